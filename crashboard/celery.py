@@ -8,8 +8,8 @@ from celery import Celery, Task
 from django.conf import settings
 from django.db import close_old_connections
 
-from crashboard.runtime import locks
-from crashboard.runtime.lanes import CRASHES, LANES
+from crashboard import locks
+from crashboard.queues import CRASHES, QUEUES
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
     task_default_queue="periodic",
-    task_routes={lane.task: {"queue": lane.name} for lane in LANES},
+    task_routes={lane.task: {"queue": lane.name} for lane in QUEUES},
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,

@@ -57,7 +57,7 @@ def _overview() -> str:
 
 def _configure(*, standalone: bool) -> None:
     if standalone:
-        from crashboard import limits
+        from crashboard.config import limits
 
         values = {name: value for name, value in vars(limits).items() if name.isupper()}
         settings.configure(INSTALLED_APPS=["crashboard"], USE_I18N=False, **values)

@@ -9,8 +9,8 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from crashboard import datadir
-from crashboard.limits import *  # noqa: F403
+from crashboard.config import data_folder
+from crashboard.config.limits import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -18,11 +18,11 @@ PACKAGE_DIR = Path(__file__).parent
 
 # The installation
 
-CRASHBOARD_DATA = datadir.prepare()
+CRASHBOARD_DATA = data_folder.prepare()
 CRASHBOARD_CACHE = CRASHBOARD_DATA / "cache"
 CRASHBOARD_URL = (
     env.str("CRASHBOARD_URL", default="").rstrip("/")
-    or datadir.remembered(CRASHBOARD_DATA, "url")
+    or data_folder.remembered(CRASHBOARD_DATA, "url")
     or "http://127.0.0.1:8000"
 )
 public = urlsplit(CRASHBOARD_URL)
@@ -30,7 +30,7 @@ if public.scheme not in {"http", "https"} or not public.hostname or public.path:
     raise ImproperlyConfigured(
         f"CRASHBOARD_URL must look like https://crashes.example.com, not {CRASHBOARD_URL!r}."
     )
-SECRET_KEY = env.str("CRASHBOARD_SECRET_KEY", default="") or datadir.secret_key(CRASHBOARD_DATA)
+SECRET_KEY = env.str("CRASHBOARD_SECRET_KEY", default="") or data_folder.secret_key(CRASHBOARD_DATA)
 debug = env.str("CRASHBOARD_DEBUG", default="").strip().lower() or "false"
 if debug not in {"true", "false", "1", "0", "yes", "no", "on", "off"}:
     raise ImproperlyConfigured(f"CRASHBOARD_DEBUG must be true or false, not {debug!r}.")
@@ -61,8 +61,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "crashboard.middleware.content_security_policy",
-    "crashboard.middleware.api_shortcut",
+    "crashboard.web.middleware.content_security_policy",
+    "crashboard.web.middleware.api_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -72,7 +72,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "crashboard.middleware.SignInMiddleware",
+    "crashboard.web.middleware.SignInMiddleware",
 ]
 # The redirect would turn an upload to a route without its slash into a GET, and lose the crash.
 APPEND_SLASH = False
@@ -89,7 +89,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
-                "crashboard.dashboard.context.navigation",
+                "crashboard.dashboard.context_processors.navigation",
             ],
         },
     }
@@ -104,11 +104,11 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "line": {
-            "class": "crashboard.runtime.logs.Formatter",
+            "class": "crashboard.monitoring.logs.Formatter",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },
-    "filters": {"unrepeated": {"()": "crashboard.runtime.logs.Unrepeated"}},
+    "filters": {"unrepeated": {"()": "crashboard.monitoring.logs.Unrepeated"}},
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["unrepeated"]}
     },
@@ -153,7 +153,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "crashboard.api.schema.Schema",
     "DEFAULT_METADATA_CLASS": None,
-    "EXCEPTION_HANDLER": "crashboard.api.conventions.handle_exception",
+    "EXCEPTION_HANDLER": "crashboard.api.views.base.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Crashboard",
@@ -167,8 +167,8 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
         "IssueStatus": "ingest.models.issues.Issue.Status",
-        "JobStatus": "symbols.worklist.Job.Status",
-        "FrameStatus": "crashboard.api.reports.FRAME_STATUSES",
+        "JobStatus": "symbols.base.jobs.Job.Status",
+        "FrameStatus": "crashboard.api.serializers.reports.FRAME_STATUSES",
     },
 }
 
@@ -237,7 +237,7 @@ if CELERY_BROKER_URL.startswith("redis") and not find_spec("redis"):
 # Mail
 
 CRASHBOARD_MAIL_IS_SET_UP = bool(env.str("EMAIL_URL", default=""))
-EMAIL_BACKEND = "crashboard.digests.backends.EmlBackend"
+EMAIL_BACKEND = "crashboard.digests.mail.eml_backend.EmlBackend"
 EMAIL_FILE_PATH = CRASHBOARD_DATA / "mail"
 EMAIL_TIMEOUT = 20
 if CRASHBOARD_MAIL_IS_SET_UP:

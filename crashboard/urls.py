@@ -1,7 +1,8 @@
 from django.urls import include, path
 
-from crashboard import errors, health
 from crashboard.api.views.docs import DocsView
+from crashboard.monitoring import health
+from crashboard.web import errors
 
 urlpatterns = [
     path("api/", include("crashboard.api.urls")),

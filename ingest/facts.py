@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, TypedDict
 
 from ingest.crash import Crash, Platform
-from ingest.formats.osversions import is_beta
+from ingest.formats.fields.os_versions import is_beta
 
 MAX_LENGTH = 100
 MAX_TAGS = 20

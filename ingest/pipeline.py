@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from ingest import storing
-from ingest.analysis import Analysis, analyse
-from ingest.batches import grouped
 from ingest.models import Project, Upload
-from ingest.sightings import Sighting, read_upload
-from symbols.store import StoredCatalog
-from symbols.worklist import Claim, drain, finish
+from ingest.traces.analyse import Analysis, analyse
+from ingest.uploads.read import Sighting, read_upload
+from ingest.uploads.store import find_traces, store_crashes
+from symbols.base.batches import grouped
+from symbols.base.jobs import Claim, drain, finish
+from symbols.builds.receive import StoredCatalog
 
 BATCH_SIZE = 200
 #: Larger uploads are read one at a time, which bounds a worker's memory.
@@ -49,7 +49,7 @@ def process(claim: Claim[Upload]) -> None:
 
             with Project.locked(project_id) as locked:
                 held = set(claim.still_held())
-                storing.store(locked, [s for s in sightings if s.upload in held], analyses)
+                store_crashes(locked, [s for s in sightings if s.upload in held], analyses)
                 for upload, (found, reason) in readings.items():
                     if not found:
                         finish(claim.rows(upload), Upload.Status.REJECTED, reason)
@@ -73,7 +73,7 @@ def analyse_new_stacks(
 ) -> dict[str, Analysis]:
     """Resolve and sign each stack that the project has not seen before."""
     crashes = {sighting.digest: sighting.crash for sighting in reversed(sightings)}
-    known = storing.find_traces(project, crashes)
+    known = find_traces(project, crashes)
     return {
         digest: analyse(crash, project, catalog)
         for digest, crash in crashes.items()

@@ -18,11 +18,11 @@ from ingest.crash import (
     Thread,
 )
 from ingest.grouping import is_system
-from symbols import advice, disassembly
-from symbols.address import Address, Placement, Role, without_signature, without_thumb_bit
-from symbols.image import Image, Location
-from symbols.inference import names_agree
-from symbols.resolve import Catalog, Match, Module, Outcome, match
+from symbols.lookup import advice, disassembly
+from symbols.lookup.address import Address, Placement, Role, without_signature, without_thumb_bit
+from symbols.lookup.image import Image, Location
+from symbols.lookup.inference import names_agree
+from symbols.lookup.match import Catalog, Match, Module, Outcome, match
 
 #: The frame after one of these was interrupted by a signal, and made no call.
 SIGNAL_RETURNS = {"__kernel_rt_sigreturn", "__restore_rt", "__restore", "_sigtramp"}

@@ -1,6 +1,9 @@
 from celery import shared_task
 
-from ingest import deletion, growth, pipeline, refreshing
+from ingest import pipeline
+from ingest.counts import growth
+from ingest.maintenance.delete import apply_retention
+from ingest.traces.refresh import find_outdated, refresh_pending
 
 
 @shared_task
@@ -10,12 +13,12 @@ def process_uploads() -> None:
 
 @shared_task
 def refresh_traces() -> None:
-    refreshing.refresh_pending()
+    refresh_pending()
 
 
 @shared_task
 def find_outdated_traces() -> None:
-    refreshing.find_outdated()
+    find_outdated()
 
 
 @shared_task
@@ -25,4 +28,4 @@ def start_new_day() -> None:
 
 @shared_task
 def prune() -> None:
-    deletion.prune()
+    apply_retention()

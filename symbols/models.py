@@ -5,7 +5,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-from symbols.worklist import Job
+from symbols.base.jobs import Job
 
 
 class Build(models.Model):
@@ -74,7 +74,7 @@ class BuildName(models.Model):
     """A name that a crash may know a build by: that of one of its files, or its SONAME."""
 
     build = models.ForeignKey(Build, models.CASCADE, related_name="names")
-    #: As `symbols.resolve.lookup_key` gives it.
+    #: As `symbols.lookup.match.lookup_key` gives it.
     key = models.CharField(max_length=255)
 
     class Meta:
@@ -120,7 +120,7 @@ class BuildUpload(Job):
 
 
 class LooseFile(models.Model):
-    """A name in the storage that may have been left without a row. See `symbols.loose`."""
+    """A name in the storage that may have been left without a row. See `symbols.builds.orphans`."""
 
     name = models.CharField(max_length=255)
     noted_at = models.DateTimeField(default=timezone.now)

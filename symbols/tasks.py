@@ -1,8 +1,8 @@
 from celery import shared_task
 
-from symbols import indexing
+from symbols.builds import index_uploads
 
 
 @shared_task
 def index_builds() -> None:
-    indexing.index_pending()
+    index_uploads.index_pending()

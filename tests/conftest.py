@@ -5,7 +5,7 @@ from django.test import Client
 
 from crashboard.accounts.models import Role, Token, User
 from ingest.models import Project
-from tests.servers import Server
+from tests.support.servers import Server
 
 PASSWORD = "correct horse battery"
 

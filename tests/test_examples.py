@@ -3,8 +3,8 @@
 import re
 
 from ingest.models import Crash
-from tests import needs, npm
-from tests.crashes import add_build, crash
+from tests.support import needs, npm
+from tests.support.crashes import add_build, crash
 
 SME = "android/logcat-threadtime-in-issue.txt"
 BNNS = "apple/lldb-bt-unnamed-system-frames.txt"

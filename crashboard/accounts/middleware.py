@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
-from crashboard.middleware import Handler
+from crashboard.web.middleware import Handler
 
 
 def user_timezone(get_response: Handler) -> Handler:

@@ -12,7 +12,9 @@ class Schema(AutoSchema):
     view: Any
 
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
-        from crashboard.api.serializers import ErrorSerializer  # It needs this class to load.
+        from crashboard.api.serializers.resources import (
+            ErrorSerializer,  # It needs this class to load.
+        )
 
         if operation := super().get_operation(*args, **kwargs):
             scopes = " or ".join(f"`{scope}`" for scope in self.view.scopes[self.method])

@@ -6,7 +6,7 @@ from django.http import QueryDict
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import status
 
-from symbols.worklist import Job
+from symbols.base.jobs import Job
 
 POLL_SECONDS = 0.025
 STATUSES: dict[str, int] = {

@@ -1,5 +1,5 @@
 """A project of generated crashes, told as a 90-day story through the real pipeline."""
 
-from crashboard.demo.filling import fill
+from crashboard.demo.generate import fill
 
 __all__ = ["fill"]

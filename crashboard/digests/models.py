@@ -10,7 +10,7 @@ from django.utils.timezone import now
 from crashboard.accounts.models import User
 from ingest.models import Counter, Project
 from ingest.models.projects import validate_timezone
-from symbols.worklist import Job
+from symbols.base.jobs import Job
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 

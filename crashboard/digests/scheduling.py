@@ -5,10 +5,10 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from crashboard.digests import news
+from crashboard.digests.mail.sections import collect
 from crashboard.digests.models import Digest, Subscription
-from ingest import refreshing
 from ingest.models import Counter, Project
+from ingest.traces.refresh import is_up_to_date
 
 #: How long a digest waits for a regroup, which may still rename or join what it would announce.
 MAX_HOLD = timedelta(minutes=15)
@@ -20,7 +20,7 @@ def schedule_due() -> None:
     """Make a digest for each due subscription that has news. Any number may run at once."""
     for project in Project.objects.filter(pk__in=due().values("project")):
         waiting = due().filter(project=project)
-        if not refreshing.is_settled(project):
+        if not is_up_to_date(project):
             waiting.filter(held_since=None).update(held_since=timezone.now())
             waiting = waiting.filter(held_since__lte=timezone.now() - MAX_HOLD)
         for pk in waiting.values_list("pk", flat=True):
@@ -66,7 +66,7 @@ def _schedule(project: Project, subscription_id: int) -> None:
             next_at=subscription.time_after(timezone.now()),
             held_since=None,
         )
-        if news.collect(project, digest.after, digest.through):
+        if collect(project, digest.after, digest.through):
             _add(digest)
 
 

@@ -12,10 +12,10 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from crashboard.digests.entries import one_line
-from crashboard.digests.mail import DigestMail
+from crashboard.digests.mail.entries import one_line
+from crashboard.digests.mail.message import DigestMail
 from crashboard.digests.models import Digest, Subscription
-from symbols.worklist import Claim, drain, due, finish
+from symbols.base.jobs import Claim, drain, due, finish
 
 logger = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
 from crashboard.digests import scheduling
 from crashboard.digests.forms import SubscriptionForm
-from crashboard.digests.mail import DigestMail
+from crashboard.digests.mail.message import DigestMail
 from crashboard.digests.models import Subscription
 from ingest.models import Project
 

@@ -12,7 +12,7 @@ from crashboard.runtime.supervisor import STOP_SECONDS
 def main(role: str, *arguments: str) -> None:
     threading.Thread(target=_die_with_parent, name="lifeline", daemon=True).start()
     if role == "web":
-        from crashboard.runtime.web import run_web
+        from crashboard.runtime.web_server import run_web
 
         host, port = arguments
         run_web(host, int(port))

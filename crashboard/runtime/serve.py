@@ -8,7 +8,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from crashboard.runtime import supervisor, web
+from crashboard.runtime import supervisor, web_server
 
 
 def take_over(host: str, port: int, local_host: str, greeting: str) -> NoReturn:
@@ -31,7 +31,7 @@ def main(host: str, port: str, local_host: str, greeting_descriptor: str) -> Non
     children = [supervisor.Child("web", host, port), supervisor.Child("worker")]
     with supervisor.running(children) as stop:
         try:
-            while not web.is_listening(local_host, int(port)) and not stop.wait(0.05):
+            while not web_server.is_listening(local_host, int(port)) and not stop.wait(0.05):
                 supervisor.restart_dead(children)
         finally:
             print(greeting, end="", flush=True)

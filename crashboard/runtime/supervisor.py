@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from crashboard.runtime import processes
+from crashboard.runtime import child_processes
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def restart_dead(children: Sequence[Child]) -> None:
         status = child.process.returncode
         logger.warning("The %s process ended with status %s; restarting it", child.role, status)
         child.kill()
-        processes.kill_orphans(own={each.process.pid for each in children})
+        child_processes.kill_orphans(own={each.process.pid for each in children})
         child.start()
 
 
@@ -59,7 +59,7 @@ def running(children: Sequence[Child]) -> Iterator[threading.Event]:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, lambda *_: stop.set())
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-    processes.adopt_orphans()
+    child_processes.adopt_orphans()
     for child in children:
         child.start()
     try:
@@ -72,4 +72,4 @@ def running(children: Sequence[Child]) -> Iterator[threading.Event]:
             with suppress(subprocess.TimeoutExpired):
                 child.process.wait(max(0, deadline - time.monotonic()))
             child.kill()
-        processes.kill_orphans()
+        child_processes.kill_orphans()

@@ -10,10 +10,11 @@ from typing import Any
 from celery import beat, signals
 from django.db import connection
 
+from crashboard import locks
 from crashboard.celery import app, slots
-from crashboard.runtime import garbage, locks, processes
-from crashboard.runtime.lanes import LANES, Lane
-from symbols import worklist
+from crashboard.queues import QUEUES, JobQueue
+from crashboard.runtime import child_processes, gc_tuning
+from symbols.base import jobs
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ MESSAGE_SECONDS = 10
 
 def run_worker(*, pool: str, crash_slots: int = 1, with_scheduler: bool = False) -> None:
     app.conf.crash_slots = crash_slots
-    garbage.collect_less()
+    gc_tuning.collect_less()
 
     def start_threads(_consumer: object) -> None:
         threading.Thread(target=watch, name="watcher", daemon=True).start()
@@ -44,8 +45,8 @@ def run_worker(*, pool: str, crash_slots: int = 1, with_scheduler: bool = False)
     app.WorkController(
         pool_cls=pool,
         # A place for each slot of each lane, and one for the periodic tasks.
-        concurrency=sum(slots(lane.task) for lane in LANES) + 1,
-        queues=[app.conf.task_default_queue, *(lane.name for lane in LANES)],
+        concurrency=sum(slots(lane.task) for lane in QUEUES) + 1,
+        queues=[app.conf.task_default_queue, *(lane.name for lane in QUEUES)],
         ready_callback=start_threads,
         without_gossip=True,
         without_heartbeat=True,
@@ -64,11 +65,11 @@ def watch() -> None:
     Nothing else has to reach the broker, so uploads are accepted while it is down, and a lost
     message is simply sent again.
     """
-    looked_at = dict.fromkeys(LANES, 0.0)
+    looked_at = dict.fromkeys(QUEUES, 0.0)
     while True:
-        time.sleep(min(lane.interval for lane in LANES))
+        time.sleep(min(lane.interval for lane in QUEUES))
         try:
-            for lane in LANES:
+            for lane in QUEUES:
                 if time.monotonic() - looked_at[lane] >= lane.interval:
                     looked_at[lane] = time.monotonic()
                     _wake(lane)
@@ -78,10 +79,10 @@ def watch() -> None:
             time.sleep(RETRY_SECONDS)
 
 
-def _wake(lane: Lane) -> None:
+def _wake(lane: JobQueue) -> None:
     with locks.free_slot(lane.task, slots(lane.task)) as is_free:
         pass
-    if is_free and worklist.due(lane.jobs).exists():
+    if is_free and jobs.due(lane.jobs).exists():
         app.send_task(lane.task, expires=MESSAGE_SECONDS, ignore_result=True)
 
 
@@ -104,9 +105,9 @@ def _leave() -> None:
     """Hand back unfinished jobs, end the pool's processes or the indexer, and exit."""
     try:
         # A database that does not answer must not keep us.
-        handing_back = threading.Thread(target=worklist.stop, args=[GRACE_SECONDS])
+        handing_back = threading.Thread(target=jobs.stop, args=[GRACE_SECONDS])
         handing_back.start()
         handing_back.join(GRACE_SECONDS + 1)
-        processes.end_children(GRACE_SECONDS + 2)
+        child_processes.end_children(GRACE_SECONDS + 2)
     finally:
         os._exit(0)

@@ -1,12 +1,12 @@
 from django.apps import AppConfig
 
-from ingest.signals import regrouped
+from ingest.issues.signals import regrouped
 
 
 class UpstreamConfig(AppConfig):
     name = "crashboard.upstream"
 
     def ready(self) -> None:
-        from crashboard.upstream.filing import carry_over
+        from crashboard.upstream.filings import carry_over
 
         regrouped.connect(carry_over)

@@ -6,11 +6,11 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from crashboard.upstream import libraries, trackers
+from crashboard.upstream import owner_rules, trackers
 from ingest.facts import OS_NAMES
 from ingest.grouping import RulesError
-from ingest.grouping.globs import Globs
 from ingest.grouping.rules import read_patterns
+from ingest.grouping.text.globs import Globs
 from ingest.models import Issue, Project
 from ingest.versions import at_or_after
 
@@ -126,9 +126,9 @@ class Library(TrackerFields):
         if Library.objects.filter(project=self.project_id, name=self.name).exclude(pk=self.pk):
             raise ValidationError({"name": "This project already has a library of that name."})
 
-    def compiled(self) -> libraries.Library:
+    def compiled(self) -> owner_rules.Library:
         symbols, modules = Globs(read_patterns(self.symbols)), Globs(read_patterns(self.modules))
-        return libraries.Library(self.name, symbols, modules, self.tracker)
+        return owner_rules.Library(self.name, symbols, modules, self.tracker)
 
 
 class Filing(models.Model):

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
-from crashboard.upstream.findings import blames_the_caller, is_illegal_instruction
-from crashboard.upstream.libraries import KNOWN, Kind, Library
+from crashboard.upstream.findings.rules import blames_the_caller, is_illegal_instruction
+from crashboard.upstream.owner_rules import KNOWN, Kind, Library
 from crashboard.upstream.trackers import Tracker
 from ingest.crash import Crash, Platform
 from ingest.grouping import Rules, is_system, short_name
+from ingest.grouping.calls import Call, after_handlers, calls_of
 from ingest.grouping.rules import Role
-from ingest.grouping.stack import Call, after_handlers, calls_of
 
 __all__ = ["Kind", "Library", "Owner", "chain"]
 

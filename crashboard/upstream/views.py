@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
-from crashboard.upstream import filing
+from crashboard.upstream import filings
 from crashboard.upstream.forms import FilingForm, LibraryForm, OwnTrackerForm
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.models import Issue, Project
@@ -34,7 +34,7 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
     issue = _issue(pk)
     if issue.pk != pk:
         return redirect("issue-upstream", issue.pk)
-    answer = filing.answer(issue)
+    answer = filings.answer(issue)
     owners = []
     for target in answer.targets:
         urls = {"Searching": target.search_url, "Filing": target.url}
@@ -45,7 +45,7 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
         "answer": answer,
         "report_lines": answer.report.splitlines(keepends=True),
         "owners": owners,
-        "past_fixes": filing.past_fix(issue),
+        "past_fixes": filings.past_fix(issue),
         "form": FilingForm(instance=Filing(issue=issue)),
     }
     return render(request, "upstream/issue.html", context)
@@ -54,7 +54,7 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @requires(Scope.READ)
 def download_report(request: HttpRequest, pk: int) -> HttpResponse:
-    answer = filing.answer(_issue(pk))
+    answer = filings.answer(_issue(pk))
     headers = {"Content-Disposition": content_disposition_header(True, answer.filename)}
     return HttpResponse(answer.report, "text/markdown; charset=utf-8", headers=headers)
 
@@ -65,7 +65,7 @@ def edit_filing(request: HttpRequest, pk: int, filing_pk: int | None = None) -> 
     row = get_object_or_404(issue.filings, pk=filing_pk) if filing_pk else Filing(issue=issue)
     form = FilingForm(request.POST or None, instance=row)
     if form.is_valid():
-        filing.save_filing(form, signed_in(request))
+        filings.save_filing(form, signed_in(request))
         messages.success(request, f"Saved {row.label}.")
         return redirect("issue-upstream", issue.pk)
     context = {"project": issue.project, "issue": issue, "form": form}
@@ -77,7 +77,7 @@ def edit_filing(request: HttpRequest, pk: int, filing_pk: int | None = None) -> 
 def remove_filing(request: HttpRequest, pk: int, filing_pk: int) -> HttpResponse:
     issue = _issue(pk)
     row = get_object_or_404(issue.filings, pk=filing_pk)
-    filing.remove_filing(row, signed_in(request))
+    filings.remove_filing(row, signed_in(request))
     messages.success(request, f"Removed {row.label} from this issue.")
     return redirect("issue-upstream", issue.pk)
 

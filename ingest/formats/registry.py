@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ingest.crash import Crash
-from ingest.formats import trackers
-from ingest.formats.android import protobuf, studio, tombstone
-from ingest.formats.apple import appcenter, ips, lldb, metrickit, report, swift, torch
+from ingest.formats import bugsnag_sentry
+from ingest.formats.android import android_studio, protobuf, tombstone
+from ingest.formats.apple import appcenter, ips, lldb, metrickit, pytorch, swift, text_report
 from ingest.formats.unwrap import Document
 
 
@@ -23,11 +23,11 @@ class Reader:
 TEXT_READERS = [
     Reader(tombstone.read, markers=tombstone.MARKERS),
     Reader(swift.read, markers=swift.MARKERS),
-    Reader(torch.read, markers=torch.MARKERS),
+    Reader(pytorch.read, markers=pytorch.MARKERS),
     Reader(lldb.read, markers=lldb.MARKERS),
-    Reader(report.read, markers=report.MARKERS),
-    Reader(trackers.read, markers=trackers.MARKERS),
-    Reader(studio.read),
+    Reader(text_report.read, markers=text_report.MARKERS),
+    Reader(bugsnag_sentry.read, markers=bugsnag_sentry.MARKERS),
+    Reader(android_studio.read),
     Reader(appcenter.read),
     Reader(ips.read, keys=ips.KEYS),
     Reader(metrickit.read, keys=metrickit.KEYS),

@@ -1,12 +1,12 @@
 """Which crashes are the same bug: signatures for identity, similarity for suggestions."""
 
-from ingest.grouping.digest import trace_digest
+from ingest.grouping.calls import is_machinery
 from ingest.grouping.libraries import is_driver, is_system
-from ingest.grouping.names import short_name
 from ingest.grouping.rules import RULES_VERSION, Rules, RulesError
 from ingest.grouping.signature import Decision, Signature, sign
 from ingest.grouping.similar import MIN_SIMILARITY, similarity, stack_terms
-from ingest.grouping.stack import is_machinery
+from ingest.grouping.text.function_names import short_name
+from ingest.grouping.trace_hash import hash_trace
 
 __all__ = [
     "MIN_SIMILARITY",
@@ -15,6 +15,7 @@ __all__ = [
     "Rules",
     "RulesError",
     "Signature",
+    "hash_trace",
     "is_driver",
     "is_machinery",
     "is_system",
@@ -22,5 +23,4 @@ __all__ = [
     "sign",
     "similarity",
     "stack_terms",
-    "trace_digest",
 ]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ingest.crash import Frame
-from ingest.grouping.globs import Globs
+from ingest.grouping.text.globs import Globs
 
 _DATA = tomllib.loads(Path(__file__).with_name("libraries.toml").read_text(encoding="utf-8"))
 _APP_PATHS = Globs(_DATA["app_paths"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ingest.grouping.stack import MACHINERY, Call
+from ingest.grouping.calls import MACHINERY, Call
 
 #: How many calls may lie above the cycle, and how long it may be.
 MAX_LEAD = 40

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from ingest.grouping.globs import NOTHING, Globs
+from ingest.grouping.text.globs import NOTHING, Globs
 
 #: Raise this with any change that can alter a signature's key.
 RULES_VERSION = 1

@@ -4,9 +4,10 @@ import hashlib
 from dataclasses import dataclass
 
 from ingest.crash import Crash
-from ingest.grouping import messages, titles
-from ingest.grouping.names import SWIFT_FAILURE
+from ingest.grouping import titles
 from ingest.grouping.rules import IMPLIED_MESSAGES, VAGUE_MESSAGES, Fault, Rules
+from ingest.grouping.text import messages
+from ingest.grouping.text.function_names import SWIFT_FAILURE
 from ingest.grouping.walk import By, Walk, walk
 
 _FAULT_REASONS = {

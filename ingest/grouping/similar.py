@@ -1,10 +1,10 @@
 """Rank stacks by likeness. Good enough to suggest a merge, never to make one."""
 
 from ingest.crash import Crash
-from ingest.grouping import messages
+from ingest.grouping.calls import MACHINERY, after_handlers, calls_of
 from ingest.grouping.libraries import is_system
 from ingest.grouping.rules import Rules
-from ingest.grouping.stack import MACHINERY, after_handlers, calls_of
+from ingest.grouping.text import messages
 
 #: Below this, two stacks are not worth showing together.
 MIN_SIMILARITY = 0.25

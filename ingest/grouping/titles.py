@@ -1,8 +1,8 @@
 """Word a walk's result for people."""
 
+from ingest.grouping.calls import Call
 from ingest.grouping.libraries import is_system
 from ingest.grouping.rules import Fault
-from ingest.grouping.stack import Call
 from ingest.grouping.walk import By, Part, Walk
 
 MAX_TITLE = 200

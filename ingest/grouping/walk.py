@@ -6,11 +6,11 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from ingest.crash import Crash
+from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry
 from ingest.grouping.libraries import is_system
-from ingest.grouping.messages import masked
 from ingest.grouping.recursion import find_cycle
 from ingest.grouping.rules import CATCHERS, RELAYS, Fault, Role, Rules
-from ingest.grouping.stack import Call, after_handlers, calls_of, jni_entry
+from ingest.grouping.text.messages import masked
 
 #: One address says little about stripped code, which may be a copy of `memcpy`.
 STRIPPED_DEPTH = 3

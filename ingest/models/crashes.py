@@ -9,12 +9,12 @@ from django.db import models
 from django.utils import timezone
 
 from ingest import crash as reports
-from ingest import packing
 from ingest.facts import Facts
+from ingest.models import packing
 from ingest.models.issues import Issue, Signature
 from ingest.models.projects import Project
 from ingest.models.traces import Trace
-from symbols.worklist import Job, failed_index
+from symbols.base.jobs import Job, failed_index
 
 
 class Upload(Job):

@@ -1,11 +1,11 @@
 from django.db import models
 
-from ingest import packing
 from ingest.crash import Crash
 from ingest.grouping import Decision
+from ingest.models import packing
 from ingest.models.issues import Signature
 from ingest.models.projects import Project
-from symbols.worklist import Job, failed_index
+from symbols.base.jobs import Job, failed_index
 
 
 class Trace(Job):

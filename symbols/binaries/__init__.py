@@ -1,1 +1,1 @@
-"""Reading ELF and Mach-O files, and the archives that they come in."""
+"""From an ELF or Mach-O file, or an archive of them, to an index. Needs no Django."""

@@ -19,10 +19,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from symbols.binaries import sniff
-from symbols.binaries.binary import RefusalError, check_length
+from symbols.base.text import storable
+from symbols.binaries import file_types
+from symbols.binaries.contents import RefusalError, check_length
 from symbols.binaries.limits import MB, Limits
-from symbols.text import storable
 
 HEAD_BYTES = 512
 MAX_DEPTH = 8
@@ -33,7 +33,9 @@ DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"BZh": bz2.open,
 }
 #: The offset and size of a slice, in the 32-bit and the 64-bit fat header.
-FAT_SLICES = dict(zip(sniff.FAT_MAGICS, map(struct.Struct, (">8xII4x", ">8xQQ8x")), strict=True))
+FAT_SLICES = dict(
+    zip(file_types.FAT_MAGICS, map(struct.Struct, (">8xII4x", ">8xQQ8x")), strict=True)
+)
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, ValueError)
 #: "../lib.so", "lib/../../lib.so", "/lib.so", "C:\lib.so"
 ESCAPING_PATH = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(?:^|[/\\])\.\.(?:[/\\]|$)")
@@ -67,7 +69,7 @@ def read_head(path: Path) -> bytes:
 
 def may_hold_builds(head: bytes, name: str) -> bool:
     is_archive = head.startswith((*ZIP_MAGICS, *DECOMPRESSORS)) or _is_tar(head)
-    return is_archive or sniff.is_build(head, name)
+    return is_archive or file_types.is_build(head, name)
 
 
 def _is_tar(head: bytes) -> bool:
@@ -86,10 +88,10 @@ class _Unpacker:
             raise UnsafeArchiveError(f"Archives are nested more than {MAX_DEPTH} deep.")
         head = read_head(path)
         if not may_hold_builds(head, name):
-            yield Skipped(name, sniff.why_not(head))
-        elif head.startswith(sniff.FAT_MAGICS):
+            yield Skipped(name, file_types.why_not(head))
+        elif head.startswith(file_types.FAT_MAGICS):
             yield from self._fat(path, name, depth)
-        elif sniff.is_build(head):
+        elif file_types.is_build(head):
             yield Found(name, path)
         else:
             yield from self._archive(path, name, head, depth)
@@ -179,7 +181,7 @@ class _Unpacker:
         """Read on only if a member starts like a binary or an archive."""
         head = stream.read(HEAD_BYTES)
         if not may_hold_builds(head, name):
-            yield Skipped(name, sniff.why_not(head))
+            yield Skipped(name, file_types.why_not(head))
             return
         copy = next(self.paths)
         with copy.open("wb") as target:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from symbols.binaries.binary import RefusalError
+from symbols.binaries.contents import RefusalError
 
 
 class SourceLine(NamedTuple):

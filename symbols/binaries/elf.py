@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lief import ELF
 
-from symbols.binaries.binary import Contents, Identity, RefusalError, Span, Symbol, check_length
-from symbols.text import storable
+from symbols.base.text import storable
+from symbols.binaries.contents import Contents, Identity, RefusalError, Span, Symbol, check_length
 
 ARCHITECTURES = {
     ELF.ARCH.AARCH64: "arm64",

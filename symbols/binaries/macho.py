@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lief import MachO
 
-from symbols.binaries.binary import Contents, Identity, RefusalError, Span, Symbol, check_length
-from symbols.text import storable
+from symbols.base.text import storable
+from symbols.binaries.contents import Contents, Identity, RefusalError, Span, Symbol, check_length
 
 ARCHITECTURES = {
     MachO.Header.CPU_TYPE.ARM64: "arm64",

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import connection, models
 from django.urls import path
 
-from crashboard.runtime.web import run_web
+from crashboard.runtime.web_server import run_web
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "crashboard.settings"
 settings.MIDDLEWARE, settings.ROOT_URLCONF = [], __name__

@@ -13,11 +13,11 @@ import psutil
 
 from ingest.crash import Addressing, Crash, Frame
 from ingest.resolution import resolve
-from symbols.folder import FolderCatalog
-from tests import needs
+from symbols.lookup.folder_catalog import FolderCatalog
 from tests.benchmarks.measuring import MB, Row, ingest, send
 from tests.benchmarks.workload import Workload, code_addresses
-from tests.servers import Server, Site
+from tests.support import needs
+from tests.support.servers import Server, Site
 from tests.symbols import oracle
 
 PACKAGE = "librados2-dbg"
@@ -86,7 +86,7 @@ def indexer_peak(server, upload):
     while not upload.done():
         for process in server.serve.descendants():
             with suppress(psutil.Error, OSError, IndexError):
-                if "symbols.binaries.child" in process.cmdline():
+                if "symbols.binaries.indexer.child" in process.cmdline():
                     status = Path(f"/proc/{process.pid}/status").read_text()
                     peak = max(peak, 1024 * int(status.split("VmHWM:")[1].split()[0]))
         time.sleep(0.05)

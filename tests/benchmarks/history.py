@@ -6,7 +6,7 @@ from contextlib import closing
 
 from tests.benchmarks.measuring import MB, Row, counted, ingest, memory
 from tests.benchmarks.workload import Workload
-from tests.servers import Server, Site, eventually
+from tests.support.servers import Server, Site, eventually
 
 COUNT = 100_000
 

@@ -3,10 +3,18 @@
 import statistics
 import sys
 
-from tests import needs
 from tests.benchmarks.measuring import Row, cpu_seconds, ingest, send
 from tests.benchmarks.workload import Workload
-from tests.servers import Installation, Process, Server, Site, eventually, free_port, is_listening
+from tests.support import needs
+from tests.support.servers import (
+    Installation,
+    Process,
+    Server,
+    Site,
+    eventually,
+    free_port,
+    is_listening,
+)
 
 COUNT = 2000
 #: The three loads take turns, so that a change in the machine's speed meets them all.

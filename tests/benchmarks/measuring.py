@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from tests.servers import eventually
+from tests.support.servers import eventually
 
 CLIENTS = 8
 MB = 1_000_000

@@ -9,10 +9,10 @@ from contextlib import ExitStack
 
 import httpx
 
-from tests import needs
 from tests.benchmarks.measuring import Row
-from tests.servers import Server, Site
-from tests.services import Postgres
+from tests.support import needs
+from tests.support.servers import Server, Site
+from tests.support.services import Postgres
 
 CRASHES, CRASHES_AN_ISSUE = 1_000_000, 100
 REQUESTS = 15

@@ -15,15 +15,17 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "crashboard.settings"
 django.setup()
 
-from django.db import connection, transaction  # noqa: E402
-from django.db.models import F  # noqa: E402
-from django.utils import timezone  # noqa: E402
+from django.db import connection, transaction
+from django.db.models import F
+from django.utils import timezone
 
-from ingest import counting, intake, pipeline  # noqa: E402
-from ingest.batches import chunked  # noqa: E402
-from ingest.facts import Facts  # noqa: E402
-from ingest.models import Crash, Environment, Project  # noqa: E402
-from tests.benchmarks.workload import DEVICES, RELEASES, Workload  # noqa: E402
+from ingest import pipeline
+from ingest.counts import ledger
+from ingest.facts import Facts
+from ingest.models import Crash, Environment, Project
+from ingest.uploads.receive import receive_upload
+from symbols.base.batches import chunked
+from tests.benchmarks.workload import DEVICES, RELEASES, Workload
 
 DAYS = 90
 chance = random.Random(1)
@@ -35,7 +37,7 @@ def add_issues(project, count):
         for number in range(count):
             stack = workload.new_stack()
             stack[0] = (stack[0][0], f"engine::Layer{number}::forward(float const*)+24")
-            intake.receive(project, [workload.tombstone(stack, named_top=True)])
+            receive_upload(project, [workload.tombstone(stack, named_top=True)])
     while pipeline.process_pending():
         pass
     assert project.issues.count() == count
@@ -68,10 +70,10 @@ def add_crashes(project, count):
                 **first,
             )
             crashes.append(crash)
-            entries.append(counting.entry_for(crash, facts))
+            entries.append(ledger.entry_for(crash, facts))
         with Project.locked(project.pk):
             Crash.objects.bulk_create(crashes, batch_size=2000)
-            counting.add(project, entries)
+            ledger.add(project, entries)
     project.issues.update(created_at=F("first_seen"))
 
 

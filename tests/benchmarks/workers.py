@@ -7,8 +7,8 @@ import psycopg
 
 from tests.benchmarks.measuring import Row, send
 from tests.benchmarks.workload import Workload
-from tests.servers import Installation, eventually, free_port, is_listening
-from tests.services import Postgres, Redis
+from tests.support.servers import Installation, eventually, free_port, is_listening
+from tests.support.services import Postgres, Redis
 
 BACKLOG = {"recurring": 16_000, "distinct": 6_000}
 

@@ -3,9 +3,9 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from symbols.binaries.indexer import Indexer
+from symbols.binaries.indexer.process import Indexer
 from symbols.binaries.limits import Limits
-from symbols.folder import FolderCatalog
+from symbols.lookup.folder_catalog import FolderCatalog
 from tests.symbols import oracle
 from tests.symbols.googletest import googletest
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests import needs
+from tests.support import needs
 
 CHROMIUM_FLAGS = [
     "--disable-background-networking",

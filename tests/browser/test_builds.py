@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.browser.dropping import drop
-from tests.symbols import crashy
-from tests.symbols.packing import zipped
+from tests.support import crashy
+from tests.support.builds import zipped
 
 
 def delete_build(page, query):

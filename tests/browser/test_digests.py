@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.crashboard.digests.mailserver import MailServer
-from tests.crashes import tombstone
-from tests.servers import Installation, Server, eventually
+from tests.support.crashes import tombstone
+from tests.support.mail_server import MailServer
+from tests.support.servers import Installation, Server, eventually
 
 MAKE_DUE = (
     "from django.utils.timezone import now; from crashboard.digests.models import Subscription; "

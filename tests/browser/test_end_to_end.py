@@ -7,8 +7,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.crashes import backtrace
-from tests.servers import Server, eventually
+from tests.support.crashes import backtrace
+from tests.support.servers import Server, eventually
 
 AN_HOUR_PASSES = "from django.utils.timezone import now; Subscription.objects.update(next_at=now())"
 

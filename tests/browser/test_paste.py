@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.dropping import drop
-from tests.crashes import backtrace, tombstone
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import backtrace, tombstone
 
 ISSUE = re.compile(r"/issues/\d+/")
 

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.crashes import backtrace, tombstone
+from tests.support.crashes import backtrace, tombstone
 
 
 def ago(days):

@@ -5,8 +5,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests import needs
-from tests.crashes import backtrace, tombstone
+from tests.support import needs
+from tests.support.crashes import backtrace, tombstone
 
 
 def open_upstream(page, site, report, **fields):

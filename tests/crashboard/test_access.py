@@ -13,10 +13,10 @@ from django.utils.http import urlsafe_base64_encode
 from crashboard.accounts.models import Scope, Token, User
 from crashboard.digests.models import Subscription
 from crashboard.upstream.models import Filing, Library, OwnTracker
-from ingest import triage
+from ingest.issues import triage
 from symbols.models import BuildFile
-from tests.crashes import add_build, crash, tombstone
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import add_build, crash, tombstone
 
 ROLES = ("viewer", "member", "admin")
 TOKENS = tuple(f"token:{scope}" for scope in Scope)

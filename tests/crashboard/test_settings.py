@@ -1,6 +1,6 @@
 import pytest
 
-from tests.servers import Installation
+from tests.support.servers import Installation
 
 
 def test_the_defaults_are_safe(tmp_path):

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 from django.db import IntegrityError, connection, connections
 
-from ingest import committing
 from ingest.models import Upload
-from tests.servers import eventually
+from ingest.uploads import group_commit
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -21,11 +21,13 @@ def insert_at_once(uploads):
 
     def insert(upload):
         with closing(connections["default"]) as own, own.execute_wrapper(note):
-            committing.insert(upload)
+            group_commit.insert(upload)
 
-    with ThreadPoolExecutor(len(uploads)) as pool, committing._writer:
+    with ThreadPoolExecutor(len(uploads)) as pool, group_commit._writer:
         futures = [pool.submit(insert, upload) for upload in uploads]
-        eventually(lambda: len(committing._queue) == len(uploads) or connection.vendor != "sqlite")
+        eventually(
+            lambda: len(group_commit._queue) == len(uploads) or connection.vendor != "sqlite"
+        )
     errors = [type(future.exception()) if future.exception() else None for future in futures]
     return errors, [sql for sql in statements if sql.startswith("INSERT")]
 
@@ -42,7 +44,7 @@ def test_uploads_that_wait_together_share_a_commit_on_sqlite(project):
 
 
 def test_a_repeat_fails_alone(project):
-    committing.insert(upload(project.pk, "b"))
+    group_commit.insert(upload(project.pk, "b"))
     errors, _ = insert_at_once([upload(project.pk, key) for key in "abc"])
     assert errors == [None, IntegrityError, None]
     assert Upload.objects.count() == 3

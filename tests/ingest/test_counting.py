@@ -6,9 +6,10 @@ from contextlib import suppress
 import pytest
 from django.core.management import CommandError, call_command
 
-from ingest import deletion, triage
+from ingest.issues import triage
+from ingest.maintenance.delete import delete_crash
 from ingest.models import Counter, Crash, Issue, IssueDay, ProjectFacet, Signature, Tally
-from tests.crashes import assert_counts_agree, crash, settle, tombstone
+from tests.support.crashes import assert_counts_agree, crash, settle, tombstone
 
 FUNCTIONS = ["alpha", "beta", "gamma", "delta"]
 
@@ -40,7 +41,7 @@ def test_random_histories(project, seed):
     def delete():
         if len(alive) > 1:
             gone = some_crash()
-            deletion.delete_crash(gone)
+            delete_crash(gone)
             alive.remove(gone.pk)
 
     actions = [

@@ -2,10 +2,11 @@ from datetime import timedelta
 
 from django.db.models import F
 
-from ingest import deletion, triage
+from ingest.issues import triage
+from ingest.maintenance.delete import apply_retention, delete_crash, delete_issue, delete_project
+from ingest.maintenance.reprocess import Reprocessing
 from ingest.models import Counter, Crash, Issue, IssueDay, Project, Trace, Upload
-from ingest.reprocessing import Reprocessing
-from tests.crashes import assert_counts_agree, crash, settle, tombstone, upload
+from tests.support.crashes import assert_counts_agree, crash, settle, tombstone, upload
 
 
 def age(days):
@@ -16,7 +17,7 @@ def age(days):
 def test_deleting_a_crash_takes_its_count_and_upload(project):
     gone = crash(project, tombstone("decode", "private_name", at="2026-01-01 10:00:00+0000"))
     kept = crash(project, tombstone("decode"))
-    deletion.delete_crash(gone)
+    delete_crash(gone)
     issue = Issue.objects.get()
     assert (issue.count, issue.first_seen, issue.trace) == (1, kept.occurred_at, kept.trace)
     assert list(Upload.objects.all()) == [kept.upload]
@@ -28,14 +29,14 @@ def test_an_issue_goes_with_its_last_crash_and_every_copy(project):
     text = tombstone("decode")
     stored = crash(project, text)
     upload(project, f"Again:\n{text}")
-    deletion.delete_crash(stored)
+    delete_crash(stored)
     assert (Issue.objects.count(), Upload.objects.count()) == (0, 0)
     assert_counts_agree(project)
 
 
 def test_a_deleted_crash_is_not_revived_from_a_shared_upload(project):
     first, second = upload(project, tombstone("decode") + tombstone("render")).all_crashes()
-    deletion.delete_crash(first)
+    delete_crash(first)
     Reprocessing(project, dry_run=False).run(lambda _: None)
     assert list(Crash.objects.all()) == [second]
 
@@ -43,7 +44,7 @@ def test_a_deleted_crash_is_not_revived_from_a_shared_upload(project):
 def test_deleting_an_issue_takes_what_was_merged_into_it(project):
     gone, merged, kept = (crash(project, tombstone(name)) for name in ("a1", "b1", "c1"))
     triage.merge(gone.issue, [merged.issue], None)
-    deletion.delete_issue(gone.issue)
+    delete_issue(gone.issue)
     assert (Issue.objects.get(), Upload.objects.get()) == (kept.issue, kept.upload)
     assert_counts_agree(project)
 
@@ -51,7 +52,7 @@ def test_deleting_an_issue_takes_what_was_merged_into_it(project):
 def test_deleting_a_project_leaves_the_others(project, other_project):
     crash(project, tombstone("decode"))
     kept = crash(other_project, tombstone("decode"))
-    deletion.delete_project(project)
+    delete_project(project)
     assert (Project.objects.get(), Crash.objects.get()) == (other_project, kept)
     assert (Upload.objects.count(), Trace.objects.count(), Issue.objects.count()) == (1, 1, 1)
 
@@ -59,24 +60,24 @@ def test_deleting_a_project_leaves_the_others(project, other_project):
 def test_retention_is_off_until_set(project):
     crash(project, tombstone("decode"))
     age(5000)
-    assert deletion.prune() == (0, 0)
+    assert apply_retention() == (0, 0)
 
 
 def test_retention_prunes_uploads_then_crashes_and_keeps_trends(project, settings):
     settings.CRASHBOARD_KEEP_UPLOADS_DAYS, settings.CRASHBOARD_KEEP_CRASHES_DAYS = 7, 30
     crash(project, tombstone("decode"))
     age(10)
-    assert deletion.prune() == (1, 0)
+    assert apply_retention() == (1, 0)
     assert Crash.objects.get().report.frames[0].function == "decode"
 
     age(30)
     recent = crash(project, tombstone("decode"))
-    assert deletion.prune() == (0, 1)
+    assert apply_retention() == (0, 1)
     assert list(Crash.objects.all()) == [recent]
     assert Issue.objects.get().count == IssueDay.objects.get().count == 2
     assert_counts_agree(project)
 
-    deletion.delete_crash(recent)
+    delete_crash(recent)
     assert Issue.objects.get().count == 1
     assert_counts_agree(project)
 
@@ -86,18 +87,18 @@ def test_retention_spares_uploads_that_were_never_read(project, settings):
     upload(project, "text")
     Upload.objects.update(status=Upload.Status.FAILED)
     age(10)
-    assert deletion.prune() == (0, 0)
+    assert apply_retention() == (0, 0)
 
 
 def test_a_deleted_crash_is_not_revived_from_a_copy_in_a_shared_upload(project):
     text = tombstone("decode")
     gone = crash(project, text)
     shared = upload(project, text + tombstone("render"))
-    deletion.delete_crash(gone)
+    delete_crash(gone)
     Reprocessing(project, dry_run=False).run(lambda _: None)
     assert Crash.objects.get().signature.title == "render"
 
-    deletion.delete_crash(shared.crashes.get())
+    delete_crash(shared.crashes.get())
     assert not Upload.objects.exists()
 
 
@@ -108,7 +109,7 @@ def test_a_pruned_crash_is_not_counted_again_from_a_later_copy(project, settings
     age(20)
     upload(project, f"Again:\n{text}")
     age(20)
-    assert deletion.prune() == (1, 1)
+    assert apply_retention() == (1, 1)
     Reprocessing(project, dry_run=False).run(lambda _: None)
     assert Issue.objects.get().count == 1
 
@@ -119,7 +120,7 @@ def test_a_trace_forgets_the_deleted_crash_that_brought_it(project):
 
     gone, kept = crash(project, report("alice")), crash(project, report("bob"))
     assert gone.trace == kept.trace
-    deletion.delete_crash(gone)
+    delete_crash(gone)
     settle()
     trace = Trace.objects.get()
     assert "alice" not in f"{trace.sample} {trace.resolved} {trace.search_text}"
@@ -131,5 +132,5 @@ def test_deleting_its_first_crash_does_not_make_an_issue_news(project):
     first = crash(project, tombstone("decode", "play"))
     watermark = Counter.latest_serial(project)
     crash(project, tombstone("decode", "export"))
-    deletion.delete_crash(first)
+    delete_crash(first)
     assert Issue.objects.get().serial <= watermark

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 
 from ingest.crash import Addressing, Crash, Platform
 from ingest.facts import Facts, establish, time_of
-from ingest.metadata import clean_metadata
+from ingest.uploads.metadata import clean_metadata
 from ingest.versions import at_or_after, version_key
 
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)

@@ -2,9 +2,10 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from ingest import deletion, growth
+from ingest.counts import growth
+from ingest.maintenance.delete import delete_crash
 from ingest.models import Issue
-from tests.crashes import backtrace, crash
+from tests.support.crashes import backtrace, crash
 
 
 def test_growth_follows_crashes_and_the_calendar(project, monkeypatch):
@@ -14,7 +15,7 @@ def test_growth_follows_crashes_and_the_calendar(project, monkeypatch):
         for days in (20, 9, 2, 1, 0)
     ]
     assert Issue.objects.get().growth == 3 - 1
-    deletion.delete_crash(crashes[-1])
+    delete_crash(crashes[-1])
     assert Issue.objects.get().growth == 2 - 1
 
     for days, expected in ((8, -2), (30, 0)):

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ingest import packing
 from ingest.crash import Addressing, Crash, Frame, Instruction
-from ingest.grouping import trace_digest
-from tests.crashes import crash, tombstone
+from ingest.grouping import hash_trace
+from ingest.models import packing
+from tests.support.crashes import crash, tombstone
 
 
 def dump(load_address, *, listing=False, addressing=Addressing.LOADED):
@@ -28,7 +28,7 @@ def dump(load_address, *, listing=False, addressing=Addressing.LOADED):
 
 
 def shown(own, first):
-    assert trace_digest(own) == trace_digest(first)
+    assert hash_trace(own) == hash_trace(first)
     return packing.with_details(packing.unpack(packing.pack(first)), packing.pack_details(own))
 
 

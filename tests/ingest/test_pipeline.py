@@ -2,11 +2,13 @@ import gzip
 
 import pytest
 
-from ingest import intake, pipeline, storing
+from ingest import pipeline
 from ingest.models import Crash, Issue, Trace, Upload
-from symbols import worklist
-from symbols.store import EmptyError, TooLargeError
-from tests.crashes import assert_counts_agree, backtrace, crash, settle, tombstone, upload
+from ingest.uploads.receive import receive_upload
+from ingest.uploads.store import store_crashes
+from symbols.base import jobs
+from symbols.builds.receive import EmptyError, TooLargeError
+from tests.support.crashes import assert_counts_agree, backtrace, crash, settle, tombstone, upload
 
 
 def test_crashes_with_the_same_top_frame_share_an_issue(project):
@@ -30,7 +32,7 @@ def test_projects_share_nothing(project, other_project):
 
 def test_one_batch_of_first_crashes_makes_one_issue(project):
     for caller in ("play", "play", "export"):
-        intake.receive(project, [tombstone("decode", caller).encode()])
+        receive_upload(project, [tombstone("decode", caller).encode()])
     assert pipeline.process_pending() == 3
     assert (project.issues.get().count, Trace.objects.count()) == (3, 2)
     assert_counts_agree(project)
@@ -39,7 +41,7 @@ def test_one_batch_of_first_crashes_makes_one_issue(project):
 def test_a_batch_of_many_frames_is_stored_in_portions(project, monkeypatch):
     monkeypatch.setattr(pipeline, "PORTION_FRAMES", 3)
     texts = [tombstone("decode", "play"), "No crash.", tombstone("decode"), tombstone("render")]
-    uploads = [intake.receive(project, [text.encode()])[0] for text in texts]
+    uploads = [receive_upload(project, [text.encode()])[0] for text in texts]
     assert [len(portion) for portion in pipeline.read_in_portions(uploads, project)] == [3, 1]
     pipeline.process_pending()
     states = Upload.objects.order_by("created_at").values_list("status", flat=True)
@@ -78,7 +80,7 @@ def test_a_crash_with_an_identity_counts_once(project):
 
 def test_copies_within_one_batch_count_once(project):
     text = tombstone("decode", pid=77)
-    copies = [intake.receive(project, [(prose + text).encode()])[0] for prose in ("", "Hi\n")]
+    copies = [receive_upload(project, [(prose + text).encode()])[0] for prose in ("", "Hi\n")]
     pipeline.process_pending()
     assert [Upload.objects.get(pk=copy.pk).all_crashes().count() for copy in copies] == [1, 1]
     assert Crash.objects.count() == 1
@@ -104,12 +106,12 @@ def test_crashes_without_an_identity_all_count(project):
 
 
 def test_a_worker_that_lost_its_claim_writes_nothing(project, monkeypatch):
-    intake.receive(project, [backtrace("run").encode()])
+    receive_upload(project, [backtrace("run").encode()])
     analyse = pipeline.analyse_new_stacks
 
     def overtaken(*arguments):
         monkeypatch.undo()
-        worklist.requeue(Upload.objects.all())
+        jobs.requeue(Upload.objects.all())
         pipeline.process_pending()
         return analyse(*arguments)
 
@@ -120,16 +122,16 @@ def test_a_worker_that_lost_its_claim_writes_nothing(project, monkeypatch):
 
 
 def test_an_upload_that_fails_blocks_no_other(project, monkeypatch):
-    store = storing.store
+    store = store_crashes
 
     def fussy(project, sightings, analyses):
         store(project, sightings, analyses)
         if any(sighting.upload.name == "bad" for sighting in sightings):
             raise ValueError("no good")
 
-    monkeypatch.setattr(storing, "store", fussy)
+    monkeypatch.setattr(pipeline, "store_crashes", fussy)
     for name in ("before", "bad", "after"):
-        intake.receive(project, [tombstone(name).encode()], name=name)
+        receive_upload(project, [tombstone(name).encode()], name=name)
     pipeline.process_pending()
 
     states = dict(Upload.objects.values_list("name", "status"))
@@ -140,7 +142,7 @@ def test_an_upload_that_fails_blocks_no_other(project, monkeypatch):
 
 def test_a_repeat_is_the_same_bytes_and_fields(project):
     def receive(data=b"text", **options):
-        return intake.receive(project, [data], **options)
+        return receive_upload(project, [data], **options)
 
     first, is_new = receive(metadata={"device": "a"})
     assert is_new
@@ -152,9 +154,9 @@ def test_a_repeat_is_the_same_bytes_and_fields(project):
 
 
 def test_a_repeat_retries_a_failed_upload(project):
-    intake.receive(project, [b"text"])
-    worklist.finish(Upload.objects.all(), Upload.Status.FAILED, "broke")
-    assert intake.receive(project, [b"text"])[0].status == Upload.Status.PENDING
+    receive_upload(project, [b"text"])
+    jobs.finish(Upload.objects.all(), Upload.Status.FAILED, "broke")
+    assert receive_upload(project, [b"text"])[0].status == Upload.Status.PENDING
 
 
 @pytest.mark.parametrize(
@@ -169,7 +171,7 @@ def test_a_repeat_retries_a_failed_upload(project):
 def test_refusals_name_their_cause(project, settings, data, error, words):
     settings.CRASHBOARD_MAX_UPLOAD_BYTES = 1000
     with pytest.raises(error, match=words):
-        intake.receive(project, [data])
+        receive_upload(project, [data])
     assert not Upload.objects.exists()
 
 

@@ -4,13 +4,15 @@ from datetime import timedelta
 
 import pytest
 
-from ingest import pipeline, queries, refreshing, triage
+from ingest import pipeline
+from ingest.issues import queries, triage
+from ingest.issues.signals import regrouped
 from ingest.models import Counter, Crash, Issue, IssueFacet
-from ingest.signals import regrouped
-from symbols import store
+from ingest.traces.refresh import is_up_to_date
+from symbols.builds.receive import delete_build
 from symbols.models import Build
-from tests.crashes import add_build, assert_counts_agree, crash, settle, tombstone
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import add_build, assert_counts_agree, crash, settle, tombstone
 
 
 @pytest.fixture(autouse=True)
@@ -93,7 +95,7 @@ def test_a_build_that_arrives_during_resolution_is_not_missed(project, monkeypat
 
     monkeypatch.setattr(pipeline, "analyse_new_stacks", then_a_build_arrives)
     crash(project, crashy.tombstone())
-    assert not refreshing.is_settled(project)
+    assert not is_up_to_date(project)
     settle()
     assert "crashy::" in Issue.objects.get().title
 
@@ -101,7 +103,7 @@ def test_a_build_that_arrives_during_resolution_is_not_missed(project, monkeypat
 def test_deleting_a_build_takes_its_names_back(project):
     add_build(crashy.UNSTRIPPED)
     stored = crash(project, crashy.tombstone())
-    store.delete(Build.objects.get())
+    delete_build(Build.objects.get())
     settle()
     assert issue_of(stored) == stored.issue
     assert Crash.objects.get().report.frames[0].status == "missing_build"

@@ -5,13 +5,15 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
-from ingest import formats, queries, reprocessing, triage
+from ingest import formats
+from ingest.issues import queries, triage
+from ingest.maintenance import reprocess
+from ingest.maintenance.reprocess import HOLD, Reprocessing
 from ingest.models import Counter, Crash, Issue, Upload
-from ingest.reprocessing import Reprocessing
-from tests.crashes import assert_counts_agree, crash, settle, tombstone, upload
+from tests.support.crashes import assert_counts_agree, crash, settle, tombstone, upload
 
 
-def reprocess(*options):
+def run_again(*options):
     output = StringIO()
     call_command("reprocess", "--project", "app", *options, stdout=output)
     return output.getvalue()
@@ -34,7 +36,7 @@ def without_top_frame(reading):
 
 def test_nothing_changes_when_nothing_is_new(project):
     crash(project, tombstone("decode"), tags={"model": "small"})
-    assert "changed signature: 0; read differently: 0; newly found: 0" in reprocess()
+    assert "changed signature: 0; read differently: 0; newly found: 0" in run_again()
 
 
 def test_a_dry_run_shows_the_moves_and_writes_nothing(project):
@@ -42,9 +44,9 @@ def test_a_dry_run_shows_the_moves_and_writes_nothing(project):
         crash(project, tombstone("check", "decode"))
     project.skip_patterns = "check"
     project.save()
-    assert "APP-1 check -> decode (2 crashes)" in reprocess("--dry-run")
+    assert "APP-1 check -> decode (2 crashes)" in run_again("--dry-run")
     assert Issue.objects.get().title == "check"
-    assert "APP-1 check -> decode (2 crashes)" in reprocess()
+    assert "APP-1 check -> decode (2 crashes)" in run_again()
     assert Issue.objects.get().title == "decode"
 
 
@@ -57,7 +59,7 @@ def test_a_better_reader_keeps_ids_corrections_and_triage(project, older_reader,
     watermark = Counter.latest_serial(project)
     monkeypatch.undo()
 
-    assert "APP-1 play -> decode (1 crash)" in reprocess()
+    assert "APP-1 play -> decode (1 crash)" in run_again()
 
     now, issue = Crash.objects.get(), Issue.objects.get()
     assert (now.pk, now.report.device, len(now.report.frames)) == (stored.pk, "Test rig", 2)
@@ -73,7 +75,7 @@ def test_an_emptied_issue_joins_the_one_that_took_its_crashes(project, older_rea
     monkeypatch.undo()
     right = crash(project, tombstone("decode", "play"))
 
-    reprocess()
+    run_again()
 
     issue = Issue.objects.live().get()
     assert (issue.pk, issue.title, issue.count) == (misread.issue_id, "decode", 2)
@@ -85,9 +87,9 @@ def test_a_new_format_rescues_a_rejected_upload(project, older_reader, monkeypat
     older_reader(lambda reading: replace(reading, crashes=[], detail="Unknown."))
     upload(project, tombstone("decode"))
     monkeypatch.undo()
-    assert "newly found: 1" in reprocess()
+    assert "newly found: 1" in run_again()
     assert (Upload.objects.get().status, Issue.objects.get().count) == ("processed", 1)
-    assert "newly found: 0" in reprocess()
+    assert "newly found: 0" in run_again()
 
 
 def test_history_without_uploads_is_regrouped_too(project):
@@ -95,14 +97,14 @@ def test_history_without_uploads_is_regrouped_too(project):
     Upload.objects.all().delete()
     project.skip_patterns = "check"
     project.save()
-    assert "APP-1 check -> decode (1 crash)" in reprocess()
+    assert "APP-1 check -> decode (1 crash)" in run_again()
 
 
 def test_a_build_that_a_later_correction_dropped_stays_dropped(project):
     stored = crash(project, tombstone("decode"))
     triage.correct(stored, {"os_build": "AP9Z"})
     assert triage.correct(stored, {"os_version": "16"}).report.os_build is None
-    assert "read differently: 0" in reprocess()
+    assert "read differently: 0" in run_again()
 
 
 def test_two_stored_crashes_may_turn_out_to_have_one_identity(project, older_reader, monkeypatch):
@@ -114,7 +116,7 @@ def test_two_stored_crashes_may_turn_out_to_have_one_identity(project, older_rea
     for _ in range(2):
         upload(project, tombstone("decode", pid=77))
     monkeypatch.undo()
-    assert "read differently: 2" in reprocess()
+    assert "read differently: 2" in run_again()
     assert Crash.objects.exclude(identity=None).count() == 1
     assert_counts_agree(project)
 
@@ -144,11 +146,11 @@ def test_a_killed_run_is_finished_later(project, older_reader, monkeypatch, fini
     Reprocessing(project, dry_run=False)._reread(project.uploads.all())
 
     if finisher == "worker":
-        later = timezone.now() + reprocessing.HOLD
+        later = timezone.now() + HOLD
         monkeypatch.setattr(timezone, "now", lambda: later)
         settle()
     else:
-        reprocess()
+        run_again()
 
     assert Issue.objects.get().title == "decode"
     assert_counts_agree(project)
@@ -160,10 +162,10 @@ def test_workers_leave_the_stacks_of_a_long_run_alone(project, older_reader, mon
         crash(project, tombstone("decode", "play"))
     monkeypatch.undo()
     settle()
-    monkeypatch.setattr(reprocessing, "BATCH_SIZE", 1)
+    monkeypatch.setattr(reprocess, "BATCH_SIZE", 1)
 
     def work_a_while_later(_):
-        later = timezone.now() + reprocessing.HOLD * 0.4
+        later = timezone.now() + HOLD * 0.4
         monkeypatch.setattr(timezone, "now", lambda: later)
         settle()
         assert Issue.objects.get().title == "play"
@@ -177,5 +179,5 @@ def test_a_full_report_is_never_that_of_a_neighbour(project, older_reader, monke
     stored = crash(project, tombstone("decode") + tombstone("render"))
     monkeypatch.undo()
     assert queries.full_report(stored) is None
-    reprocess()
+    run_again()
     assert queries.full_report(Crash.objects.get(pk=stored.pk)).frames[0].function == "render"

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from ingest.crash import Addressing, Crash, Frame, Instruction, Platform, Thread
 from ingest.formats import read
 from ingest.resolution import resolve
-from symbols.folder import FolderCatalog
-from symbols.inference import names_agree
-from tests import needs, npm
-from tests.symbols import crashy, oracle
+from symbols.lookup.folder_catalog import FolderCatalog
+from symbols.lookup.inference import names_agree
+from tests.support import crashy, needs, npm
+from tests.support.crashy import BINARIES, FUNCTIONS
+from tests.symbols import oracle
 from tests.symbols.conftest import indexer, one_child_for_all  # noqa: F401
-from tests.symbols.crashy import BINARIES, FUNCTIONS
 
 LINES = [call.line for call in crashy.STACK]
 EXPORTS = [call.function if call.is_exported else None for call in crashy.STACK]

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ingest import queries, triage
+from ingest.issues import queries, triage
 from ingest.models import Issue, IssueOs
-from tests.crashes import assert_counts_agree, backtrace, crash, tombstone
+from tests.support.crashes import assert_counts_agree, backtrace, crash, tombstone
 
 
 def fresh(issue):

@@ -1,7 +1,7 @@
 import pytest
 
-from tests import services
 from tests.production.setups import Alone, ScaledOut
+from tests.support import services
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from tests import crashes
+from tests.support import crashes
 
 CLIENTS = 8
 BUGS = 20

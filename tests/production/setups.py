@@ -7,7 +7,7 @@ from contextlib import suppress
 import httpx
 import psutil
 
-from tests.servers import (
+from tests.support.servers import (
     Installation,
     Server,
     Site,

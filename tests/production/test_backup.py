@@ -9,13 +9,15 @@ from pathlib import Path
 import pytest
 from django.core.files.storage import default_storage
 
-from crashboard.runtime.backups import saving
-from symbols import indexing, storage, store
+from crashboard.backups import save
+from symbols.base import storage
+from symbols.builds import index_uploads
+from symbols.builds.receive import receive_build
 from symbols.models import BuildFile
 from tests.production.load import Load, report
 from tests.production.setups import Alone, ScaledOut
-from tests.servers import Installation, api_client, eventually
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.servers import Installation, api_client, eventually
 
 slow = pytest.mark.slow
 
@@ -155,25 +157,25 @@ def test_a_backup_needs_an_installation_and_replaces_no_file(tmp_path):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_build_that_is_indexed_during_a_backup_is_in_it(monkeypatch):
-    store.receive([crashy.STRIPPED.read_bytes()], "libcrashy.so")
+    receive_build([crashy.STRIPPED.read_bytes()], "libcrashy.so")
     fetch = storage.fetch
 
     def overtaken(name, target):
         monkeypatch.setattr(storage, "fetch", fetch)
-        indexing.index_pending()
+        index_uploads.index_pending()
         fetch(name, target)
 
     monkeypatch.setattr(storage, "fetch", overtaken)
 
-    assert saving.save(saved := BytesIO()) == set()
+    assert save.save_backup(saved := BytesIO()) == set()
     member = f"builds/{BuildFile.objects.get().file}"
     assert zipfile.ZipFile(saved).read(member) == crashy.STRIPPED.read_bytes()
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_file_that_the_storage_lost_is_named_and_stops_nothing():
-    upload = store.receive([b"soon gone"], "libgone.so")
+    upload = receive_build([b"soon gone"], "libgone.so")
     Path(default_storage.path(str(upload.file))).unlink()
 
-    assert saving.save(saved := BytesIO()) == {str(upload.file)}
+    assert save.save_backup(saved := BytesIO()) == {str(upload.file)}
     assert len(tables_of(saved)["tables/symbols.BuildUpload.jsonl"]) == 1

@@ -7,9 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from crashboard.accounts.models import Scope
-from ingest import intake
 from ingest.models import Upload
-from tests import crashes
+from ingest.uploads.receive import receive_upload
+from tests.support import crashes
 
 pytestmark = pytest.mark.django_db
 
@@ -22,7 +22,7 @@ def no_remembered_probe():
 
 
 def waiting_upload(project, minutes):
-    upload, _ = intake.receive(project, [f"waiting for {minutes}".encode()])
+    upload, _ = receive_upload(project, [f"waiting for {minutes}".encode()])
     due_at = timezone.now() - timedelta(minutes=minutes)
     Upload.objects.filter(pk=upload.pk).update(due_at=due_at)
 

@@ -8,9 +8,8 @@ import zipfile
 import httpx
 import pytest
 
-from tests import needs
 from tests.production.setups import Alone, sign_in
-from tests.symbols import crashy
+from tests.support import crashy, needs
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.production.load import BUGS, Load, assert_counted_once, report
-from tests.servers import eventually
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
 

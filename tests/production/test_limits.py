@@ -8,10 +8,10 @@ import zipfile
 import psutil
 import pytest
 
-from tests import crashes, needs
 from tests.production.load import report
 from tests.production.setups import Alone
-from tests.servers import api_client
+from tests.support import crashes, needs
+from tests.support.servers import api_client
 
 pytestmark = pytest.mark.slow
 

@@ -8,9 +8,9 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 from django.test import Client
 
 from crashboard.accounts.models import Scope, Token
-from crashboard.runtime.logs import Unrepeated
-from ingest import intake, pipeline, tasks
-from tests import crashes
+from crashboard.monitoring.logs import Unrepeated
+from ingest import pipeline, tasks
+from tests.support import crashes
 
 pytestmark = pytest.mark.django_db
 
@@ -56,7 +56,7 @@ def test_a_failing_task_quotes_nothing(log, monkeypatch):
 
 
 def test_a_failing_request_is_logged_by_its_route(log, project, monkeypatch):
-    monkeypatch.setattr(intake, "receive", choke)
+    monkeypatch.setattr("crashboard.api.views.uploads.receive_upload", choke)
     token = Token.issue([Scope.UPLOAD])
     client = Client(raise_request_exception=False, headers={"Authorization": f"Bearer {token}"})
 

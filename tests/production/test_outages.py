@@ -7,11 +7,10 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests import needs
 from tests.production.load import Load, assert_counted_once, report
 from tests.production.setups import Alone, ScaledOut
-from tests.servers import eventually
-from tests.symbols import crashy
+from tests.support import crashy, needs
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
 

@@ -7,10 +7,10 @@ import subprocess
 import httpx
 import pytest
 
-from tests import needs
 from tests.production.load import report
 from tests.production.setups import Alone, sign_in
-from tests.servers import Process, eventually, free_port, is_listening
+from tests.support import needs
+from tests.support.servers import Process, eventually, free_port, is_listening
 
 pytestmark = pytest.mark.slow
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests import crashes
 from tests.production.load import BUGS, Load, assert_counted_once
-from tests.servers import eventually
-from tests.symbols import crashy
+from tests.support import crashes, crashy
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
 

@@ -6,8 +6,8 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from ingest.models import Crash, Issue, ProjectDay
-from tests import crashes
-from tests.servers import Installation
+from tests.support import crashes
+from tests.support.servers import Installation
 
 pytestmark = pytest.mark.django_db
 

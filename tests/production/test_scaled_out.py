@@ -9,8 +9,15 @@ import pytest
 
 from tests.production.load import Load, assert_counted_once
 from tests.production.setups import sign_in
-from tests.servers import Installation, api_client, eventually, free_port, is_alive, is_listening
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.servers import (
+    Installation,
+    api_client,
+    eventually,
+    free_port,
+    is_alive,
+    is_listening,
+)
 
 
 @pytest.mark.slow

@@ -7,8 +7,8 @@ import pytest
 
 from tests.production.load import report
 from tests.production.setups import Alone
-from tests.servers import Installation, eventually, is_alive, is_listening
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.servers import Installation, eventually, is_alive, is_listening
 
 BUILD_JOB = (
     "from symbols.models import BuildUpload as B\n"
@@ -24,7 +24,7 @@ def linger(event, arguments):
         while os.path.exists({busy!r}):
             time.sleep(0.05)
 
-if "symbols.binaries.child" in sys.orig_argv:
+if "symbols.binaries.indexer.child" in sys.orig_argv:
     sys.addaudithook(linger)
 """
 

@@ -10,9 +10,9 @@ from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.crashes import backtrace, tombstone
-from tests.servers import Server, Site
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import backtrace, tombstone
+from tests.support.servers import Server, Site
 
 FOLDER = Path(__file__).parent
 PASSWORD, TOKEN = "a password of the first release", "cb_token-of-the-first-release"

@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from tests.crashes import tombstone
 from tests.releases.freeze import FOLDER, PASSWORD, TOKEN
-from tests.servers import Server, Site, api_client, eventually
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import tombstone
+from tests.support.servers import Server, Site, api_client, eventually
 
 
 @pytest.fixture(

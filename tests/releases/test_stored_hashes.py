@@ -11,13 +11,13 @@ import pytest
 
 from crashboard.accounts.models import Token
 from crashboard.celery import app
-from ingest import intake, packing
 from ingest.crash import Addressing, Crash, Frame, InlinedCall, Platform
 from ingest.facts import Facts
-from ingest.grouping import Decision, trace_digest
-from ingest.models import Environment, Project, Trace
-from tests import needs
-from tests.crashes import crash
+from ingest.grouping import Decision, hash_trace
+from ingest.models import Environment, Project, Trace, packing
+from ingest.uploads.receive import receive_upload
+from tests.support import needs
+from tests.support.crashes import crash
 
 REPORTS = needs.ROOT / "tests" / "fixtures" / "reports"
 
@@ -62,7 +62,7 @@ def stack_with_an_inlined_call():
 
 
 def test_an_inlined_call_keeps_its_class_name_and_fields():
-    assert trace_digest(stack_with_an_inlined_call()) == "c40214dda005d08846ad1c8413f178cd"
+    assert hash_trace(stack_with_an_inlined_call()) == "c40214dda005d08846ad1c8413f178cd"
 
 
 def test_a_packed_stack_keeps_its_field_names():
@@ -112,8 +112,8 @@ def test_decisions_keep_their_field_order():
 
 
 def test_an_upload_keeps_the_key_that_recognises_a_repeat(project):
-    by_content, _ = intake.receive(project, [b"a report"], metadata={"device": "Pixel 9"})
-    by_header, _ = intake.receive(project, [b"a report"], idempotency_key="retry-1")
+    by_content, _ = receive_upload(project, [b"a report"], metadata={"device": "Pixel 9"})
+    by_header, _ = receive_upload(project, [b"a report"], idempotency_key="retry-1")
 
     assert by_content.key == "a8419869f347c2771975d29be0d2cd97"
     assert by_header.key == "9c690b4bd80d047ff00663a0fe7e367e"

@@ -2,9 +2,10 @@ from contextlib import nullcontext
 
 import pytest
 
-from symbols import cache, folder, indexing
-from symbols.binaries.indexer import Indexer
+from symbols.binaries.indexer.process import Indexer
 from symbols.binaries.limits import Limits
+from symbols.builds import index_cache, index_uploads
+from symbols.lookup import folder_catalog
 
 
 @pytest.fixture(scope="session")
@@ -20,5 +21,5 @@ def one_child_for_all(indexer, monkeypatch):
     def borrow(limits):
         return nullcontext(indexer) if limits == indexer.limits else Indexer(limits)
 
-    for module in (cache, folder, indexing):
+    for module in (index_cache, folder_catalog, index_uploads):
         monkeypatch.setattr(module, "Indexer", borrow)

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from tests import needs
+from tests.support import needs
 from tests.symbols import oracle
 
 GOOGLETEST = Path("/usr/src/googletest/googletest")

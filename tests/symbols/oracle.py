@@ -12,11 +12,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from symbols.binaries.demangle import demangle
-from symbols.binaries.indexer import Indexer
+from symbols.binaries.demangle.names import demangle
+from symbols.binaries.indexer.process import Indexer
 from symbols.binaries.limits import Limits
-from symbols.folder import FolderCatalog
-from tests import needs
+from symbols.lookup.folder_catalog import FolderCatalog
+from tests.support import needs
 
 SAMPLES = 5000
 IOS = ("-arch", "arm64", "-platform_version", "ios", "15.0", "17.0")

@@ -5,13 +5,13 @@ from collections import Counter
 
 import pytest
 
-from symbols.address import Address, Role
-from symbols.calls import is_at_call
-from symbols.inference import Verdict, fit
-from tests import npm
+from symbols.lookup.address import Address, Role
+from symbols.lookup.call_sites import is_at_call
+from symbols.lookup.inference import Verdict, fit
+from tests.support import npm
+from tests.support.builds import image_of
 from tests.symbols import oracle
 from tests.symbols.googletest import TARGETS, googletest
-from tests.symbols.packing import image_of
 
 
 @pytest.mark.parametrize("target", [*TARGETS, "cpuinfo"])

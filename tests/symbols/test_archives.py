@@ -7,14 +7,13 @@ import zipfile
 
 import pytest
 
-from symbols import local
-from symbols.binaries import archives
-from symbols.binaries.binary import RefusalError
+from symbols.binaries import archives, local_files
+from symbols.binaries.contents import RefusalError
+from symbols.binaries.file_types import is_build
 from symbols.binaries.limits import Limits
-from symbols.binaries.sniff import is_build
-from symbols.folder import FolderCatalog
-from tests.symbols import crashy
-from tests.symbols.packing import content, tarred, zipped
+from symbols.lookup.folder_catalog import FolderCatalog
+from tests.support import crashy
+from tests.support.builds import content, tarred, zipped
 
 SO, DYLIB, DSYM = crashy.STRIPPED, crashy.DYLIB, crashy.DSYM_FILE
 IN_DSYM = "libcrashy.dylib.dSYM/Contents/Resources/DWARF/libcrashy.dylib"
@@ -84,7 +83,7 @@ def test_every_kind_of_package_gives_up_its_binaries(unpack, written, name):
     data, binaries = PACKAGES[name]
     found, _ = unpack(data, name)
     assert sorted(data for _, data in found) == sorted(map(content, binaries))
-    assert local.holds_builds(written(data))
+    assert local_files.holds_builds(written(data))
 
 
 def test_names_lead_through_the_archives(unpack):
@@ -183,9 +182,9 @@ def test_crash_files_are_told_from_builds(written):
     report = crashy.tombstone().encode()
     bugreport = zipped({"main_entry.txt": b"x", "FS/data/tombstones/tombstone_00": report})
     for data in (report, gzip.compress(report), bugreport, bugreport[:-9], b""):
-        assert not local.holds_builds(written(data))
-    assert local.holds_builds(SO)
-    assert local.holds_builds(written(zipped({"classes.dex": b"dex"}), "no-native-code.apk"))
+        assert not local_files.holds_builds(written(data))
+    assert local_files.holds_builds(SO)
+    assert local_files.holds_builds(written(zipped({"classes.dex": b"dex"}), "no-native-code.apk"))
 
 
 def test_a_device_support_folder_is_read_in_place(written, tmp_path):

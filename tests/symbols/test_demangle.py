@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from symbols.binaries.demangle import AllowanceError, allowance, demangle
-from tests.symbols import runaway
+from symbols.binaries.demangle.names import TimeBudgetError, demangle, time_budget
+from tests.support import runaway_names
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_a_line_end_in_a_name_does_not_shift_the_answers():
     assert [demangle("_Z3a\nbv"), demangle("_Z4nextv")] == ["_Z3a\nbv", "next()"]
 
 
-@pytest.mark.parametrize("write", [runaway.cxx, runaway.rust, runaway.swift])
+@pytest.mark.parametrize("write", [runaway_names.cxx, runaway_names.rust, runaway_names.swift])
 def test_a_name_is_spelled_out_only_while_that_stays_small(write):
     assert len(demangle(write(6))) > 1.9 * len(demangle(write(5))) > len(write(5))
     assert demangle(write(23)) == write(23)
@@ -55,9 +55,9 @@ def test_the_deepest_nesting_does_no_harm(opening):
 
 
 def test_an_allowance_ends_a_run_of_runaway_names_and_spoils_no_other():
-    with allowance(0.1):
-        demangle(runaway.cxx(36, "first"))
-        with pytest.raises(AllowanceError):
+    with time_budget(0.1):
+        demangle(runaway_names.cxx(36, "first"))
+        with pytest.raises(TimeBudgetError):
             demangle("_Z6honestv")
     assert demangle("_Z6honestv") == "honest()"
 
@@ -65,7 +65,7 @@ def test_an_allowance_ends_a_run_of_runaway_names_and_spoils_no_other():
 def test_a_child_that_is_killed_from_outside_is_no_verdict_on_a_name():
     demangle("_Z6beforev")
     children = psutil.Process().children()
-    (child,) = (each for each in children if "demangler_child" in " ".join(each.cmdline()))
+    (child,) = (each for each in children if "demangle/child.py" in " ".join(each.cmdline()))
     child.kill()
     assert demangle("_Z5afterv") == "after()"
 

@@ -1,10 +1,11 @@
 import pytest
 
-from symbols import disassembly
-from symbols.address import Role
-from symbols.calls import is_at_call
-from tests.symbols import crashy, oracle
-from tests.symbols.packing import image_of
+from symbols.lookup import disassembly
+from symbols.lookup.address import Role
+from symbols.lookup.call_sites import is_at_call
+from tests.support import crashy
+from tests.support.builds import image_of
+from tests.symbols import oracle
 
 FEATURES = {
     "rdsvl x0, #1": "SME",

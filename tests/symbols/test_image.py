@@ -4,11 +4,12 @@ import struct
 
 import pytest
 
-from symbols.folder import FolderCatalog
-from symbols.names import lookup_key
-from tests.symbols import crashy, oracle
-from tests.symbols.crashy import BINARIES
-from tests.symbols.packing import image_of
+from symbols.lookup.build_names import lookup_key
+from symbols.lookup.folder_catalog import FolderCatalog
+from tests.support import crashy
+from tests.support.builds import image_of
+from tests.support.crashy import BINARIES
+from tests.symbols import oracle
 
 LINK = ("-shared", "--build-id", "--eh-frame-hdr")
 

@@ -10,13 +10,12 @@ import threading
 
 import pytest
 
-from symbols.binaries.binary import RefusalError
-from symbols.binaries.indexer import Indexer, IndexerError
+from symbols.binaries.contents import RefusalError
+from symbols.binaries.index import Index
+from symbols.binaries.indexer.process import Indexer, IndexerError
 from symbols.binaries.limits import MB, Limits
-from symbols.image import Image
-from symbols.index import Index
-from tests import needs
-from tests.symbols import crashy
+from symbols.lookup.image import Image
+from tests.support import crashy, needs
 
 SAMPLES = [crashy.UNSTRIPPED, crashy.STRIPPED, crashy.DEBUG, crashy.DYLIB, crashy.DSYM_FILE]
 IDS = ["unstripped", "stripped", "debug", "dylib", "dsym"]
@@ -130,7 +129,7 @@ def test_a_file_that_needs_too_much_memory_is_refused(tmp_path):
 def test_native_libraries_load_only_where_and_when_they_are_needed():
     script = f"""
 import sys
-import ingest.resolution, symbols.local
+import ingest.resolution, symbols.binaries.local_files
 from symbols import disassembly, folder
 def show(): print(*sorted({{"capstone", "django", "lief", "symbolic"}} & set(sys.modules)), "|")
 with folder.FolderCatalog([{str(crashy.STRIPPED)!r}, {str(crashy.PATCHED)!r}]) as catalog:

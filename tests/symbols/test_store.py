@@ -10,13 +10,23 @@ import pytest
 from django.core.files.storage import FileSystemStorage, InMemoryStorage, default_storage
 from django.utils import timezone
 
-from ingest import deletion
-from symbols import cache, index, indexing, local, loose, storage, store, worklist
+from ingest.maintenance.delete import apply_retention
+from symbols.base import jobs, storage
+from symbols.base.jobs import OutageError
+from symbols.binaries import index, local_files
+from symbols.builds import index_cache, index_uploads, orphans
+from symbols.builds.receive import (
+    EmptyError,
+    StoredCatalog,
+    TooLargeError,
+    delete_build,
+    has_upload,
+    receive_build,
+    search_builds,
+)
 from symbols.models import Build, BuildFile, BuildUpload, LooseFile
-from symbols.store import StoredCatalog
-from symbols.worklist import OutageError
-from tests.symbols import crashy
-from tests.symbols.packing import add_builds, zipped
+from tests.support import crashy
+from tests.support.builds import add_builds, zipped
 
 pytestmark = pytest.mark.django_db(transaction=True)
 NAME_KEY = "name:libcrashy.so"
@@ -47,7 +57,7 @@ def folder(settings, tmp_path):
     default = {"BACKEND": backend, "OPTIONS": {"location": tmp_path / "builds"}}
     settings.STORAGES = settings.STORAGES | {"default": default}
     settings.CRASHBOARD_CACHE = tmp_path / "cache"
-    cache._images.clear()
+    index_cache._images.clear()
     return tmp_path / "builds"
 
 
@@ -66,7 +76,7 @@ def top_function():
 
 
 def as_on_another_machine(settings):
-    cache._images.clear()
+    index_cache._images.clear()
     shutil.rmtree(settings.CRASHBOARD_CACHE)
 
 
@@ -125,7 +135,7 @@ def test_revisions_follow_every_change_under_the_id_and_each_name():
     assert revisions() == [2, 2, 2]
     add_builds(crashy.PATCHED)
     assert revisions() == [2, 3, 2]
-    store.delete(Build.objects.get(build_id=crashy.BUILD_ID))
+    delete_build(Build.objects.get(build_id=crashy.BUILD_ID))
     assert revisions() == [3, 4, 3]
     assert earlier.revision(crashy.BUILD_ID) == 0
 
@@ -141,7 +151,7 @@ def test_builds_are_found_by_name_and_architecture():
 def test_a_deleted_build_leaves_nothing_and_can_come_back(folder, settings):
     add_builds(crashy.UNSTRIPPED)
     assert top_function() == crashy.FUNCTIONS[0]
-    store.delete(Build.objects.get())
+    delete_build(Build.objects.get())
     assert StoredCatalog().image(crashy.BUILD_ID) is None
     assert files_in(folder) == files_in(settings.CRASHBOARD_CACHE) == []
     add_builds(crashy.UNSTRIPPED)
@@ -153,7 +163,7 @@ def test_search():
     add_builds(crashy.FAT)
 
     def found(query):
-        return {build.build_id for build in store.search(query)}
+        return {build.build_id for build in search_builds(query)}
 
     assert len(found("")) == len(found("CRASHY")) == 3
     assert found("engine") == found("3.1") == found(crashy.BUILD_ID[:6]) == {crashy.BUILD_ID}
@@ -174,20 +184,22 @@ def test_an_app_version_is_inherited_only_where_it_is_unambiguous():
 def test_a_client_can_tell_what_it_need_not_send(tmp_path):
     archive = tmp_path / "App.ipa"
     archive.write_bytes(zipped({"Payload/App.app/App": crashy.FAT}))
-    assert not store.has_upload(local.sha256(archive))
+    assert not has_upload(local_files.sha256(archive))
     add_builds(archive)
-    assert local.file_hashes(archive) == set(BuildFile.objects.values_list("sha256", flat=True))
-    assert store.has_upload(local.sha256(archive))
-    store.delete(Build.objects.get(arch="x86_64"))
-    assert not store.has_upload(local.sha256(archive))
+    assert local_files.file_hashes(archive) == set(
+        BuildFile.objects.values_list("sha256", flat=True)
+    )
+    assert has_upload(local_files.sha256(archive))
+    delete_build(Build.objects.get(arch="x86_64"))
+    assert not has_upload(local_files.sha256(archive))
 
 
 def test_an_empty_or_oversized_upload_is_refused_and_leaves_nothing(settings, folder):
     settings.CRASHBOARD_MAX_BUILD_BYTES = 10
-    with pytest.raises(store.EmptyError, match="empty"):
-        store.receive([], "a.so")
-    with pytest.raises(store.TooLargeError, match=r"CRASHBOARD_MAX_BUILD_BYTES \(10\)"):
-        store.receive(iter(lambda: b"endless", None), "a.so")
+    with pytest.raises(EmptyError, match="empty"):
+        receive_build([], "a.so")
+    with pytest.raises(TooLargeError, match=r"CRASHBOARD_MAX_BUILD_BYTES \(10\)"):
+        receive_build(iter(lambda: b"endless", None), "a.so")
     assert not BuildUpload.objects.exists()
     assert files_in(folder) == files_in(settings.CRASHBOARD_CACHE) == []
 
@@ -239,7 +251,7 @@ def test_files_reach_the_disk_before_their_row(monkeypatch, folder):
 def test_another_machine_fetches_the_index_and_parses_nothing(settings, monkeypatch):
     add_builds(crashy.UNSTRIPPED)
     as_on_another_machine(settings)
-    monkeypatch.delattr(cache, "Indexer")
+    monkeypatch.delattr(index_cache, "Indexer")
     assert top_function() == crashy.FUNCTIONS[0]
 
 
@@ -274,20 +286,20 @@ def test_a_build_lost_from_the_storage_is_mended_by_uploading_it_again(settings,
 @pytest.mark.usefixtures("remote")
 def test_a_storage_outage_delays_work_and_costs_no_attempt(settings):
     add_builds(crashy.UNSTRIPPED)
-    upload = store.receive([crashy.OTHER.read_bytes()], "libcrashy.so")
+    upload = receive_build([crashy.OTHER.read_bytes()], "libcrashy.so")
     as_on_another_machine(settings)
     default_storage.is_down = True
     with pytest.raises(OutageError, match="no route"):
         StoredCatalog().image(crashy.BUILD_ID)
     with pytest.raises(OutageError):
-        store.receive([b"x"], "x")
-    indexing.index_pending()
+        receive_build([b"x"], "x")
+    index_uploads.index_pending()
     upload.refresh_from_db()
     assert (upload.status, upload.attempts) == ("pending", 0)
 
     default_storage.is_down = False
     BuildUpload.objects.filter(pk=upload.pk).update(due_at=timezone.now())
-    assert indexing.index_pending() == 1
+    assert index_uploads.index_pending() == 1
     assert Build.objects.count() == 2
 
 
@@ -300,7 +312,7 @@ def test_a_full_disk_leaves_no_half_written_file(monkeypatch, folder):
 
     monkeypatch.setattr(FileSystemStorage, "_save", fill_up)
     with pytest.raises(OutageError, match="No space"):
-        store.receive([b"binary"], "a.so")
+        receive_build([b"binary"], "a.so")
     assert files_in(folder) == []
 
 
@@ -313,13 +325,13 @@ def kill(*arguments, **options):
 
 
 def sweep_a_day_later():
-    LooseFile.objects.update(noted_at=timezone.now() - loose.SETTLED_AFTER)
-    deletion.prune()
+    LooseFile.objects.update(noted_at=timezone.now() - orphans.SETTLED_AFTER)
+    apply_retention()
 
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(BuildUpload, "save"), (indexing, "_register"), (storage, "delete")],
+    [(BuildUpload, "save"), (index_uploads, "_register"), (storage, "delete")],
     ids=["receiving", "indexing", "cleaning up"],
 )
 def test_files_that_a_kill_left_without_a_row_are_swept(folder, monkeypatch, owner, step):
@@ -327,9 +339,9 @@ def test_files_that_a_kill_left_without_a_row_are_swept(folder, monkeypatch, own
         patch.setattr(owner, step, kill)
         with pytest.raises(Killed):
             add_builds(crashy.UNSTRIPPED)
-    worklist.requeue(BuildUpload.objects.filter(status="pending"))
+    jobs.requeue(BuildUpload.objects.filter(status="pending"))
     add_builds(crashy.UNSTRIPPED)
-    deletion.prune()
+    apply_retention()
     assert len(files_in(folder)) > 2
 
     sweep_a_day_later()
@@ -341,7 +353,7 @@ def test_files_that_a_kill_left_without_a_row_are_swept(folder, monkeypatch, own
 
 
 def test_a_sweep_spares_waiting_uploads_and_files_that_it_knows_nothing_of(folder):
-    store.receive([b"waiting"], "app.apk")
+    receive_build([b"waiting"], "app.apk")
     default_storage.save("files/ab/of-a-later-database", io.BytesIO(b"build"))
     sweep_a_day_later()
     assert files_in(folder) == ["files", "uploads"]
@@ -352,7 +364,7 @@ def test_a_build_that_was_deleted_during_an_outage_goes_afterwards(folder, monke
     sweep_a_day_later()
     with monkeypatch.context() as patch:
         patch.setattr(FileSystemStorage, "delete", Mock(side_effect=ConnectionError))
-        store.delete(Build.objects.get())
+        delete_build(Build.objects.get())
         sweep_a_day_later()
     assert files_in(folder) == ["files", "indexes"]
     sweep_a_day_later()

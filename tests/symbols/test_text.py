@@ -1,4 +1,4 @@
-from symbols.text import escaped, printable, storable
+from symbols.base.text import escaped, printable, storable
 
 HOSTILE = "é\n\x1b[2J\u202e\ud800\0."
 

@@ -9,10 +9,20 @@ import pytest
 from django.db import DatabaseError, OperationalError, connection, transaction
 from django.utils import timezone
 
-from symbols import worklist
+from symbols.base import jobs
+from symbols.base.jobs import (
+    LEASE,
+    WAITING,
+    OutageError,
+    drain,
+    due,
+    finish,
+    is_outage,
+    requeue,
+    stop,
+)
 from symbols.models import BuildUpload
-from symbols.worklist import OutageError, drain, finish, requeue
-from tests.servers import eventually
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.django_db
 threaded = pytest.mark.django_db(transaction=True)
@@ -27,16 +37,16 @@ def add(*names):
         BuildUpload.objects.create(name=name, size=1, due_at=timezone.now() - timedelta(age))
 
 
-def jobs():
+def uploads():
     return BuildUpload.objects.all()
 
 
 def states():
-    return {job.name: (job.status, job.attempts) for job in jobs()}
+    return {job.name: (job.status, job.attempts) for job in uploads()}
 
 
 def let_time_pass():
-    jobs().exclude(due_at=None).update(due_at=timezone.now())
+    uploads().exclude(due_at=None).update(due_at=timezone.now())
 
 
 class Work:
@@ -65,34 +75,34 @@ def in_thread(function, *arguments):
 def test_jobs_are_done_once_in_batches_and_oldest_first():
     add(*"abcde")
 
-    assert drain(jobs(), work := Work(), batch_size=2) == 5
+    assert drain(uploads(), work := Work(), batch_size=2) == 5
     assert work.given == [["a", "b"], ["c", "d"], ["e"]]
-    assert drain(jobs(), work) == 0
+    assert drain(uploads(), work) == 0
 
 
 def test_a_killed_workers_job_waits_for_its_lease_and_no_longer():
     add("a")
     with pytest.raises(Killed):
-        drain(jobs(), Work(a=Killed()))
+        drain(uploads(), Work(a=Killed()))
 
-    assert drain(jobs(), Work()) == 0
-    assert jobs().get().due_at <= timezone.now() + worklist.LEASE
+    assert drain(uploads(), Work()) == 0
+    assert uploads().get().due_at <= timezone.now() + LEASE
     let_time_pass()
-    assert drain(jobs(), Work()) == 1
+    assert drain(uploads(), Work()) == 1
     assert states() == {"a": ("processed", 2)}
 
 
-@pytest.mark.parametrize("interrupt", [let_time_pass, lambda: requeue(jobs())])
+@pytest.mark.parametrize("interrupt", [let_time_pass, lambda: requeue(uploads())])
 def test_a_worker_that_was_overtaken_writes_nothing(interrupt):
     add("a")
     slow, quick = Work(), Work()
 
     def overtaken(claim):
         interrupt()
-        drain(jobs(), quick)
+        drain(uploads(), quick)
         slow(claim)
 
-    drain(jobs(), overtaken)
+    drain(uploads(), overtaken)
 
     assert (slow.done, quick.done) == ([], ["a"])
 
@@ -100,11 +110,11 @@ def test_a_worker_that_was_overtaken_writes_nothing(interrupt):
 def test_a_failed_batch_is_tried_singly_and_its_bad_job_three_times():
     add("a", "bad", "c")
 
-    drain(jobs(), work := Work(bad=ValueError("no \0good \ud800")), batch_size=10)
+    drain(uploads(), work := Work(bad=ValueError("no \0good \ud800")), batch_size=10)
 
     assert work.given[0] == ["a", "bad", "c"]
     assert sorted(work.given[1:]) == [["a"], ["bad"], ["bad"], ["bad"], ["c"]]
-    assert dict(jobs().values_list("name", "detail")) == {
+    assert dict(uploads().values_list("name", "detail")) == {
         "a": "",
         "bad": "Failed three times: ValueError: no good ?",
         "c": "",
@@ -120,22 +130,22 @@ def test_a_job_does_not_learn_the_error_of_its_batch():
         raise next(errors)
 
     with pytest.raises(Killed):
-        drain(jobs(), work, batch_size=10)
+        drain(uploads(), work, batch_size=10)
 
-    assert set(jobs().values_list("detail", flat=True)) == {""}
+    assert set(uploads().values_list("detail", flat=True)) == {""}
 
 
 def test_a_job_that_kills_three_workers_fails_until_it_is_requeued():
     add("a")
     for _ in range(3):
         with pytest.raises(Killed):
-            drain(jobs(), Work(a=Killed()))
+            drain(uploads(), Work(a=Killed()))
         let_time_pass()
 
-    assert drain(jobs(), Work()) == 0
-    assert jobs().get().detail == "Failed three times: its worker stopped"
-    requeue(jobs())
-    drain(jobs(), Work())
+    assert drain(uploads(), Work()) == 0
+    assert uploads().get().detail == "Failed three times: its worker stopped"
+    requeue(uploads())
+    drain(uploads(), Work())
     assert states() == {"a": ("processed", 1)}
 
 
@@ -146,11 +156,11 @@ def test_an_outage_costs_no_attempt(outage):
     add("a", "b")
     for _ in range(10):
         let_time_pass()
-        assert drain(jobs(), Work(a=outage), batch_size=2) == 2
+        assert drain(uploads(), Work(a=outage), batch_size=2) == 2
 
     assert states() == {"a": ("pending", 0), "b": ("pending", 0)}
-    assert set(jobs().values_list("detail", flat=True)) == {worklist.WAITING}
-    assert not worklist.due(jobs()).exists()
+    assert set(uploads().values_list("detail", flat=True)) == {WAITING}
+    assert not due(uploads()).exists()
 
 
 def test_a_statement_that_can_never_work_is_no_outage():
@@ -158,20 +168,20 @@ def test_a_statement_that_can_never_work_is_no_outage():
         sql.execute("SELECT " + ", ".join(["1"] * 3000))
 
     assert isinstance(raised.value, OperationalError)
-    assert not worklist.is_outage(raised.value)
+    assert not is_outage(raised.value)
 
 
 @threaded
 def test_a_live_worker_keeps_its_lease(monkeypatch):
-    monkeypatch.setattr(worklist, "LEASE", timedelta(seconds=0.3))
+    monkeypatch.setattr(jobs, "LEASE", timedelta(seconds=0.3))
     add("a")
 
     def slow(claim):
         first = claim.jobs[0].due_at
-        eventually(lambda: jobs().get().due_at > first + 2 * worklist.LEASE)
+        eventually(lambda: uploads().get().due_at > first + 2 * LEASE)
         Work()(claim)
 
-    drain(jobs(), slow)
+    drain(uploads(), slow)
 
     assert states() == {"a": ("processed", 1)}
 
@@ -183,22 +193,24 @@ def test_workers_side_by_side_share_the_jobs():
     work = Work()
 
     with ThreadPoolExecutor(4) as pool:
-        runs = [pool.submit(in_thread, lambda: drain(jobs(), work, batch_size=3)) for _ in range(4)]
+        runs = [
+            pool.submit(in_thread, lambda: drain(uploads(), work, batch_size=3)) for _ in range(4)
+        ]
 
     assert sum(run.result() for run in runs) == len(names)
     assert sorted(work.done) == sorted(names)
 
 
 def test_a_stop_hands_back_the_job_in_hand_and_claims_no_more(monkeypatch):
-    monkeypatch.setattr(worklist, "_stopping", threading.Event())
+    monkeypatch.setattr(jobs, "_stopping", threading.Event())
     add("a", "b")
     work = Work()
 
     def stopped(claim):
-        worklist.stop(grace_seconds=0)
+        stop(grace_seconds=0)
         work(claim)
 
-    assert drain(jobs(), stopped) == 1
+    assert drain(uploads(), stopped) == 1
     assert work.done == []
     assert states() == {"a": ("pending", 0), "b": ("pending", 0)}
-    assert worklist.due(jobs()).count() == 2
+    assert due(uploads()).count() == 2

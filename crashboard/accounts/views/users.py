@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from crashboard.accounts import people
+from crashboard.accounts import roles
 from crashboard.accounts.access import requires
 from crashboard.accounts.forms import AddressForm, NewUserForm
 from crashboard.accounts.models import Role, Scope, User
@@ -24,7 +24,7 @@ def users(request: HttpRequest) -> HttpResponse:
     }
     if offer := request.session.pop("password_link", None):
         person = get_object_or_404(User, pk=offer["user"])
-        link = {"person": person, "url": people.password_link(person), "days": people.link_days()}
+        link = {"person": person, "url": roles.password_link(person), "days": roles.link_days()}
         context["link"] = offer | link
     return render(request, "accounts/users.html", context)
 
@@ -55,8 +55,8 @@ def change_role(request: HttpRequest, pk: int) -> HttpResponse:
         messages.error(request, f"The role must be one of {', '.join(Role.values)}.")
         return redirect("users")
     try:
-        people.set_role(person, role)
-    except people.LastAdminError as error:
+        roles.set_role(person, role)
+    except roles.LastAdminError as error:
         messages.error(request, str(error))
         return redirect("users")
     messages.success(request, f"{person.username} now has the role {role}.")
@@ -68,8 +68,8 @@ def change_role(request: HttpRequest, pk: int) -> HttpResponse:
 def set_active(request: HttpRequest, pk: int, active: bool) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     try:
-        people.set_active(person, active)
-    except people.LastAdminError as error:
+        roles.set_active(person, active)
+    except roles.LastAdminError as error:
         messages.error(request, str(error))
     else:
         state = "can sign in again" if active else "is deactivated and signed out"
@@ -79,7 +79,7 @@ def set_active(request: HttpRequest, pk: int, active: bool) -> HttpResponse:
 
 def _offer_link(request: HttpRequest, person: User) -> HttpResponse:
     """Mail a password link if that can be done, and show it on the next page in any case."""
-    mailed = people.mail_password_link(person)
+    mailed = roles.mail_password_link(person)
     failed = bool(person.email and settings.CRASHBOARD_MAIL_IS_SET_UP and not mailed)
     request.session["password_link"] = {"user": person.pk, "mailed": mailed, "failed": failed}
     return redirect("users")

@@ -10,14 +10,14 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access, waiting
-from crashboard.api.bodies import read_body
-from crashboard.api.conventions import View
-from crashboard.api.reports import Serializer
+from crashboard.api.request_body import read_body
 from crashboard.api.schema import file_body
-from crashboard.api.serializers import BuildSerializer, BuildUploadSerializer
-from crashboard.downloads import attachment
-from ingest.metadata import clean_text
-from symbols import store
+from crashboard.api.serializers.reports import Serializer
+from crashboard.api.serializers.resources import BuildSerializer, BuildUploadSerializer
+from crashboard.api.views.base import View
+from crashboard.web.downloads import attachment
+from ingest.uploads.metadata import clean_text
+from symbols.builds.receive import build_too_large, delete_build, receive_build, search_builds
 from symbols.models import Build, BuildFile, BuildUpload
 
 WAIT_SECONDS = 50
@@ -39,7 +39,7 @@ class Builds(View):
     def get(self, request: Request) -> Response:
         """List stored builds, newest first. They serve every project."""
         query = self.valid(BuildQuery, request.query_params)
-        builds = store.search(query["q"])
+        builds = search_builds(query["q"])
         if query["sha256"]:
             builds = builds.filter(files__sha256__in=query["sha256"]).distinct()
         return self.page(builds)
@@ -55,9 +55,9 @@ class Builds(View):
     )
     def post(self, request: Request) -> Response:
         """Upload a binary, or an archive of some."""
-        with read_body(request, settings.CRASHBOARD_MAX_BUILD_BYTES, store.too_large) as body:
+        with read_body(request, settings.CRASHBOARD_MAX_BUILD_BYTES, build_too_large) as body:
             app_version = clean_text("app_version", body.fields.get("app_version", ""))
-            upload = store.receive(body.chunks, body.name, app_version)
+            upload = receive_build(body.chunks, body.name, app_version)
         if waiting.is_asked_for(body.fields):
             waiting.wait_for(upload, WAIT_SECONDS, "builds", "skipped")
         return Response(BuildUploadSerializer(upload).data, waiting.STATUSES[upload.status])
@@ -75,7 +75,7 @@ class BuildDetail(View):
         """Delete a build. The crashes that it named are resolved again."""
         if access.token_of(request).project_id:
             raise PermissionDenied("Builds serve every project, so this needs a token for all.")
-        store.delete(access.find(Build.objects.all(), "build", build_id=build_id))
+        delete_build(access.find(Build.objects.all(), "build", build_id=build_id))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

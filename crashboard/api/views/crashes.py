@@ -16,13 +16,15 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
-from crashboard.api.conventions import View
-from crashboard.api.reports import Serializer, Text
-from crashboard.api.serializers import CrashSerializer
+from crashboard.api.serializers.reports import Serializer, Text
+from crashboard.api.serializers.resources import CrashSerializer
+from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
-from ingest import deletion, metadata, triage
 from ingest.facts import Metadata
+from ingest.issues import triage
+from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash
+from ingest.uploads import metadata
 
 
 class CorrectionSerializer(Serializer):
@@ -102,7 +104,7 @@ class CrashDetail(View):
 
     def delete(self, request: Request, id: int) -> Response:
         """Delete a crash for good, with its upload if that holds no other."""
-        deletion.delete_crash(get_crash(request, id))
+        delete_crash(get_crash(request, id))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

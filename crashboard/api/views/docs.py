@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.request import Request
 
-from crashboard.middleware import POLICY
+from crashboard.web.middleware import POLICY
 
 
 class DocsView(SpectacularSwaggerSplitView):

@@ -6,26 +6,28 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope, User
 from crashboard.api import access
-from crashboard.api.conventions import View
-from crashboard.api.reports import Serializer, Text
-from crashboard.api.serializers import (
+from crashboard.api.serializers.reports import Serializer, Text
+from crashboard.api.serializers.resources import (
     ActivitySerializer,
     IssueSerializer,
     SimilarIssueSerializer,
     TrendSerializer,
 )
-from crashboard.dashboard import search, trends
-from ingest import deletion, queries, triage
+from crashboard.api.views.base import View
+from crashboard.search.issues import SORTS, find_issues
+from crashboard.stats import trends
+from ingest.issues import queries, triage
+from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue
 
 
 class SearchQuery(Serializer):
     q = serializers.CharField(default="", allow_blank=True, help_text="As in the search box.")
     sort = serializers.ChoiceField(
-        list(search.SORTS),
+        list(SORTS),
         default="recent",
         allow_blank=True,
-        error_messages={"invalid_choice": f"Give one of {', '.join(search.SORTS)}."},
+        error_messages={"invalid_choice": f"Give one of {', '.join(SORTS)}."},
     )
 
 
@@ -80,7 +82,7 @@ class Issues(View):
         """List a project's issues, of every status and date unless `q` narrows it."""
         project = access.get_project(request, slug)
         query = self.valid(SearchQuery, request.query_params)
-        issues = search.find(project, query["q"], query["sort"])
+        issues = find_issues(project, query["q"], query["sort"])
         return self.page(issues.select_related("project", "assignee"))
 
 
@@ -112,7 +114,7 @@ class IssueDetail(View):
         issue = get_exact_issue(request, id)
         if issue.merged_into_id:
             raise triage.TriageError(f"This issue is now part of issue {issue.survivor().pk}.")
-        deletion.delete_issue(issue)
+        delete_issue(issue)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

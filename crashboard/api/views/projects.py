@@ -4,9 +4,9 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
-from crashboard.api.conventions import View
-from crashboard.api.serializers import MissingBuildSerializer, ProjectSerializer
-from ingest import queries
+from crashboard.api.serializers.resources import MissingBuildSerializer, ProjectSerializer
+from crashboard.api.views.base import View
+from ingest.issues import queries
 from ingest.models import Project
 
 

@@ -10,14 +10,14 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope, Token
 from crashboard.api import access, waiting
-from crashboard.api.bodies import read_body
-from crashboard.api.conventions import View
+from crashboard.api.request_body import read_body
 from crashboard.api.schema import file_body
-from crashboard.api.serializers import UploadSerializer, UploadSummarySerializer
-from crashboard.downloads import attachment
-from ingest import intake
-from ingest.metadata import TEXT_FIELDS, clean_metadata
+from crashboard.api.serializers.resources import UploadSerializer, UploadSummarySerializer
+from crashboard.api.views.base import View
+from crashboard.web.downloads import attachment
 from ingest.models import Upload
+from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
+from ingest.uploads.receive import receive_upload, upload_too_large
 
 WAIT_SECONDS = 10
 FIELDS = (*TEXT_FIELDS, "occurred_at")
@@ -52,8 +52,8 @@ class Uploads(View):
         token = access.token_of(request)
         project = access.get_project(request, slug)
         access.count_upload(token)
-        with read_body(request, settings.CRASHBOARD_MAX_UPLOAD_BYTES, intake.too_large) as body:
-            upload, is_new = intake.receive(
+        with read_body(request, settings.CRASHBOARD_MAX_UPLOAD_BYTES, upload_too_large) as body:
+            upload, is_new = receive_upload(
                 project,
                 body.chunks,
                 name=body.name,

@@ -6,10 +6,10 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
-from crashboard.api.conventions import View
-from crashboard.api.serializers import FilingSerializer, UpstreamSerializer
+from crashboard.api.serializers.resources import FilingSerializer, UpstreamSerializer
+from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
-from crashboard.upstream import filing
+from crashboard.upstream.filings import answer, remove_filing, save_filing
 from crashboard.upstream.forms import FilingForm
 from crashboard.upstream.models import Filing
 
@@ -20,7 +20,7 @@ class Upstream(View):
 
     def get(self, request: Request, id: int) -> Response:
         """Say whose bug it is, best target first, with a report to file."""
-        return self.one(filing.answer(get_issue(request, id)))
+        return self.one(answer(get_issue(request, id)))
 
 
 class FilingView(View):
@@ -31,7 +31,7 @@ class FilingView(View):
         form = FilingForm(model_to_dict(instance) | changes, instance=instance)
         if not form.is_valid():
             raise serializers.ValidationError(dict(form.errors))
-        return filing.save_filing(form, None)
+        return save_filing(form, None)
 
 
 class Filings(FilingView):
@@ -61,5 +61,5 @@ class FilingDetail(FilingView):
 
     def delete(self, request: Request, id: int) -> Response:
         """Remove a filing from its issue."""
-        filing.remove_filing(self.get_object(), None)
+        remove_filing(self.get_object(), None)
         return Response(status=status.HTTP_204_NO_CONTENT)

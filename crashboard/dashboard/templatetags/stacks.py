@@ -3,7 +3,7 @@ from typing import Any
 
 from django import template
 
-from crashboard.dashboard import stacks
+from crashboard.dashboard.presenters import stacks
 from ingest import grouping
 from ingest.crash import Frame
 

@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, User
-from crashboard.dashboard.triage_forms import TriageForm, first_error
-from ingest import deletion, triage
+from crashboard.dashboard.forms.triage import TriageForm, first_error
+from ingest.issues import triage
+from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue, Project
 
 MAX_SELECTED = 500
@@ -39,11 +40,11 @@ def act(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 @requires(Scope.ADMIN)
-def delete_issue(request: HttpRequest, pk: int) -> HttpResponse:
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
     # Not its survivor: a page from before a merge must not delete more than it showed.
     issue = get_object_or_404(Issue.objects.live(), pk=pk)
     name = issue.short_id
-    deletion.delete_issue(issue)
+    delete_issue(issue)
     messages.success(request, f"Deleted {name} and its crashes.")
     return redirect("issues", issue.project.slug)
 

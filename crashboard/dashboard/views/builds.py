@@ -15,12 +15,20 @@ from django_htmx.http import trigger_client_event
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard import wanted
-from crashboard.downloads import attachment
-from ingest import queries, refreshing
-from ingest.metadata import clean_text
+from crashboard.dashboard.presenters.missing_builds import explain
+from crashboard.web.downloads import attachment
+from ingest.issues import queries
 from ingest.models import Project
-from symbols import store, worklist
+from ingest.traces.refresh import is_up_to_date
+from ingest.uploads.metadata import clean_text
+from symbols.base import jobs
+from symbols.builds.receive import (
+    EmptyError,
+    TooLargeError,
+    delete_build,
+    receive_build,
+    search_builds,
+)
 from symbols.models import Build, BuildFile, BuildUpload
 
 PER_PAGE = 50
@@ -34,7 +42,7 @@ def index(request: HttpRequest) -> HttpResponse:
     query = request.GET.get("q", "").strip()[:200]
     context = {
         "query": query,
-        "page": Paginator(store.search(query), PER_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(search_builds(query), PER_PAGE).get_page(request.GET.get("page")),
         "uploads": BuildUpload.objects.all()[:RECENT_UPLOADS],
         "max_bytes": settings.CRASHBOARD_MAX_BUILD_BYTES,
     }
@@ -47,14 +55,14 @@ def receive(request: HttpRequest) -> HttpResponse:
     """Take one file as the request's body, so that it streams straight to the storage."""
     try:
         app_version = clean_text("The app version", request.GET.get("app_version", ""))
-        upload = store.receive(_body(request), request.GET.get("name", ""), app_version)
+        upload = receive_build(_body(request), request.GET.get("name", ""), app_version)
     except ValidationError as error:
         return _refusal(error.messages[0], HTTPStatus.BAD_REQUEST)
-    except (store.EmptyError, UnreadablePostError) as error:
+    except (EmptyError, UnreadablePostError) as error:
         return _refusal(str(error), HTTPStatus.BAD_REQUEST)
-    except store.TooLargeError as error:
+    except TooLargeError as error:
         return _refusal(str(error), HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-    except worklist.OutageError as error:
+    except jobs.OutageError as error:
         return _refusal(str(error), HTTPStatus.SERVICE_UNAVAILABLE)
     return render(request, "builds/upload.html", {"upload": upload}, status=HTTPStatus.ACCEPTED)
 
@@ -70,7 +78,7 @@ def outcome(request: HttpRequest, pk: UUID) -> HttpResponse:
 @requires(Scope.SYMBOLS)
 @require_POST
 def retry(request: HttpRequest, pk: UUID) -> HttpResponse:
-    worklist.requeue(BuildUpload.objects.filter(pk=pk, status=BuildUpload.Status.FAILED))
+    jobs.requeue(BuildUpload.objects.filter(pk=pk, status=BuildUpload.Status.FAILED))
     return redirect("build-upload", pk)
 
 
@@ -89,7 +97,7 @@ def download(request: HttpRequest, pk: int) -> HttpResponseBase:
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     build = get_object_or_404(Build, pk=pk)
-    store.delete(build)
+    delete_build(build)
     messages.success(request, f"{build.name} ({build.arch}) is deleted.")
     return redirect("builds")
 
@@ -99,7 +107,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 def missing(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     # Asked first, so that a page that stops polling has the final list.
-    is_settled = refreshing.is_settled(project)
+    is_settled = is_up_to_date(project)
     everything = queries.missing_builds(project)
     own = [build for build in everything if not build.is_system]
     system = [build for build in everything if build.is_system]
@@ -108,7 +116,7 @@ def missing(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "project": project,
         "page": page,
-        "wanted": wanted.explain(project, list(page)),
+        "wanted": explain(project, list(page)),
         "is_settled": is_settled,
         "of_os": of_os,
         "own_count": len(own),

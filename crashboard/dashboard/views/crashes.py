@@ -9,11 +9,11 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard import occurrences
-from crashboard.dashboard.systems import System
-from crashboard.dashboard.triage_forms import CorrectionForm, CrashFilterForm, first_error
+from crashboard.dashboard.forms.triage import CorrectionForm, CrashFilterForm, first_error
 from crashboard.dashboard.views.issue import current_issue
-from ingest import deletion, queries, triage
+from crashboard.stats.os_versions import System
+from ingest.issues import crash_paging, queries, triage
+from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash, Issue
 
 PAGE_SIZE = 50
@@ -34,8 +34,8 @@ def _listed(issue: Issue, form: CrashFilterForm) -> dict[str, Any]:
     after = form.cleaned_data["after"]
     last_shown = issue.crashes.filter(pk=after).first() if after else None
     if last_shown:
-        crashes = occurrences.older(crashes, last_shown)
-    found = list(crashes.order_by(*occurrences.NEWEST_FIRST)[: PAGE_SIZE + 1])
+        crashes = crash_paging.older(crashes, last_shown)
+    found = list(crashes.order_by(*crash_paging.NEWEST_FIRST)[: PAGE_SIZE + 1])
     return {
         "crashes": [(crash, System.of(crash.environment)) for crash in found[:PAGE_SIZE]],
         "more_after": found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None,
@@ -86,7 +86,7 @@ def choose_build(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Scope.ADMIN)
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     crash = get_object_or_404(Crash.objects.select_related("project"), pk=pk)
-    deletion.delete_crash(crash)
+    delete_crash(crash)
     messages.success(request, "Deleted the crash.")
     if Issue.objects.filter(pk=crash.issue_id).exists():
         return redirect("issue", crash.issue_id)

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard.context import LAST_PROJECT_COOKIE
+from crashboard.dashboard.context_processors import LAST_PROJECT_COOKIE
 from ingest.models import Issue, Project
 
 

@@ -11,13 +11,20 @@ from django.views.decorators.http import require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard import breakdown, occurrences, panels, rows, trends
-from crashboard.dashboard.systems import Palette, System
-from crashboard.dashboard.triage_forms import assignees
-from crashboard.upstream import filing
-from crashboard.upstream.report import Report
+from crashboard.dashboard.forms.triage import assignees
+from crashboard.dashboard.presenters import breakdown, issue_rows
+from crashboard.dashboard.presenters.trend_panel import (
+    TrendPanel,
+    build_panel,
+    csv_response,
+    range_covering,
+)
+from crashboard.stats import trends
+from crashboard.stats.os_versions import Palette, System
+from crashboard.upstream import filings
+from crashboard.upstream.reports.content import Report
 from ingest import crash as reports
-from ingest import queries
+from ingest.issues import crash_paging, queries
 from ingest.models import Crash, Issue, Trace
 from symbols.models import Build
 
@@ -40,7 +47,7 @@ def issue_page(request: HttpRequest, pk: int) -> HttpResponse:
     if issue.pk != pk:
         return redirect(reverse("issue", args=[issue.pk], query=request.GET))
     return _page(
-        request, issue, issue.crashes.with_stacks().order_by(*occurrences.NEWEST_FIRST).first()
+        request, issue, issue.crashes.with_stacks().order_by(*crash_paging.NEWEST_FIRST).first()
     )
 
 
@@ -57,20 +64,20 @@ def crash_page(request: HttpRequest, pk: int) -> HttpResponse:
 def trend_csv(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
     trend = _trend_panel(request, issue, Palette([])).chart.trend
-    return panels.csv_response(trend, f"{issue.short_id.lower()}-trend")
+    return csv_response(trend, f"{issue.short_id.lower()}-trend")
 
 
 def _page(request: HttpRequest, issue: Issue, crash: Crash | None) -> HttpResponse:
     shares = breakdown.of(issue)
-    row = rows.marked([issue])[0]
+    row = issue_rows.marked([issue])[0]
     context = {
         "project": issue.project,
         "issue": issue,
         "row": row,
         "breakdown": shares,
         "trend": _trend_panel(request, issue, shares.palette),
-        "answer": filing.answer(issue),
-        "past_fix": filing.past_fix(issue) if row.past_fix else [],
+        "answer": filings.answer(issue),
+        "past_fix": filings.past_fix(issue) if row.past_fix else [],
         "merged": issue.merged.filter(merged_by_hand=True).select_related("project"),
         "history": list(issue.history().reverse()[:MAX_HISTORY])[::-1],
         "assignees": assignees(),
@@ -91,13 +98,13 @@ def similar(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "dashboard/issue/similar.html", context)
 
 
-def _trend_panel(request: HttpRequest, issue: Issue, palette: Palette) -> panels.TrendPanel:
+def _trend_panel(request: HttpRequest, issue: Issue, palette: Palette) -> TrendPanel:
     first_day = issue.first_seen.date() if issue.first_seen else trends.today()
-    return panels.trend_panel(
+    return build_panel(
         request.GET.dict(),
         partial(trends.for_issue, issue),
         palette,
-        default_days=panels.range_covering(first_day),
+        default_days=range_covering(first_day),
         total=issue.count,
     )
 
@@ -115,7 +122,7 @@ def _stack(issue: Issue, trace: Trace, report: reports.Crash) -> dict[str, Any]:
     }
 
 
-def _occurrence(row: rows.Row, crash: Crash, palette: Palette) -> dict[str, Any]:
+def _occurrence(row: issue_rows.Row, crash: Crash, palette: Palette) -> dict[str, Any]:
     system = System.of(crash.environment)
     crashes = row.issue.crashes.only("issue")
     return {
@@ -123,8 +130,8 @@ def _occurrence(row: rows.Row, crash: Crash, palette: Palette) -> dict[str, Any]
         "system": system,
         "system_css": palette.css(system),
         "should_be_fixed": any(each.covers(*system[:3]) for each in row.filings),
-        "older": occurrences.older(crashes, crash).first(),
-        "newer": occurrences.newer(crashes, crash).first(),
+        "older": crash_paging.older(crashes, crash).first(),
+        "newer": crash_paging.newer(crashes, crash).first(),
     }
 
 

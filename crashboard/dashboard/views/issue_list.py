@@ -9,11 +9,20 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from crashboard import links
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
-from crashboard.dashboard import facets, rows, search, terms
-from crashboard.dashboard.triage_forms import assignees
+from crashboard.dashboard.forms.triage import assignees
+from crashboard.dashboard.presenters import issue_rows, list_menus
+from crashboard.search import terms
+from crashboard.search.filters import SearchError
+from crashboard.search.issues import (
+    SORTS,
+    matching_issues,
+    parse_query,
+    sort_issues,
+    status_of,
+)
+from crashboard.web import links
 from ingest.models import Issue, Project
 
 PAGE_SIZE = 25
@@ -32,28 +41,28 @@ def issue_list(request: HttpRequest, slug: str) -> HttpResponse:
     if not project.issues.live().exists():
         return _first_steps(request, project)
     query = request.GET.get("q", DEFAULT_QUERY).strip()
-    sort = request.GET["sort"] if request.GET.get("sort") in search.SORTS else search.SORTS[0]
+    sort = request.GET["sort"] if request.GET.get("sort") in SORTS else SORTS[0]
     context = {"project": project, "query": query, "sort": sort, "sorts": SORT_LABELS}
     try:
         results = _results(request, project, query, sort)
-    except search.SearchError as error:
+    except SearchError as error:
         results = {"error": str(error), "query": query.replace("\0", "")}
     return render(request, "dashboard/issue_list.html", context | results)
 
 
 def _results(request: HttpRequest, project: Project, query: str, sort: str) -> dict[str, Any]:
     user = signed_in(request)
-    asked = search.parse(query)
-    statuses = set(filter(None, map(search.status_of, asked)))
-    rest = [term for term in asked if not search.status_of(term)]
-    issues = search.ordered(search.matching(project, rest, user), sort)
+    asked = parse_query(query)
+    statuses = set(filter(None, map(status_of, asked)))
+    rest = [term for term in asked if not status_of(term)]
+    issues = sort_issues(matching_issues(project, rest, user), sort)
     counts, ids = (_in_one_pass if rest else _by_index)(issues, statuses or Issue.Status.values)
     page = ids.get_page(request.GET.get("page"))
     return {
         "page": page,
-        "rows": rows.listed(list(page)),
-        "tabs": facets.tabs(asked, counts),
-        "menus": facets.menus(project, asked),
+        "rows": issue_rows.listed(list(page)),
+        "tabs": list_menus.tabs(asked, counts),
+        "menus": list_menus.menus(project, asked),
         "narrowed_by": terms.join(rest),
         "in_any_status": counts.total(),
         "assignees": assignees(),

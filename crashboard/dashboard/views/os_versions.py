@@ -13,9 +13,16 @@ from django.views.decorators.http import require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard import panels, rows, trends
-from crashboard.dashboard.systems import Palette, System
-from crashboard.dashboard.terms import Term
+from crashboard.dashboard.presenters import issue_rows
+from crashboard.dashboard.presenters.trend_panel import (
+    TrendPanel,
+    build_panel,
+    csv_response,
+    range_covering,
+)
+from crashboard.search.terms import Term
+from crashboard.stats import trends
+from crashboard.stats.os_versions import Palette, System
 from ingest.models import Project
 
 MAX_ISSUES = 10
@@ -58,7 +65,7 @@ def os_versions(request: HttpRequest, slug: str) -> HttpResponse:
 def trend_csv(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     trend = _trend_panel(request, project, _versions(project), Palette([])).chart.trend
-    return panels.csv_response(trend, f"{slug}-os-versions")
+    return csv_response(trend, f"{slug}-os-versions")
 
 
 def _versions(project: Project) -> list[Version]:
@@ -79,16 +86,16 @@ def _chosen(request: HttpRequest, versions: list[Version]) -> System:
 
 def _trend_panel(
     request: HttpRequest, project: Project, versions: list[Version], palette: Palette
-) -> panels.TrendPanel:
+) -> TrendPanel:
     """By default, go back three months at most, or as far as the crash that came in last."""
     first_day = min((version.first_day for version in versions), default=trends.today())
     usual_day = max(first_day, trends.today() - timedelta(USUAL_DAYS - 1))
     latest = project.crashes.order_by("-received_at").values_list("occurred_at", flat=True).first()
-    return panels.trend_panel(
+    return build_panel(
         request.GET.dict(),
         partial(trends.for_project, project),
         palette,
-        default_days=panels.range_covering(min(usual_day, latest.date() if latest else usual_day)),
+        default_days=range_covering(min(usual_day, latest.date() if latest else usual_day)),
         total=sum(version.crashes for version in versions),
     )
 
@@ -103,7 +110,7 @@ def _issues_on(project: Project, system: System) -> dict[str, Any]:
     """Split the issues that crash on a version into those first seen on it, and the rest."""
     first, first_count = _largest(project, system, is_first=True)
     known, known_count = _largest(project, system, is_first=False)
-    listed = rows.listed([*first, *known])
+    listed = issue_rows.listed([*first, *known])
     for row in listed:
         pk = row.issue.pk
         row.on_version = first.get(pk) or known[pk]

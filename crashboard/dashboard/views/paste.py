@@ -13,11 +13,11 @@ from django_htmx.middleware import HtmxDetails
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
-from crashboard.dashboard import pasting
-from crashboard.dashboard.receipts import Receipt, by_issue, receipts
-from ingest import intake
+from crashboard.dashboard.presenters import paste_preview
+from crashboard.dashboard.presenters.upload_receipts import Receipt, by_issue, receipts
 from ingest.facts import Metadata
 from ingest.models import Project, Upload
+from ingest.uploads.receive import receive_upload
 
 #: Polls after which the page says that the worker is slow, and asks less often.
 PATIENCE = 15
@@ -26,19 +26,19 @@ PATIENCE = 15
 @requires(Scope.UPLOAD)
 def paste(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    form = pasting.DetailsForm(request.POST if request.method == "POST" else None)
+    form = paste_preview.DetailsForm(request.POST if request.method == "POST" else None)
     context = {
         "project": project,
         "form": form,
         "max_bytes": settings.CRASHBOARD_MAX_UPLOAD_BYTES,
         "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES - 1,  # the text is one too
-        "preview_bytes": pasting.PREVIEW_BYTES,
+        "preview_bytes": paste_preview.PREVIEW_BYTES,
     }
     if not form.is_bound:
         return render(request, "paste/page.html", context)
 
-    sources = pasting.sources(request)
-    refused = [(source, reason) for source in sources if (reason := pasting.refusal(source))]
+    sources = paste_preview.sources(request)
+    refused = [(source, reason) for source in sources if (reason := paste_preview.refusal(source))]
     if form.is_valid() and sources and not refused:
         return _wait_for(request, project, _save(request, project, sources, form.metadata))
     context |= {"is_empty": not sources, "refused": refused, "text": request.POST.get("text", "")}
@@ -50,9 +50,9 @@ def paste(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    form = pasting.DetailsForm(request.POST)
-    sources = pasting.sources(request) + pasting.cut_sources(request)
-    verdicts = pasting.judge(project, sources, form.metadata if form.is_valid() else {})
+    form = paste_preview.DetailsForm(request.POST)
+    sources = paste_preview.sources(request) + paste_preview.cut_sources(request)
+    verdicts = paste_preview.judge(project, sources, form.metadata if form.is_valid() else {})
     refused_first = sorted(verdicts, key=lambda verdict: not verdict.refusal)
     context = {"project": project, "form": form, "verdicts": refused_first}
     return render(request, "paste/preview.html", context)
@@ -96,11 +96,11 @@ def summary(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _save(
-    request: HttpRequest, project: Project, sources: list[pasting.Source], metadata: Metadata
+    request: HttpRequest, project: Project, sources: list[paste_preview.Source], metadata: Metadata
 ) -> list[Upload]:
     sender = f"user:{signed_in(request).pk}"
     received = [
-        intake.receive(project, each.chunks(), name=each.name, metadata=metadata, sender=sender)
+        receive_upload(project, each.chunks(), name=each.name, metadata=metadata, sender=sender)
         for each in sources
     ]
     if repeats := sum(not created for _, created in received):

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, Token
-from crashboard.dashboard.project_forms import DeleteForm, NewProjectForm, SettingsForm
+from crashboard.dashboard.forms.projects import DeleteForm, NewProjectForm, SettingsForm
 from crashboard.demo import fill
-from ingest import deletion
+from ingest.maintenance.delete import delete_project
 from ingest.models import Project
 
 
@@ -47,7 +47,7 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     form = DeleteForm(project, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        deletion.delete_project(project)
+        delete_project(project)
         messages.success(request, f"{project.name} is deleted.")
         return redirect("home")
     context = {

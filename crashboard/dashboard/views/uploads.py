@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope, Token, User
-from crashboard.dashboard.receipts import STATES, receipts
-from crashboard.downloads import attachment
+from crashboard.dashboard.presenters.upload_receipts import STATES, receipts
+from crashboard.web.downloads import attachment
 from ingest.models import Project, Upload
-from symbols import worklist
+from symbols.base import jobs
 
 PER_PAGE = 50
 EXCERPT_BYTES = 4096
@@ -69,7 +69,7 @@ def original(request: HttpRequest, pk: UUID) -> FileResponse:
 @requires(Scope.UPLOAD)
 @require_POST
 def retry(request: HttpRequest, pk: UUID) -> HttpResponse:
-    if not worklist.requeue(Upload.objects.filter(pk=pk, status=Upload.Status.FAILED)):
+    if not jobs.requeue(Upload.objects.filter(pk=pk, status=Upload.Status.FAILED)):
         messages.info(request, "Only an upload that failed can be tried again.")
     return redirect("upload", pk)
 

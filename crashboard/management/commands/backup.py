@@ -7,10 +7,10 @@ from typing import Any
 from django.core.management import CommandError
 from django.db import OperationalError
 
+from crashboard.backups.save import save_backup
 from crashboard.management.base import CrashboardCommand
-from crashboard.runtime.backups.saving import save
-from symbols import storage
-from symbols.worklist import OutageError
+from symbols.base import storage
+from symbols.base.jobs import OutageError
 
 
 # No InstallationCommand: a backup that is made just before an upgrade must not migrate.
@@ -24,7 +24,7 @@ class Command(CrashboardCommand):
         if file == "-" and sys.stdout.isatty():
             raise CommandError("A backup is binary. Name a file, or redirect the output.")
         try:
-            lost = save(sys.stdout.buffer) if file == "-" else self.save_as(Path(file))
+            lost = save_backup(sys.stdout.buffer) if file == "-" else self.save_as(Path(file))
         except (OperationalError, OSError, OutageError) as error:
             reason = getattr(error, "strerror", None) or error
             raise CommandError(f"Cannot save {file}: {reason}") from None
@@ -39,7 +39,7 @@ class Command(CrashboardCommand):
             draft = Path(folder) / "draft"
             draft.touch(0o600)
             with draft.open("wb") as target:
-                lost = save(target)
+                lost = save_backup(target)
             storage.flush(draft)
             draft.rename(path)
         storage.flush(path.parent)

@@ -1,8 +1,8 @@
 from typing import Any
 
 from crashboard import demo
-from crashboard.links import absolute
-from crashboard.management.installation import InstallationCommand
+from crashboard.management.installation_command import InstallationCommand
+from crashboard.web.links import absolute
 
 
 class Command(InstallationCommand):

@@ -3,13 +3,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from crashboard.management.installation import InstallationCommand, get_project
-from crashboard.management.loading import LoadingCommand, Outcome, chunks_of
-from ingest import intake, pipeline, refreshing
+from crashboard.management.installation_command import InstallationCommand, get_project
+from crashboard.management.load_command import LoadingCommand, Outcome, chunks_of
+from ingest import pipeline
 from ingest.facts import Metadata
 from ingest.models import Upload
-from symbols import indexing, local, store
-from symbols.worklist import Job, OutageError
+from ingest.traces.refresh import find_outdated, refresh_pending
+from ingest.uploads.receive import receive_upload
+from symbols.base.jobs import Job, OutageError
+from symbols.binaries import local_files
+from symbols.builds import index_uploads
+from symbols.builds.receive import EmptyError, TooLargeError, has_upload, receive_build
 
 
 class Command(InstallationCommand, LoadingCommand):
@@ -20,18 +24,18 @@ class Command(InstallationCommand, LoadingCommand):
         try:
             super().handle(**options)
         finally:
-            refreshing.find_outdated()
-            while refreshing.refresh_pending():
+            find_outdated()
+            while refresh_pending():
                 pass
 
     def load(self, file: Path, is_builds: bool, metadata: Metadata) -> Outcome:
         try:
             return super().load(file, is_builds, metadata)
-        except (store.EmptyError, store.TooLargeError, OutageError) as error:
+        except (EmptyError, TooLargeError, OutageError) as error:
             return Outcome(refusal=str(error))
 
     def load_report(self, path: Path, metadata: Metadata) -> Outcome:
-        upload, is_new = intake.receive(
+        upload, is_new = receive_upload(
             self.project, chunks_of(path), name=path.name, metadata=metadata, sender="import"
         )
         _work_until_done(
@@ -43,10 +47,10 @@ class Command(InstallationCommand, LoadingCommand):
         return Outcome(crashes=crashes, is_known=not crashes)
 
     def load_builds(self, path: Path, app_version: str) -> Outcome:
-        if not app_version and store.has_upload(local.sha256(path)):
+        if not app_version and has_upload(local_files.sha256(path)):
             return Outcome(is_known=True)
-        upload = store.receive(chunks_of(path), path.name, app_version)
-        _work_until_done(upload, indexing.index_pending)
+        upload = receive_build(chunks_of(path), path.name, app_version)
+        _work_until_done(upload, index_uploads.index_pending)
         if upload.status != Job.Status.PROCESSED:
             return Outcome(refusal=upload.detail)
         return Outcome(builds=upload.builds, skipped=upload.skipped)

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandError
 from django.db.models import Sum
 
-from crashboard.management.installation import InstallationCommand, get_projects
-from ingest import audit
+from crashboard.management.installation_command import InstallationCommand, get_projects
+from ingest.maintenance.recount import disagreements, rebuild_sums
 from ingest.models import Issue
 
 
@@ -23,8 +23,8 @@ class Command(InstallationCommand):
         faults, projects = [], get_projects(project)
         for each in projects:
             if not check:
-                audit.rebuild(each)
-            faults += [f"{each.slug}: {fault}" for fault in audit.disagreements(each)]
+                rebuild_sums(each)
+            faults += [f"{each.slug}: {fault}" for fault in disagreements(each)]
         if faults:
             raise CommandError("\n".join(["The counts disagree.", *faults]))
         issues = Issue.objects.filter(project__in=projects)

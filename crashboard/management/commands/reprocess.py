@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
-from crashboard.management.installation import InstallationCommand, get_projects
+from crashboard.management.installation_command import InstallationCommand, get_projects
 from crashboard.management.terminal import plural, progress_bar
+from ingest.maintenance.reprocess import Reprocessing, readable_uploads
 from ingest.models import Project
-from ingest.reprocessing import Reprocessing, readable_uploads
-from symbols.text import escaped
+from symbols.base.text import escaped
 
 
 class Command(InstallationCommand):

@@ -11,12 +11,12 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import IntegrityError, OperationalError
 
-from crashboard import datadir
+from crashboard.backups.manifest import SECRET_KEY
+from crashboard.backups.restore import restore_backup
+from crashboard.config import data_folder
 from crashboard.management.base import CrashboardCommand
-from crashboard.runtime.backups import archive
-from crashboard.runtime.backups.restoring import restore
-from symbols import storage
-from symbols.worklist import OutageError
+from symbols.base import storage
+from symbols.base.jobs import OutageError
 
 DAMAGE = (EOFError, IntegrityError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
 
@@ -39,11 +39,11 @@ class Command(CrashboardCommand):
 
     def restore_from(self, path: Path) -> None:
         with zipfile.ZipFile(path) as zipped:
-            manifest = restore(zipped)
-            key = zipped.read(archive.SECRET_KEY).decode()
+            manifest = restore_backup(zipped)
+            key = zipped.read(SECRET_KEY).decode()
         self.stdout.write(f"Restored the backup of {manifest.created_at[:16]} UTC.")
         if (os.environ.get("CRASHBOARD_SECRET_KEY") or key) != key:
-            path = settings.CRASHBOARD_DATA / datadir.SECRET_KEY
+            path = settings.CRASHBOARD_DATA / data_folder.SECRET_KEY
             self.stderr.write(
                 "CRASHBOARD_SECRET_KEY differs from the backup's key. To keep sign-ins and links "
                 f"in mail working, set it to the text of {path}."

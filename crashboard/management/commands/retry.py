@@ -1,8 +1,8 @@
 from typing import Any
 
-from crashboard.management.installation import InstallationCommand
-from crashboard.runtime.lanes import LANES
-from symbols.worklist import Job, requeue
+from crashboard.management.installation_command import InstallationCommand
+from crashboard.queues import QUEUES
+from symbols.base.jobs import Job, requeue
 
 
 class Command(InstallationCommand):
@@ -10,6 +10,6 @@ class Command(InstallationCommand):
     may_create = False
 
     def handle(self, **options: Any) -> None:
-        for lane in LANES:
+        for lane in QUEUES:
             count = requeue(lane.jobs.filter(status=Job.Status.FAILED))
             self.stdout.write(f"{lane.name}: {count} requeued")

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.db import connection
 
-from crashboard.management import serving
-from crashboard.management.installation import InstallationCommand
+from crashboard.management import server_options
+from crashboard.management.installation_command import InstallationCommand
 from crashboard.runtime.worker import run_scheduler
 
 
@@ -11,6 +11,6 @@ class Command(InstallationCommand):
     help = "Run only the scheduler, which starts digests, regrouping and retention."
 
     def handle(self, **options: Any) -> None:
-        serving.require_broker()
+        server_options.require_broker()
         connection.close()
         run_scheduler()

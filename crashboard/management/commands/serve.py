@@ -8,11 +8,12 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
-from crashboard import datadir
+from crashboard import installation
 from crashboard.accounts.models import Scope, Token
-from crashboard.management.installation import InstallationCommand
-from crashboard.management.serving import add_address_arguments, require_address
-from crashboard.runtime import serve, setup
+from crashboard.config import data_folder
+from crashboard.management.installation_command import InstallationCommand
+from crashboard.management.server_options import add_address_arguments, require_address
+from crashboard.runtime import serve
 from ingest.models import Project
 
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -30,11 +31,11 @@ class Command(InstallationCommand):
         url = settings.CRASHBOARD_URL
         if not os.environ.get("CRASHBOARD_URL"):
             url = f"http://[{local_host}]:{port}" if ":" in host else f"http://{local_host}:{port}"
-            datadir.remember(settings.CRASHBOARD_DATA, "url", url)
+            data_folder.remember(settings.CRASHBOARD_DATA, "url", url)
             if host in EVERYWHERE:
                 self.stderr.write("Set CRASHBOARD_URL to the address that other machines use.")
         mail = "smtp" if settings.CRASHBOARD_MAIL_IS_SET_UP else "files"
-        datadir.remember(settings.CRASHBOARD_DATA, "mail_route", mail)
+        data_folder.remember(settings.CRASHBOARD_DATA, "mail_route", mail)
         greeting = self.greeting(url)
         connection.close()
         serve.take_over(host, port, local_host, greeting)
@@ -42,7 +43,7 @@ class Command(InstallationCommand):
     def greeting(self, url: str) -> str:
         command = _own_command()
         project = Project.objects.order_by("is_demo", "pk").first()
-        if password := setup.create_first_admin():
+        if password := installation.create_first_admin():
             sign_in = (
                 f"Sign in as admin with the password {password}\n  It is shown only this once."
             )

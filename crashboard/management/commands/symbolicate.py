@@ -9,13 +9,14 @@ from typing import Any
 from django.core.management import CommandError
 from rich.console import Console
 
-from crashboard.api.reports import ReportSerializer
+from crashboard.api.serializers.reports import ReportSerializer
 from crashboard.management.base import CrashboardCommand
-from crashboard.management.printing import Result, show
-from ingest import facts, formats, grouping, limits
+from crashboard.management.crash_text import Result, show
+from ingest import facts, formats, grouping
 from ingest.resolution import resolve
-from symbols.folder import FolderCatalog
-from symbols.text import escaped
+from ingest.uploads import limits
+from symbols.base.text import escaped
+from symbols.lookup.folder_catalog import FolderCatalog
 
 
 class Command(CrashboardCommand):

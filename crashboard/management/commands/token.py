@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from crashboard.accounts.models import Scope, Token
-from crashboard.management.installation import InstallationCommand, get_project
+from crashboard.management.installation_command import InstallationCommand, get_project
 
 
 class Command(InstallationCommand):

@@ -7,10 +7,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from crashboard.management.client import Client
-from crashboard.management.loading import LoadingCommand, Outcome
+from crashboard.management.api_client import Client
+from crashboard.management.load_command import LoadingCommand, Outcome
 from ingest.facts import Metadata
-from symbols import local
+from symbols.binaries import local_files
 
 
 class Command(LoadingCommand):
@@ -43,7 +43,7 @@ class Command(LoadingCommand):
         return Outcome(crashes=len(upload["crashes"]) or 1)
 
     def load_builds(self, path: Path, app_version: str) -> Outcome:
-        if self.server.has_builds(local.file_hashes(path), app_version):
+        if self.server.has_builds(local_files.file_hashes(path), app_version):
             return Outcome(is_known=True)
         response = self.server.send("builds/", path, {"app_version": app_version})
         upload = self.server.result(response, "build-uploads")

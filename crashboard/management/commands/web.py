@@ -5,31 +5,31 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
-from crashboard.management import serving
-from crashboard.management.installation import InstallationCommand
-from crashboard.runtime import setup
-from crashboard.runtime.web import run_web
+from crashboard import installation
+from crashboard.management import server_options
+from crashboard.management.installation_command import InstallationCommand
+from crashboard.runtime.web_server import run_web
 
 
 class Command(InstallationCommand):
     help = "Run only the web server."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        serving.add_address_arguments(parser)
+        server_options.add_address_arguments(parser)
         parser.add_argument(
-            "--processes", type=serving.positive, default=1, help="Server processes."
+            "--processes", type=server_options.positive, default=1, help="Server processes."
         )
 
     def handle(self, *, host: str, port: int, processes: int, **options: Any) -> None:
-        serving.require_broker()
-        serving.require_address(host, port)
-        serving.warn_of_own_secret_key(self.stderr)
+        server_options.require_broker()
+        server_options.require_address(host, port)
+        server_options.warn_of_own_secret_key(self.stderr)
         if not os.environ.get("CRASHBOARD_URL"):
             self.stderr.write(
                 f"Links will point to {settings.CRASHBOARD_URL}. "
                 "Set CRASHBOARD_URL to the address that people use."
             )
-        if password := setup.create_first_admin():
+        if password := installation.create_first_admin():
             self.stdout.write(
                 f"Sign in at {settings.CRASHBOARD_URL} as admin with the password {password}"
             )

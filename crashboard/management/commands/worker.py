@@ -3,8 +3,8 @@ from typing import Any
 
 from django.db import connection
 
-from crashboard.management import serving
-from crashboard.management.installation import InstallationCommand
+from crashboard.management import server_options
+from crashboard.management.installation_command import InstallationCommand
 from crashboard.runtime.worker import run_worker
 
 
@@ -13,12 +13,15 @@ class Command(InstallationCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--processes", type=serving.positive, default=1, help="Processes that read crashes."
+            "--processes",
+            type=server_options.positive,
+            default=1,
+            help="Processes that read crashes.",
         )
 
     def handle(self, *, processes: int, **options: Any) -> None:
-        serving.require_broker()
-        serving.warn_of_own_secret_key(self.stderr)
+        server_options.require_broker()
+        server_options.warn_of_own_secret_key(self.stderr)
         connection.close()
         # The pool forks whenever it replaces a process, which an open SQLite file does not bear.
         pool = "threads" if connection.vendor == "sqlite" else "prefork"

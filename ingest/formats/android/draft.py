@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.crash import Crash, Frame, Thread
-from ingest.formats.android import backtraces
+from ingest.formats.android import frame_lines
 from ingest.formats.android.header import new_crash, set_facts, thread_title
-from ingest.formats.android.landmarks import JAVA_FRAME
-from ingest.formats.finishing import mark_partial
-from ingest.formats.identity import android_identity
-from ingest.formats.times import set_time
+from ingest.formats.android.line_patterns import JAVA_FRAME
+from ingest.formats.fields.identity import android_identity
+from ingest.formats.fields.times import set_time
+from ingest.formats.normalise import mark_partial
 from ingest.formats.unwrap import Stamp
 
 #: Tags under which the system or an engine logs a crash, at any level on old versions.
@@ -115,7 +115,7 @@ class Draft:
             self.is_thread_dump |= not self.header and bool(JAVA_FRAME.match(text))
             return False
         is_listed = self.crash.format == "ndk-stack"
-        if is_listed and backtraces.add_source(self.stack[-1], function, text):
+        if is_listed and frame_lines.add_source(self.stack[-1], function, text):
             self.last_text = ""
         return not self.last_text
 
@@ -189,7 +189,7 @@ class Draft:
 
     def _complete_frames(self) -> None:
         crash = self.crash
-        backtraces.drop_false_offsets(crash.frames)
+        frame_lines.drop_false_offsets(crash.frames)
         crash.threads = [thread for thread in crash.threads if thread.frames]
         if self.build_ids:
             for frame in crash.frames + [f for thread in crash.threads for f in thread.frames]:

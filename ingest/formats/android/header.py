@@ -4,8 +4,8 @@ import re
 
 from ingest.crash import Addressing, Crash, Platform
 from ingest.formats.android.fingerprints import RELEASE, set_fingerprint
-from ingest.formats.osversions import ANDROID, architecture, architecture_of_registers
-from ingest.formats.times import set_time
+from ingest.formats.fields.os_versions import ANDROID, architecture, architecture_of_registers
+from ingest.formats.fields.times import set_time
 
 # 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x8     SIGSEGV  0x0000000000000220
 SIGNAL = re.compile(r"\b(?P<name>SIG[A-Z]{2,6})\b")

@@ -10,13 +10,13 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import DecodeError, Message
 
 from ingest.crash import Crash, Frame, Thread
-from ingest.formats.android.backtraces import mapped_frame
 from ingest.formats.android.fingerprints import set_fingerprint
+from ingest.formats.android.frame_lines import mapped_frame
 from ingest.formats.android.header import new_crash
-from ingest.formats.finishing import mark_partial
-from ingest.formats.frames import hex_id, name_frame
-from ingest.formats.identity import android_identity
-from ingest.formats.times import set_time
+from ingest.formats.fields.frames import hex_id, name_frame
+from ingest.formats.fields.identity import android_identity
+from ingest.formats.fields.times import set_time
+from ingest.formats.normalise import mark_partial
 
 #: The fields that are read, by their numbers on the wire. A type in a list is repeated. Text is
 #: declared as bytes, because a device can write a string that is not UTF-8.

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ingest.crash import Crash, Frame
-from ingest.formats.android import backtraces, landmarks, renderings
+from ingest.formats.android import abridged_frames, frame_lines, line_patterns
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.header import is_notice_of
-from ingest.formats.frames import hex_id
+from ingest.formats.fields.frames import hex_id
 from ingest.formats.unwrap import Document, Line
 
 MARKERS = (" pc ", " (SIG", "Abort message: ", "Crash dump: ")
@@ -42,13 +42,13 @@ class _Reader:
     def take(self, line: Line) -> bool:
         """Read a line, and tell whether it can belong to no other format."""
         text = line.text
-        if "#" in text and (frame := backtraces.NUMBERED.search(text)):
+        if "#" in text and (frame := frame_lines.NUMBERED.search(text)):
             self._take_numbered_frame(line, frame)
-        elif self._is_chatter(line) and not landmarks.LANDMARK.search(text):
+        elif self._is_chatter(line) and not line_patterns.LANDMARK.search(text):
             return False
-        elif match := landmarks.OPENING.match(text):
+        elif match := line_patterns.OPENING.match(text):
             return self._take_opening(line, match)
-        elif match := landmarks.LANDMARK.search(text):
+        elif match := line_patterns.LANDMARK.search(text):
             self._take_landmark(line, match)
             return match[0] != "SIG"
         else:
@@ -75,7 +75,7 @@ class _Reader:
     def _begin(self, line: Line) -> Draft:
         self.latest = draft = Draft(line.stamp)
         self.drafts.append(draft)
-        if (title := self.last_text.removeprefix("- ")).startswith(landmarks.ABORT_MESSAGES):
+        if (title := self.last_text.removeprefix("- ")).startswith(line_patterns.ABORT_MESSAGES):
             draft.title_message = title
         self.in_copied_log, self.last_text = False, ""
         if line.stamp:
@@ -94,7 +94,7 @@ class _Reader:
             self._take_notice(line, rest)
         elif landmark == "--- --- --- ":
             self._continue(line).start_thread("")
-        elif landmark in landmarks.THREAD_DUMP_LANDMARKS:
+        elif landmark in line_patterns.THREAD_DUMP_LANDMARKS:
             self._take_thread_dump(line)
         elif "allocated by" in landmark:
             self._take_heap_heading(line, landmark)
@@ -150,7 +150,7 @@ class _Reader:
         elif kind == "total":
             self._take_field(line, "total frames", match["total"])
         elif kind == "export":
-            self.exported[landmarks.EXPORT_FIELDS[match["export"]]] = value.partition(" (")[0]
+            self.exported[line_patterns.EXPORT_FIELDS[match["export"]]] = value.partition(" (")[0]
             return False
         elif kind == "log":
             self.in_copied_log = line.stamp is None
@@ -164,8 +164,8 @@ class _Reader:
         return kind != "thread"
 
     def _take_field(self, line: Line, key: str, value: str) -> Draft:
-        draft, key = self._continue(line), landmarks.SYNONYMS.get(key, key)
-        if draft.in_other_threads and key in landmarks.THREAD_KEYS:
+        draft, key = self._continue(line), line_patterns.SYNONYMS.get(key, key)
+        if draft.in_other_threads and key in line_patterns.THREAD_KEYS:
             if key == "pid":
                 draft.start_thread(value)
             return draft
@@ -187,7 +187,7 @@ class _Reader:
                 self.take(replace(line, text=line.text[:start].rstrip()))
             elif number and line.text[start - 1].isalnum():
                 number = None  # GitHub took "#01" for a link to an issue, and rewrote it
-        draft = self._take_frame(line, number, backtraces.numbered_frame(match))
+        draft = self._take_frame(line, number, frame_lines.numbered_frame(match))
         if not match["label"]:
             draft.crash.format = "ndk-stack"
 
@@ -206,10 +206,10 @@ class _Reader:
         draft, text = self._current(line), line.text
         if draft and draft.open_message is not None:
             draft.continue_message(text)
-        elif text[0] == "#" and (match := renderings.ABRIDGED.match(text)):
+        elif text[0] == "#" and (match := abridged_frames.ABRIDGED.match(text)):
             number = int(match["number"])
             is_expected = bool(draft and draft.expects(number))
-            if not (frame := renderings.abridged_frame(match, is_expected=is_expected)):
+            if not (frame := abridged_frames.abridged_frame(match, is_expected=is_expected)):
                 return self._take_remark(line, draft)
             self._take_frame(line, number, frame)
         elif found := _unnumbered_frame(text, draft):
@@ -226,17 +226,17 @@ class _Reader:
 def _unnumbered_frame(text: str, draft: Draft | None) -> tuple[str, Frame] | None:
     """Return the format that a line is a frame of, and the frame."""
     if draft and draft.crash.format == "stack":
-        frame = renderings.table_frame(text)
+        frame = abridged_frames.table_frame(text)
         return ("stack", frame) if frame else None
     if text == "Unknown" and draft and draft.header.get("pid", "").startswith("0,"):
         return "play", Frame()
-    if frame := renderings.play_frame(text):
+    if frame := abridged_frames.play_frame(text):
         return "play", frame
     if not text.endswith(")"):
         return None
-    if frame := renderings.graphene_frame(text):
+    if frame := abridged_frames.graphene_frame(text):
         return "grapheneos", frame
-    frame = renderings.unity_frame(text, is_expected=bool(draft and draft.wants_frames()))
+    frame = abridged_frames.unity_frame(text, is_expected=bool(draft and draft.wants_frames()))
     return ("unity", frame) if frame else None
 
 
@@ -247,7 +247,7 @@ def _take_detail(draft: Draft, match: re.Match[str], value: str) -> bool:
     elif (heading := match["thread"]) and draft.crash.frames:
         draft.start_stack(draft.crash.threads, heading.rstrip(":"))
     elif (key := match["detail"]) and draft.header and (key == "Cause" or not draft.crash.frames):
-        draft.add_field(landmarks.SYNONYMS.get(key, key), value)
+        draft.add_field(line_patterns.SYNONYMS.get(key, key), value)
     else:
         return bool(match["dump"])
     return True

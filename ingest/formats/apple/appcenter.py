@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ingest.crash import Addressing, Crash, Frame, Platform
-from ingest.formats.apple import facts
-from ingest.formats.apple.backtraces import is_library
-from ingest.formats.apple.descriptions import describe, is_code, set_source
+from ingest.formats.apple import header
+from ingest.formats.apple.frame_lines import is_library
+from ingest.formats.apple.frame_symbols import describe, is_code, set_source
 from ingest.formats.unwrap import Document
 
 # UIKitCore     Example.iOS
@@ -34,8 +34,8 @@ def read(document: Document) -> Iterator[Crash]:
         frames = next(filter(_is_stack, _runs(texts)), [])
     if frames:
         crash = Crash("appcenter", Addressing.LOADED, Platform.APPLE, frames=frames)
-        kind = next((text for text in texts if facts.SIGNAL.match(text)), "")
-        facts.set_fault(crash, kind, "")
+        kind = next((text for text in texts if header.SIGNAL.match(text)), "")
+        header.set_fault(crash, kind, "")
         yield crash
 
 
@@ -52,7 +52,7 @@ def _frames(texts: list[str]) -> Iterator[Frame | None]:
     """Yield each row's frame, and None for other text. A browser may put each cell on a line."""
     lines = iter(texts)
     for text in lines:
-        is_cell = MODULE.fullmatch(text) and not facts.SIGNAL.match(text)
+        is_cell = MODULE.fullmatch(text) and not header.SIGNAL.match(text)
         yield _frame(f"{text}\t{next(lines, '')}" if is_cell else text)
 
 

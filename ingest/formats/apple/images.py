@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ingest.crash import Frame
-from ingest.formats.frames import base_name
+from ingest.formats.fields.frames import base_name
 
 # com.apple.CoreFoundation     ...ple.CoreFoundation
 NOT_A_FILE_NAME = re.compile(r"(?!lib)[a-z]{2,6}\.[\w-]++\.(?!dylib)|.*\.\.\.")

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
-from ingest.formats.apple import facts
-from ingest.formats.apple.backtraces import parse_frame
-from ingest.formats.apple.console import last_words
-from ingest.formats.apple.descriptions import set_source
+from ingest.formats.apple import header
+from ingest.formats.apple.fatal_messages import last_words
+from ingest.formats.apple.frame_lines import parse_frame
+from ingest.formats.apple.frame_symbols import set_source
 from ingest.formats.apple.images import Image, ImageList
-from ingest.formats.finishing import mark_partial
-from ingest.formats.frames import base_name, hex_id, name_frame
-from ingest.formats.identity import apple_identity
-from ingest.formats.osversions import architecture, set_os
-from ingest.formats.times import set_time
+from ingest.formats.fields.frames import base_name, hex_id, name_frame
+from ingest.formats.fields.identity import apple_identity
+from ingest.formats.fields.os_versions import architecture, set_os
+from ingest.formats.fields.times import set_time
+from ingest.formats.normalise import mark_partial
 from ingest.formats.unwrap import Document
-from ingest.formats.unwrap.jsons import Node
+from ingest.formats.unwrap.embedded_json import Node
 
 KEYS = ("bug_type", "faultingThread", "usedImages", "procName")
 CRASH_BUG_TYPE = "309"
@@ -42,7 +42,7 @@ def _crash(body: Node, metadata: Node) -> Crash:
     _set_fault(crash, body)
     _set_origin(crash, body, metadata)
     places = [*_remarks(body), body["procPath"].text, body["parentProc"].text]
-    facts.note_simulator(crash, [*places, *(image.path for image in images)])
+    header.note_simulator(crash, [*places, *(image.path for image in images)])
     crash.identity = apple_identity(crash, body["incident"].text or metadata["incident_id"].text)
     return crash
 
@@ -66,7 +66,7 @@ def _set_stacks(crash: Crash, body: Node, images: list[Image]) -> None:
             crash.frames, crash.thread_name = frames, name
             crash.registers = _registers(thread["threadState"])
         elif frames:
-            crash.threads.append(Thread(facts.thread_title(number, name), frames))
+            crash.threads.append(Thread(header.thread_title(number, name), frames))
     crash.exception_frames = [
         _frame(entry, images) for entry in body["lastExceptionBacktrace"]
     ] or _printed_frames(next(iter(body["asiBacktraces"]), Node()).text or "", images)
@@ -103,8 +103,8 @@ def _registers(state: Node) -> dict[str, int]:
 def _set_fault(crash: Crash, body: Node) -> None:
     exception, termination = body["exception"], body["termination"]
     kind = f"{exception['type'].text} {exception['signal'].text}"
-    facts.set_fault(crash, kind, exception["subtype"].text or "")
-    crash.message = facts.message_of(_remarks(body))
+    header.set_fault(crash, kind, exception["subtype"].text or "")
+    crash.message = header.message_of(_remarks(body))
     causes = [exception["message"], *termination["reasons"], *termination["details"]]
     if termination["namespace"].text != "SIGNAL":
         causes.insert(0, termination["indicator"])
@@ -126,7 +126,7 @@ def _set_origin(crash: Crash, body: Node, metadata: Node) -> None:
     crash.arch = architecture(body["cpuType"].text)
     crash.device = body["modelCode"].text
     crash.process, crash.pid = body["procName"].text or metadata["name"].text, body["pid"].number
-    crash.app_version = facts.app_version(
+    crash.app_version = header.app_version(
         bundle["CFBundleShortVersionString"].text or metadata["app_version"].text,
         bundle["CFBundleVersion"].text,
     )

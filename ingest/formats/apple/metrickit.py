@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
-from ingest.formats.apple import facts
-from ingest.formats.finishing import mark_partial
-from ingest.formats.frames import hex_id
-from ingest.formats.osversions import architecture, set_os
-from ingest.formats.times import set_time
+from ingest.formats.apple import header
+from ingest.formats.fields.frames import hex_id
+from ingest.formats.fields.os_versions import architecture, set_os
+from ingest.formats.fields.times import set_time
+from ingest.formats.normalise import mark_partial
 from ingest.formats.unwrap import Document
-from ingest.formats.unwrap.jsons import Node
+from ingest.formats.unwrap.embedded_json import Node
 
 KEYS = ("crashDiagnostics", "callStackTree", "timeStampEnd")
 
@@ -68,7 +68,7 @@ def _crash(diagnostic: Node) -> Crash:
     set_os(crash, metadata["osVersion"].text)
     crash.arch = architecture(metadata["platformArchitecture"].text)
     crash.device = metadata["deviceType"].text
-    crash.app_version = facts.app_version(
+    crash.app_version = header.app_version(
         metadata["appVersion"].text, metadata["appBuildVersion"].text
     )
     _set_fault(crash, metadata)
@@ -78,7 +78,7 @@ def _crash(diagnostic: Node) -> Crash:
         if (stack["threadAttributed"] or len(stacks) == 1) and not crash.frames:
             crash.frames = frames
         elif frames:
-            crash.threads.append(Thread(facts.thread_title(number, None), frames))
+            crash.threads.append(Thread(header.thread_title(number, None), frames))
     return crash
 
 
@@ -92,7 +92,7 @@ def _set_fault(crash: Crash, metadata: Node) -> None:
     if reason := metadata["terminationReason"].text:
         crash.causes.append(reason)
     if crash.exception == "EXC_BAD_ACCESS":
-        crash.code = facts.ACCESS_CODES.get(str(metadata["exceptionCode"].number))
+        crash.code = header.ACCESS_CODES.get(str(metadata["exceptionCode"].number))
         if region := REGION.match(metadata["virtualMemoryRegionInfo"].text or ""):
             crash.fault_address = int(region["address"], 16)
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
-from ingest.formats.apple.console import last_words
-from ingest.formats.apple.descriptions import describe, set_source
-from ingest.formats.apple.facts import thread_title
-from ingest.formats.frames import HEX
+from ingest.formats.apple.fatal_messages import last_words
+from ingest.formats.apple.frame_symbols import describe, set_source
+from ingest.formats.apple.header import thread_title
+from ingest.formats.fields.frames import HEX
 from ingest.formats.unwrap import Document
 
 MARKERS = ("Program crashed: ",)

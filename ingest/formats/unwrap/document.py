@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ingest.formats.limits import Limits
-from ingest.formats.unwrap import breaks, hardwrap, jsons
-from ingest.formats.unwrap.characters import plain
-from ingest.formats.unwrap.logs import Line, split_prefixes
+from ingest.formats.unwrap import embedded_json, hardwrap, lost_breaks
+from ingest.formats.unwrap.log_prefixes import Line, split_prefixes
+from ingest.formats.unwrap.markup import plain
 
 #: In a text of more lines, only the blocks around a reader's markers are split into lines.
 MAX_LINES_READ_WHOLE = 60_000
@@ -16,7 +16,7 @@ BLOCK = 1 << 16
 
 @dataclass(frozen=True, slots=True)
 class JsonReport:
-    node: jsons.Node
+    node: embedded_json.Node
     is_whole: bool
 
 
@@ -38,7 +38,7 @@ class Document:
 def unwrap(text: str, limits: Limits, *, markers: frozenset[str], keys: frozenset[str]) -> Document:
     """Unwrap a text, in which readers will look for `markers` and for JSON with one of `keys`."""
     objects: list[JsonReport] = []
-    text = _take_json(plain(jsons.unquote(text)), keys, limits, objects)
+    text = _take_json(plain(embedded_json.unquote(text)), keys, limits, objects)
     lines = split_prefixes(_raw_lines(text, markers, limits))
     if "{" in text and any(line.stamp and line.text == "{" for line in lines):
         _take_json("\n".join(line.text for line in lines), keys, limits, objects)
@@ -50,7 +50,7 @@ def _raw_lines(text: str, markers: frozenset[str], limits: Limits) -> list[str]:
         text = _around(markers, text)
         if text.count("\n") > limits.max_parts:
             raise limits.too_many_parts()
-    lines = list(islice(breaks.split(text), limits.max_parts + 1))
+    lines = list(islice(lost_breaks.split(text), limits.max_parts + 1))
     if len(lines) > limits.max_parts:
         raise limits.too_many_parts()
     return lines
@@ -62,11 +62,11 @@ def _take_json(
     """Move known JSON to `objects`. Other JSON gives way to its strings, for what they hold."""
     parts = []
     position = 0
-    for found in jsons.find(text, limits, keys):
+    for found in embedded_json.find(text, limits, keys):
         count = len(objects)
         objects += (
-            JsonReport(jsons.Node(value), found.is_whole)
-            for value in jsons.walk(found.value)
+            JsonReport(embedded_json.Node(value), found.is_whole)
+            for value in embedded_json.walk(found.value)
             if isinstance(value, dict) and not keys.isdisjoint(value)
         )
         strings = "" if len(objects) > count else plain("\n".join(_sentences(found)))
@@ -78,16 +78,16 @@ def _take_json(
     return "".join([*parts, text[position:]])
 
 
-def _sentences(found: jsons.Json) -> Iterator[str]:
-    for value in jsons.walk(found.value):
+def _sentences(found: embedded_json.Json) -> Iterator[str]:
+    for value in embedded_json.walk(found.value):
         if isinstance(value, str) and (" " in value or value.endswith(":")):
-            yield jsons.printable(value)
+            yield embedded_json.printable(value)
 
 
-def _is_envelope(found: jsons.Json, text: str, strings: str) -> bool:
+def _is_envelope(found: embedded_json.Json, text: str, strings: str) -> bool:
     """Tell JSON that carries a log or a report from JSON that a message happens to quote."""
     starts_line = text[found.start - 1 : found.start] in ("", "\n")
-    return found.is_whole and (starts_line or bool(breaks.FRAME_ANYWHERE.search(strings)))
+    return found.is_whole and (starts_line or bool(lost_breaks.FRAME_ANYWHERE.search(strings)))
 
 
 def _around(markers: frozenset[str], text: str) -> str:

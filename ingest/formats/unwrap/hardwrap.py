@@ -7,9 +7,9 @@ report's own, and lines are joined only if one width explains most of them.
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ingest.formats.unwrap import pieces
-from ingest.formats.unwrap.logs import MAX_LINE, Line, without_prefix
-from ingest.formats.unwrap.pieces import Block, awaits, is_tail, may_continue
+from ingest.formats.unwrap import continuations
+from ingest.formats.unwrap.continuations import Block, awaits, is_tail, may_continue
+from ingest.formats.unwrap.log_prefixes import MAX_LINE, Line, without_prefix
 
 MIN_WIDTH, MAX_WIDTH = 40, 260
 USUAL_WIDTHS = (72, 80, 100, 120, 132)
@@ -50,7 +50,9 @@ class _WordWrap(_Wrap):
             return _Wrap().glue(line, following)
         last, first = line.raw.rpartition(" ")[2], following.raw.partition(" ")[0]
         is_cut_word = self.cuts_words and len(line.raw) == self.width < len(last) + len(first)
-        is_cut_word = is_cut_word and not (awaits(line, following) or pieces.ends_field(line))
+        is_cut_word = is_cut_word and not (
+            awaits(line, following) or continuations.ends_field(line)
+        )
         is_hyphenated = last.endswith("-") and last[-2:-1].isalnum()
         return "" if is_cut_word or is_hyphenated else " "
 
@@ -62,22 +64,27 @@ class _TerminalWrap(_Wrap):
             return None
         starts_with_space = following.raw[0].isspace() and not following.raw.startswith(DEEP_INDENT)
         ends_with_space = missing or line.raw.endswith((" ", " +"))
-        return " " if starts_with_space or ends_with_space or pieces.is_field(following) else ""
+        return (
+            " " if starts_with_space or ends_with_space or continuations.is_field(following) else ""
+        )
 
 
 def rejoin(lines: list[Line]) -> list[Line]:
     if all(line.stamp and line.stamp.level for line in lines if line.text):
         return lines
-    blocks = pieces.blocks([*lines, Line("", "")])  # the text ends as a paragraph does
+    blocks = continuations.blocks([*lines, Line("", "")])  # the text ends as a paragraph does
     chains = [chain for block in blocks if len(block) > 1 and (chain := _chain(block))]
-    if not chains or pieces.is_from_ndk_stack(lines):
+    if not chains or continuations.is_from_ndk_stack(lines):
         return lines
-    of_frames = [chain for chain in chains if pieces.is_frame(chain[0])]
+    of_frames = [chain for chain in chains if continuations.is_frame(chain[0])]
     # A message has line breaks of its own, so only the first below a heading tells of the width.
     telling = of_frames or [chain[:2] for chain in chains]
     breaks = [pair for chain in telling for pair in pairwise(chain)]
-    measured = [*filter(pieces.is_start, lines), *(line for chain in telling for line in chain)]
-    if len(breaks) == 1 and pieces.opens_message(telling[0][0]):
+    measured = [
+        *filter(continuations.is_start, lines),
+        *(line for chain in telling for line in chain),
+    ]
+    if len(breaks) == 1 and continuations.opens_message(telling[0][0]):
         return lines  # its first line would be taken for the width
     wrap = _terminal_wrap(breaks, measured) or _word_wrap(breaks, measured) or _Wrap()
     return [line for block in blocks for line in _join(block, wrap)][:-1]
@@ -86,7 +93,7 @@ def rejoin(lines: list[Line]) -> list[Line]:
 def _chain(block: Block) -> list[Line]:
     """Return a line of the report with the lines below that may be its pieces, if it has any."""
     first = block[0]
-    if not (pieces.is_start(first) or pieces.is_frame(first)):
+    if not (continuations.is_start(first) or continuations.is_frame(first)):
         return []
     chain = [first]
     for line in block[1:]:
@@ -109,7 +116,7 @@ def _terminal_wrap(breaks: list[Break], measured: list[Line]) -> _Wrap | None:
     enough = 1 if width in USUAL_WIDTHS else 2
     fits = width >= MIN_WIDTH and full >= max(enough, len(breaks) * MOST)
     # Wrapped words also fill a line now and then, but they never end in the middle of a field.
-    fits = fits and not all(pieces.ends_field(line) for line, _ in breaks)
+    fits = fits and not all(continuations.ends_field(line) for line, _ in breaks)
     return _TerminalWrap(width) if fits else None
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from crashboard.accounts import people
+from crashboard.accounts import roles
 from tests.conftest import PASSWORD
 
 NEW = {"new_password1": "a new phrase", "new_password2": "a new phrase"}
@@ -57,8 +57,8 @@ def test_the_command_prints_a_working_link(client, member):
 
 
 def test_deactivating_ends_links_and_reset_mail(client, admin, member, with_mail, mailoutbox):
-    link = people.password_link(member)
-    people.set_active(member, False)
+    link = roles.password_link(member)
+    roles.set_active(member, False)
     assert DEAD in client.get(link, follow=True).text
     client.post("/password/reset/", {"email": member.email})
     assert mailoutbox == []

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 from crashboard.accounts.models import User
-from tests.crashes import tombstone, upload
+from tests.support.crashes import tombstone, upload
 
 
 def test_a_profile_changes_the_zone_but_no_role_or_address(signed_in, viewer):

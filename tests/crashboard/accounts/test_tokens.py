@@ -5,7 +5,7 @@ from django.test import Client
 
 from crashboard.accounts.models import Scope, Token
 from crashboard.accounts.views.tokens import curl_line
-from tests.crashboard.pages import query_count
+from tests.support.pages import query_count
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from crashboard.accounts.models import Scope, User
-from tests.crashboard.pages import query_count
-from tests.servers import free_port
+from tests.support.pages import query_count
+from tests.support.servers import free_port
 
 NEWCOMER = {"username": "newcomer", "email": "new@example.com", "role": "viewer"}
 

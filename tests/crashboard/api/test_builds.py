@@ -1,6 +1,6 @@
-from symbols import indexing
-from tests.crashes import crash, settle
-from tests.symbols import crashy
+from symbols.builds import index_uploads
+from tests.support import crashy
+from tests.support.crashes import crash, settle
 
 ROUTE = "/api/v1/builds/"
 
@@ -9,7 +9,7 @@ def send(api, path):
     with path.open("rb") as file:
         response = api.post(ROUTE, {"file": file, "app_version": "2.0"})
     assert response.status_code == 202
-    indexing.index_pending()
+    index_uploads.index_pending()
     settle()
     return api.get(response.json()["url"]).json()
 

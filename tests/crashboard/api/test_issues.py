@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from ingest.models import Crash, Issue
-from tests.crashes import assert_counts_agree, backtrace, crash, tombstone
+from tests.support.crashes import assert_counts_agree, backtrace, crash, tombstone
 
 JSON = "application/json"
 

@@ -8,10 +8,9 @@ import subprocess
 import httpx
 import pytest
 
-from tests import needs
-from tests.crashes import tombstone
-from tests.servers import eventually
-from tests.symbols import crashy
+from tests.support import crashy, needs
+from tests.support.crashes import tombstone
+from tests.support.servers import eventually
 
 
 def in_pieces(data):

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
-from tests.crashes import backtrace, tombstone
-from tests.servers import Server, Site
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import backtrace, tombstone
+from tests.support.servers import Server, Site
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth"
 #: Real ids for most requests, so that they get past the look-up.

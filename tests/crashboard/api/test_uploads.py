@@ -8,7 +8,7 @@ from crashboard.api.views import uploads
 from ingest import pipeline
 from ingest.formats import Limits
 from ingest.models import Upload
-from tests.crashes import backtrace, tombstone
+from tests.support.crashes import backtrace, tombstone
 
 ROUTE = "/api/v1/projects/app/uploads/"
 

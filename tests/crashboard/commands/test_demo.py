@@ -4,7 +4,7 @@ from django.core.management import call_command
 
 from crashboard import demo
 from ingest.models import Project
-from tests.crashes import assert_counts_agree
+from tests.support.crashes import assert_counts_agree
 
 
 def test_the_demo_tells_its_story_apart_from_real_crashes(db):

@@ -3,8 +3,8 @@ import tomllib
 
 import pytest
 
-from tests import needs
-from tests.servers import Installation
+from tests.support import needs
+from tests.support.servers import Installation
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import zipfile
 import pytest
 from django.core.management import CommandError, call_command
 
-from tests.crashes import tombstone
-from tests.servers import Installation, Server, Site, free_port
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import tombstone
+from tests.support.servers import Installation, Server, Site, free_port
 
 
 @pytest.fixture(scope="module")

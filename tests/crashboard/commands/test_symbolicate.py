@@ -4,10 +4,9 @@ import sys
 
 import pytest
 
-from tests import needs
-from tests.crashes import tombstone
-from tests.servers import CRASHBOARD, Installation
-from tests.symbols import crashy, runaway
+from tests.support import crashy, needs, runaway_names
+from tests.support.crashes import tombstone
+from tests.support.servers import CRASHBOARD, Installation
 
 
 @pytest.fixture
@@ -42,14 +41,14 @@ def test_text_shows_stack_findings_and_owner_and_stays_text(shell):
 
 
 def test_names_that_expand_without_end_stay_mangled_beside_the_others(shell):
-    text = tombstone(*runaway.NAMES.values(), "_Z4loadv")
+    text = tombstone(*runaway_names.NAMES.values(), "_Z4loadv")
     (entry,) = json.loads(shell.attempt("symbolicate", "--json", "-", input=text).stdout)
     functions = [frame["function"] for frame in entry["crashes"][0]["frames"]]
-    assert functions == [*runaway.NAMES.values(), "load()"]
+    assert functions == [*runaway_names.NAMES.values(), "load()"]
 
 
 def test_a_file_full_of_such_names_is_refused(shell):
-    text = tombstone(*(runaway.cxx(36, f"f{number}") for number in range(500)))
+    text = tombstone(*(runaway_names.cxx(36, f"f{number}") for number in range(500)))
     result = shell.attempt("symbolicate", "-", input=text)
     assert result.returncode == 1
     assert "mangled names take more than" in result.stdout

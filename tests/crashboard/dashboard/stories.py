@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from tests.crashes import backtrace, crash, tombstone
+from tests.support.crashes import backtrace, crash, tombstone
 
 
 def days_ago(days):

@@ -4,12 +4,13 @@ from urllib.parse import urlencode
 import pytest
 from django.core.files.storage import default_storage
 
-from symbols import indexing, worklist
+from symbols.base import jobs
+from symbols.builds import index_uploads
 from symbols.models import Build, BuildFile, BuildUpload
-from tests.crashboard.pages import query_count
-from tests.crashes import crash, settle, tombstone
-from tests.symbols import crashy
-from tests.symbols.packing import add_builds, zipped
+from tests.support import crashy
+from tests.support.builds import add_builds, zipped
+from tests.support.crashes import crash, settle, tombstone
+from tests.support.pages import query_count
 
 MISSING = "/projects/app/missing-builds/"
 
@@ -25,7 +26,7 @@ def send(client, data, name="file", app_version="", **extra):
 
 
 def outcome(client):
-    indexing.index_pending()
+    index_uploads.index_pending()
     return client.get(f"/builds/uploads/{BuildUpload.objects.get().pk}/")
 
 
@@ -83,7 +84,7 @@ def test_an_upload_that_broke_off_is_not_kept(client):
 
 def test_a_failed_upload_can_be_tried_again(client):
     send(client, crashy.STRIPPED.read_bytes())
-    worklist.finish(BuildUpload.objects.all(), BuildUpload.Status.FAILED, "Failed three times")
+    jobs.finish(BuildUpload.objects.all(), BuildUpload.Status.FAILED, "Failed three times")
     assert "Try again" in outcome(client).text
     retry = f"/builds/uploads/{BuildUpload.objects.get().pk}/retry/"
     assert client.post(retry, follow=True).status_code == 200

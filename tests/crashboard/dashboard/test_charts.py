@@ -3,11 +3,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from crashboard.dashboard import panels
-from crashboard.dashboard.charts import Chart
-from crashboard.dashboard.systems import Palette, System
+from crashboard.dashboard.presenters.charts import Chart
+from crashboard.dashboard.presenters.trend_panel import csv_response
 from crashboard.dashboard.templatetags import ui
-from crashboard.dashboard.trends import Series, Trend
+from crashboard.stats.os_versions import Palette, System
+from crashboard.stats.trends import Series, Trend
 
 ANDROID = System("Android", "15")
 
@@ -57,7 +57,7 @@ def test_one_crash_shows_beside_a_million():
     ],
 )
 def test_labels_stay_text_in_a_spreadsheet(system, cell):
-    lines = panels.csv_response(trend([2, 0], system), "name").text.splitlines()
+    lines = csv_response(trend([2, 0], system), "name").text.splitlines()
     assert list(csv.reader(lines)) == [
         ["Day", cell, "Total"],
         ["2026-01-01", "2", "2"],

@@ -1,6 +1,6 @@
 from crashboard.dashboard.views import issue_list
 from crashboard.upstream.models import Filing
-from ingest import triage
+from ingest.issues import triage
 from tests.crashboard.dashboard.stories import on_android, on_ios
 
 LIST = "/projects/app/"

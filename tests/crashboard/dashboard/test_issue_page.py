@@ -2,11 +2,18 @@ import pytest
 
 from crashboard.dashboard.views import crashes
 from crashboard.upstream.models import Filing
-from ingest import triage
+from ingest.issues import triage
 from ingest.models import Crash, Upload
 from tests.crashboard.dashboard.stories import days_ago, on_android, on_ios
-from tests.crashes import add_build, assert_counts_agree, backtrace, crash, settle, tombstone
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import (
+    add_build,
+    assert_counts_agree,
+    backtrace,
+    crash,
+    settle,
+    tombstone,
+)
 
 
 @pytest.fixture

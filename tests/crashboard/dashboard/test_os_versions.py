@@ -1,5 +1,6 @@
-from crashboard.dashboard import search
-from ingest import deletion, triage
+from crashboard.search.issues import find_issues
+from ingest.issues import triage
+from ingest.maintenance.delete import delete_crash
 from tests.crashboard.dashboard.stories import on_android, on_ios
 
 PAGE = "/projects/app/os-versions/"
@@ -45,7 +46,7 @@ def test_it_opens_on_what_the_latest_version_broke(signed_in, viewer, project):
     release = client.get(PAGE, {"os": "iOS", "version": "26.4"})
     assert split(release) == [[("late", 1)], []]
     assert "Also on older versions" in release.text
-    assert [issue.title for issue in search.find(project, str(release.context["first_on"]))] == [
+    assert [issue.title for issue in find_issues(project, str(release.context["first_on"]))] == [
         "late"
     ]
     assert client.get(PAGE, {"os": "iOS", "major": "26"}).context["first_count"] == 3
@@ -64,7 +65,7 @@ def test_the_first_version_follows_late_uploads_merges_and_deletions(project):
     issue = on_android(project, "decode", os="15", ago=2).issue
     earlier = on_android(project, "decode", os="14", ago=5)
     assert first_on() == ["14"]
-    deletion.delete_crash(earlier)
+    delete_crash(earlier)
     assert first_on() == ["15"]
     triage.merge(issue, [on_android(project, "encode", os="13", ago=9).issue], None)
     assert first_on() == ["13"]

@@ -7,7 +7,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from crashboard.upstream.models import Filing
-from ingest import triage
+from ingest.issues import triage
 from tests.crashboard.dashboard.stories import on_android, on_ios
 
 PARAMETERS = [

@@ -5,12 +5,12 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
-from crashboard.dashboard import pasting
+from crashboard.dashboard.presenters import paste_preview
 from ingest import pipeline
 from ingest.models import Crash, Upload
-from tests.crashboard.pages import query_count
-from tests.crashes import backtrace, crash, tombstone
-from tests.symbols import crashy
+from tests.support import crashy
+from tests.support.crashes import backtrace, crash, tombstone
+from tests.support.pages import query_count
 
 HTMX = {"HX-Request": "true"}
 
@@ -76,7 +76,7 @@ def test_the_preview_keeps_text_as_text(client):
 
 def test_the_preview_reads_no_more_than_its_share(client, monkeypatch):
     first, second = (File(f"{name}.txt", tombstone(name).encode()) for name in ("decode", "encode"))
-    monkeypatch.setattr(pasting, "PREVIEW_BYTES", first.size + 10)
+    monkeypatch.setattr(paste_preview, "PREVIEW_BYTES", first.size + 10)
     page = preview(client, files=[first, second], heads=File("huge.log", b"01-01 00:00"))
     assert (page.count("New issue"), page.count("Too large to preview")) == (1, 2)
 

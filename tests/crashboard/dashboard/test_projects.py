@@ -2,7 +2,7 @@ import pytest
 
 from crashboard.accounts.models import Token
 from ingest.models import Crash, Project, Upload
-from tests.crashes import crash, settle, tombstone
+from tests.support.crashes import crash, settle, tombstone
 
 FIELDS = {"name": "Example App", "timezone": "UTC", "apple_platform": "iOS"}
 

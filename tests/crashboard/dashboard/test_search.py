@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crashboard.dashboard import search, terms
-from crashboard.dashboard.filters import FILTERS
-from crashboard.dashboard.terms import Term
+from crashboard.search import terms
+from crashboard.search.filters import FILTERS
+from crashboard.search.issues import SearchError, find_issues
+from crashboard.search.terms import Term
 from crashboard.upstream.models import Filing
-from ingest import triage
+from ingest.issues import triage
 from ingest.models import Issue
 from tests.crashboard.dashboard.stories import days_ago, on_android, on_ios
 
@@ -15,7 +16,7 @@ ALL = "decode mix predict render"
 
 def titles(project, query="", sort="", user=None):
     return [
-        issue.title.removeprefix("Abort in ") for issue in search.find(project, query, sort, user)
+        issue.title.removeprefix("Abort in ") for issue in find_issues(project, query, sort, user)
     ]
 
 
@@ -133,8 +134,8 @@ def test_the_id_of_a_merged_issue_finds_its_survivor(project):
     ],
 )
 def test_a_bad_search_names_the_cause(project, query, sort, cause):
-    with pytest.raises(search.SearchError, match=cause):
-        search.find(project, query, sort)
+    with pytest.raises(SearchError, match=cause):
+        find_issues(project, query, sort)
 
 
 @given(

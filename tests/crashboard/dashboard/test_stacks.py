@@ -1,4 +1,4 @@
-from crashboard.dashboard.stacks import lay_out
+from crashboard.dashboard.presenters.stacks import lay_out
 from ingest.crash import Frame, FrameStatus
 from ingest.grouping import Decision
 

@@ -7,7 +7,7 @@ from math import comb
 
 import pytest
 
-from crashboard.dashboard.standout import Claim, Sample, find
+from crashboard.stats.standout import Claim, Sample, find
 from ingest.facts import Facts
 
 VERSIONS = {"Android": ["13", "14", "15", "16"], "iOS": ["18.6", "26.1", "26.3", "26.4"]}

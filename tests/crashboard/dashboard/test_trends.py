@@ -1,5 +1,5 @@
-from crashboard.dashboard import trends
-from crashboard.dashboard.systems import Palette, System
+from crashboard.stats import trends
+from crashboard.stats.os_versions import Palette, System
 from tests.crashboard.dashboard.stories import days_ago, on_android, on_ios
 
 

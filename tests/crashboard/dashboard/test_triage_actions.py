@@ -2,7 +2,7 @@ import pytest
 
 from ingest.models import Activity, Crash, Issue
 from tests.crashboard.dashboard.stories import on_android
-from tests.crashes import assert_counts_agree
+from tests.support.crashes import assert_counts_agree
 
 TRIAGE = "/projects/app/triage/"
 

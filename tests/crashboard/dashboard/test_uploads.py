@@ -1,10 +1,11 @@
 import pytest
 
-from ingest import intake, pipeline
+from ingest import pipeline
 from ingest.models import Upload
-from symbols import worklist
-from tests.crashboard.pages import query_count
-from tests.crashes import tombstone, upload
+from ingest.uploads.receive import receive_upload
+from symbols.base import jobs
+from tests.support.crashes import tombstone, upload
+from tests.support.pages import query_count
 
 LIST = "/projects/app/uploads/"
 
@@ -15,7 +16,7 @@ def client(signed_in, member, project):
 
 
 def receive(project, data=b"hello", name=""):
-    return intake.receive(project, [data], name=name)[0]
+    return receive_upload(project, [data], name=name)[0]
 
 
 def test_the_list_shows_what_became_of_each_upload(client, project, other_project):
@@ -79,7 +80,7 @@ def test_binary_data_is_not_shown(client, project):
 
 def test_a_failed_upload_can_be_tried_again(client, signed_in, viewer, project):
     url = f"/uploads/{receive(project, tombstone('decode').encode()).pk}/"
-    worklist.finish(Upload.objects.all(), Upload.Status.FAILED, "Failed three times")
+    jobs.finish(Upload.objects.all(), Upload.Status.FAILED, "Failed three times")
     assert "Try again" in client.get(url).text
     assert signed_in(viewer).post(f"{url}retry/").status_code == 403
     client.post(f"{url}retry/")

@@ -3,8 +3,8 @@ from django.utils import timezone
 
 from crashboard.digests import scheduling, tasks
 from crashboard.digests.models import Digest, Subscription
-from tests.crashboard.digests.mailserver import MailServer
-from tests.crashes import settle
+from tests.support.crashes import settle
+from tests.support.mail_server import MailServer
 
 
 @pytest.fixture

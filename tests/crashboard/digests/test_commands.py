@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from crashboard.digests.models import Subscription
 from ingest.models import Project
-from tests.crashes import tombstone, upload
+from tests.support.crashes import tombstone, upload
 
 
 def run(*arguments):

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from crashboard.digests import scheduling, sending
 from crashboard.digests.models import Digest, Subscription
-from symbols.worklist import MAX_ATTEMPTS, requeue
-from tests.crashes import tombstone, upload
+from symbols.base.jobs import MAX_ATTEMPTS, requeue
+from tests.support.crashes import tombstone, upload
 
 pytestmark = pytest.mark.usefixtures("subscription")
 

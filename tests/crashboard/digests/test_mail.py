@@ -8,7 +8,7 @@ import pytest
 from crashboard.digests import scheduling, sending
 from crashboard.digests.models import Digest
 from ingest.models import Issue
-from tests.crashes import backtrace, crash, tombstone, upload
+from tests.support.crashes import backtrace, crash, tombstone, upload
 
 pytestmark = pytest.mark.usefixtures("subscription")
 
@@ -127,7 +127,7 @@ def test_frames_metadata_and_the_projects_name_stay_text(project, next_round):
 
 
 def test_without_smtp_mail_becomes_an_eml_file(project, subscription, settings, tmp_path):
-    settings.EMAIL_BACKEND = "crashboard.digests.backends.EmlBackend"
+    settings.EMAIL_BACKEND = "crashboard.digests.mail.eml_backend.EmlBackend"
     settings.EMAIL_FILE_PATH = tmp_path / "mail"
     upload(project, tombstone("decode"))
     scheduling.queue_test(subscription)

@@ -5,10 +5,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from crashboard.digests import news, scheduling, sending
+from crashboard.digests import scheduling, sending
+from crashboard.digests.mail.sections import MAX_NEW, MAX_OTHER
 from crashboard.digests.models import Digest, Subscription
-from ingest import deletion, triage
-from tests.crashes import crash, settle, tombstone, upload
+from ingest.issues import triage
+from ingest.maintenance.delete import delete_issue
+from tests.support.crashes import crash, settle, tombstone, upload
 
 pytestmark = pytest.mark.usefixtures("subscription")
 
@@ -107,7 +109,7 @@ def test_news_that_is_deleted_before_the_mail_leaves_is_not_sent(project, smtp):
     issue = issue_of(project, "private")
     Subscription.objects.update(next_at=timezone.now())
     scheduling.schedule_due()
-    deletion.delete_issue(issue)
+    delete_issue(issue)
     assert sending.send_pending() == 1
     assert smtp.take() == []
 
@@ -124,7 +126,7 @@ def test_a_flood_is_capped_with_the_commonest_first(project, next_round):
     upload(project, tombstone("commonest") + tombstone("commonest"))
     (mail,) = next_round()
 
-    assert len(mail.titles) == news.MAX_NEW + 2 * news.MAX_OTHER
+    assert len(mail.titles) == MAX_NEW + 2 * MAX_OTHER
     assert mail.titles[0] == "commonest"
     assert mail.subject.startswith("[Example App] 31 new signatures, 15 regressions, 15 issues")
     for part in (mail.text, mail.html):

@@ -6,7 +6,7 @@ from django.utils import timezone
 from crashboard.digests import scheduling, sending
 from crashboard.digests.forms import SubscriptionForm
 from crashboard.digests.models import Digest, Subscription
-from tests.crashes import tombstone, upload
+from tests.support.crashes import tombstone, upload
 
 SETTINGS = "/projects/app/digests/"
 FIELDS = {"email": "me@example.com", "every": "daily", "weekday": 0, "hour": 8, "timezone": "UTC"}

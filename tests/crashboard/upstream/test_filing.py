@@ -1,11 +1,11 @@
 import pytest
 
-from crashboard.upstream import filing
+from crashboard.upstream import filings
 from crashboard.upstream.forms import FilingForm
 from crashboard.upstream.models import Filing, Library, OwnTracker
-from ingest import triage
+from ingest.issues import triage
 from ingest.models import Activity, Crash, Issue
-from tests import crashes
+from tests.support import crashes
 
 SIGILL = "4 (SIGILL), code 1 (ILL_ILLOPC), fault addr 0x7a12345678"
 
@@ -24,7 +24,7 @@ def test_the_answer_counts_by_os_version_and_device(project):
     issue_of(project, "xnn_run", "main", os="15")
     issue_of(project, "xnn_run", "main", os="16")
     issue = issue_of(project, "xnn_run", "main", os="16")
-    answer = filing.answer(issue)
+    answer = filings.answer(issue)
     assert [target.name for target in answer.targets] == ["XNNPACK", "Your app"]
     assert answer.title == "SIGSEGV: xnn_run (Android 16)"
     assert "Android 16: 2\nAndroid 15: 1" in answer.report
@@ -36,7 +36,7 @@ def test_the_answer_counts_by_os_version_and_device(project):
 def test_the_answer_outlives_the_crashes(project):
     issue = issue_of(project, "xnn_run")
     Crash.objects.all().delete()
-    assert "xnn_run" in filing.answer(issue).targets[0].url
+    assert "xnn_run" in filings.answer(issue).targets[0].url
 
 
 def test_a_project_uses_its_own_libraries_and_tracker(project, other_project):
@@ -48,28 +48,28 @@ def test_a_project_uses_its_own_libraries_and_tracker(project, other_project):
     )
     urls = [
         t.url.partition("?")[0]
-        for t in filing.answer(issue_of(project, "acme_open", "main")).targets
+        for t in filings.answer(issue_of(project, "acme_open", "main")).targets
     ]
     assert urls == [
         "https://github.com/acme/sdk/issues/new",
         "https://example.com/us/app/-/issues/new",
     ]
-    (target,) = filing.answer(issue_of(other_project, "acme_open", "main")).targets
+    (target,) = filings.answer(issue_of(other_project, "acme_open", "main")).targets
     assert (target.name, target.url) == ("Your app", None)
     assert "settings" in target.advice
 
 
 def test_a_crash_on_a_real_device_clears_the_emulator(project):
     issue = issue_of(project, "kai_run", signal=SIGILL, device="sdk_gphone64_arm64")
-    assert filing.owners_of(issue)[0].name == "Android Emulator"
+    assert filings.owners_of(issue)[0].name == "Android Emulator"
     issue = issue_of(project, "kai_run", signal=SIGILL)
-    assert filing.owners_of(issue)[0].name == "KleidiAI"
+    assert filings.owners_of(issue)[0].name == "KleidiAI"
 
 
 def test_a_page_of_owners_takes_four_queries(project, django_assert_num_queries):
     issues = [issue_of(project, name) for name in ("xnn_a", "kai_b", "load", "save")]
     with django_assert_num_queries(4):
-        found = filing.first_owners(issues)
+        found = filings.first_owners(issues)
     assert [found[issue.pk].name for issue in issues] == [
         "XNNPACK",
         "KleidiAI",
@@ -83,9 +83,9 @@ def test_crashes_at_or_after_the_fix_are_flagged(project):
     early = issue_of(project, "save", os="14")
     for issue in (issues[0], early):
         issue.filings.create(reference="FB1234567", fixed_in_os="Android", fixed_in_version="15")
-    (found,) = filing.past_fix(issues[0])
+    (found,) = filings.past_fix(issues[0])
     assert [system.os_version for system in found.systems] == ["15", "16"]
-    assert filing.past_fix_ids([issues[0], early]) == {issues[0].pk}
+    assert filings.past_fix_ids([issues[0], early]) == {issues[0].pk}
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_each_change_to_a_filing_goes_into_the_history(project, member):
     for change in ({}, {"workaround": "Use the CPU."}, {"state": "fixed"}):
         form = FilingForm({"reference": "FB1234567", "state": "filed", **change}, instance=record)
         assert form.is_valid()
-        record = filing.save_filing(form, member)
+        record = filings.save_filing(form, member)
     texts = Activity.objects.filter(kind="filed", actor=member).values_list("text", flat=True)
     assert list(texts) == [
         "FB1234567 (filed)",

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from crashboard.upstream.findings import find
+from crashboard.upstream.findings.rules import findings_for
 from ingest.crash import Frame, Instruction
 from tests.ingest.grouping.stacks import ABORT, crash, frame
 
@@ -101,24 +101,24 @@ CASES = {
 
 @pytest.mark.parametrize(("report", "expected"), CASES.values(), ids=CASES)
 def test_findings(report, expected):
-    found = find(report)
+    found = findings_for(report)
     assert {finding.kind: finding.certain for finding in found} == expected
     assert all(finding.evidence for finding in found)
 
 
 def test_a_call_through_null_is_named_as_one():
-    (finding,) = find(crash(Frame(address=0), "a`f", **SEGV, fault_address=0))
+    (finding,) = findings_for(crash(Frame(address=0), "a`f", **SEGV, fault_address=0))
     assert finding.text == "A null function pointer was called."
 
 
 def test_the_instruction_names_its_feature_and_only_an_emulator_is_blamed():
-    certain, likely = find(crash("a`f", signal="SIGILL", instructions=SME, emulator=True))
+    certain, likely = findings_for(crash("a`f", signal="SIGILL", instructions=SME, emulator=True))
     assert "needs SME" in certain.text
     assert "rdsvl" in certain.evidence
     assert "emulator" in likely.text
-    assert "emulator" not in find(crash("a`f", signal="SIGILL", instructions=SME))[1].text
+    assert "emulator" not in findings_for(crash("a`f", signal="SIGILL", instructions=SME))[1].text
 
 
 def test_the_pure_parts_need_no_django():
-    code = "import sys, crashboard.upstream.links; sys.exit('django' in sys.modules)"
+    code = "import sys, crashboard.upstream.reports.links; sys.exit('django' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -2,7 +2,7 @@ import pytest
 
 from crashboard.upstream.forms import FilingForm, LibraryForm, OwnTrackerForm
 from crashboard.upstream.models import Filing, Library, OwnTracker
-from tests import crashes
+from tests.support import crashes
 
 GITHUB = {"tracker_kind": "github", "tracker_url": "https://github.com/example/app"}
 

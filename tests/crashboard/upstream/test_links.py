@@ -3,15 +3,15 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from crashboard.upstream.libraries import KNOWN
-from crashboard.upstream.links import MAX_URL_BYTES, target
+from crashboard.upstream.owner_rules import KNOWN
 from crashboard.upstream.owners import Owner, chain
-from crashboard.upstream.report import Report
+from crashboard.upstream.reports.content import Report
+from crashboard.upstream.reports.links import MAX_URL_BYTES, target
 from crashboard.upstream.trackers import Body, Kind, Tracker
 from ingest.formats import read
 from ingest.grouping import sign
-from tests import needs
 from tests.ingest.grouping.stacks import crash
+from tests.support import needs
 
 REPORT = Report(
     crash(

@@ -1,10 +1,10 @@
 import pytest
 
-from crashboard.upstream.libraries import KNOWN, Library
+from crashboard.upstream.owner_rules import KNOWN, Library
 from crashboard.upstream.owners import chain
 from crashboard.upstream.trackers import Kind, Tracker
 from ingest.crash import Platform
-from ingest.grouping.globs import Globs
+from ingest.grouping.text.globs import Globs
 from tests.ingest.grouping.stacks import ABORT, THREAD, crash
 
 OURS = Tracker(Kind.GITHUB, "https://github.com/example/app")

@@ -2,8 +2,8 @@ import pytest
 from django.urls import reverse
 
 from crashboard.upstream.models import Filing, Library, OwnTracker
-from ingest import triage
-from tests.crashes import crash, tombstone
+from ingest.issues import triage
+from tests.support.crashes import crash, tombstone
 
 TRACKERS = "/projects/app/trackers/"
 FILING = {"reference": "FB1234567", "state": "filed"}

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from crashboard.upstream.privacy import scrub
-from crashboard.upstream.report import Report
+from crashboard.upstream.reports.content import Report
+from crashboard.upstream.reports.privacy import scrub
 from crashboard.upstream.trackers import Body
 from ingest.crash import InlinedCall
 from tests.ingest.grouping.stacks import crash, frame

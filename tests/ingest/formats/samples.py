@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from ingest.formats import read
-from tests.needs import ROOT
+from tests.support.needs import ROOT
 
 REPORTS = ROOT / "tests" / "fixtures" / "reports"
 TOMBSTONE = (REPORTS / "tombstone.txt").read_text()

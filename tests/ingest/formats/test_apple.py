@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from ingest.crash import Platform
-from ingest.formats.osversions import is_beta
+from ingest.formats.fields.os_versions import is_beta
 from tests.ingest.formats.samples import APPLE, IPS, crashes, names, only, refusal
 
 UNCAUGHT = "*** Terminating app due to uncaught exception 'NSRangeException', reason: 'index 3'"

@@ -3,7 +3,7 @@
 import json
 
 from ingest.formats import read
-from tests import needs
+from tests.support import needs
 
 FACTS = ("os_name", "os_version", "arch", "signal", "exception", "process")
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from ingest.formats import LimitError, Limits, check_limits, read
-from tests.crashes import tombstone
+from tests.support.crashes import tombstone
 
 SMALL = Limits(max_crashes=2, max_json_depth=10)
 

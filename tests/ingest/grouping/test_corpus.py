@@ -7,7 +7,7 @@ import pytest
 
 from ingest.formats import read
 from ingest.grouping import MIN_SIMILARITY, sign, similarity, stack_terms
-from tests import needs
+from tests.support import needs
 
 #: The same bug in stacks with different top frames or lengths.
 HARD = ("xnnpack-sme2-sigill-on-emulator", "tflite-interpreter-create-memmove")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.crash import Addressing, Crash, Frame
-from ingest.grouping import sign, stack_terms, trace_digest
+from ingest.grouping import hash_trace, sign, stack_terms
 from tests.ingest.grouping.stacks import ABORT, crash, frame
 
 MODULES = [None, "App", "libc.so", "libBLAS.dylib", "libGLES_mali.so", "libobjc.A.dylib", "dyld"]
@@ -47,7 +47,7 @@ def dump(shapes, pages, ordinal):
 @given(SHAPES, st.integers(1, 10_000), st.integers(1, 10_000))
 def test_slides_and_ordinals_change_neither_digest_nor_signature(shapes, pages, ordinal):
     one, other = dump(shapes, 0, 0), dump(shapes, pages, ordinal)
-    assert trace_digest(one) == trace_digest(other)
+    assert hash_trace(one) == hash_trace(other)
     assert stack_terms(one) == stack_terms(other)
     signed = sign(one)
     assert signed == sign(other)
@@ -72,7 +72,7 @@ def test_slides_and_ordinals_change_neither_digest_nor_signature(shapes, pages, 
 )
 def test_what_signing_reads_of_a_frame_changes_the_digest(change):
     top = frame("a.so`load", build_id="aa", image_offset=0x10)
-    assert trace_digest(crash(top)) != trace_digest(crash(replace(top, **change)))
+    assert hash_trace(crash(top)) != hash_trace(crash(replace(top, **change)))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_what_signing_reads_of_a_frame_changes_the_digest(change):
     ids=lambda change: next(iter(change)),
 )
 def test_what_signing_reads_of_a_crash_changes_the_digest(change):
-    assert trace_digest(crash(*ABORT)) != trace_digest(crash(*ABORT, **change))
+    assert hash_trace(crash(*ABORT)) != hash_trace(crash(*ABORT, **change))
 
 
 def test_the_device_and_the_install_path_do_not():
@@ -95,4 +95,4 @@ def test_the_device_and_the_install_path_do_not():
             frame("a.so`load", path=f"/data/app/{device}/a.so"), device=device, os_version=device
         )
 
-    assert trace_digest(on("1")) == trace_digest(on("2"))
+    assert hash_trace(on("1")) == hash_trace(on("2"))

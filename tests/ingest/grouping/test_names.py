@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.grouping import short_name
-from ingest.grouping.names import MAX_NAME, key_name
+from ingest.grouping.text.function_names import MAX_NAME, key_name
 
 CXX = [
     ("main", "main"),

@@ -1,0 +1,109 @@
+"""A crash as JSON. `crashboard symbolicate` shares this, so it uses no models."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from crashboard.upstream.findings.rules import findings_for
+from ingest.crash import FrameStatus
+
+FRAME_STATUSES = [status.value for status in FrameStatus]
+
+
+class Serializer(serializers.Serializer[Any]):
+    pass
+
+
+class Text(serializers.CharField):
+    """A string that is null when unknown."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: Any) -> Any:
+        return str(value) or None
+
+
+class Address(Text):
+    def to_representation(self, value: Any) -> str:
+        return hex(value)
+
+
+class InlinedCallSerializer(Serializer):
+    function = Text()
+    file = Text()
+    line = serializers.IntegerField(allow_null=True)
+
+
+class FrameSerializer(InlinedCallSerializer):
+    module = Text()
+    build_id = Text()
+    address = Address()
+    image_offset = Address()
+    raw_function = Text()
+    function_offset = serializers.IntegerField(allow_null=True)
+    inlined = InlinedCallSerializer(many=True)
+    is_inlined = serializers.BooleanField()
+    status = serializers.ChoiceField(FRAME_STATUSES)
+    reason = Text(help_text="Why the frame has no name, and what to upload.")
+    candidates = serializers.ListField(
+        child=serializers.CharField(), help_text="Ids of the builds that fit, where inferred."
+    )
+
+
+class InstructionSerializer(Serializer):
+    address = Address()
+    text = serializers.CharField()
+    is_current = serializers.BooleanField()
+    feature = Text(help_text="The optional CPU feature that it needs.")
+
+
+class SignatureSerializer(Serializer):
+    key = serializers.CharField()
+    title = serializers.CharField()
+    weak = serializers.BooleanField(help_text="Too little evidence to call its crashes one bug.")
+    provisional = serializers.BooleanField(help_text="Made from addresses, until symbols arrive.")
+
+
+class FindingSerializer(Serializer):
+    kind = serializers.CharField()
+    text = serializers.CharField()
+    certain = serializers.BooleanField()
+    evidence = serializers.CharField()
+
+
+class ReportSerializer(Serializer):
+    """Takes anything that has a resolved `report` and a `signature`."""
+
+    format = serializers.CharField(source="report.format")
+    os_name = Text(source="report.os_name")
+    os_version = Text(source="report.os_version")
+    os_build = Text(source="report.os_build")
+    beta = serializers.BooleanField(source="report.beta")
+    suggested_os_version = Text(
+        source="report.suggested_os_version", help_text="Named only in the surrounding prose."
+    )
+    arch = Text(source="report.arch")
+    device = Text(source="report.device")
+    emulator = serializers.BooleanField(source="report.emulator", allow_null=True)
+    process = Text(source="report.process")
+    app_version = Text(source="report.app_version")
+    occurred_at = serializers.DateTimeField(source="report.occurred_at", allow_null=True)
+    tags = serializers.DictField(source="report.tags", child=serializers.CharField())
+    signal = Text(source="report.signal")
+    exception = Text(source="report.exception")
+    code = Text(source="report.code")
+    fault_address = Address(source="report.fault_address")
+    message = Text(source="report.message")
+    partial = serializers.BooleanField(source="report.partial")  # type: ignore[assignment]
+    notes = serializers.ListField(source="report.notes", child=serializers.CharField())
+    frames = FrameSerializer(source="report.frames", many=True)
+    exception_frames = FrameSerializer(source="report.exception_frames", many=True)
+    instructions = InstructionSerializer(source="report.instructions", many=True)
+    signature = SignatureSerializer()
+    findings = serializers.SerializerMethodField()
+
+    @extend_schema_field(FindingSerializer(many=True))
+    def get_findings(self, crash: Any) -> Any:
+        return FindingSerializer(findings_for(crash.report), many=True).data

@@ -1,0 +1,181 @@
+"""What the routes answer."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from crashboard.accounts.models import Scope
+from crashboard.api.serializers.reports import FindingSerializer, ReportSerializer, Serializer, Text
+from crashboard.upstream.models import Filing
+from crashboard.web.links import absolute
+from ingest.models import Activity, Issue, Project, Upload
+from symbols.base.jobs import Job
+from symbols.models import Build, BuildFile
+
+
+class Link(serializers.CharField):
+    """The public URL of a route that takes the object's id."""
+
+    def __init__(self, route: str) -> None:
+        self.route = route
+        super().__init__(source="pk", read_only=True)
+
+    def to_representation(self, value: Any) -> str:
+        return absolute(self.route, value)
+
+
+class ErrorSerializer(Serializer):
+    detail = serializers.CharField(help_text="What was wrong, and what to do.")
+
+
+class ProjectSerializer(serializers.ModelSerializer[Project]):
+    class Meta:
+        model = Project
+        fields = ["slug", "name"]
+
+
+class CrashSerializer(ReportSerializer):
+    id = serializers.IntegerField()
+    issue = serializers.IntegerField(source="issue_id")
+    upload = serializers.UUIDField(source="upload_id", allow_null=True)
+    url = Link("crash")
+
+
+class JobSerializer(Serializer):
+    id = serializers.UUIDField()
+    status = serializers.ChoiceField(Job.Status.choices)
+    detail = Text()
+    name = Text()
+    size = serializers.IntegerField()
+    created_at = serializers.DateTimeField()
+
+
+class UploadSummarySerializer(JobSerializer):
+    url = Link("api:upload")
+
+
+class UploadSerializer(UploadSummarySerializer):
+    crashes = serializers.SerializerMethodField(help_text="Empty for a token that cannot read.")
+
+    @extend_schema_field(CrashSerializer(many=True))
+    def get_crashes(self, upload: Upload) -> Any:
+        can_read = self.context["request"].auth.allows(Scope.READ)
+        if upload.status != Upload.Status.PROCESSED or not can_read:
+            return []
+        return CrashSerializer(upload.all_crashes(), many=True).data
+
+
+class IssueSerializer(serializers.ModelSerializer[Issue]):
+    short_id = serializers.CharField()
+    project = serializers.CharField(source="project.slug")
+    library = Text()
+    signal = Text()
+    resolved_in = Text()
+    assignee = Text(help_text="A username.")
+    url = Link("issue")
+
+    class Meta:
+        model = Issue
+        fields = [
+            *("id", "short_id", "project", "title", "library", "signal", "status", "resolved_in"),
+            *("assignee", "count", "first_seen", "last_seen", "created_at", "regressed_at", "url"),
+        ]
+
+
+class SimilarIssueSerializer(Serializer):
+    issue = IssueSerializer()
+    similarity = serializers.FloatField()
+
+
+class ActivitySerializer(serializers.ModelSerializer[Activity]):
+    actor = Text(help_text="A username; null for a token, or for Crashboard itself.")
+    text = Text()
+
+    class Meta:
+        model = Activity
+        fields = ["id", "kind", "actor", "text", "other", "created_at"]
+
+
+class SeriesSerializer(Serializer):
+    os_name = Text()
+    os_version = Text()
+    beta = serializers.BooleanField()
+    counts = serializers.ListField(child=serializers.IntegerField())
+
+
+class TrendSerializer(Serializer):
+    days = serializers.ListField(child=serializers.DateField())
+    series = SeriesSerializer(many=True)
+
+
+class TargetSerializer(Serializer):
+    name = serializers.CharField()
+    reason = serializers.CharField()
+    url = Text(help_text="Where to file a report.")
+    search_url = Text()
+    prefilled = serializers.BooleanField(help_text="The link carries the report.")
+    cut = serializers.BooleanField(help_text="The link carries a shortened report.")
+    checklist = serializers.ListField(child=serializers.CharField())
+    advice = Text()
+
+
+class UpstreamSerializer(Serializer):
+    targets = TargetSerializer(many=True)
+    title = serializers.CharField()
+    report = serializers.CharField()
+    findings = FindingSerializer(many=True)
+
+
+class FilingSerializer(serializers.ModelSerializer[Filing]):
+    url = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = Filing
+        fields = [
+            *("id", "reference", "url", "state", "workaround"),
+            *("fixed_in_os", "fixed_in_version", "created_at"),
+        ]
+        read_only_fields = ["created_at"]
+
+
+class BuildFileSerializer(serializers.ModelSerializer[BuildFile]):
+    url = Link("api:build-file")
+
+    class Meta:
+        model = BuildFile
+        fields = ["name", "size", "sha256", "has_code", "has_symbols", "has_lines", "url"]
+
+
+class BuildSerializer(serializers.ModelSerializer[Build]):
+    app_versions = serializers.ListField(child=serializers.CharField())
+    files = BuildFileSerializer(many=True)
+
+    class Meta:
+        model = Build
+        fields = ["build_id", "name", "arch", "app_versions", "created_at", "files"]
+
+
+class StoredBuildSerializer(Serializer):
+    build_id = serializers.CharField()
+    name = serializers.CharField()
+    arch = serializers.CharField()
+
+
+class SkippedFileSerializer(Serializer):
+    name = Text()
+    reason = serializers.CharField()
+
+
+class BuildUploadSerializer(JobSerializer):
+    url = Link("api:build-upload")
+    builds = StoredBuildSerializer(many=True)
+    skipped = SkippedFileSerializer(many=True)
+
+
+class MissingBuildSerializer(Serializer):
+    name = Text()
+    build_id = Text()
+    is_system = serializers.BooleanField(help_text="It is part of the OS.")
+    crashes = serializers.IntegerField()
+    issues = serializers.IntegerField()

@@ -1,0 +1,101 @@
+"""Where an issue's crashes happen, and how that differs from the rest of its project."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.db.models import Q, Sum
+
+from crashboard.stats import standout
+from crashboard.stats.os_versions import Palette, System
+from ingest.models import Issue
+
+TITLES = {
+    "os": "OS",
+    "os_version": "OS version",
+    "app_version": "App version",
+    "device": "Device",
+    "arch": "Architecture",
+    "tag": "Tag",
+    "emulator": "Emulator",
+}
+MAX_SHARES = 5
+#: Tags are the one facet with no bound on its values.
+MAX_TAGS = 200
+
+
+@dataclass(frozen=True)
+class Share:
+    label: str
+    count: int
+    share: float
+    #: The query string of the issue's crashes that have it.
+    params: str
+    css: str = ""
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    shares: list[Share]
+    #: How many smaller values are left out.
+    more: int
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    palette: Palette
+    groups: list[Group]
+    #: Each with the title of its key.
+    claims: list[tuple[str, standout.Claim]]
+    is_comparable: bool
+
+
+def of(issue: Issue) -> Breakdown:
+    rows = issue.systems.values_list("os_name", "os_version", "beta", "count")
+    systems = {System(name, version, beta): count for name, version, beta, count in rows}
+    palette = Palette(systems)
+    own = _issue_sample(issue)
+    project = _project_sample(issue, [value for key, value in own.counts if key == "tag"])
+    by_os = [
+        Share(system.label, count, count / own.crashes, system.params, palette.css(system))
+        for system, count in systems.items()
+    ]
+    groups = [_group("os_version", by_os)]
+    groups += [_group(key, _shares(own, key)) for key in ("app_version", "device", "arch", "tag")]
+    claims = standout.find(own, project, tests=issue.project.facets.count())
+    return Breakdown(
+        palette,
+        [group for group in groups if group.shares],
+        [(TITLES[claim.key], claim) for claim in claims],
+        standout.is_comparable(own, project),
+    )
+
+
+def _issue_sample(issue: Issue) -> standout.Sample:
+    facets = issue.facets.values_list("key", "value", "count")
+    tags = facets.filter(key="tag").order_by("-count", "value")[:MAX_TAGS]
+    return _sample(issue.count, [*facets.exclude(key="tag"), *tags])
+
+
+def _project_sample(issue: Issue, tags: list[str]) -> standout.Sample:
+    facets = issue.project.facets.filter(~Q(key="tag") | Q(value__in=tags))
+    crashes = issue.project.days.aggregate(crashes=Sum("count", default=0))["crashes"]
+    return _sample(crashes, facets.values_list("key", "value", "count"))
+
+
+def _sample(crashes: int, rows: Iterable[tuple[str, str, int]]) -> standout.Sample:
+    return standout.Sample(crashes, {(key, value): count for key, value, count in rows})
+
+
+def _shares(sample: standout.Sample, wanted: str) -> list[Share]:
+    return [
+        Share(value, count, count / sample.crashes, urlencode({key: value}))
+        for (key, value), count in sample.counts.items()
+        if key == wanted
+    ]
+
+
+def _group(key: str, shares: list[Share]) -> Group:
+    shares.sort(key=lambda share: (-share.count, share.label))
+    return Group(TITLES[key], shares[:MAX_SHARES], max(len(shares) - MAX_SHARES, 0))

@@ -1,0 +1,130 @@
+"""The geometry of charts. Widths are percentages, so that text keeps its size on any screen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import count
+from math import ceil
+
+from django.utils.safestring import SafeString, mark_safe
+
+from crashboard.stats.os_versions import Palette
+from crashboard.stats.trends import Series, Trend
+
+HEIGHT = 150
+MAX_COLUMNS = 120
+MAX_DATES = 7
+MAX_GRID_LINES = 4
+PERIODS = {1: "day", 7: "week", 28: "four weeks", 91: "13 weeks"}
+SPARK_HEIGHT = 24
+SPARK_STEP = 4
+#: No scale ends below this, so that one stray crash does not look like a spike.
+MIN_PEAK = 4
+
+
+@dataclass(frozen=True)
+class Column:
+    first: date
+    last: date
+    #: One for each series.
+    counts: list[int]
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def label(self) -> str:
+        last = f"{_day(self.last)} {self.last.year}"
+        return last if self.first == self.last else f"{_day(self.first)} to {last}"
+
+
+@dataclass(frozen=True)
+class Bar:
+    column: Column
+    x: str
+    width: str
+    segments: SafeString
+
+
+class Chart:
+    """A trend as stacked bars. Over a long range, a bar adds up several days."""
+
+    height = HEIGHT
+
+    def __init__(self, trend: Trend, palette: Palette) -> None:
+        self.trend = trend
+        self.legend: list[tuple[Series, str]] = [(s, palette.css(s.system)) for s in trend.series]
+        fitting = (days for days in PERIODS if len(trend.days) <= days * MAX_COLUMNS)
+        self._days_per_bar = next(fitting, max(PERIODS))
+        self.period = PERIODS[self._days_per_bar]
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """Count back from today, so that only the oldest column can be a short one."""
+        days, columns = self.trend.days, []
+        for end in reversed(range(len(days), 0, -self._days_per_bar)):
+            start = max(end - self._days_per_bar, 0)
+            counts = [sum(series.counts[start:end]) for series in self.trend.series]
+            columns.append(Column(days[start], days[end - 1], counts))
+        return columns
+
+    @cached_property
+    def _ticks(self) -> range:
+        peak = max(MIN_PEAK, *(column.total for column in self.columns))
+        round_numbers = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        step = next(step for step in round_numbers if step * MAX_GRID_LINES >= peak)
+        return range(0, peak + step, step)
+
+    def grid(self) -> list[tuple[int, int]]:
+        """Return each line's value and y."""
+        return [(tick, round(HEIGHT - HEIGHT * tick / self._ticks[-1])) for tick in self._ticks]
+
+    def dates(self) -> Iterator[tuple[str, str]]:
+        """Yield labels and their x, starting from today."""
+        columns = self.columns
+        step = ceil(len(columns) / MAX_DATES)
+        is_long = len(self.trend.days) > 300
+        for index in range(len(columns) - 1, -1, -step):
+            day = columns[index].last
+            yield f"{day:%b %Y}" if is_long else _day(day), self._percent(index + 0.5)
+
+    def bars(self) -> Iterator[Bar]:
+        for index, column in enumerate(self.columns):
+            if column.total:
+                # Only numbers and the palette's class names go in, and a template is too slow.
+                segments = mark_safe("".join(self._segments(index, column)))
+                yield Bar(column, self._percent(index), self._percent(1), segments)
+
+    def _segments(self, index: int, column: Column) -> Iterator[str]:
+        across = f'x="{self._percent(index + 0.12)}" width="{self._percent(0.76)}"'
+        # However tall its neighbours, a day with a crash never looks like one without.
+        scale = max(HEIGHT / self._ticks[-1], 2 / column.total)
+        y = float(HEIGHT)
+        for number, crashes in enumerate(column.counts):
+            if not crashes:
+                continue
+            series, css = self.legend[number]
+            y -= crashes * scale
+            box = f'{across} y="{y:.2f}" height="{crashes * scale:.2f}"'
+            yield f'<rect {box} class="{css}" data-series="{number}" data-count="{crashes}"/>'
+            if series.beta:
+                yield f'<rect {box} class="hatch"/>'
+
+    def _percent(self, columns: float) -> str:
+        return f"{100 * columns / len(self.columns):.2f}%"
+
+
+def sparkline(counts: Sequence[int]) -> str:
+    """Return the path of one upright stroke for each day that has crashes."""
+    peak = max(*counts, MIN_PEAK)
+    return "".join(
+        f"M{index * SPARK_STEP + 2} {SPARK_HEIGHT}v-{max(2, round(SPARK_HEIGHT * crashes / peak))}"
+        for index, crashes in enumerate(counts)
+        if crashes
+    )
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%b}"

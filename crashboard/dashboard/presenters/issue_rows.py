@@ -1,0 +1,109 @@
+"""What a list shows of each issue, gathered in a fixed number of queries."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from itertools import groupby
+from math import sqrt
+
+from django.db.models import Sum
+
+from crashboard.dashboard.presenters import charts
+from crashboard.search import filters
+from crashboard.stats import trends
+from crashboard.stats.os_versions import System
+from crashboard.upstream.filings import first_owners
+from crashboard.upstream.models import Filing
+from crashboard.upstream.owners import Owner
+from ingest.issues import queries
+from ingest.models import Issue, IssueDay, IssueOs
+
+SPARK_DAYS = 30
+
+
+@dataclass
+class Row:
+    issue: Issue
+    owner: Owner | None = None
+    days: list[int] = field(default_factory=lambda: [0] * SPARK_DAYS)
+    systems: list[System] = field(default_factory=list)
+    filings: list[Filing] = field(default_factory=list)
+    emulator_only: bool = False
+    past_fix: bool = False
+    #: Its crashes on the OS version that the list is about, if it is about one.
+    on_version: int | None = None
+    #: It was first seen on that version, but older ones have it too.
+    also_on_older: bool = False
+
+    @property
+    def is_new(self) -> bool:
+        return self.issue.created_at >= filters.new_since()
+
+    @property
+    def beta_only(self) -> bool:
+        """Crashes of an unknown version speak neither for it nor against it."""
+        return {system.beta for system in self.systems if system.version or system.beta} == {True}
+
+    @property
+    def sparkline(self) -> str:
+        return charts.sparkline(self.days)
+
+    @property
+    def recent(self) -> int:
+        return sum(self.days)
+
+    @property
+    def growth(self) -> int:
+        """How many more crashes this week has than the last, if that is more than noise."""
+        now, before = sum(self.days[-7:]), sum(self.days[-14:-7])
+        return now - before if now - before > 2 * sqrt(now + before) else 0
+
+    def predates(self, system: System) -> bool:
+        """Whether it also crashes on an older version of that OS."""
+        return any(
+            own.name == system.name and own.order < system.order and system not in (own, own.major)
+            for own in self.systems
+        )
+
+    @property
+    def system_ranges(self) -> list[str]:
+        """Sum the versions up for each OS, as in "Android 13 to 16"."""
+        ranges = []
+        by_name = sorted((s for s in self.systems if s.name or s.version), key=lambda s: s.name)
+        for name, systems in groupby(by_name, lambda system: system.name):
+            versions = [s.version + " beta" * s.beta for s in systems if s.version]
+            few = ", ".join(versions)
+            is_short = len(versions) < 2 or (len(versions) < 4 and len(few) < 12)
+            span = few if is_short else f"{versions[0]}\N{EN DASH}{versions[-1]}"
+            ranges.append(f"{name} {span}".strip())
+        return ranges
+
+
+def marked(issues: Iterable[Issue]) -> list[Row]:
+    """Return rows with what their badges need."""
+    rows = {issue.pk: Row(issue) for issue in issues}
+    systems = IssueOs.objects.filter(issue__in=rows)
+    for pk, name, version, beta in systems.values_list("issue", "os_name", "os_version", "beta"):
+        rows[pk].systems.append(System(name, version, beta))
+    for each in Filing.objects.filter(issue__in=rows):
+        rows[each.issue_id].filings.append(each)
+    emulated = queries.only_on_emulators(rows)
+    for pk, row in rows.items():
+        row.systems.sort(key=lambda system: system.order)
+        row.emulator_only = pk in emulated
+        row.past_fix = any(f.covers(*system[:3]) for f in row.filings for system in row.systems)
+    return list(rows.values())
+
+
+def listed(ids: list[int]) -> list[Row]:
+    """Return the rows of these issues, in order, with their badges, owners and sparklines."""
+    issues = Issue.objects.select_related("assignee", "project").in_bulk(ids)
+    rows = {row.issue.pk: row for row in marked(issues[pk] for pk in ids if pk in issues)}
+    for pk, owner in first_owners(row.issue for row in rows.values()).items():
+        rows[pk].owner = owner
+    today = trends.today()
+    first = today - timedelta(SPARK_DAYS - 1)
+    days = IssueDay.objects.filter(issue__in=rows, day__range=(first, today))
+    for pk, day, crashes in days.values_list("issue", "day").annotate(crashes=Sum("count")):
+        rows[pk].days[(day - first).days] = crashes
+    return list(rows.values())

@@ -1,0 +1,102 @@
+"""The tabs and menus above the issue list. Each choice is the search that it leads to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import Sum
+
+from crashboard.dashboard.presenters.breakdown import TITLES
+from crashboard.search import terms
+from crashboard.search.issues import status_of
+from crashboard.search.terms import Term
+from crashboard.upstream.models import Filing
+from ingest.models import Issue, Project
+from ingest.versions import VersionKey, version_key
+
+MAX_CHOICES = 15
+MAX_VERSIONS = 60
+_MARKS = {
+    Term("is", "new"): "New",
+    Term("is", "regressed"): "Regressed",
+    Term("is", "beta"): "Beta only",
+    Term("is", "emulator"): "Emulator only",
+    Term("is", "provisional"): "Waiting for symbols",
+    Term("assignee", "me"): "Assigned to me",
+    Term("is", "unassigned"): "Unassigned",
+}
+_UPSTREAM = {
+    Term("upstream", "none"): "Not filed",
+    **{Term("upstream", state): str(label) for state, label in Filing.State.choices},
+    Term("is", "past-fix"): "Crashes after its fix",
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    query: str
+    is_active: bool
+    count: int | None = None
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    choices: list[Choice]
+
+    @property
+    def active(self) -> list[Choice]:
+        return [choice for choice in self.choices if choice.is_active]
+
+
+def tabs(current: list[Term], counts: Mapping[str, int]) -> list[Choice]:
+    statuses = set(filter(None, map(status_of, current)))
+    rest = [term for term in current if not status_of(term)]
+    return [
+        *(
+            Choice(
+                str(label),
+                terms.join([Term("is", status), *rest]),
+                statuses == {status},
+                counts.get(status, 0),
+            )
+            for status, label in Issue.Status.choices
+        ),
+        Choice("All", terms.join(rest), not statuses, sum(counts.values())),
+    ]
+
+
+def menus(project: Project, current: list[Term]) -> list[Menu]:
+    """Offer the project's commonest values, each with its number of crashes."""
+    found = [Menu("State", [_toggle(current, term, label) for term, label in _MARKS.items()])]
+    for key in ("os", "os_version", "app_version", "device", "signal", "tag"):
+        choices = [
+            _toggle(current, Term(key, value), value, n) for value, n in _values(project, key)
+        ]
+        found.append(Menu(TITLES.get(key, key.title()), choices))
+    found.append(Menu("Upstream", [_toggle(current, t, label) for t, label in _UPSTREAM.items()]))
+    return [menu for menu in found if menu.choices]
+
+
+def _toggle(current: list[Term], term: Term, label: str, count: int | None = None) -> Choice:
+    rest = [other for other in current if str(other).lower() != str(term).lower()]
+    is_active = len(rest) < len(current)
+    return Choice(label, terms.join(rest if is_active else [*rest, term]), is_active, count)
+
+
+def _values(project: Project, key: str) -> list[tuple[str, int]]:
+    if key == "signal":
+        signals = project.issues.live().exclude(signal="").values_list("signal")
+        return list(signals.annotate(n=Sum("count")).order_by("-n", "signal")[:MAX_CHOICES])
+    rows = project.facets.filter(key=key).order_by("-count", "value").values_list("value", "count")
+    # The newest version is the rarest, and the one that people come to look for.
+    if key == "os_version":
+        return sorted(rows[:MAX_VERSIONS], key=lambda row: _os_order(row[0]), reverse=True)
+    if key == "app_version":
+        return sorted(rows, key=lambda row: version_key(row[0]), reverse=True)[:MAX_CHOICES]
+    return list(rows[:MAX_CHOICES])
+
+
+def _os_order(label: str) -> tuple[str, VersionKey]:
+    name, _, version = label.rpartition(" ")
+    return name, version_key(version)

@@ -1,0 +1,46 @@
+"""What to upload for each missing build."""
+
+from dataclasses import dataclass
+
+from django.db.models import Max
+
+from ingest.crash import FrameStatus
+from ingest.issues.queries import MissingBuild
+from ingest.models import Project, Trace, TraceModule
+
+
+@dataclass(frozen=True)
+class MissingBuildRow:
+    build: MissingBuild
+    #: The reason that resolution gave for one of its unnamed frames.
+    advice: str
+    #: The issue of that frame.
+    issue_id: int
+
+
+def explain(project: Project, builds: list[MissingBuild]) -> list[MissingBuildRow]:
+    """Pair each build with the advice from the latest trace that misses it."""
+    modules = TraceModule.objects.filter(
+        trace__project=project, is_missing=True, name__in={build.name for build in builds}
+    )
+    rows = modules.values_list("name", "build_id").annotate(latest=Max("trace"))
+    latest = {(name, build_id): trace_id for name, build_id, trace_id in rows}
+    samples = {build: latest.get((build.name, build.build_id)) for build in builds}
+    traces = Trace.objects.select_related("signature").only("packed_resolved", "signature__issue")
+    found = traces.in_bulk(filter(None, samples.values()))
+    return [
+        MissingBuildRow(build, _advice(found[pk], build), found[pk].signature.issue_id)
+        for build, pk in samples.items()
+        if pk in found
+    ]
+
+
+def _advice(trace: Trace, build: MissingBuild) -> str:
+    crash = trace.resolved
+    reasons = (
+        frame.reason
+        for frame in [*crash.frames, *crash.exception_frames]
+        if frame.reason and frame.status is FrameStatus.MISSING_BUILD
+        if (frame.module or "", frame.build_id or "") == (build.name, build.build_id)
+    )
+    return next(reasons, "Upload the binary that crashed, with its debug information.")

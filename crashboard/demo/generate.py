@@ -1,0 +1,114 @@
+"""Playing the stories: crashes arrive, people triage, more crashes arrive."""
+
+import random
+import tomllib
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from importlib.resources import files
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, OuterRef, Subquery
+from django.utils import timezone
+
+from crashboard.demo.reports import Occurrence, Story, apple_report, tombstone
+from ingest import pipeline
+from ingest.facts import Metadata
+from ingest.issues import triage
+from ingest.models import Activity, Crash, Issue, Project, Upload
+from ingest.uploads.receive import receive_upload
+
+SLUG = "demo"
+#: App version -> days since its release.
+RELEASES = {"4.0.2": 120, "4.1.0": 80, "4.2.0": 47, "4.3.0": 26, "4.4.0": 6}
+#: By platform, each value's weight 90 days ago and today.
+OS_VERSIONS = {
+    "android": {"13": (3, 1), "14": (5, 3), "15": (5, 5), "16": (1, 5)},
+    "apple": {"18.6": (5, 2), "26.1": (5, 2), "26.3": (1, 7)},
+}
+DEVICES = {
+    "android": ["google/tokay", "google/shiba", "samsung/dm3q", "samsung/a54x", "Xiaomi/garnet"],
+    "apple": ["iPhone15,2", "iPhone16,1", "iPhone17,3", "iPhone18,1", "iPad14,3"],
+}
+
+
+@transaction.atomic
+def fill() -> Project:
+    """Create the demo project, or return it if it is there."""
+    if project := Project.objects.filter(is_demo=True).first():
+        return project
+    slug = SLUG
+    while Project.objects.filter(slug=slug).exists():  # Real crashes never mix with these.
+        slug = f"generated-{slug}"
+    project = Project.objects.create(slug=slug, name="Demo", is_demo=True)
+    stories = tomllib.loads(files(__package__).joinpath("stories.toml").read_text())["story"]
+    now, chance = timezone.now(), random.Random(0)
+    latest: dict[int, Upload] = {}
+    for day in range(90, -1, -1):
+        moment = now - timedelta(days=day)
+        for number, story in enumerate(stories):
+            for crash in _occurrences(story, day, moment, chance):
+                latest[number] = _upload(project, story, crash, chance)
+        events = [
+            (number, event)
+            for number, story in enumerate(stories)
+            for event in story.get("events", ())
+            if event["day"] == day
+        ]
+        if events or day % 5 == 0:
+            pipeline.process_pending(project.uploads.all())
+            for number, event in events:
+                _act(latest[number].crashes.get().issue, event)
+            _backdate(project, now, moment)
+    project.issues.update(created_at=F("first_seen"))
+    project.crashes.update(received_at=F("occurred_at"))
+    sent_at = Subquery(Crash.objects.filter(upload=OuterRef("pk")).values("occurred_at")[:1])
+    project.uploads.update(created_at=sent_at)
+    return project
+
+
+def _occurrences(
+    story: Story, day: int, until: datetime, chance: random.Random
+) -> Iterator[Occurrence]:
+    (first, last), (first_rate, last_rate) = story["days"], story["rate"]
+    if not last <= day <= first:
+        return
+    rate = first_rate + (last_rate - first_rate) * (first - day) / (first - last)
+    systems = OS_VERSIONS[story["platform"]]
+    weights = [today + (then - today) * day / 90 for then, today in systems.values()]
+    only = story.get("only", {})
+    allowed = only.get("app_version", RELEASES)
+    released = [v for v, age in RELEASES.items() if age > day and v in allowed][-3:]
+    for _ in range(int(rate * chance.uniform(0.5, 1.5) + chance.random())):
+        yield Occurrence(
+            at=until - timedelta(days=chance.random()),
+            pid=chance.randrange(2000, 32000),
+            os_version=only.get("os_version") or chance.choices(list(systems), weights)[0],
+            device=only.get("device") or chance.choice(DEVICES[story["platform"]]),
+            app_version=chance.choices(released, [1, 3, 6][-len(released) :])[0],
+        )
+
+
+def _upload(project: Project, story: Story, crash: Occurrence, chance: random.Random) -> Upload:
+    write = tombstone if story["platform"] == "android" else apple_report
+    tags = [tag for tag, share in story.get("tags", {}).items() if chance.random() < share]
+    metadata = Metadata(app_version=crash.app_version, tags=dict(tag.split(":") for tag in tags))
+    data = write(story, crash).encode()
+    return receive_upload(project, [data], name="generated.txt", metadata=metadata, sender="demo")[
+        0
+    ]
+
+
+def _act(issue: Issue, event: dict[str, Any]) -> None:
+    if "comment" in event:
+        triage.comment(issue, event["comment"], None)
+    else:
+        triage.set_status(issue, event["status"], None, resolved_in=event.get("resolved_in", ""))
+
+
+def _backdate(project: Project, start: datetime, moment: datetime) -> None:
+    """Move what has just happened to the story's own date."""
+    recent = Activity.objects.filter(issue__project=project, created_at__gt=start)
+    recent.update(created_at=moment)
+    project.issues.filter(resolved_at__gt=start).update(resolved_at=moment)
+    project.issues.filter(regressed_at__gt=start).update(regressed_at=moment)

@@ -1,0 +1,1 @@
+"""What a digest says, and its form as an e-mail."""

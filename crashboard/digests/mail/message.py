@@ -1,0 +1,87 @@
+"""Writing a digest as a mail, in text and HTML."""
+
+from email.charset import Charset
+from email.header import Header
+from email.policy import compat32
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.mail import EmailMultiAlternatives
+from django.template.loader import render_to_string
+
+from crashboard.digests.mail import entries
+from crashboard.digests.mail.sections import Section, collect, sample
+from crashboard.digests.models import Digest
+from crashboard.web import links
+
+#: The longest line that SMTP allows.
+MAX_LINE = 998
+
+
+class DigestMail(EmailMultiAlternatives):
+    def __init__(self, digest: Digest) -> None:
+        subscription = digest.subscription
+        project = subscription.project
+        found = collect(project, digest.after, digest.through)
+        sections = found or (sample(project) if digest.is_test else [])
+        #: Empty when there is no news.
+        self.summary = ", ".join(section.summary for section in found)
+        self.title = entries.one_line(f"[{project.name}] {_headline(digest, found)}", 160)
+
+        unsubscribe_url = links.absolute("unsubscribe", subscription.token)
+        context = {
+            "digest": digest,
+            "subscription": subscription,
+            "project_name": entries.one_line(project.name, 100),
+            "title": self.title,
+            "summary": self.summary,
+            "sections": [(section, entries.describe(section.items)) for section in sections],
+            "issues_url": links.absolute("issues", project.slug),
+            "settings_url": links.absolute("digest-settings", project.slug),
+            "unsubscribe_url": unsubscribe_url,
+        }
+        self.html = render_to_string("digests/mail.html", context)
+        super().__init__(
+            subject=_literal(self.title),
+            body=render_to_string("digests/mail.txt", context),
+            to=[subscription.email],
+            headers=_headers(digest, unsubscribe_url),
+        )
+        self.attach_alternative(self.html, "text/html")
+
+    def message(self, **options: Any) -> Any:
+        message = super().message(**options)
+        # Folded, a long link no longer follows its header's name, and some clients miss it.
+        message.policy = compat32.clone(max_line_length=MAX_LINE)
+        return message
+
+
+def _headline(digest: Digest, sections: list[Section]) -> str:
+    headline = ", ".join(section.summary for section in sections) or "no news"
+    if sum(section.total for section in sections) == 1:
+        headline += f": {sections[0].items[0].issue.title}"
+    return f"Test mail: {headline}" if digest.is_test else headline
+
+
+def _literal(subject: str) -> str:
+    """Encode a subject that holds what a mail client would take for an encoded word."""
+    if "=?" not in subject:
+        return subject
+    return " ".join(Header(subject, Charset("utf-8"), header_name="Subject").encode().split())
+
+
+def _headers(digest: Digest, unsubscribe_url: str) -> dict[str, str]:
+    public = urlsplit(settings.CRASHBOARD_URL)
+    host = (public.hostname or "").encode("idna").decode().replace(":", "-")
+    headers = {
+        "Message-ID": f"<{digest.pk.hex}@{host}>",
+        "List-Id": f"<{digest.subscription.project.slug}.digest.{host}>",
+        "List-Unsubscribe": f"<{unsubscribe_url}>",
+        "Auto-Submitted": "auto-generated",
+        "X-Auto-Response-Suppress": "All",
+    }
+    # RFC 8058 allows one-click only over HTTPS.
+    if public.scheme == "https":
+        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    return headers

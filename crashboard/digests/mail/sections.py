@@ -1,0 +1,129 @@
+"""What there is to tell about a range of a project's serials. See `Counter.serial`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from django.db.models import QuerySet
+
+from ingest.models import Activity, Issue, IssueOs, Project
+from symbols.base.batches import chunked, grouped
+
+#: The most issues that a mail lists, which keeps it under the 102 KB at which Gmail clips.
+MAX_NEW = 20
+MAX_OTHER = 10
+SAMPLE_SIZE = 3
+
+
+@dataclass(slots=True)
+class Item:
+    issue: Issue
+    regressed: bool = False
+    #: The app version that the issue came back in, if it is known.
+    regressed_in: str = ""
+    #: It was resolved, and regrouping showed a new signature to be the same bug.
+    reopened: bool = False
+    #: The OS versions that it had not been seen on.
+    reached: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    heading: str
+    #: How one and how many of its issues are counted.
+    nouns: tuple[str, str]
+    #: The query string of the issue list that shows them all.
+    query: str
+    items: list[Item]
+    total: int
+
+    @property
+    def left_out(self) -> int:
+        return self.total - len(self.items)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.total:,} {self.nouns[self.total != 1]}"
+
+
+def collect(project: Project, after: int, through: int) -> list[Section]:
+    """Return the sections that have something to say. An issue stands in one of them only."""
+    new = _listed(project).filter(serial__gt=after, serial__lte=through)
+    commonest = [Item(issue) for issue in new.order_by("-count", "serial")[:MAX_NEW]]
+    known = sorted(_known(project, after, through), key=lambda i: (-i.issue.count, i.issue.pk))
+    regressed = [item for item in known if item.regressed]
+    reopened = [item for item in known if item.reopened and not item.regressed]
+    spread = [item for item in known if item.reached and not (item.regressed or item.reopened)]
+    sections = [
+        Section(
+            "New signatures",
+            ("new signature", "new signatures"),
+            "sort=new",
+            commonest,
+            new.count(),
+        ),
+        Section(
+            "Regressions",
+            ("regression", "regressions"),
+            "q=is:regressed",
+            regressed[:MAX_OTHER],
+            len(regressed),
+        ),
+        Section(
+            "Reopened by regrouping",
+            ("reopened issue", "reopened issues"),
+            "sort=recent",
+            reopened[:MAX_OTHER],
+            len(reopened),
+        ),
+        Section(
+            "On a new OS version",
+            ("issue on a new OS version", "issues on a new OS version"),
+            "sort=recent",
+            spread[:MAX_OTHER],
+            len(spread),
+        ),
+    ]
+    return [section for section in sections if section.items]
+
+
+def sample(project: Project) -> list[Section]:
+    """Return the latest issues, to show what a digest looks like while there is no news."""
+    items = [Item(issue) for issue in _listed(project).order_by("-serial")[:SAMPLE_SIZE]]
+    section = Section("Latest signatures", ("example", "examples"), "", items, len(items))
+    return [section] if items else []
+
+
+def _listed(project: Project) -> QuerySet[Issue]:
+    issues = Issue.objects.live().filter(project=project).exclude(status=Issue.Status.IGNORED)
+    return issues.select_related("project")
+
+
+def _known(project: Project, after: int, through: int) -> Iterable[Item]:
+    """Find what happened to open issues that were announced before."""
+    activities = Activity.objects.filter(
+        issue__project=project, serial__gt=after, serial__lte=through
+    ).select_related("issue__project")
+    by_issue = grouped(activities.order_by("serial"), lambda activity: activity.issue.survivor())
+    issues = [i for i in by_issue if i.serial <= after and i.status == Issue.Status.OPEN]
+    systems = _os_labels(issues)
+    for issue in issues:
+        texts = {
+            kind: [activity.text for activity in group]
+            for kind, group in grouped(by_issue[issue], lambda activity: activity.kind).items()
+        }
+        returns = texts.get(Activity.Kind.REGRESSED, [])
+        labels = dict.fromkeys(texts.get(Activity.Kind.NEW_OS, []))
+        # The crash that reached a version may since have been corrected, deleted or split off.
+        reached = [label for label in labels if (issue.pk, label) in systems]
+        reopened = Activity.Kind.JOINED in texts
+        yield Item(issue, bool(returns), returns[-1] if returns else "", reopened, reached)
+
+
+def _os_labels(issues: list[Issue]) -> set[tuple[int, str]]:
+    return {
+        (issue_id, f"{name} {version}".strip())
+        for chunk in chunked(issues)
+        for issue_id, name, version in IssueOs.objects.filter(
+            issue__in=chunk, count__gt=0
+        ).values_list("issue", "os_name", "os_version")
+    }

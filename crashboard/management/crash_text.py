@@ -1,0 +1,85 @@
+"""Symbolicated crashes as text for a terminal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.text import Text
+
+from crashboard.upstream import owners
+from crashboard.upstream.findings.rules import findings_for
+from ingest import grouping
+from ingest.crash import Crash, Frame, InlinedCall
+from symbols.base.text import escaped
+
+
+@dataclass
+class Result:
+    report: Crash
+    signature: grouping.Signature
+
+
+def show(console: Console, file: str, results: list[Result], detail: str | None) -> None:
+    for text, style in _lines(file, results, detail):
+        console.print(Text(escaped(text), style))
+
+
+def _lines(file: str, results: list[Result], detail: str | None) -> Iterator[tuple[str, str]]:
+    """Yield each line with its style."""
+    if not results:
+        yield f"{file}: {detail}", "red"
+    for result in results:
+        crash = result.report
+        yield f"{file}: {result.signature.title}", "bold"
+        address = None if crash.fault_address is None else f"at {crash.fault_address:#x}"
+        system = _joined(" ", crash.os_name, crash.os_version, "beta" if crash.beta else None)
+        fault = _joined(" ", crash.exception, crash.signal, crash.code, address)
+        place = "emulator" if crash.emulator else None
+        yield (
+            f"  {_joined(', ', fault, system, crash.arch, crash.device, place, crash.process)}",
+            "",
+        )
+        for line in (*(crash.message or "").splitlines(), *crash.notes):
+            yield f"  {line}", "yellow"
+        yield "", ""
+        yield from _stack(result)
+        yield "", ""
+        for instruction in crash.instructions:
+            if instruction.is_current:
+                yield f"  Instruction: {instruction.text}", ""
+        for finding in findings_for(crash):
+            yield f"  {'Certain' if finding.certain else 'Likely'}: {finding.text}", ""
+        for owner in owners.chain(crash):
+            yield f"  Owner: {owner.name}. {owner.reason}", ""
+        for reason in dict.fromkeys(frame.reason for frame in crash.frames if frame.reason):
+            yield f"  Unnamed: {reason}", "dim"
+        yield "", ""
+
+
+def _stack(result: Result) -> Iterator[tuple[str, str]]:
+    frames = result.report.frames
+    kept = {decision.frame for decision in result.signature.decisions if decision.kept}
+    width = max((len(frame.module or "?") for frame in frames), default=0)
+    for position, frame in enumerate(frames):
+        start = f"{'*' if position in kept else ' '} #{position:<3} {frame.module or '?':{width}}"
+        style = "bold" if position in kept else "dim" if grouping.is_system(frame) else ""
+        for call in frame.inlined:
+            yield f"{start}  {_joined(' ', call.function, _source(call), '[inlined]')}", style
+        yield f"{start}  {_name(frame)}", style
+
+
+def _name(frame: Frame) -> str:
+    if not frame.function:
+        address = None if frame.address is None else hex(frame.address)
+        return _joined(" ", address, f"({frame.status.replace('_', ' ')})")
+    offset = None if frame.function_offset is None else f"+ {frame.function_offset}"
+    inferred = "(inferred)" if frame.status == "inferred" else None
+    return _joined(" ", frame.function, offset, _source(frame), inferred)
+
+
+def _source(place: Frame | InlinedCall) -> str | None:
+    return place.file and f"at {place.file}{f':{place.line}' if place.line else ''}"
+
+
+def _joined(separator: str, *parts: str | None) -> str:
+    return separator.join(filter(None, parts))

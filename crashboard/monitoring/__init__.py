@@ -1,0 +1,1 @@
+"""What an operator watches: /healthz, /metrics and the log."""

@@ -1,0 +1,168 @@
+"""What each `key:value` of a search selects."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from crashboard.accounts.models import User
+from crashboard.upstream import filings
+from crashboard.upstream.models import Filing
+from ingest.facts import OS_NAMES
+from ingest.models import Issue, IssueFacet, IssueOs, Project, Signature, Trace, TraceModule
+
+#: How long an issue counts as new after Crashboard first saw it.
+NEW_FOR = timedelta(days=7)
+# "26.4", "iOS 26.4 beta", "Android unknown", "=iOS 26.4"
+_OS_VERSION = re.compile(
+    rf"(?P<exactly>=)?(?:(?P<name>{'|'.join(OS_NAMES)}) ?)?(?P<version>.*?)(?P<beta> ?beta)?",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class SearchError(ValueError):
+    """A query that cannot be run. The message is for the user."""
+
+
+@dataclass(frozen=True)
+class Asker:
+    project: Project
+    user: User | None
+
+
+def new_since() -> datetime:
+    return timezone.now() - NEW_FOR
+
+
+def text(asker: Asker, value: str) -> Q:
+    traces = Trace.objects.filter(signature__issue=OuterRef("pk"))
+    found = Q(title__icontains=value) | Q(signal__iexact=value)
+    found |= Q(Exists(traces.filter(search_text__contains=value.lower())))
+    short_id = rf"(?:#|{re.escape(asker.project.slug)}-)(?P<number>[0-9]{{1,9}})"
+    if match := re.fullmatch(short_id, value, re.IGNORECASE):
+        named = asker.project.issues.filter(number=match["number"]).first()
+        found |= Q(pk=named.survivor().pk) if named else Q()
+    return found
+
+
+def _like(field: str, value: str) -> Q:
+    """Match in any case, and by its start if the value ends in a star."""
+    if value.endswith("*"):
+        return Q((f"{field}__istartswith", value[:-1]))
+    return Q((f"{field}__iexact", value))
+
+
+def _has(model: type[IssueFacet | IssueOs | Filing | Signature], *where: Q, **equal: object) -> Q:
+    return Q(Exists(model.objects.filter(*where, issue=OuterRef("pk"), **equal)))
+
+
+def _facet(key: str, asker: Asker, value: str) -> Q:
+    wanted = _like("value", value)
+    if key == "tag" and ":" not in value:
+        wanted |= Q(value__istartswith=f"{value}:")
+    # The project's few rows settle the spelling, so that the issues' many are read by index.
+    spellings = asker.project.facets.filter(wanted, key=key).values("value")
+    return Q(pk__in=IssueFacet.objects.filter(key=key, value__in=spellings).values("issue"))
+
+
+def _on_system(asker: Asker, value: str, **more: object) -> Q:
+    match = _OS_VERSION.fullmatch(value)
+    assert match  # Every part is optional.
+    name, beta = OS_NAMES.get((match["name"] or "").lower(), ""), bool(match["beta"])
+    version, is_exact = match["version"], bool(match["exactly"])
+    systems = asker.project.systems.filter(
+        os_version__in=_versions(asker.project, version, is_exact), **more
+    )
+    if name or (is_exact and version.lower() == "unknown"):
+        systems = systems.filter(os_name=name)
+    if beta or is_exact:
+        systems = systems.filter(beta=beta)
+    return Q(pk__in=systems.values("issue"))
+
+
+def _versions(project: Project, version: str, is_exact: bool) -> set[str]:
+    """Spell out the versions that are meant, so that the issues' rows are read by index."""
+    if version.lower() == "unknown":
+        return {""}
+    if is_exact:
+        return {version}
+    meant = _like("os_version", version) | Q(os_version__startswith=f"{version}.")
+    days = project.days.filter(meant) if version else project.days.all()
+    return set(days.values_list("os_version", flat=True).distinct())
+
+
+def _module(asker: Asker, value: str) -> Q:
+    modules = TraceModule.objects.filter(trace__signature__issue=OuterRef("pk"))
+    return Q(Exists(modules.filter(_like("name", value))))
+
+
+def _assignee(asker: Asker, value: str) -> Q:
+    if value.lower() == "none":
+        return Q(assignee=None)
+    if value.lower() != "me":
+        return _like("assignee__username", value)
+    if not asker.user:
+        raise SearchError("assignee:me needs a signed-in user. Give a user name instead.")
+    return Q(assignee=asker.user)
+
+
+def _upstream(asker: Asker, value: str) -> Q:
+    choices = {state: _has(Filing, state=state) for state in Filing.State.values}
+    choices |= {"any": _has(Filing), "none": ~_has(Filing)}
+    if value.lower() not in choices:
+        raise SearchError(f"upstream: takes {', '.join(choices)}; not “{value}”.")
+    return choices[value.lower()]
+
+
+def _past_fix(asker: Asker) -> Q:
+    filed = asker.project.issues.filter(
+        pk__in=Filing.objects.exclude(fixed_in_version="").values("issue")
+    )
+    return Q(pk__in=filings.past_fix_ids(filed.only("project")))
+
+
+_STATES: dict[str, Callable[[Asker], Q]] = {
+    "open": lambda _: Q(status=Issue.Status.OPEN),
+    "resolved": lambda _: Q(status=Issue.Status.RESOLVED),
+    "ignored": lambda _: Q(status=Issue.Status.IGNORED),
+    "unresolved": lambda _: Q(status=Issue.Status.OPEN),
+    "new": lambda _: Q(created_at__gte=new_since()),
+    "regressed": lambda _: Q(regressed_at__isnull=False),
+    "beta": lambda _: _has(IssueOs, beta=True) & ~_has(IssueOs, ~Q(os_version=""), beta=False),
+    "emulator": lambda _: (
+        _has(IssueFacet, key="emulator", value="yes")
+        & ~_has(IssueFacet, key="emulator", value="no")
+    ),
+    "assigned": lambda _: Q(assignee__isnull=False),
+    "unassigned": lambda _: Q(assignee=None),
+    "filed": lambda _: _has(Filing),
+    "past-fix": _past_fix,
+    "provisional": lambda _: _has(Signature, provisional=True),
+}
+
+
+def _state(asker: Asker, value: str) -> Q:
+    if value.lower() not in _STATES:
+        raise SearchError(f"is: takes {', '.join(_STATES)}; not “{value}”.")
+    return _STATES[value.lower()](asker)
+
+
+FILTERS: dict[str, Callable[[Asker, str], Q]] = {
+    "is": _state,
+    "os": partial(_facet, "os"),
+    "os_version": _on_system,
+    "first_on": partial(_on_system, is_first=True),
+    "app_version": partial(_facet, "app_version"),
+    "device": partial(_facet, "device"),
+    "arch": partial(_facet, "arch"),
+    "tag": partial(_facet, "tag"),
+    "module": _module,
+    "library": lambda _, value: _like("library", value),
+    "signal": lambda _, value: _like("signal", value) | _like("signal", f"SIG{value}"),
+    "assignee": _assignee,
+    "upstream": _upstream,
+}

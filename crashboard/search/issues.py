@@ -1,0 +1,76 @@
+"""Finding issues. The list and the API take the same queries: see docs/dashboard.md."""
+
+from collections import defaultdict
+
+from django.db.models import Q, QuerySet
+
+from crashboard.accounts.models import User
+from crashboard.search import filters, terms
+from crashboard.search.filters import FILTERS, Asker, SearchError
+from crashboard.search.terms import Term
+from ingest.models import Issue, Project
+
+MAX_LENGTH = 1000
+MAX_TERMS = 30
+_ORDERS = {
+    "recent": ("-last_seen", "-pk"),
+    "count": ("-count", "-pk"),
+    "new": ("-created_at", "-pk"),
+    "growing": ("-growth", "-last_seen", "-pk"),
+}
+SORTS = tuple(_ORDERS)
+
+
+def find_issues(
+    project: Project, query: str, sort: str = "", user: User | None = None
+) -> QuerySet[Issue]:
+    """Return the live issues that match, of every status and date unless the query narrows it."""
+    return sort_issues(matching_issues(project, parse_query(query), user), sort)
+
+
+def parse_query(query: str) -> list[Term]:
+    if len(query) > MAX_LENGTH:
+        raise SearchError(f"A search is at most {MAX_LENGTH} characters long.")
+    if not "".join(query.split()).isprintable():
+        raise SearchError("The search holds a control character.")
+    found = terms.parse(query, FILTERS)
+    if len(found) > MAX_TERMS:
+        raise SearchError(f"A search takes at most {MAX_TERMS} terms. Put quotes around a phrase.")
+    if empty := next((term for term in found if not term.value), None):
+        raise SearchError(f"{empty.key}: needs a value right after the colon.")
+    return found
+
+
+def matching_issues(
+    project: Project, wanted: list[Term], user: User | None = None
+) -> QuerySet[Issue]:
+    """Every term must hold, but terms that offer values for the same thing are alternatives."""
+    asker = Asker(project, user)
+    conditions: dict[object, Q] = defaultdict(Q)
+    for term in wanted:
+        condition = FILTERS.get(term.key, filters.text)(asker, term.value)
+        conditions[_subject(term)] |= ~condition if term.negated else condition
+    # The related manager hands every issue its project, which `short_id` needs.
+    return project.issues.live().filter(*conditions.values())
+
+
+def sort_issues(issues: QuerySet[Issue], sort: str) -> QuerySet[Issue]:
+    sort = sort or SORTS[0]
+    if sort not in SORTS:
+        raise SearchError(f"sort takes {', '.join(SORTS)}.")
+    return issues.order_by(*_ORDERS[sort])
+
+
+def status_of(term: Term) -> str | None:
+    """Return the status that a term asks for, if it asks for one."""
+    value = term.value.lower().replace("unresolved", "open")
+    is_status = term.key == "is" and not term.negated and value in Issue.Status.values
+    return value if is_status else None
+
+
+def _subject(term: Term) -> object:
+    if status_of(term):
+        return "status"
+    if term.negated or term.key in {"", "is"}:
+        return term
+    return term.key, term.value.partition(":")[0].lower() if term.key == "tag" else ""

@@ -1,0 +1,1 @@
+"""Figures computed from the roll-ups, for pages and the API."""

@@ -1,0 +1,94 @@
+"""Crashes per UTC day and OS version, read from the roll-ups."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from crashboard.stats.os_versions import System
+from ingest.facts import EARLIEST
+from ingest.models import Issue, IssueDay, Project, ProjectDay
+
+Days = QuerySet[IssueDay] | QuerySet[ProjectDay]
+
+
+@dataclass(frozen=True)
+class Series:
+    system: System
+    counts: list[int]
+
+    @property
+    def os_name(self) -> str | None:
+        return self.system.name or None
+
+    @property
+    def os_version(self) -> str | None:
+        return self.system.version or None
+
+    @property
+    def beta(self) -> bool:
+        return self.system.beta
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts)
+
+
+@dataclass(frozen=True)
+class Trend:
+    #: Every day of the range, oldest first.
+    days: list[date]
+    #: In version order, with the unknown last.
+    series: list[Series]
+
+    @property
+    def total(self) -> int:
+        return sum(series.total for series in self.series)
+
+    def by_major(self) -> "Trend":
+        """Add up the versions of each major one, which is a beta only if they all are."""
+        parts = defaultdict(list)
+        for series in self.series:
+            parts[series.system.major].append(series)
+        merged = [
+            Series(
+                major._replace(beta=all(series.beta for series in own)),
+                [sum(day) for day in zip(*(series.counts for series in own), strict=True)],
+            )
+            for major, own in parts.items()
+        ]
+        return Trend(self.days, merged)
+
+
+def today() -> date:
+    return timezone.now().date()
+
+
+def for_issue(issue: Issue, days: int | None, exact: bool = True) -> Trend:
+    """Return the last `days` days up to today, or all time for None."""
+    return _trend(issue.days.all(), days, exact)
+
+
+def for_project(project: Project, days: int | None, exact: bool = True) -> Trend:
+    return _trend(project.days.all(), days, exact)
+
+
+def _trend(rollup: Days, days: int | None, exact: bool) -> Trend:
+    last = today()
+    first = EARLIEST.date()
+    if days is not None:
+        first = last - timedelta(min(days - 1, (last - first).days))
+    within = rollup.filter(day__range=(first, last), count__gt=0)
+    rows = list(within.values_list("day", "os_name", "os_version", "beta", "count"))
+    if days is None:
+        first = min((row[0] for row in rows), default=last)
+    length = (last - first).days + 1
+    counts: dict[tuple[str, str, bool], list[int]] = defaultdict(lambda: [0] * length)
+    for day, name, version, beta, count in rows:
+        counts[name, version, beta][(day - first).days] = count
+    series = [Series(System(*key), own) for key, own in counts.items()]
+    series.sort(key=lambda each: each.system.order)
+    trend = Trend([first + timedelta(offset) for offset in range(length)], series)
+    return trend if exact else trend.by_major()

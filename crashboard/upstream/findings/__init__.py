@@ -1,0 +1,1 @@
+"""What can be said about a crash from its evidence. Needs no Django."""

@@ -1,0 +1,76 @@
+"""What a report says about its fault, however its platform words it. Findings rest on these."""
+
+import re
+
+from ingest.crash import Crash, Frame, Instruction
+from ingest.grouping import Rules
+from ingest.grouping.calls import calls_of
+
+#: No process maps its first page; an address a little higher is a field of a large object.
+NULL_PAGE = 0x1000
+NEAR_NULL = 0x10000
+#: Android keeps a tag in a pointer's top byte.
+UNTAGGED = (1 << 56) - 1
+MAX_QUOTE = 200
+
+
+def bad_address(crash: Crash) -> int | None:
+    """Return the address of a memory fault. Other signals carry an address that means less."""
+    is_memory_fault = crash.signal in ("SIGSEGV", "SIGBUS") or crash.exception == "EXC_BAD_ACCESS"
+    if not is_memory_fault or crash.fault_address is None or was_sent(crash):
+        return None
+    if is_misaligned(crash) or has_code(crash, "SEGV_MTEAERR", "GPFLT"):
+        return None
+    untagged = crash.fault_address & UNTAGGED
+    return untagged if untagged >= NEAR_NULL else crash.fault_address
+
+
+def was_sent(crash: Crash) -> bool:
+    return crash.exception == "EXC_CRASH" or (crash.code or "").startswith("SI_")
+
+
+def names_a_page(crash: Crash) -> bool:
+    return crash.code == "1" or has_code(crash, "SEGV_MAPERR", "KERN_INVALID_ADDRESS", "code=1")
+
+
+def is_misaligned(crash: Crash) -> bool:
+    # lldb prints EXC_ARM_DA_ALIGN as its number.
+    is_numbered = crash.exception == "EXC_BAD_ACCESS" and crash.code in ("257", "0x101")
+    return is_numbered or has_code(crash, "BUS_ADRALN", "_ALIGN")
+
+
+def has_code(crash: Crash, *codes: str) -> bool:
+    return any(code in (crash.code or "") for code in codes)
+
+
+def starts_in_objc_throw(crash: Crash) -> bool:
+    """Recognise an exception's backtrace that has no names."""
+    return [frame.module for frame in crash.frames[:2]] == ["CoreFoundation", "libobjc.A.dylib"]
+
+
+def top_frame(crash: Crash) -> Frame | None:
+    return crash.frames[0] if crash.frames and crash.starts_at_top else None
+
+
+def current_instruction(crash: Crash) -> Instruction | None:
+    return next((line for line in crash.instructions if line.is_current), None)
+
+
+def top_names(crash: Crash) -> list[str]:
+    """Return the names above the first frame that is specific to the crash."""
+    names = []
+    for call in calls_of(crash, Rules.default()):
+        if call.name and call.is_accountable:
+            break
+        names.append(call.name or "")
+    return names
+
+
+def statement(crash: Crash, pattern: re.Pattern[str]) -> str | None:
+    texts = [*crash.causes, crash.message or "", crash.code or ""]
+    return next((text for text in texts if pattern.search(text[:2_000])), None)
+
+
+def quote(text: str) -> str:
+    line = text.strip().partition("\n")[0]
+    return f"The report says “{line[:MAX_QUOTE]}{'…' if line[MAX_QUOTE:] else ''}”."

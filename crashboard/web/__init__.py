@@ -1,0 +1,1 @@
+"""HTTP helpers that pages and the API share."""

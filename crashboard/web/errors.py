@@ -1,0 +1,41 @@
+"""The last word on a request that failed: JSON for the API, a page for people."""
+
+import sys
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.views import defaults
+
+from symbols.base.jobs import is_outage
+
+RETRY_AFTER = {"Retry-After": "5"}
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _wants_json(request):
+        return JsonResponse({"detail": f"The request was refused: {exception}"}, status=400)
+    return defaults.bad_request(request, exception)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _wants_json(request):
+        detail = "There is no such route. Routes end with a slash, and /api/docs/ lists them."
+        return JsonResponse({"detail": detail}, status=404)
+    return defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    error = sys.exception()
+    if error and is_outage(error):
+        detail = "The database or the storage is down or full. Try again soon."
+        if _wants_json(request):
+            return JsonResponse({"detail": detail}, status=503, headers=RETRY_AFTER)
+        page = render_to_string("503.html", {"detail": detail})
+        return HttpResponse(page, status=503, headers=RETRY_AFTER)
+    if _wants_json(request):
+        return JsonResponse({"detail": "Crashboard failed; its log has the cause."}, status=500)
+    return defaults.server_error(request)
+
+
+def _wants_json(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")

@@ -1,0 +1,32 @@
+"""Keeping `Issue.growth`, so that the list can sort by it without reading every issue's days."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db.models import Case, F, OuterRef, Subquery, Sum, When
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from ingest.models import Issue, IssueDay, Project
+from symbols.base.batches import chunked
+
+WEEK = timedelta(days=7)
+
+
+def measure(issue_ids: Iterable[int]) -> None:
+    """Call this inside `Project.locked`, after the issues' days changed."""
+    this_week = timezone.now().date() + timedelta(days=1) - WEEK
+    days = IssueDay.objects.filter(issue=OuterRef("pk"), day__gte=this_week - WEEK)
+    signed = Case(When(day__gte=this_week, then=F("count")), default=-F("count"))
+    change = Subquery(days.values("issue").annotate(change=Sum(signed)).values("change"))
+    for ids in chunked(issue_ids):
+        Issue.objects.filter(pk__in=ids).update(growth=Coalesce(change, 0))
+
+
+def start_new_day() -> None:
+    """Move the two weeks on, in each project where that is due."""
+    today = timezone.now().date()
+    for pk in Project.objects.exclude(growth_day=today).values_list("pk", flat=True):
+        with Project.locked(pk) as project:
+            measure(list(project.issues.values_list("pk", flat=True)))
+            Project.objects.filter(pk=pk).update(growth_day=today)

@@ -1,0 +1,76 @@
+"""What Apple's text and JSON reports state alike."""
+
+import re
+from collections.abc import Iterable
+
+from ingest.crash import Crash
+from ingest.formats.apple.fatal_messages import UNCAUGHT, VAGUE_ENDING
+from ingest.formats.fields.frames import HEX
+from ingest.formats.fields.os_versions import set_os
+
+# EXC_BAD_ACCESS (SIGSEGV)     KERN_INVALID_ADDRESS at 0x0000000000000008
+EXCEPTION = re.compile(r"\bEXC_[A-Z_]++")
+SIGNAL = re.compile(r"\bSIG(?!NAL)[A-Z]{2,6}+\b")
+CODE = re.compile(r"\b(?:KERN|SEGV|BUS|ILL|FPE|TRAP|EXC_ARM|EXC_I386)_[A-Z_]++")
+# KERN_INVALID_ADDRESS at 0x10     SIGSEGV SEGV_MAPERR 0x0000000000000010
+FAULT_ADDRESS = re.compile(
+    r"(?: at|(?:KERN|SEGV|BUS)_[A-Z_]{1,30}+|SIG(?:SEGV|BUS)|EXC_BAD_ACCESS)"
+    rf" ++0x(?P<address>{HEX})\b"
+)
+ACCESS_CODES = {"1": "KERN_INVALID_ADDRESS", "2": "KERN_PROTECTION_FAILURE"}
+# Runtime: iOS 17.2 (21C62)     .../Runtimes/iOS 17.2.simruntime/Contents/...
+SIMULATED_OS = re.compile(r"Runtime(?:: |s/)(?P<os>[A-Za-z]{3,8} \d[\d.]{0,8}(?: \(\w++\))?)")
+SIMULATOR_SIGNS = ("CoreSimulator", "launchd_sim", ".simruntime")
+# abort() called     CoreSimulator 857.14 - Device: iPhone 14     dyld4 config: DYLD_ROOT_PATH=
+BOILERPLATE = re.compile(
+    r"abort\(\) called|CoreSimulator \d|dyld\d? (?:config|mode)|objc\[\d++\]: garbage collection"
+    r"|dyld: launch, |DYLD_\w++=|Performing @selector"
+    # Sentry's word for the signal
+    r"|(?:Segfault|Abort|Trap|BusError|IllegalInstruction|FloatingPointException)$"
+)
+
+
+def set_fault(crash: Crash, kind: str, details: str) -> None:
+    """Take the exception and signal from `kind`, and the code and address from `details`."""
+    exception, signal = EXCEPTION.search(kind), SIGNAL.search(kind)
+    crash.exception, crash.signal = exception and exception[0], signal and signal[0]
+    crash.code = (code := CODE.search(details)) and code[0]
+    # Other faults print filler, or the address of the code.
+    is_access = crash.exception == "EXC_BAD_ACCESS" or (
+        not crash.exception and crash.signal in ("SIGSEGV", "SIGBUS")
+    )
+    if is_access and (fault := FAULT_ADDRESS.search(details)):
+        crash.fault_address = int(fault["address"], 16)
+
+
+def message_of(remarks: Iterable[str]) -> str | None:
+    """Return the telling part of a report's application specific information."""
+    lines = [line for remark in remarks for line in remark.splitlines()]
+    lines = [line.strip() for line in lines if line.strip() and not BOILERPLATE.match(line)]
+    lines.sort(key=lambda line: UNCAUGHT not in line)
+    lines = [line for line in lines if not line.endswith(VAGUE_ENDING)] or lines
+    return "\n".join(lines).removeprefix("*** ") or None
+
+
+def note_simulator(crash: Crash, places: Iterable[str | None]) -> None:
+    """Tell a simulator by its paths. Its reports state the Mac's OS, which the app never ran on."""
+    text = "\n".join(filter(None, places))
+    if not text:
+        return
+    crash.emulator = any(sign in text for sign in SIMULATOR_SIGNS)
+    if crash.emulator and crash.os_name == "macOS":
+        crash.tags["host_os"] = f"macOS {crash.os_version}"
+        crash.os_name = crash.os_version = crash.os_build = None
+        crash.beta = False
+    if crash.emulator and not crash.os_name and (simulated := SIMULATED_OS.search(text)):
+        set_os(crash, simulated["os"])
+
+
+def thread_title(number: int | str | None, name: str | None) -> str:
+    numbered = None if number is None else f"Thread {number}"
+    return ": ".join(filter(None, (numbered, name))) or "Thread"
+
+
+def app_version(version: str | None, build: str | None) -> str | None:
+    """Return the version that users see, or else the build number."""
+    return next((text for text in (version, build) if text not in (None, "", "???", "N/A")), None)

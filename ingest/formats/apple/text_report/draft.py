@@ -1,0 +1,189 @@
+"""An Apple text report while its lines are being read."""
+
+import re
+from dataclasses import dataclass, field
+
+from ingest.crash import Addressing, Crash, Frame, Platform, Thread
+from ingest.formats.apple.fatal_messages import UNCAUGHT, last_words
+from ingest.formats.apple.frame_lines import is_dying, is_library
+from ingest.formats.apple.frame_symbols import respell
+from ingest.formats.apple.header import (
+    app_version,
+    message_of,
+    note_simulator,
+    set_fault,
+    thread_title,
+)
+from ingest.formats.apple.images import Image, ImageList
+from ingest.formats.fields.identity import apple_identity
+from ingest.formats.fields.os_versions import (
+    ANDROID,
+    architecture,
+    architecture_of_registers,
+    set_os,
+)
+from ingest.formats.fields.times import set_time
+from ingest.formats.normalise import mark_partial
+
+# ExampleApp [8592]
+PROCESS = re.compile(r"(?P<name>[^\[]++)(?:\[(?P<pid>\d{1,9})\])?")
+# 1.0 (1)
+VERSION = re.compile(r"(?P<version>[^(]*+)(?:\((?P<build>[^)]*+)\))?")
+# 0  Dispatch queue: com.apple.main-thread
+THREAD_NUMBER = re.compile(r"\d{1,9}")
+#: Crashlytics' offsets stay below this, and system libraries load above it even in 32 bits.
+LOWEST_ADDRESS = 1 << 28
+
+
+@dataclass(slots=True)
+class Draft:
+    format: str = "apple"
+    header: dict[str, str] = field(default_factory=dict)
+    #: The keys of `header` that stood below the last frame.
+    postscript: set[str] = field(default_factory=set)
+    #: By number, where they have one.
+    threads: dict[str, Thread] = field(default_factory=dict)
+    crashed: Thread | None = None
+    thrown: list[Frame] = field(default_factory=list)
+    #: The first frame of each stack that does not begin with number 0.
+    late_starts: list[Frame] = field(default_factory=list)
+    frame_count: int = 0
+    #: The message, with whatever else its section holds.
+    remarks: list[str] = field(default_factory=list)
+    last_words: str | None = None
+    logged_at: str | None = None
+    simulator: str | None = None
+    registers: dict[str, int] = field(default_factory=dict)
+    images: list[Image] = field(default_factory=list)
+    is_fatal: bool = True
+
+    def has_stack(self) -> bool:
+        return bool(self.frame_count or self.thrown)
+
+    def add_frame(self, stack: list[Frame], number: int, frame: Frame) -> None:
+        if number and not stack:
+            self.late_starts.append(frame)
+        stack.append(frame)
+        self.frame_count += 1
+        self.postscript.clear()
+
+    def result(self) -> Crash | None:
+        """Return the crash, or None if the lines did not add up to one."""
+        header = self.header
+        if (
+            not self.is_fatal
+            or "Event" in header
+            or "NOT a crash" in header.get("Exception Note", "")
+        ):
+            return None
+        crashed = self._crashed_thread()
+        if not (self._is_stated() or self.thrown or (crashed and crashed.frames)):
+            return None
+        crash = Crash(self.format, Addressing.LOADED, Platform.APPLE, registers=self.registers)
+        self._set_stacks(crash, crashed)
+        self._set_fault(crash)
+        self._set_origin(crash)
+        crash.identity = apple_identity(crash, header.get("Incident Identifier"))
+        return crash
+
+    def _is_stated(self) -> bool:
+        is_uncaught = (self.last_words or "").startswith(UNCAUGHT)
+        keys = self.header.keys()
+        is_begun = keys >= {"Incident Identifier", "Process", "Code Type"}
+        # With no native stack under it, any other name may be that of an obfuscated Java class.
+        is_objective_c = self.header.get("Fatal Exception", "").startswith("NS")
+        return is_uncaught or is_begun or is_objective_c or "Exception Type" in keys
+
+    def _crashed_thread(self) -> Thread | None:
+        if self.crashed or not self.frame_count:
+            return self.crashed
+        listed = {key: thread for key, thread in self.threads.items() if thread.frames}
+        stated = next((value for key, value in self.header.items() if key.endswith(" Thread")), "")
+        if number := THREAD_NUMBER.match(stated):
+            return listed.get(number[0]) or listed.get("unnumbered 0")
+        dying = [thread for thread in listed.values() if is_dying(thread.frames)]
+        if dying or self.thrown or len(listed) != 1:
+            return next(iter(dying), None)
+        (thread,) = listed.values()
+        is_alone = len(self.threads) == 1 and _is_plainly_a_stack(thread.frames)
+        return thread if self._is_stated() or is_alone else None
+
+    def _set_stacks(self, crash: Crash, crashed: Thread | None) -> None:
+        for key, thread in self.threads.items():
+            if thread is crashed:
+                crash.frames, crash.thread_name = thread.frames, thread.name or None
+            elif thread.frames:
+                number = key if key.isdecimal() else None
+                crash.threads.append(Thread(thread_title(number, thread.name), thread.frames))
+        crash.exception_frames = self.thrown
+        top = next(iter(crash.frames or self.thrown), None)
+        crash.starts_at_top = not any(frame is top for frame in self.late_starts)
+        frames = [*self.thrown, *(frame for t in self.threads.values() for frame in t.frames)]
+        respell(frames)
+        ImageList(self.images).place(frames)
+        if self.format == "crashlytics":
+            _take_addresses_as_offsets(frames)
+        if "Process" in self.header and not self.images:
+            mark_partial(crash, "The report ends before its list of binary images.")
+
+    def _set_fault(self, crash: Crash) -> None:
+        header = self.header
+        kind = header.get("Exception Type") or header.get("Fault", "")
+        codes = (header.get(key, "") for key in ("Exception Subtype", "Exception Codes", "Fault"))
+        set_fault(crash, kind, " ".join(codes))
+        remarks = [header.get("Exception Reason", ""), *self.remarks]
+        crash.message = message_of(remarks) or self.last_words
+        if name := header.get("Fatal Exception"):
+            crash.message = f"{name}: {crash.message}" if crash.message else name
+        causes = ("Termination Reason", "Termination Description", "Exception Message")
+        crash.causes = [header[key] for key in causes if key in header]
+        crash.message = crash.message or last_words("\n".join(crash.causes))
+
+    def _set_origin(self, crash: Crash) -> None:
+        header = self.header
+        set_time(crash, header.get("Date/Time") or header.get("# Date") or self.logged_at)
+        # An issue's template has some of the same words, so they count only in a report.
+        process = PROCESS.match(header.get("Process", ""))
+        crash.pid = int(process["pid"]) if process and process["pid"] else None
+        if crash.pid is not None or "Exception Type" in header:
+            crash.process = process["name"].strip() if process else None
+            set_os(crash, header.get("OS Version"))
+        elif "# OS Version" in header:
+            set_os(crash, f"{header.get('# Platform')} {header['# OS Version']}")
+        if version := VERSION.match(header.get("Version" if crash.process else "# Version", "")):
+            crash.app_version = app_version(version["version"].strip(), version["build"])
+        crash.device = header.get("Hardware Model") or header.get("# Device")
+        crash.beta = header.get("Release Type") == "Beta"
+        crash.arch = (
+            architecture(header.get("Code Type"))
+            or architecture(self.images[0].arch if self.images else None)
+            or architecture_of_registers(self.registers)
+        )
+        places = [self.simulator, header.get("Path"), header.get("Parent Process")]
+        note_simulator(crash, [*places, *(image.path for image in self.images)])
+        if not crash.os_name and not crash.exception and _is_android(crash):
+            crash.platform, crash.os_name = Platform.ANDROID, ANDROID
+
+
+def _is_plainly_a_stack(frames: list[Frame]) -> bool:
+    """Tell frames that nothing announces from a table or a listing with a number in hex."""
+    placed = [frame for frame in frames if frame.module and (frame.address or 0x1000) >= 0x1000]
+    has_offsets = any(frame.function_offset or frame.image_offset for frame in placed)
+    has_lines = any(frame.address and frame.line for frame in frames)
+    return has_offsets or has_lines or len([frame for frame in placed if frame.raw_function]) > 1
+
+
+def _is_android(crash: Crash) -> bool:
+    """Sentry and Crashlytics print Android's stacks in Apple's layout. Python has .so files too."""
+    modules = [frame.module or "" for frame in crash.frames]
+    is_apple = any(module.endswith((".dylib", "dyld")) or "ython" in module for module in modules)
+    is_apple = is_apple or (crash.thread_name or "").startswith("com.apple.")
+    return not is_apple and any(is_library(name) and name.endswith(".so") for name in modules)
+
+
+def _take_addresses_as_offsets(frames: list[Frame]) -> None:
+    """Crashlytics prints offsets in the image, but its old exports have absolute addresses."""
+    placed = [frame for frame in frames if frame.module and frame.address is not None]
+    if all((frame.address or 0) < LOWEST_ADDRESS for frame in placed):
+        for frame in placed:
+            frame.image_offset = frame.address

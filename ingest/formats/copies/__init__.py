@@ -1,0 +1,1 @@
+"""Merging the copies of one crash that a file holds."""

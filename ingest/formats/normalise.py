@@ -1,0 +1,56 @@
+"""What is done to every crash, whichever reader found it."""
+
+from ingest.crash import Crash, Frame
+from ingest.formats.fields.frames import doubt_names
+from ingest.formats.fields.os_versions import is_beta
+from ingest.formats.limits import Limits
+
+MAX_MESSAGE = 8_000
+MAX_FACT = 200
+SHORT_FACTS = (
+    "os_version",
+    "os_build",
+    "device",
+    "process",
+    "app_version",
+    "signal",
+    "exception",
+    "code",
+    "thread_name",
+)
+
+
+def mark_partial(crash: Crash, note: str) -> None:
+    crash.partial = True
+    if note not in crash.notes:
+        crash.notes.append(note)
+
+
+def finish(crash: Crash, limits: Limits) -> None:
+    if not crash.frames:
+        crash.frames, crash.exception_frames = crash.exception_frames, []
+    if not crash.frames:
+        mark_partial(crash, "The report lists no frames for the crashed thread.")
+    elif not crash.starts_at_top:
+        mark_partial(crash, "The top of the stack is missing.")
+    if (count := len(crash.frames)) > limits.max_frames:
+        mark_partial(
+            crash,
+            f"Only the top {limits.max_frames:,} of {count:,} frames are kept "
+            "(CRASHBOARD_MAX_FRAMES).",
+        )
+    for stack in _stacks(crash):
+        del stack[limits.max_frames :]
+        doubt_names(stack, crash.addressing)
+    crash.beta = crash.beta or is_beta(crash.os_name, crash.os_version, crash.os_build)
+    if crash.os_version:  # stated by another copy
+        crash.suggested_os_name = crash.suggested_os_version = None
+    crash.message = crash.message[:MAX_MESSAGE] if crash.message else None
+    for fact in SHORT_FACTS:
+        if (value := getattr(crash, fact)) is not None:
+            setattr(crash, fact, value[:MAX_FACT] or None)
+
+
+def _stacks(crash: Crash) -> list[list[Frame]]:
+    others = [thread.frames for thread in (*crash.threads, *crash.heap_stacks)]
+    return [crash.frames, crash.exception_frames, *others]

@@ -1,0 +1,134 @@
+"""Naming what a file is, when it is no native crash."""
+
+import re
+
+from ingest.formats.unwrap import Document
+from symbols.binaries.file_types import is_build
+
+EMPTY = "The file is empty."
+BUILD = "This is a binary, not a crash report. Upload it under Builds."
+UNKNOWN_BINARY = "This is binary data of no known crash format."
+NOTHING = (
+    "No native crash was found. Expected an Android tombstone or logcat, "
+    "an lldb or Xcode backtrace, or an Apple crash report."
+)
+ANR = "This is an ANR (Application Not Responding) or thread dump, not a native crash."
+JETSAM = "This is a jetsam event: the system ended a process to free memory. It is not a crash."
+PANIC = "This is a kernel panic, not an app's crash."
+HANG = "This is a report of a hang or of resource use, not a crash."
+WARNING = "This is a warning from one of Xcode's checkers, not a crash."
+
+#: By the start of the file.
+BINARY_KINDS = {
+    (b"MDMP",): "This is a minidump, which is not read. Upload the tombstone or Apple report.",
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "This is an image. Upload the crash as text.",
+    (b"%PDF",): "This is a PDF file. Upload the crash as text.",
+    (b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh9", b"\x28\xb5\x2f\xfd"): (
+        "This kind of archive is not opened. Use zip, gzip or tar."
+    ),
+}
+#: By the `bug_type` of an .ips file.
+IPS_KINDS = {"298": JETSAM, "210": PANIC, "110": PANIC, "288": HANG, "202": HANG, "385": HANG}
+#: By a line of the text. The first that fits is taken.
+TEXT_KINDS = [
+    (re.compile(pattern), detail)
+    for pattern, detail in (
+        # * thread #1, stop reason = breakpoint 1.1
+        (
+            r"stop reason = (?:breakpoint|watchpoint|step|instruction)|Thread \d++: breakpoint",
+            "This is a debugger's stop at a breakpoint or after a step, not a crash.",
+        ),
+        # * thread #1, stop reason = signal SIGSTOP
+        (r"stop reason = ", "This is a process that was paused in a debugger, not a crash."),
+        # signal 35 (<debuggerd signal>), code -1 (SI_QUEUE)
+        (r"<debuggerd signal>", "This is a dump that was asked of a running process, not a crash."),
+        # runtime.cc:708] Runtime aborting...
+        (
+            r"Runtime aborting\.\.\.|JNI DETECTED ERROR",
+            "This is the runtime's log of an abort, without the crash itself. "
+            "Upload the lines tagged DEBUG that follow it.",
+        ),
+        # ==4242==ERROR: AddressSanitizer: heap-use-after-free
+        (r"ERROR: \w{1,20}Sanitizer", "This is a sanitizer's own report, which is not read."),
+        # Crash type: 'anr'     ANR in com.example.app     ----- pid 11442 at 2023-08-15
+        # "main" prio=5 tid=1     main (native):tid=1 systid=4242
+        (
+            r"Crash type: 'anr'|ANR in \w|----- pid \d++ at "
+            r"|(?:\" (?:daemon )?(?:prio=\d++ )?|\):)tid=\d",
+            ANR,
+        ),
+        # FATAL EXCEPTION: main     at android.os.Looper.loop(Looper.java:214)
+        (
+            r"FATAL EXCEPTION|Crash type: 'java'|\.(?:java|kt):\d++\)",
+            "This is a Java or Kotlin exception, not a native crash.",
+        ),
+        (r"Largest process: |JetsamEvent", JETSAM),
+        (r"panic\(cpu ", PANIC),
+        # Event:           cpu usage
+        (r"Event: ++(?:hang|cpu usage|wakeups|disk writes)|Analysis of sampling ", HANG),
+        (
+            r"Non-fatal Exception: ",
+            "This is an error that the app logged and survived, not a crash.",
+        ),
+        (r"Main Thread Checker: |Thread Performance Checker: ", WARNING),
+        # Exception Note:  SIMULATED (this is NOT a crash)
+        (r"this is NOT a crash", HANG),
+        # Thread 3:     Binary Images:
+        (
+            r"(?m)^Thread \d++(?: name)?:|^Binary Images:",
+            "This is a part of an Apple report that lacks the crashed thread. Upload all of it.",
+        ),
+        # Traceback (most recent call last):     (package:app/main.dart:12:3)
+        (
+            r"Traceback \(most recent call last\)|\.dart:\d|\.(?:js|jsbundle|bundle):\d",
+            "This is a script's exception (Dart, JavaScript or Python), not a native crash.",
+        ),
+    )
+]
+#: So much of each end of a long text is searched.
+SEARCHED = 1 << 20
+NO_LINE_ENDS = (
+    "This is a crash report whose line ends were removed, as `curl -d` does. "
+    "Send the file unchanged, with `curl --data-binary`."
+)
+# ***Build fingerprint:     'arm64'Timestamp:     <<<uid:     104Exception Type:
+GLUED_HEADING = re.compile(
+    r"[*'](?:Build fingerprint|Revision|ABI|Timestamp|Crash type): ['\d]|<<<(?:uid:|signal )"
+    r"|[\d)](?:Exception Type|Report Version): "
+)
+
+
+def most_telling(details: list[str | None]) -> str:
+    """Choose what to say of an upload, given what was said of each file in it."""
+    if BUILD in details:
+        return BUILD
+    if len(details) == 1:
+        return details[0] or NOTHING
+    vague = (None, EMPTY, UNKNOWN_BINARY, *BINARY_KINDS.values())
+    return next((detail for detail in details if detail and detail not in vague), NOTHING)
+
+
+def name_binary(data: bytes, name: str) -> str | None:
+    """Return what a file is, if its first bytes rule out a crash report."""
+    if is_build(data[:8], name):
+        return BUILD
+    return next((kind for magics, kind in BINARY_KINDS.items() if data.startswith(magics)), None)
+
+
+def name_text(document: Document) -> str | None:
+    for report in document.objects:
+        if (bug_type := report.node["bug_type"].text) and bug_type not in ("309", "109"):
+            return IPS_KINDS.get(
+                bug_type, f"This is an Apple diagnostic of bug type {bug_type[:9]}, not a crash."
+            )
+        if report.node["callStackTree"] or report.node["timeStampEnd"]:
+            return "This MetricKit payload holds no crash diagnostics."
+    text = document.text[:SEARCHED] + document.text[SEARCHED:][-SEARCHED:]
+    if not text.strip():
+        return "The report ends before its crash details." if document.objects else EMPTY
+    return next((detail for pattern, detail in TEXT_KINDS if pattern.search(text)), None)
+
+
+def lost_its_line_ends(text: str) -> bool:
+    """With nothing in their place, one thread of a report cannot be told from the next."""
+    return "\n" not in text.strip() and bool(GLUED_HEADING.search(text))

@@ -1,0 +1,39 @@
+"""Checking a file against the limits, cheaply enough to do before it is accepted."""
+
+from itertools import accumulate
+
+from ingest.formats.archives import Unpacker
+from ingest.formats.limits import Limits
+from ingest.formats.read_file import read_within_limits
+
+#: Each stands about once in a report of its kind.
+OPENINGS = (
+    b"Build fingerprint:",
+    b"Fatal signal",
+    b"stop reason",
+    b"Exception Type:",
+    b'"faultingThread"',
+    b'"callStackTree"',
+)
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+
+
+def check_limits(data: bytes, limits: Limits) -> None:
+    """Raise LimitError if the file is over a limit.
+
+    Only a file that looks too deep or too full is read. One that does not look it, and is, meets
+    the same limit when a worker reads it.
+    """
+    crashes = depth = 0
+    for _, content in Unpacker(limits).files(data):
+        crashes += max(map(content.count, OPENINGS))
+        if content.count(b"[") + content.count(b"{") > limits.max_json_depth:
+            depth = max(depth, _depth(content))
+    if crashes > limits.max_crashes or depth > limits.max_json_depth:
+        read_within_limits(data, limits)
+
+
+def _depth(content: bytes) -> int:
+    steps = memoryview(content.translate(_STEPS, delete=_NOT_BRACKETS)).cast("b")
+    return max(accumulate(steps), default=0)

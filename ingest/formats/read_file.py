@@ -1,0 +1,88 @@
+"""From an upload's bytes to its crashes."""
+
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ingest.crash import Crash
+from ingest.formats import not_a_crash
+from ingest.formats.archives import Unpacker
+from ingest.formats.copies.merge import merge_copies
+from ingest.formats.limits import LimitError, Limits
+from ingest.formats.normalise import finish
+from ingest.formats.registry import BINARY_READERS, JSON_KEYS, MARKERS, TEXT_READERS
+from ingest.formats.suggested_os import suggest_os
+from ingest.formats.unwrap import decode, unwrap
+from symbols.binaries.demangle.names import TimeBudgetError, time_budget
+
+#: A bugreport holds one crash as a notice, a log, a file and a protobuf, and some of them twice.
+MAX_COPIES = 8
+#: Of CPU time for one file. A real name takes microseconds, and a runaway one a quarter second.
+DEMANGLING_SECONDS = 3
+DEFAULT_LIMITS = Limits()
+
+
+@dataclass(slots=True)
+class Reading:
+    crashes: list[Crash] = field(default_factory=list)
+    #: Why there is no crash, naming what the file is.
+    detail: str | None = None
+
+
+def read(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Reading:
+    """Return the crashes in a file of any kind, or the reason why it has none."""
+    try:
+        return read_within_limits(data, limits)
+    except LimitError as error:
+        return Reading(detail=str(error))
+
+
+def read_within_limits(data: bytes, limits: Limits) -> Reading:
+    """Like `read`, but raise LimitError."""
+    try:
+        with time_budget(DEMANGLING_SECONDS):
+            return _read_files(data, limits)
+    except TimeBudgetError:
+        raise LimitError(
+            f"The file's mangled names take more than {DEMANGLING_SECONDS} seconds to spell out. "
+            "Upload the part that holds the crash."
+        ) from None
+
+
+def _read_files(data: bytes, limits: Limits) -> Reading:
+    unpacker = Unpacker(limits)
+    found: list[Crash] = []
+    details = []
+    for name, content in unpacker.files(data):
+        reading = _read_file(name, content, limits)
+        found += reading.crashes
+        details.append(reading.detail)
+        if len(found) > limits.max_crashes * MAX_COPIES:
+            raise limits.too_many_crashes()
+    crashes = merge_copies(found)
+    if len(crashes) > limits.max_crashes:
+        raise limits.too_many_crashes()
+    problems = list(dict.fromkeys(unpacker.problems))
+    if not crashes:
+        return Reading(detail=" ".join(problems) or not_a_crash.most_telling(details))
+    for crash in crashes:
+        finish(crash, limits)
+        crash.notes += problems
+    return Reading(crashes)
+
+
+def _read_file(name: str, data: bytes, limits: Limits) -> Reading:
+    if detail := not_a_crash.name_binary(data, name):
+        return Reading(detail=detail)
+    for read_binary in BINARY_READERS:
+        if crash := read_binary(data):
+            return Reading([crash])
+    if (text := decode(data)) is None:
+        return Reading(detail=not_a_crash.UNKNOWN_BINARY)
+    if not_a_crash.lost_its_line_ends(text):
+        return Reading(detail=not_a_crash.NO_LINE_ENDS)
+    document = unwrap(text, limits, markers=MARKERS, keys=JSON_KEYS)
+    found = (crash for reader in TEXT_READERS for crash in reader.read(document))
+    if not (crashes := list(islice(found, limits.max_crashes * MAX_COPIES + 1))):
+        return Reading(detail=not_a_crash.name_text(document))
+    suggest_os(crashes, document)
+    return Reading(crashes)

@@ -1,0 +1,43 @@
+"""An OS version that only the text around a report names."""
+
+import re
+
+from ingest.crash import Crash
+from ingest.formats.fields.os_versions import OS_VERSION, os_name, platform_of
+from ingest.formats.unwrap import Document
+
+#: People write at the top and the bottom of a paste.
+LINES_AT_EACH_END = 200
+MAX_LINE = 1_000
+# iOS 26.3 is fine; ...
+CLAUSE_END = re.compile(r"[;,]|\. | but ")
+UNAFFECTED = re.compile(
+    r"\b(?:fine|works|worked|ok|okay|not (?:happen|crash|reproduc|affect)|no crash|deployment)"
+    r"|n't (?:happen|crash|reproduc)",
+    re.IGNORECASE,
+)
+
+
+def suggest_os(crashes: list[Crash], document: Document) -> None:
+    """Offer the first version that the prose blames, to each crash that states none."""
+    wanting = [crash for crash in crashes if not crash.os_version]
+    mentions = _mentions(document) if wanting else {}
+    for crash in wanting:
+        fitting = (
+            (name, version)
+            for name, version in mentions.items()
+            if crash.platform in (None, platform_of(name))
+            and not (crash.emulator and name == "macOS")
+        )
+        crash.suggested_os_name, crash.suggested_os_version = next(fitting, (None, None))
+
+
+def _mentions(document: Document) -> dict[str | None, str]:
+    """Return the first version that is named for each OS, unless it is said to be unaffected."""
+    lines = [line.text for line in document.unread() if line.text]
+    ends = lines[:LINES_AT_EACH_END] + lines[LINES_AT_EACH_END:][-LINES_AT_EACH_END:]
+    mentions: dict[str | None, str] = {}
+    for clause in CLAUSE_END.split("; ".join(line[:MAX_LINE] for line in ends)):
+        if (match := OS_VERSION.search(clause)) and not UNAFFECTED.search(clause):
+            mentions.setdefault(os_name(match), match["version"])
+    return mentions

@@ -1,0 +1,111 @@
+"""Telling a report's own lines from the pieces that wrapping has broken off them."""
+
+import re
+
+from ingest.formats.unwrap.log_prefixes import Line
+from ingest.formats.unwrap.lost_breaks import FRAME, FRAME_START, HEADING
+
+#: A line that starts like this surely begins something new.
+SURE_START = re.compile(f"{FRAME}|{HEADING}")
+# Kernel Release: '6.12'     x4  0000007f     0x1043ff408 <+0>:     libc.dylib`abort:     ---
+LIKELY_START = re.compile(
+    r"(?:[A-Za-z][\w /-]{0,30}+|libc\+\+abi[.a-z]*+):(?:\s|$)|"
+    r"\w{2,3}+:? ++(?:0x)?[0-9a-f]{8}|[^`]++`.*:$"
+    r"|(?:-> *+)?0x[0-9a-f]++(?: <|:)|---|\.\.\.$|#\d++(?! in )\s|(?:\*\*\* ){7}"
+    r"|\d++(?:\s\s|\t| \?\?\?\s)"
+)
+# /system/lib64/libc.so (abort+160, pc 7afe8)       a frame with no number, or a numbered one's path
+DEVICE_PATH = re.compile(r"/(?:apex|data|system|system_ext|vendor|product|odm)/")
+# (BuildId: 58dc)     + 1560     at notify.c:40
+FIELD = re.compile(r"\((?:BuildId|offset)\b|\+ \d++$|at [^\s:]++:\d[\d:]*+$")
+# (draw+8)     (ink::Pen::draw(int,     [arm64-v8a]
+SYMBOL = re.compile(r"\([\w.$]++(?:\+\d|::)|\[(?:arm|x86)")
+# #03     #03 pc     ... (BuildId:     ... +     ... at     Build fingerprint:
+UNFINISHED = re.compile(
+    r"(?:#\d\d++|pc|\((?:BuildId:|offset)| \+| at|fingerprint:|>>>|, fault|fault addr)$"
+)
+# #03 pc 0001a9c6     #03 0x0001a9c6
+PATHLESS = re.compile(r"(?:pc (?:0x)?|#\d\d++ 0x|^(?=.{8}))[0-9a-f]++$")
+# /system/lib64/libc.so     libc.so (abort+160)     <unknown>
+PATH = re.compile(r"[<\[]|\S*?(?:/|\.so)")
+# ... (offset     ... 0x000000011822e28d
+WHOLE_FIELD = re.compile(r"(?:\(BuildId:|\(offset|(?: 0x|pc )[0-9a-f]{16}|\.so:\d++|,)$")
+# ... libflutter.so     ... (abort+160)     ... + 160
+FINISHED = re.compile(r"(?:\.so|[0-9a-f][)\]]| \+ \d++)$")
+# #03 0x0001a9c6 /system/lib/libc.so
+NDK_STACK_FRAME = re.compile(r"#\d\d++ 0x[0-9a-f]++ /")
+# /src/pen.cpp:17:3     ??:0:0
+SOURCE_LINE = re.compile(r"\S*?:\d++:\d++$")
+#: The patterns for the end of a line need no more of it.
+END = 24
+
+#: A line, and those below it up to a blank one or to the next of a report's own.
+Block = list[Line]
+
+
+def blocks(lines: list[Line]) -> list[Block]:
+    found: list[Block] = []
+    for line in lines:
+        if found and _belongs(line, found[-1]):
+            found[-1].append(line)
+        else:
+            found.append([line])
+    return found
+
+
+def _belongs(line: Line, block: Block) -> bool:
+    above = block[-1]
+    if is_start(line) or not (above.text or above.stamp):
+        return False
+    if DEVICE_PATH.match(line.text):
+        return "#" in block[0].text or not above.text or awaits(above, line)
+    return True
+
+
+def is_from_ndk_stack(lines: list[Line]) -> bool:
+    """Tell whether the lines between frames are their functions and sources."""
+    has_frames = any(NDK_STACK_FRAME.match(line.text) for line in lines)
+    return has_frames and any(SOURCE_LINE.match(line.text) for line in lines)
+
+
+def is_start(line: Line) -> bool:
+    stamp = line.stamp
+    return bool((stamp and (stamp.level or stamp.time)) or SURE_START.match(line.text))
+
+
+def is_frame(line: Line) -> bool:
+    return bool(FRAME_START.match(line.text) or DEVICE_PATH.match(line.text))
+
+
+def opens_message(line: Line) -> bool:
+    return "Abort message: '" in line.text or "reason: '" in line.text
+
+
+def is_field(line: Line) -> bool:
+    """Tell whether a line starts with a part of a frame that always follows a space."""
+    return bool(FIELD.match(line.text))
+
+
+def is_tail(line: Line) -> bool:
+    """Tell whether a line starts as only the rest of a frame does."""
+    return is_field(line) or bool(SYMBOL.match(line.text))
+
+
+def ends_field(line: Line) -> bool:
+    """Tell whether a line ends with a part of a frame that a space always follows."""
+    return bool(WHOLE_FIELD.search(line.raw[-END:]))
+
+
+def awaits(line: Line, following: Line) -> bool:
+    """Tell whether a line ends where none of a report's lines does."""
+    end = line.text[-END:]
+    return bool(UNFINISHED.search(end) or (PATHLESS.search(end) and PATH.match(following.text)))
+
+
+def may_continue(line: Line, following: Line) -> bool:
+    text = following.text
+    if line.text.endswith(",") or awaits(line, following):
+        return not text[:1].isupper() or not LIKELY_START.match(text)
+    # Prose, or the number of a table's next row.
+    is_apart = (text[:1].isupper() or text.isdecimal()) and FINISHED.search(line.text[-END:])
+    return not (is_apart or LIKELY_START.match(text))

@@ -1,0 +1,118 @@
+"""A stack as grouping sees it: one call for each function, with a trusted name or none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ingest.crash import Addressing, Crash, Frame, FrameStatus
+from ingest.grouping.libraries import is_driver, is_system
+from ingest.grouping.rules import Role, Rule, Rules, canonical
+from ingest.grouping.text.function_names import key_name
+
+#: Not even an OS's longest function reaches this: a larger offset counts from the nearest export.
+MAX_TRUSTED_OFFSET = 128 * 1024
+#: Images load at page boundaries, so these bits of an address survive any slide.
+PAGE_MASK = 0xFFF
+
+MACHINERY = (Role.CUT, Role.SKIP, Role.ROOT)
+#: These run other code, whose crashes are its own.
+_JNI_UPCALLS = ("JNI::Call", "JNI::NewObject", "JNI::FatalError")
+_FROM_A_BUILD = (FrameStatus.RESOLVED, FrameStatus.INFERRED)
+
+
+@dataclass(slots=True)
+class Call:
+    #: The position of the frame, which the calls inlined into it share.
+    position: int
+    frame: Frame
+    #: The function as printed, and as it goes into keys; None unless it can be trusted.
+    function: str | None
+    name: str | None
+    rule: Rule | None
+
+    @property
+    def role(self) -> Role | None:
+        return self.rule.role if self.rule else None
+
+    @property
+    def is_accountable(self) -> bool:
+        """Whether it is somebody's own code, and not machinery or code such as `memcpy`."""
+        return self.role in (None, Role.ACCESSOR)
+
+    @property
+    def is_located(self) -> bool:
+        """False for a jump to nowhere and for generated code, whose addresses never repeat."""
+        frame = self.frame
+        has_place = frame.address is not None or frame.function_offset is not None
+        return bool(self.name or frame.module or (frame.raw_function and has_place))
+
+    @property
+    def place(self) -> str:
+        """Identify an unnamed call as exactly as is possible without the load address."""
+        frame = self.frame
+        inferred = frame.candidates[0] if len(frame.candidates) == 1 else None
+        build = frame.build_id or inferred
+        offset = frame.image_offset if frame.function_start is None else frame.function_start
+        if build and offset is not None:
+            return f"{build}+{offset:x}"
+        address = frame.address if frame.image_offset is None else frame.image_offset
+        if address is None:
+            return f"{frame.module}+?+{frame.function_offset}"
+        return f"{frame.module}+{address & PAGE_MASK:03x}"
+
+
+def blamed_frames(crash: Crash) -> list[Frame]:
+    """Return the stack that shows the bug: where an exception was thrown, if that is known."""
+    return crash.exception_frames or crash.frames
+
+
+def calls_of(crash: Crash, rules: Rules) -> list[Call]:
+    return list(_calls(blamed_frames(crash), crash.addressing, rules))
+
+
+def after_handlers(calls: Sequence[Call]) -> int:
+    """Return the index of the first call below every signal, terminate and panic handler."""
+    cuts = [index for index, call in enumerate(calls) if call.rule and call.rule.role is Role.CUT]
+    return cuts[-1] + 1 if cuts else 0
+
+
+def jni_entry(calls: Sequence[Call]) -> int | None:
+    """Return the index of the JNI function that the crash is inside, if it is inside one."""
+    for index, call in enumerate(calls):
+        if call.name and call.name.startswith("JNI::"):
+            return None if call.name.startswith(_JNI_UPCALLS) else index
+        if call.rule is None and call.frame.module != "libart.so":
+            break
+    return None
+
+
+def is_machinery(frame: Frame) -> bool:
+    """Whether the frame only aborts, allocates, dispatches or starts a thread."""
+    *_, outermost = _calls([frame], Addressing.ELF, Rules.default())
+    return outermost.role in MACHINERY
+
+
+def _calls(frames: Sequence[Frame], addressing: Addressing, rules: Rules) -> Iterator[Call]:
+    for position, frame in enumerate(frames):
+        is_return_address = position > 0 and addressing is Addressing.LOADED
+        functions = [call.function for call in frame.inlined if call.function]
+        for function in (*functions, _trusted_function(frame, is_return_address)):
+            name = canonical(key_name(function)) if function else None
+            yield Call(position, frame, function, name, rules.match(name, frame.module))
+
+
+def _trusted_function(frame: Frame, is_return_address: bool) -> str | None:
+    if is_driver(frame):
+        return None
+    if frame.status in _FROM_A_BUILD or frame.is_inlined or frame.file:
+        return frame.function
+    # The libraries of an OS keep their symbols, so a report that re-symbolicates gets them right.
+    if frame.name_is_doubtful and not is_system(frame):
+        return None
+    # Crashlytics for iOS prints an address in the offset's place, beside a name that is right.
+    if MAX_TRUSTED_OFFSET < (frame.function_offset or 0) < 1 << 32:
+        return None
+    # A call that never returns may be its function's last instruction. The return address is then
+    # the start of the next function, and that is the name printed.
+    if is_return_address and frame.function_offset == 0:
+        return None
+    return frame.function

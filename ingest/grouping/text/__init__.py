@@ -1,0 +1,1 @@
+"""Normalising and matching the text in a stack: function names, messages and globs."""

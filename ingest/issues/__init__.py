@@ -1,0 +1,1 @@
+"""What happens to issues: triage by people, regrouping, and the events of their history."""

@@ -1,0 +1,198 @@
+"""Moving traces between issues without losing what people decided.
+
+On a split the largest part keeps the issue, and the others inherit its status and links. On a
+join the oldest issue survives and the other redirects to it. A weak signature passes nothing on.
+
+Call these inside `Project.locked`.
+"""
+
+from collections import Counter as Weights
+from collections.abc import Iterable, Mapping
+
+from django.db.models import Case, Min, OuterRef, Subquery, When
+
+from ingest import grouping
+from ingest.counts import ledger
+from ingest.issues import events
+from ingest.issues.signals import regrouped
+from ingest.models import Activity, Counter, Crash, Issue, Project, Signature, Trace
+from symbols.base.batches import chunked
+
+
+def find_signatures(project: Project, keys: Iterable[str]) -> dict[str, Signature]:
+    return {
+        signature.key: signature
+        for chunk in chunked(keys)
+        for signature in Signature.objects.filter(project=project, key__in=chunk)
+    }
+
+
+def new_signature(signed: grouping.Signature, issue: Issue) -> Signature:
+    return Signature(
+        project_id=issue.project_id,
+        key=signed.key,
+        issue=issue,
+        home=issue,
+        title=signed.title,
+        weak=signed.weak,
+        provisional=signed.provisional,
+    )
+
+
+def regroup(project: Project, signed: Mapping[int, grouping.Signature]) -> None:
+    """Move traces, given by id, to the signatures that they have now."""
+    stored = Trace.objects.filter(pk__in=signed).values_list(
+        "pk", "signature", "signature__key", "signature__issue"
+    )
+    issue_ids = {row[3] for row in stored}
+    moves = {pk: signed[pk] for pk, _, key, _ in stored if signed[pk].key != key}
+    sources = list(Signature.objects.filter(traces__in=moves).distinct().order_by("pk"))
+    for result in {s.key: s for pk, s in signed.items() if pk not in moves}.values():
+        Signature.objects.filter(project=project, key=result.key).update(title=result.title)
+    update_titles(issue_ids)
+    if not moves:
+        return
+
+    results = {result.key: result for result in moves.values()}
+    parts = {source: _parts(source, moves) for source in sources}
+    homes, touched = _find_homes(project, parts)
+    targets = find_signatures(project, homes)
+    for key, home in homes.items():
+        target = targets.get(key) or new_signature(results[key], home)
+        target.home = home
+        target.issue = Issue.objects.get(pk=home.pk).survivor()
+        target.save()
+        touched.add(target.issue_id)
+        moved = [pk for pk, result in moves.items() if result.key == key]
+        Trace.objects.filter(pk__in=moved).update(signature=target)
+    for source, weights in parts.items():
+        touched |= _retire_if_empty(source, homes[_largest(weights)].pk)
+    sync_issues(project, touched)
+
+
+def retire_empty_traces(project: Project, departures: Mapping[int, int]) -> None:
+    """Delete the traces whose crashes all left for another trace: old id -> new id."""
+    touched = set()
+    for old in Trace.objects.filter(pk__in=departures, count=0).only("signature", "serial"):
+        heir = Trace.objects.filter(pk=departures[old.pk])
+        heir.filter(serial__gt=old.serial).update(serial=old.serial)
+        heir_issue_id = heir.values_list("signature__issue", flat=True).get()
+        signature = old.signature
+        old.delete()
+        touched |= {signature.issue_id, heir_issue_id} | _retire_if_empty(signature, heir_issue_id)
+    sync_issues(project, touched)
+
+
+def merge_into(survivor: Issue, other: Issue, *, by_hand: bool = False) -> None:
+    """Give `survivor` the signatures of `other`, and make `other` redirect. Then `settle` both."""
+    if survivor.status == Issue.Status.RESOLVED and other.status == Issue.Status.OPEN:
+        survivor.status, survivor.resolved_at, survivor.resolved_in = Issue.Status.OPEN, None, ""
+        survivor.regressed_at = other.regressed_at
+    survivor.assignee_id = survivor.assignee_id or other.assignee_id
+    survivor.save(
+        update_fields=["status", "resolved_at", "resolved_in", "regressed_at", "assignee"]
+    )
+    Issue.objects.filter(pk=other.pk).update(merged_into=survivor, merged_by_hand=by_hand)
+    other.signatures.update(issue=survivor)
+    regrouped.send(Issue, source=other, target=survivor)
+
+
+def sync_issues(project: Project, issue_ids: Iterable[int]) -> None:
+    """Bring the crashes, counts and titles of these issues in line with their signatures."""
+    issue_ids = set(issue_ids)
+    for issue_id in issue_ids:
+        traces = Trace.objects.filter(signature__issue=issue_id)
+        Crash.objects.filter(trace__in=traces).exclude(issue=issue_id).update(issue=issue_id)
+    ledger.rebuild_issues(project, issue_ids)
+    update_titles(issue_ids)
+
+
+def update_titles(issue_ids: Iterable[int]) -> None:
+    """Title each issue by its own commonest stack, not by one that was merged into it."""
+    traces = Trace.objects.filter(signature__issue=OuterRef("pk"))
+    merged_in = Case(When(signature__home__merged_by_hand=True, then=1), default=0)
+    leading = traces.order_by(merged_in, "-count", "serial")[:1]
+    earliest = traces.values("signature__issue").annotate(first=Min("serial")).values("first")
+    for ids in chunked(issue_ids):
+        Issue.objects.filter(pk__in=ids, signatures__traces__isnull=False).update(
+            trace=Subquery(leading.values("pk")),
+            title=Subquery(leading.values("signature__title")),
+            library=Subquery(leading.values("library")),
+            signal=Subquery(leading.values("signal")),
+            serial=Subquery(earliest),
+        )
+
+
+def _parts(source: Signature, moves: Mapping[int, grouping.Signature]) -> Weights[str]:
+    """Count the signature's crashes by the key that they have now."""
+    weights = Weights[str]()
+    for pk, count in source.traces.order_by("serial").values_list("pk", "count"):
+        weights[moves[pk].key if pk in moves else source.key] += count
+    return weights
+
+
+def _largest(weights: Weights[str]) -> str:
+    return weights.most_common(1)[0][0]
+
+
+def _find_homes(
+    project: Project, parts: Mapping[Signature, Weights[str]]
+) -> tuple[dict[str, Issue], set[int]]:
+    """Decide the issue of every key that is involved, and return the ids of all issues touched."""
+    keys = {key for weights in parts.values() for key in weights}
+    bystanders = find_signatures(project, keys - {source.key for source in parts})
+    homes = {key: signature.home for key, signature in bystanders.items()}
+    touched = {signature.issue_id for signature in (*parts, *bystanders.values())}
+    joins = []
+    for source, weights in parts.items():
+        heir = source.key if source.weak else _largest(weights)
+        if heir in homes:
+            joins.append((homes[heir].pk, source.home_id))
+        elif heir in weights:
+            homes[heir] = source.home
+    for source, weights in parts.items():
+        for key in weights:
+            if key not in homes:
+                homes[key] = _split_from(project, source)
+    # Joins come last, so that a part inherits nothing from an issue that it never was in.
+    for issue_ids in joins:
+        touched |= _join(*issue_ids)
+    return homes, touched
+
+
+def _join(*issue_ids: int) -> set[int]:
+    issues = {issue.survivor() for issue in Issue.objects.filter(pk__in=issue_ids)}
+    oldest, *others = sorted(issues, key=lambda issue: (issue.created_at, issue.pk))
+    for other in others:
+        events.record_join(oldest, other)
+        merge_into(oldest, other)
+    return {issue.pk for issue in issues}
+
+
+def _split_from(project: Project, source: Signature) -> Issue:
+    parent = Issue.objects.get(pk=source.issue_id).survivor()
+    issue = Issue(
+        project=project,
+        number=next(Counter.take(project, "issue_number")),
+        created_at=parent.created_at,
+    )
+    if not source.weak:
+        for name in ("status", "resolved_at", "resolved_in", "regressed_at", "assignee_id"):
+            setattr(issue, name, getattr(parent, name))
+    issue.save()
+    Activity.objects.create(issue=issue, kind=Activity.Kind.SPLIT, other=parent)
+    if not source.weak:
+        regrouped.send(Issue, source=parent, target=issue)
+    return issue
+
+
+def _retire_if_empty(signature: Signature, heir_id: int) -> set[int]:
+    """Delete a signature that has no traces, and redirect its issue if that has none either."""
+    Signature.objects.filter(pk=signature.pk, traces=None).delete()
+    issue, heir = (Issue.objects.get(pk=pk).survivor() for pk in (signature.issue_id, heir_id))
+    if issue == heir or issue.signatures.exists():
+        return set()
+    if not signature.weak:
+        return _join(issue.pk, heir.pk)
+    Issue.objects.filter(pk=issue.pk).update(merged_into=heir)
+    return {issue.pk, heir.pk}

@@ -1,0 +1,137 @@
+"""What people do to issues and crashes. Pages and the API share these.
+
+An action on an issue that was merged away applies to its survivor, which is returned.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.utils import timezone
+
+from ingest.counts import ledger
+from ingest.facts import EARLIEST, Metadata, said_time
+from ingest.issues.regroup import merge_into, sync_issues
+from ingest.models import Activity, Crash, Environment, Issue, Project, Signature, Trace
+from symbols.base.jobs import requeue
+
+#: None for a token or a command.
+Actor = AbstractBaseUser | None
+
+_KINDS: dict[str, Activity.Kind] = {
+    Issue.Status.OPEN: Activity.Kind.REOPENED,
+    Issue.Status.RESOLVED: Activity.Kind.RESOLVED,
+    Issue.Status.IGNORED: Activity.Kind.IGNORED,
+}
+
+
+class TriageError(Exception):
+    """An action that cannot be done. The message is for the user."""
+
+
+def set_status(issue: Issue, status: str, actor: Actor, *, resolved_in: str = "") -> Issue:
+    """Resolve, ignore or reopen. App versions before `resolved_in` never reopen the issue."""
+    if resolved_in and status != Issue.Status.RESOLVED:
+        raise TriageError("Only a resolved issue has an app version that it was resolved in.")
+    with _current(issue) as issue:
+        if (issue.status, issue.resolved_in) != (status, resolved_in):
+            issue.status, issue.resolved_in, issue.regressed_at = status, resolved_in, None
+            issue.resolved_at = timezone.now() if status == Issue.Status.RESOLVED else None
+            issue.save(update_fields=["status", "resolved_in", "resolved_at", "regressed_at"])
+            log(issue, _KINDS[status], actor, resolved_in)
+        return issue
+
+
+def assign(issue: Issue, assignee: AbstractBaseUser | None, actor: Actor) -> Issue:
+    with _current(issue) as issue:
+        if issue.assignee_id != (assignee and assignee.pk):
+            issue.assignee_id = assignee.pk if assignee else None
+            issue.save(update_fields=["assignee"])
+            log(issue, Activity.Kind.ASSIGNED, actor, assignee.get_username() if assignee else "")
+        return issue
+
+
+def comment(issue: Issue, text: str, actor: Actor) -> Activity:
+    if not text.strip():
+        raise TriageError("The comment is empty.")
+    return log(issue.survivor(), Activity.Kind.COMMENT, actor, text.strip())
+
+
+def merge(target: Issue, others: Iterable[Issue], actor: Actor) -> Issue:
+    """Move the crashes of `others` into `target`. `unmerge` undoes it."""
+    with _current(target) as target:
+        sources = {Issue.objects.get(pk=other.pk).survivor() for other in others} - {target}
+        if not sources:
+            raise TriageError("Choose at least two different issues to merge.")
+        if any(source.project_id != target.project_id for source in sources):
+            raise TriageError("Only issues of one project can be merged.")
+        for source in sorted(sources, key=lambda source: source.pk):
+            merge_into(target, source, by_hand=True)
+            log(target, Activity.Kind.MERGED, actor, other=source)
+        sync_issues(target.project, [issue.pk for issue in (target, *sources)])
+    return Issue.objects.get(pk=target.pk)
+
+
+def unmerge(merged: Issue, actor: Actor) -> Issue:
+    """Give an issue that a person merged its crashes back, and return it."""
+    with Project.locked(merged.project_id) as project:
+        merged = Issue.objects.get(pk=merged.pk)
+        if not merged.merged_by_hand:
+            raise TriageError(f"{merged.short_id} was not merged into another issue by hand.")
+        holder = merged.survivor()
+        if not Signature.objects.filter(home__in=merged.family()).update(issue=merged):
+            raise TriageError(f"Regrouping has since made {merged.short_id} part of the same bug.")
+        if not holder.signatures.exists():
+            raise TriageError(f"{holder.short_id} would be left with no crashes.")
+        Issue.objects.filter(pk=merged.pk).update(merged_into=None, merged_by_hand=False)
+        log(holder, Activity.Kind.UNMERGED, actor, other=merged)
+        sync_issues(project, [holder.pk, merged.pk])
+    return Issue.objects.get(pk=merged.pk)
+
+
+def correct(crash: Crash, corrections: Metadata) -> Crash:
+    """Overrule what the report and its sender said. The correction survives reprocessing."""
+    if (moment := said_time(corrections)) and not EARLIEST <= moment <= timezone.now():
+        raise TriageError(f"The time of a crash must lie between {EARLIEST.year} and now.")
+    with Project.locked(crash.project_id) as project, ledger.changing(project, [crash.pk]):
+        crash = Crash.objects.select_related("environment").get(pk=crash.pk)
+        facts = crash.environment.facts.corrected(corrections)
+        # A new version can overrule an earlier correction of the OS's name or build.
+        earlier = crash.corrections | {
+            name: getattr(facts, name)
+            for name in crash.corrections.keys() & {"os_name", "os_build"}
+        }
+        Crash.objects.filter(pk=crash.pk).update(
+            corrections=earlier | corrections,
+            environment=Environment.ids_for([facts])[facts],
+            occurred_at=moment.astimezone(UTC) if moment else crash.occurred_at,
+        )
+    return Crash.objects.with_stacks().get(pk=crash.pk)
+
+
+def choose_build(trace: Trace, module: str, build_id: str) -> None:
+    """Pick one of the builds that fit a module, or with "" take the choice back."""
+    fitting = {b for f in trace.resolved.frames if f.module == module for b in f.candidates}
+    if build_id and build_id not in fitting:
+        raise TriageError(f"Build {build_id} is not among those that fit {module} in this stack.")
+    with Project.locked(trace.project_id):
+        row = Trace.objects.filter(pk=trace.pk)
+        chosen = row.values_list("chosen", flat=True).get() | {module: build_id}
+        row.update(chosen={name: build for name, build in chosen.items() if build})
+        requeue(row)
+
+
+def log(
+    issue: Issue, kind: Activity.Kind, actor: Actor, text: str = "", *, other: Issue | None = None
+) -> Activity:
+    actor_id = actor.pk if actor else None
+    return Activity.objects.create(
+        issue=issue, kind=kind, actor_id=actor_id, text=text, other=other
+    )
+
+
+@contextmanager
+def _current(issue: Issue) -> Iterator[Issue]:
+    with Project.locked(issue.project_id):
+        yield Issue.objects.get(pk=issue.pk).survivor()

@@ -1,0 +1,1 @@
+"""Changes to stored history: deleting, retention, reprocessing and recounting."""

@@ -1,0 +1,138 @@
+"""Deleting for good, and pruning by age."""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from ingest.counts import ledger
+from ingest.issues.regroup import update_titles
+from ingest.models import Crash, Issue, Project, Signature, Tally, Trace, Upload, packing
+from symbols.base.batches import chunked, grouped
+from symbols.base.jobs import requeue
+from symbols.builds import orphans
+
+PRUNE_BATCH = 1000
+
+
+def delete_crash(crash: Crash) -> None:
+    """Delete a crash and take it out of the counts. An issue goes with its last crash."""
+    with Project.locked(crash.project_id) as project:
+        row = Crash.objects.filter(pk=crash.pk)
+        if not (current := row.first()):
+            return
+        with ledger.changing(project, [crash.pk]):
+            _delete_with_uploads(project, row)
+        trace = current.trace
+        if trace.count:
+            _take_new_sample(trace)
+        else:
+            _delete_empty_trace(trace)
+        Signature.objects.filter(issue=current.issue_id, traces=None).delete()
+        Issue.objects.filter(pk=current.issue_id, count=0).delete()
+        update_titles([current.issue_id])
+
+
+def delete_issue(issue: Issue) -> None:
+    with Project.locked(issue.project_id) as project:
+        issue = Issue.objects.get(pk=issue.pk).survivor()
+        ledger.forget_issue(project, issue)
+        _delete_with_uploads(project, issue.crashes.all())
+        _delete_traces(Trace.objects.filter(signature__issue=issue))
+        issue.delete()
+
+
+def delete_project(project: Project) -> None:
+    with Project.locked(project.pk):
+        project.crashes.all().delete()
+        for ids in chunked(list(project.uploads.values_list("pk", flat=True))):
+            Upload.objects.filter(pk__in=ids).only("pk").delete()
+        _delete_traces(project.traces.all())
+        project.delete()
+
+
+def apply_retention() -> tuple[int, int]:
+    """Sweep the storage, apply retention, and return how many uploads and crashes went."""
+    orphans.sweep()
+    crash_days = settings.CRASHBOARD_KEEP_CRASHES_DAYS
+    # An upload that outlived its crashes would bring them back when it is read again.
+    upload_days = min(filter(None, (settings.CRASHBOARD_KEEP_UPLOADS_DAYS, crash_days)), default=0)
+    uploads = crashes = 0
+    now = timezone.now()
+    for project in Project.objects.all() if upload_days else ():
+        done = project.uploads.exclude(status__in=[Upload.Status.PENDING, Upload.Status.FAILED])
+        uploads += _prune_uploads(project, done.filter(created_at__lt=now - timedelta(upload_days)))
+        if crash_days:
+            old = project.crashes.filter(received_at__lt=now - timedelta(crash_days))
+            crashes += _prune_crashes(project, old)
+    return uploads, crashes
+
+
+def _prune_uploads(project: Project, uploads: QuerySet[Upload]) -> int:
+    pruned = 0
+    while ids := list(uploads.values_list("pk", flat=True)[:PRUNE_BATCH]):
+        with Project.locked(project.pk):
+            Upload.objects.filter(pk__in=ids).only("pk").delete()
+        pruned += len(ids)
+    return pruned
+
+
+def _prune_crashes(project: Project, crashes: QuerySet[Crash]) -> int:
+    pruned = 0
+    while True:
+        with Project.locked(project.pk):
+            rows = crashes.values_list("pk", "trace", "environment", "occurred_at")[:PRUNE_BATCH]
+            cells = Counter((trace, environment, at.date()) for _, trace, environment, at in rows)
+            if not cells:
+                return pruned
+            for (trace_id, environment_id, day), count in cells.items():
+                tally = Tally.objects.filter(trace=trace_id, environment=environment_id, day=day)
+                tally.update(pruned=F("pruned") + count)
+            pruned += Crash.objects.filter(pk__in=[row[0] for row in rows]).delete()[0]
+
+
+def _take_new_sample(trace: Trace) -> None:
+    """A trace is made from its first crash, which may be the one that was deleted."""
+    if oldest := trace.crashes.select_related("environment").order_by("pk").first():
+        stack = packing.with_details(trace.sample, oldest.details)
+        sample = replace(oldest.environment.facts.applied_to(stack), pid=None, tid=None)
+        row = Trace.objects.filter(pk=trace.pk)
+        row.update(packed_sample=packing.pack(sample))
+        requeue(row)
+
+
+def _delete_empty_trace(trace: Trace) -> None:
+    """Hand its serial on, or a digest would announce the issue again."""
+    others = Trace.objects.filter(signature=trace.signature_id).exclude(pk=trace.pk)
+    heir = others.order_by("serial").values("pk")[:1]
+    Trace.objects.filter(pk__in=heir, serial__gt=trace.serial).update(serial=trace.serial)
+    trace.delete()
+
+
+def _delete_traces(traces: QuerySet[Trace]) -> None:
+    for ids in chunked(list(traces.values_list("pk", flat=True))):
+        Trace.objects.filter(pk__in=ids).only("pk").delete()
+
+
+def _delete_with_uploads(project: Project, crashes: QuerySet[Crash]) -> None:
+    """Delete crashes, and every upload of them that holds no other crash."""
+    rows = list(crashes.values_list("pk", "upload", "position"))
+    gone = {pk for pk, _, _ in rows}
+    positions = grouped(rows, lambda row: row[1])
+    copies = project.uploads.exclude(repeats=[]).values_list("pk", "repeats")
+    upload_ids = {*positions, *(pk for pk, repeats in copies if gone.intersection(repeats))}
+    crashes.delete()
+    for ids in chunked(upload_ids - {None}):
+        in_use = set(Crash.objects.filter(upload__in=ids).values_list("upload", flat=True))
+        empty = []
+        for upload in Upload.objects.filter(pk__in=ids).only("repeats", "dropped"):
+            # `repeats` keeps the deleted ids, which tell reprocessing not to revive them.
+            if upload.pk in in_use or Crash.objects.filter(pk__in=upload.repeats).exists():
+                upload.dropped += [position for _, _, position in positions.get(upload.pk, ())]
+                upload.save(update_fields=["dropped"])
+            else:
+                empty.append(upload.pk)
+        Upload.objects.filter(pk__in=empty).only("pk").delete()

@@ -1,0 +1,130 @@
+"""The ledger of counts, and the roll-ups that `ingest.counts.ledger` derives from it."""
+
+from django.db import models
+
+from ingest.models.crashes import Environment
+from ingest.models.issues import Issue
+from ingest.models.projects import Project
+from ingest.models.traces import Trace
+
+
+class Count(models.Model):
+    count = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self.count)
+
+
+class Span(Count):
+    first_seen = models.DateTimeField()
+    last_seen = models.DateTimeField()
+
+    class Meta:
+        abstract = True
+
+
+class ByOs(models.Model):
+    os_name = models.CharField(max_length=100, blank=True)
+    os_version = models.CharField(max_length=100, blank=True)
+    beta = models.BooleanField()
+
+    class Meta:
+        abstract = True
+
+
+class ByFacet(models.Model):
+    """One of `Facts.facets()`."""
+
+    key = models.CharField(max_length=16)
+    value = models.CharField(max_length=255)
+
+    class Meta:
+        abstract = True
+
+
+class Tally(Span):
+    """The ledger. It outlives the crashes that retention prunes."""
+
+    trace = models.ForeignKey(Trace, models.CASCADE, related_name="tallies", db_index=False)
+    day = models.DateField()
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
+    #: How many of its crashes retention has removed.
+    pruned = models.BigIntegerField(db_default=0)
+
+    class Meta:
+        verbose_name_plural = "tallies"
+        constraints = [
+            models.UniqueConstraint(fields=["trace", "day", "environment"], name="tally_key")
+        ]
+
+
+class IssueDay(ByOs, Count):
+    issue = models.ForeignKey(Issue, models.CASCADE, related_name="days", db_index=False)
+    day = models.DateField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["issue", "day", "os_name", "os_version", "beta"], name="issue_day_key"
+            )
+        ]
+
+
+class IssueOs(ByOs, Span):
+    issue = models.ForeignKey(Issue, models.CASCADE, related_name="systems", db_index=False)
+    # These two follow from the issue. With them, the OS page reads no issue that it does not show.
+    project = models.ForeignKey(Project, models.CASCADE, related_name="systems", db_index=False)
+    #: The issue's first crash was on this version.
+    is_first = models.BooleanField(db_default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["issue", "os_name", "os_version", "beta", "project"], name="issue_os_key"
+            )
+        ]
+        # These hold all that searches and the OS page ask, so that neither reads the table.
+        indexes = [
+            models.Index(
+                fields=["project", "os_version", "os_name", "beta", "issue", "is_first", "count"]
+            ),
+            models.Index(
+                fields=["project", "os_name", "os_version", "beta", "is_first"],
+                condition=models.Q(is_first=True),
+                name="issue_os_first",
+            ),
+        ]
+
+
+class IssueFacet(ByFacet, Count):
+    issue = models.ForeignKey(Issue, models.CASCADE, related_name="facets", db_index=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issue", "key", "value"], name="issue_facet_key")
+        ]
+        indexes = [models.Index(fields=["key", "value", "issue"])]
+
+
+class ProjectDay(ByOs, Count):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="days", db_index=False)
+    day = models.DateField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "day", "os_name", "os_version", "beta"], name="project_day_key"
+            )
+        ]
+
+
+class ProjectFacet(ByFacet, Count):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="facets", db_index=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "key", "value"], name="project_facet_key")
+        ]

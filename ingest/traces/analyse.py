@@ -1,0 +1,83 @@
+"""Resolving and signing a stack, and what a trace keeps of the result."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ingest import grouping
+from ingest.crash import Crash, FrameStatus
+from ingest.models import Project, Trace, TraceModule, packing
+from ingest.resolution import resolve
+from symbols.builds.receive import StoredCatalog
+from symbols.lookup.match import lookup_key
+
+MAX_SEARCH_TEXT = 20_000
+
+
+@dataclass(slots=True)
+class Analysis:
+    signature: grouping.Signature
+    #: The values of a `Trace`'s derived columns.
+    columns: dict[str, Any]
+    modules: list[TraceModule]
+    #: The `Project.rules_fingerprint` that it was signed with.
+    signed_with: str
+
+
+def analyse(
+    crash: Crash, project: Project, catalog: StoredCatalog, chosen: Mapping[str, str] | None = None
+) -> Analysis:
+    resolved = resolve(crash, catalog, chosen=chosen or {})
+    signature = grouping.sign(resolved, project.rules)
+    app_builds = {
+        frame.build_id
+        for frame in resolved.frames
+        if frame.build_id and not grouping.is_system(frame)
+    }
+    columns = {
+        "library": (signature.library or "")[:255],
+        "signal": (crash.signal or crash.exception or "")[:64],
+        "app_version": (catalog.app_version(app_builds) or "")[:100],
+        "summary": signature.summary,
+        "terms": "\n".join(grouping.stack_terms(resolved)),
+        "search_text": "\n".join(dict.fromkeys(_words(resolved))).lower()[:MAX_SEARCH_TEXT],
+        "packed_decisions": [[d.frame, d.kept, d.reason] for d in signature.decisions],
+        "packed_resolved": packing.pack(resolved),
+    }
+    return Analysis(signature, columns, _modules(resolved, catalog), project.rules_fingerprint)
+
+
+def save_modules(analysed: Iterable[tuple[Trace, Analysis]]) -> None:
+    modules = []
+    for trace, analysis in analysed:
+        for module in analysis.modules:
+            module.trace_id = trace.pk
+            modules.append(module)
+    TraceModule.objects.bulk_create(modules)
+
+
+def _modules(resolved: Crash, catalog: StoredCatalog) -> list[TraceModule]:
+    modules: dict[str, TraceModule] = {}
+    for frame in (*resolved.frames, *resolved.exception_frames):
+        if not (key := lookup_key(frame.module, frame.build_id)):
+            continue
+        if key not in modules:
+            modules[key] = TraceModule(
+                name=(frame.module or "")[:255],
+                build_id=(frame.build_id or "")[:128],
+                is_system=grouping.is_system(frame),
+                is_missing=False,
+                key=key[:300],
+                revision=catalog.revision(key),
+            )
+        modules[key].is_missing |= frame.status is FrameStatus.MISSING_BUILD
+    return list(modules.values())
+
+
+def _words(crash: Crash) -> Iterator[str]:
+    yield from filter(None, [(crash.message or "")[:2000], *crash.causes])
+    yield from filter(None, [crash.exception, crash.code])
+    for frame in (*crash.frames, *crash.exception_frames):
+        yield from filter(None, [frame.module, frame.file])
+        for function in filter(None, [frame.function, *(call.function for call in frame.inlined)]):
+            yield grouping.short_name(function)

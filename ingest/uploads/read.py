@@ -1,0 +1,51 @@
+"""Reading an upload into the crashes that it holds."""
+
+import hashlib
+import uuid
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from ingest import facts, formats
+from ingest.crash import Crash
+from ingest.grouping import hash_trace
+from ingest.models import Project, Upload
+from ingest.uploads import limits
+
+
+@dataclass(slots=True)
+class Sighting:
+    """One crash as one upload tells it."""
+
+    upload: Upload
+    position: int
+    crash: Crash
+    digest: str
+    identity: uuid.UUID | None
+    facts: facts.Facts
+    occurred_at: datetime
+
+
+def read_upload(upload: Upload, project: Project) -> tuple[list[Sighting], str]:
+    """Return the upload's crashes, or none and the reason."""
+    reading = formats.read(upload.data, limits.configured())
+    sightings = [
+        Sighting(
+            upload=upload,
+            position=position,
+            # Other threads are most of a report's memory, and only a person looking needs them.
+            crash=replace(crash, threads=[], heap_stacks=[]),
+            digest=hash_trace(crash),
+            identity=identity_of(crash),
+            facts=facts.establish(crash, upload.metadata, project.apple_platform),
+            occurred_at=facts.time_of(crash, upload.metadata, project.zone, upload.created_at),
+        )
+        for position, crash in enumerate(reading.crashes)
+        if position not in upload.dropped
+    ]
+    return sightings, reading.detail or ""
+
+
+def identity_of(crash: Crash) -> uuid.UUID | None:
+    if not crash.identity:
+        return None
+    return uuid.UUID(bytes=hashlib.blake2b(crash.identity.encode(), digest_size=16).digest())

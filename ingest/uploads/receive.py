@@ -1,0 +1,95 @@
+"""Accepting an upload. Once `receive` returns, the bytes are committed and will be processed."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterable
+
+from django.db import IntegrityError
+
+from ingest.facts import Metadata
+from ingest.formats import LimitError, check_limits
+from ingest.models import Project, Upload
+from ingest.uploads import group_commit, limits
+from symbols.base.jobs import requeue
+from symbols.base.text import printable
+from symbols.builds.receive import EmptyError, TooLargeError
+
+RECENT = 500
+
+
+def upload_too_large() -> TooLargeError:
+    return TooLargeError(str(limits.configured().too_large()))
+
+
+def read_upload_body(chunks: Iterable[bytes]) -> bytes:
+    """Read a stream, refusing it as soon as it passes a limit."""
+    allowed = limits.configured()
+    parts, size = [], 0
+    for chunk in chunks:
+        size += len(chunk)
+        if size > allowed.max_bytes:
+            raise upload_too_large()
+        parts.append(chunk)
+    if not size:
+        raise EmptyError("The upload is empty. Send the text or file of a crash report.")
+    data = b"".join(parts)
+    try:
+        check_limits(data, allowed)
+    except LimitError as error:
+        raise TooLargeError(str(error)) from None
+    return data
+
+
+def receive_upload(
+    project: Project,
+    chunks: Iterable[bytes],
+    *,
+    name: str = "",
+    metadata: Metadata | None = None,
+    sender: str = "",
+    idempotency_key: str = "",
+    may_be_cut_off: bool = False,
+) -> tuple[Upload, bool]:
+    """Store an upload and return it with True, or return its first copy with False.
+
+    If the sender's bodies can be cut off unnoticed, one that continues the first copy is new.
+    """
+    data = read_upload_body(chunks)
+    metadata = metadata or {}
+    upload = Upload(
+        project=project,
+        key=_key(data, metadata, idempotency_key),
+        sender=sender,
+        name=printable(name)[-255:],
+        size=len(data),
+        metadata=metadata,
+        compressed=zlib.compress(data, level=3),
+    )
+    while True:
+        try:
+            group_commit.insert(upload)
+        except IntegrityError:
+            copies = Upload.objects.filter(project=project, key=upload.key).defer("compressed")
+        else:
+            return upload, True
+        first = copies.get()
+        if not (may_be_cut_off and first.size < len(data) and data.startswith(first.data)):
+            requeue(copies.filter(status=Upload.Status.FAILED))
+            return copies.get(), False
+        upload.key = _key(data, metadata, f"{first.pk} continued")
+
+
+def recent_copy(project: Project, data: bytes) -> Upload | None:
+    """Find the same bytes among the latest uploads, whatever fields came with them."""
+    latest = project.uploads.order_by("-created_at").values("pk")[:RECENT]
+    alike = Upload.objects.filter(pk__in=latest, size=len(data)).order_by("created_at")
+    return next((upload for upload in alike.iterator(20) if upload.data == data), None)
+
+
+def _key(data: bytes, metadata: Metadata, idempotency_key: str) -> str:
+    # The two JSON values start differently, so a key never equals some upload's content.
+    digest = hashlib.sha256(json.dumps(idempotency_key or metadata, sort_keys=True).encode())
+    if not idempotency_key:
+        digest.update(data)
+    return digest.hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""What all three packages build on: jobs, errors, storage, text and batches."""

@@ -1,0 +1,110 @@
+"""Files in Django's default storage, be that a folder or S3."""
+
+import logging
+import os
+import shutil
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+
+from symbols.base.jobs import OutageError
+from symbols.binaries.limits import MB, Limits
+
+logger = logging.getLogger(__name__)
+
+#: A scratch folder that is this old was left by a process that was killed.
+ABANDONED_SECONDS = 24 * 3600
+
+
+def limits() -> Limits:
+    return Limits(
+        unpacked_bytes=settings.CRASHBOARD_MAX_UNPACKED_BYTES,
+        archive_members=settings.CRASHBOARD_MAX_ARCHIVE_MEMBERS,
+        index_seconds=settings.CRASHBOARD_MAX_INDEX_SECONDS,
+        index_memory_bytes=settings.CRASHBOARD_MAX_INDEX_MEMORY_BYTES,
+    )
+
+
+def new_name(folder: str) -> str:
+    """Every name is new, so that deleting one build's file can never hit a later upload of it."""
+    unique = uuid.uuid4().hex
+    return f"{folder}/{unique[:2]}/{unique}"
+
+
+def save(path: Path, name: str) -> None:
+    """Store a local file durably, under a name that is not taken."""
+    with path.open("rb") as file, _reporting_outages():
+        try:
+            default_storage.save(name, File(file))
+        except Exception:
+            delete(name)  # a full disk is not helped by half a file
+            raise
+        if isinstance(default_storage, FileSystemStorage):
+            written = Path(default_storage.path(name))
+            flush(written, *written.parents[:3])
+
+
+def fetch(name: str, target: Path) -> None:
+    """Copy a stored file. FileNotFoundError says that it is gone, and OutageError all else."""
+    with (
+        target.open("wb") as file,
+        _reporting_outages(but=FileNotFoundError),
+        default_storage.open(name) as source,
+    ):
+        shutil.copyfileobj(source, file, MB)
+
+
+def exists(name: str) -> bool:
+    with _reporting_outages():
+        return default_storage.exists(name)
+
+
+def delete(name: str) -> bool:
+    """Remove a file that no row needs any more, and tell whether it is gone."""
+    try:
+        default_storage.delete(name)
+    except Exception as error:
+        logger.warning("Could not delete %s from the build storage: %s", name, error)
+        return False
+    return True
+
+
+def flush(*paths: Path) -> None:
+    """Make files, and the folders that list them, outlive a loss of power."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """Lend a folder on the cache's disk. The system's temporary folder may be held in memory."""
+    parent = Path(settings.CRASHBOARD_CACHE) / "scratch"
+    parent.mkdir(parents=True, exist_ok=True)
+    for folder in parent.iterdir():
+        with suppress(FileNotFoundError):
+            if time.time() - folder.stat().st_mtime > ABANDONED_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=parent) as name:
+        yield Path(name)
+
+
+@contextmanager
+def _reporting_outages(but: type[Exception] = OutageError) -> Iterator[None]:
+    # Every storage backend has exceptions of its own.
+    try:
+        yield
+    except but:
+        raise
+    except Exception as error:
+        raise OutageError(f"The build storage is unavailable: {error}") from error

@@ -1,0 +1,1 @@
+"""Demangling C++, Rust and Swift symbols, in a child process."""

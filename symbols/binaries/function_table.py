@@ -1,0 +1,62 @@
+"""From a file's symbols and function starts to a table of functions that do not overlap."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from symbols.binaries.contents import Contents, Span, Symbol
+
+
+class Function(NamedTuple):
+    start: int
+    end: int
+    #: Its mangled names, the best first. A stripped function has none.
+    names: tuple[str, ...]
+    #: The file states its size. Otherwise it was taken to end where the next one starts.
+    is_sized: bool = False
+    is_arm_mode: bool = False
+
+
+def tabulate(contents: Contents, arch: str) -> Iterator[Function]:
+    """Yield the functions in the file's code, in order of address."""
+    address = attrgetter("address")
+    symbols = sorted(contents.symbols, key=address)
+    for span in sorted(contents.spans, key=address):
+        first = bisect_left(symbols, span.address, key=address)
+        last = bisect_left(symbols, span.address + span.size, key=address)
+        for function in _in_span(symbols[first:last], span, contents.is_complete):
+            # One entry of ARM's unwind table may cover several functions.
+            if function.names or arch != "arm":
+                yield function
+
+
+def _in_span(symbols: list[Symbol], span: Span, is_complete: bool) -> Iterator[Function]:
+    limit = span.address + span.size
+    starts = sorted({symbol.address for symbol in symbols})
+    groups = groupby(symbols, key=attrgetter("address"))
+    covered = 0
+    for (start, group), following in zip(groups, [*starts[1:], limit], strict=False):
+        if start < covered:  # a label inside a function
+            continue
+        aliases = sorted(group, key=_preference)
+        names = tuple(dict.fromkeys(alias.name for alias in aliases if alias.name))
+        size = max(alias.size for alias in aliases if alias.name or not names)
+        unwound = max(alias.size for alias in aliases)
+        if names and size:
+            end = min(start + size, limit)
+        elif unwound:
+            end = min(start + unwound, following)
+        elif is_complete or not names:
+            end = following
+        else:  # what follows its entry may be a stripped neighbour
+            end = start + 1
+        covered = end
+        yield Function(start, end, names, bool(names and size), aliases[0].is_arm_mode)
+
+
+def _preference(symbol: Symbol) -> tuple[bool, bool, bool, int, str]:
+    """Order the names of one address so that `free` comes before `__libc_free`."""
+    underscores = len(symbol.name) - len(symbol.name.lstrip("_"))
+    return not symbol.name, not symbol.size, symbol.is_local, underscores, symbol.name

@@ -1,0 +1,180 @@
+"""The index of one file: all that resolution needs of it, in a form that is read in place.
+
+After a preamble and a JSON header come these sections, each aligned to 8 bytes:
+
+    starts, ends, flags   one entry for each function, in order of address
+    name_ends, names      the functions' names, aliases parted by NUL
+    page_order            the functions' positions, ordered by their offset in a page
+    lines                 the DWARF table
+    code0, code1, ...     the machine code of each span
+"""
+
+import json
+import mmap
+import struct
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from symbols.binaries.contents import Identity, Span
+from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
+from symbols.binaries.function_table import Function
+
+#: Raise it when the layout, or what the indexer finds in a binary, changes.
+VERSION = 1
+MAGIC = b"CRASHIDX"
+#: The magic, the version and the length of the header.
+PREAMBLE = struct.Struct("<8sII")
+SMALLEST_PAGE = 4096
+SIZED, ARM_MODE = 1, 2
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Offers:
+    """What a file has to give. A richer file compares as greater."""
+
+    has_lines: bool
+    has_symbols: bool
+    has_code: bool
+
+
+def write(
+    path: Path,
+    identity: Identity,
+    offers: Offers,
+    functions: Iterable[Function],
+    spans: list[Span],
+    binary: memoryview,
+    lines: bytes,
+) -> None:
+    sections = _function_sections(functions) | {"lines": memoryview(lines)}
+    for number, span in enumerate(spans):
+        if span.offset is not None:
+            sections[f"code{number}"] = binary[span.offset : span.offset + span.size]
+    layout, position = {}, 0
+    for name, section in sections.items():
+        layout[name] = (position, section.nbytes)
+        position += section.nbytes + _padding(section.nbytes)
+    header = json.dumps(
+        {
+            "identity": asdict(identity),
+            "offers": asdict(offers),
+            "spans": [(span.address, span.address + span.size) for span in spans],
+            "sections": layout,
+            "length": position,
+        }
+    ).encode()
+    header += b" " * _padding(len(header))
+    with path.open("wb") as file:
+        file.write(PREAMBLE.pack(MAGIC, VERSION, len(header)) + header)
+        for section in sections.values():
+            file.write(section)
+            file.write(bytes(_padding(section.nbytes)))
+
+
+def _function_sections(functions: Iterable[Function]) -> dict[str, memoryview]:
+    starts, ends, name_ends = array("Q"), array("Q"), array("Q", [0])
+    flags, names = bytearray(), bytearray()
+    for function in functions:
+        starts.append(function.start)
+        ends.append(function.end)
+        flags.append(SIZED * function.is_sized | ARM_MODE * function.is_arm_mode)
+        names += "\0".join(function.names).encode()
+        name_ends.append(len(names))
+    order = array("I", sorted(range(len(starts)), key=lambda at: starts[at] % SMALLEST_PAGE))
+    return {
+        "starts": memoryview(starts),
+        "ends": memoryview(ends),
+        "flags": memoryview(flags),
+        "name_ends": memoryview(name_ends),
+        "names": memoryview(names),
+        "page_order": memoryview(order),
+    }
+
+
+def _padding(length: int) -> int:
+    return -length % 8
+
+
+class Index:
+    """An index, mapped into memory. Every address is a virtual address in the binary."""
+
+    def __init__(self, path: Path) -> None:
+        """Raise OutdatedError for a file that is of another version, or not whole."""
+        try:
+            with path.open("rb") as file:
+                data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            magic, version, header_length = PREAMBLE.unpack_from(data)
+            if (magic, version) != (MAGIC, VERSION):
+                raise OutdatedError(f"{path.name} is not an index of version {VERSION}.")
+            header = json.loads(bytes(data[PREAMBLE.size :][:header_length]))
+        except (ValueError, struct.error) as error:
+            raise OutdatedError(f"{path.name} is damaged.") from error
+        body = data[PREAMBLE.size + header_length :]
+        if len(body) != header["length"]:
+            raise OutdatedError(f"{path.name} is not whole.")
+        sections = {name: body[at : at + size] for name, (at, size) in header["sections"].items()}
+
+        self.identity = Identity(**header["identity"])
+        self.offers = Offers(**header["offers"])
+        self._spans: list[tuple[int, int, memoryview | None]] = [
+            (start, end, sections.get(f"code{number}"))
+            for number, (start, end) in enumerate(header["spans"])
+        ]
+        self._starts = sections["starts"].cast("Q")
+        self._ends = sections["ends"].cast("Q")
+        self._flags = sections["flags"]
+        self._name_ends = sections["name_ends"].cast("Q")
+        self._names = sections["names"]
+        self._page_order = sections["page_order"].cast("I")
+        self._lines = Lines(sections["lines"]) if self.offers.has_lines else None
+
+    def function_at(self, address: int) -> Function | None:
+        position = bisect_right(self._starts, address) - 1
+        if position < 0 or address >= self._ends[position]:
+            return None
+        return self._function(position)
+
+    def name_before(self, address: int) -> tuple[str, ...]:
+        """Return the names that a tool which ignores function bounds would give an address."""
+        name_end = self._name_ends[bisect_right(self._starts, address)]
+        return self._function(bisect_left(self._name_ends, name_end) - 1).names if name_end else ()
+
+    def starts_like(self, address: int, page_size: int) -> Iterator[int]:
+        """Yield the function starts that lie a whole number of pages away from an address."""
+
+        def in_page(position: int) -> int:
+            return self._starts[position] % SMALLEST_PAGE
+
+        first = bisect_left(self._page_order, address % SMALLEST_PAGE, key=in_page)
+        last = bisect_right(self._page_order, address % SMALLEST_PAGE, key=in_page)
+        starts = (self._starts[position] for position in self._page_order[first:last])
+        return (start for start in starts if (address - start) % page_size == 0)
+
+    def lines_at(self, address: int) -> list[SourceLine]:
+        if self._lines is None or not self.is_code(address) or address < self.identity.base:
+            return []
+        return self._lines.at(address - self.identity.base)
+
+    def is_code(self, address: int) -> bool:
+        return any(start <= address < end for start, end, _ in self._spans)
+
+    def code(self, address: int, length: int) -> bytes:
+        """Return up to `length` bytes of machine code."""
+        for start, end, code in self._spans:
+            if code is not None and start <= address < end:
+                return bytes(code[address - start :][:length])
+        return b""
+
+    def _function(self, position: int) -> Function:
+        names = self._names[self._name_ends[position] : self._name_ends[position + 1]]
+        flags = self._flags[position]
+        return Function(
+            self._starts[position],
+            self._ends[position],
+            tuple(str(names, "utf-8").split("\0")) if names else (),
+            bool(flags & SIZED),
+            bool(flags & ARM_MODE),
+        )

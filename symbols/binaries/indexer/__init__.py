@@ -1,0 +1,1 @@
+"""The child process that runs native parsers on uploaded files."""

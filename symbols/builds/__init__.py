@@ -1,0 +1,1 @@
+"""The installation's stored builds: receiving, indexing, finding and deleting them."""

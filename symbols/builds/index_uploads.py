@@ -1,0 +1,137 @@
+"""The work list of uploaded builds: unpack, index, store."""
+
+from collections import Counter
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from django.db import transaction
+
+from symbols.base import jobs, storage
+from symbols.binaries import file_types, local_files
+from symbols.binaries.archives import Found, Skipped
+from symbols.binaries.contents import Identity, RefusalError
+from symbols.binaries.indexer.process import Indexer
+from symbols.builds import index_cache, orphans
+from symbols.builds.receive import bump_revisions, remove_from_storage
+from symbols.lookup.build_names import base_name, build_name, name_keys
+from symbols.models import Build, BuildFile, BuildName, BuildUpload
+
+#: An app has thousands of files that are no binaries, and an answer need not list them all.
+MAX_SKIPPED_LISTED = 200
+
+
+def index_pending() -> int:
+    """Index the uploads that are waiting, and return how many there were."""
+    if not jobs.due(BuildUpload.objects.all()).exists():
+        return 0
+    with Indexer(storage.limits()) as indexer:
+        return jobs.drain(BuildUpload.objects.all(), partial(_process, indexer))
+
+
+def _process(indexer: Indexer, claim: jobs.Claim[BuildUpload]) -> None:
+    # Each binary is committed by itself, so no lock is held for long. Storing one twice is
+    # harmless, which makes it safe to take over an upload that was left half done.
+    (upload,) = claim.jobs
+    files: list[BuildFile] = []
+    with storage.scratch() as folder:
+        storage.fetch(str(upload.file), folder / "upload")
+        try:
+            found, skipped = indexer.unpack(folder / "upload", upload.name, folder)
+        except RefusalError as error:
+            found, skipped = [], [Skipped(upload.name, str(error))]
+        for binary in found:
+            try:
+                files.append(_store(indexer, binary, upload.app_version))
+            except RefusalError as error:
+                skipped.append(Skipped(binary.name, str(error)))
+    _finish(claim, files, skipped)
+
+
+def _store(indexer: Indexer, binary: Found, app_version: str) -> BuildFile:
+    sha256 = local_files.sha256(binary.path)
+    known = BuildFile.objects.filter(sha256=sha256).first()
+    if known and storage.exists(str(known.file)):
+        return _register(indexer.identify(binary.path), known, binary.name, app_version)
+    index = Path(f"{binary.path}.index")
+    identity, offers = indexer.index(binary.path, index)
+    file = BuildFile(
+        name=base_name(binary.name) or build_name(identity, ""),
+        size=binary.path.stat().st_size,
+        sha256=sha256,
+        index=index_cache.publish(index, sha256),
+        file=orphans.save(binary.path, "files"),
+        **asdict(offers),
+    )
+    return _register(identity, file, binary.name, app_version, lost=known)
+
+
+@transaction.atomic
+def _register(
+    identity: Identity, file: BuildFile, name: str, app_version: str, lost: BuildFile | None = None
+) -> BuildFile:
+    """Add a file, its names and its app version to its build, as far as they are new."""
+    build, _ = Build.objects.select_for_update().get_or_create(
+        build_id=identity.build_id,
+        defaults={
+            "name": build_name(identity, name),
+            "arch": identity.arch,
+            "id_is_derived": identity.id_is_derived,
+        },
+    )
+    if lost:
+        BuildFile.objects.filter(pk=lost.pk).delete()
+        remove_from_storage(lost)
+    stored = build.files.filter(sha256=file.sha256).first()
+    if stored is None:
+        if file.pk:
+            raise jobs.OutageError("The build was deleted while it was uploaded again.")
+        file.build = build
+        file.save()
+    elif not file.pk:  # another worker was quicker
+        remove_from_storage(file)
+    new_keys = name_keys(identity, name) - set(build.names.values_list("key", flat=True))
+    BuildName.objects.bulk_create(BuildName(build=build, key=key) for key in new_keys)
+    is_new_version = bool(app_version) and app_version not in build.app_versions
+    if is_new_version:
+        build.app_versions.append(app_version)
+    if identity.own_name:  # a debug file has none, so its own file's name stood in
+        build.name = build_name(identity, name)
+    build.save()
+    if stored is None or new_keys or is_new_version:
+        bump_revisions(build)
+    return stored or file
+
+
+@transaction.atomic
+def _finish(claim: jobs.Claim[BuildUpload], files: list[BuildFile], skipped: list[Skipped]) -> None:
+    for upload in claim.still_held():
+        # A later file may have renamed its build.
+        builds = {file.build.build_id: file.build for file in files}.values()
+        skipped.sort(key=lambda entry: entry.reason in file_types.UNREMARKABLE)
+        claim.rows().update(
+            builds=[{"build_id": b.build_id, "name": b.name, "arch": b.arch} for b in builds],
+            skipped=[entry._asdict() for entry in _shortened(skipped)],
+            file_hashes=sorted({file.sha256 for file in files}),
+            file="",
+        )
+        if files:
+            jobs.finish(claim.rows(), BuildUpload.Status.PROCESSED)
+        else:
+            jobs.finish(claim.rows(), BuildUpload.Status.REJECTED, _refusal(upload, skipped))
+        orphans.discard(str(upload.file))
+
+
+def _shortened(skipped: list[Skipped]) -> list[Skipped]:
+    listed, rest = skipped[:MAX_SKIPPED_LISTED], skipped[MAX_SKIPPED_LISTED:]
+    counts = Counter(entry.reason for entry in rest).most_common(MAX_SKIPPED_LISTED)
+    return listed + [Skipped(f"{count:,} more", reason) for reason, count in counts]
+
+
+def _refusal(upload: BuildUpload, skipped: list[Skipped]) -> str:
+    """Say why nothing was stored, by the most telling of the reasons."""
+    if skipped and skipped[0].name == upload.name:
+        return skipped[0].reason
+    if skipped and skipped[0].reason not in file_types.UNREMARKABLE:
+        return f"Nothing in it was usable. {skipped[0].name}: {skipped[0].reason}"
+    return file_types.NO_BUILDS

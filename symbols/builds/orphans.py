@@ -1,0 +1,49 @@
+"""Keeping the storage in step with the rows that refer to it, whenever a process is killed.
+
+No transaction spans both. So a file is noted before it is stored and before it is deleted, and a
+sweep settles old notes. Files without a note are left alone: to an empty or restored database,
+every build would look unused.
+"""
+
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from symbols.base import storage
+from symbols.models import BuildFile, BuildUpload, LooseFile
+
+#: By then, whoever stored a file has either written its row or died.
+SETTLED_AFTER = timedelta(days=1)
+
+
+def save(path: Path, folder: str) -> str:
+    """Store a local file for a row that is yet to be written, and return its name."""
+    name = storage.new_name(folder)
+    LooseFile.objects.create(name=name)
+    storage.save(path, name)
+    return name
+
+
+def discard(*names: str) -> None:
+    """Delete files once the transaction that lets go of them has committed."""
+    for name in names:
+        LooseFile.objects.create(name=name)
+        transaction.on_commit(partial(storage.delete, name))
+
+
+def sweep() -> None:
+    for note in LooseFile.objects.filter(noted_at__lt=timezone.now() - SETTLED_AFTER):
+        if not (_is_in_use(note.name) or storage.delete(note.name)):
+            return  # The storage is down, and the next sweep carries on.
+        note.delete()
+
+
+def _is_in_use(name: str) -> bool:
+    return (
+        BuildFile.objects.filter(Q(file=name) | Q(index=name)).exists()
+        or BuildUpload.objects.filter(file=name).exists()
+    )

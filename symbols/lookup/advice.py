@@ -1,0 +1,78 @@
+"""Why a frame has no name, and what to upload."""
+
+from symbols.lookup.build_names import lookup_key
+from symbols.lookup.image import Image
+from symbols.lookup.match import Catalog, Module, Outcome
+
+NO_MODULE = (
+    "The address lies in no known library: a wild jump, a damaged stack or generated code. "
+    "No upload can name it."
+)
+MANAGED_CODE = "This is Java, Kotlin or generated code, which no native build can name."
+ONLY_THE_APK = (
+    "The report names the APK, but not the library in it, and gives no build id. Link with "
+    "-Wl,--build-id and a SONAME. Android 9 and older print neither."
+)
+NO_ADDRESS = "The report gives no address for this frame. Send the full report."
+NO_LOAD_ADDRESS = (
+    "The report does not say where {name} was loaded. Send it with its Binary Images section, "
+    "or with the output of lldb's `image list`."
+)
+APPLE_SYSTEM = (
+    "{name} is part of the OS. On a Mac that has debugged a device with this OS build, upload "
+    "its folder from ~/Library/Developer/Xcode/iOS DeviceSupport. Apple removes most private names."
+)
+ELF_SYSTEM = (
+    "{name} is part of the OS or the device's drivers. Upload the copy from a device with the "
+    "same OS build (`adb pull`), or from its system image."
+)
+APPLE_FILES = "its dSYM, from the .xcarchive or the build's products"
+ELF_FILES = "the unstripped library or native-debug-symbols.zip from the same build"
+
+
+def unmatched(
+    outcome: Outcome, module: Module, catalog: Catalog, *, is_apple: bool, is_system: bool
+) -> str:
+    """Explain a module for which no build was settled on."""
+    name = module.name or "this binary"
+    files = APPLE_FILES if is_apple else ELF_FILES
+    if outcome is Outcome.AMBIGUOUS:
+        return f"The report has no build id, and several builds of {name} fit it. Choose one."
+    if outcome is Outcome.NEEDS_CODE:
+        return (
+            f"The report has no build id, and a debug file alone cannot confirm {name}. Upload "
+            "the binary itself as well, or send a report that has the id (in lldb: `image list`)."
+        )
+    if outcome is Outcome.UNPROVEN:
+        return (
+            f"The report has no build id, and too few frames in {name} to confirm a stored build. "
+            "Send a report that has the id (in lldb: `image list`)."
+        )
+    if is_system:
+        return (APPLE_SYSTEM if is_apple else ELF_SYSTEM).format(name=name)
+    if outcome is Outcome.MISMATCH:
+        return (
+            f"No stored build of {name} fits this stack. Upload the one that crashed, and {files}."
+        )
+    if not module.build_id:
+        return f"No build of {name} is stored. Upload the binary that crashed, and {files}."
+    key = lookup_key(module.name, None)
+    has_namesake = key and catalog.build_ids(key)
+    others = " Other builds of that name are, but ids must match." if has_namesake else ""
+    return f"Build {module.build_id} of {name} is not stored.{others} Upload {files}."
+
+
+def unnamed(image: Image, address: int, name: str | None, *, is_system: bool) -> str:
+    """Explain an address that its build has no name for."""
+    name = name or "this binary"
+    if not image.is_code(address):
+        return f"The address lies outside the code of {name}, so the frame is probably not real."
+    if is_system:
+        return f"The stored copy of {name} has no name here: OS libraries keep few private ones."
+    if image.has_lines:
+        return (
+            f"Even the debug information of {name} has no function here. It is a linker's stub, "
+            "or code that was stripped before linking."
+        )
+    files = APPLE_FILES if image.format == "macho" else ELF_FILES
+    return f"The stored copy of {name} is stripped of this function's name. Upload {files}."

@@ -1,0 +1,87 @@
+"""The instructions around an address, through capstone, which is loaded when first needed."""
+
+import re
+from collections import deque
+from typing import Any, NamedTuple
+
+from symbols.lookup import cpu_features
+from symbols.lookup.image import Image
+
+BEFORE, AFTER = 6, 4
+LONGEST_INSTRUCTION = 15
+#: Instructions of varying length are decoded from the function's start, if that is this near.
+MAX_RUN_UP = 16 * 1024
+#: How lldb lists an instruction that is newer than itself: ".long 0x04bf5820 ; unknown opcode".
+UNDECODED = re.compile(r"\.(?:long|inst|word)\s+0x(?P<word>[0-9a-f]{8})\b")
+
+
+class Decoded(NamedTuple):
+    address: int
+    text: str
+    feature: str | None
+
+
+def around(image: Image, address: int, shift: int = 0) -> list[Decoded]:
+    """Decode the code near a virtual address. `shift` is added to every address shown."""
+    function = image.function_at(address)
+    decoder = _decoder(image.arch, is_arm_mode=bool(function and function.is_arm_mode))
+    if decoder is None or not image.code(address, 1) or address + shift < 0:
+        return []
+    start = max(function.start, -shift) if function else address
+    first = _first_to_show(decoder, image, start, address)
+    reach = (AFTER + 1) * (LONGEST_INSTRUCTION if image.arch.startswith("x86") else 4)
+    listing = _decode(decoder, image.code(first, address - first + reach), first + shift)
+    earlier = sum(instruction.address < address + shift for instruction in listing)
+    end = (function.end if function else address + reach) + shift
+    return [
+        instruction for instruction in listing[: earlier + 1 + AFTER] if instruction.address < end
+    ]
+
+
+def feature_of(text: str, arch: str | None) -> str | None:
+    """Name the feature that a line of a debugger's own listing needs."""
+    if arch in (None, "arm64") and (undecoded := UNDECODED.match(text)):
+        code = int(undecoded["word"], 16).to_bytes(4, "little")
+        return _decode(_decoder("arm64"), code, 0)[0].feature
+    return cpu_features.feature_in_text(text)
+
+
+def _first_to_show(decoder: Any, image: Image, start: int, address: int) -> int:
+    if image.arch == "arm64":
+        return address - 4 * min(BEFORE, (address - start) // 4)
+    if not 0 < address - start <= MAX_RUN_UP:
+        return address
+    run_up = deque(decoder.disasm_lite(image.code(start, address - start), start), maxlen=BEFORE)
+    # Data among the code can put the decoder out of step.
+    in_step = run_up and all(mnemonic != ".byte" for _, _, mnemonic, _ in run_up)
+    return int(run_up[0][0]) if in_step and sum(run_up[-1][:2]) == address else address
+
+
+def _decode(decoder: Any, code: bytes, address: int) -> list[Decoded]:
+    decoder.detail = True
+    listing = []
+    for instruction in decoder.disasm(code, address):
+        text = f"{instruction.mnemonic} {instruction.op_str}".strip()
+        groups = map(instruction.group_name, instruction.groups) if instruction.id else ()
+        feature = cpu_features.feature_in_groups(
+            filter(None, groups)
+        ) or cpu_features.feature_in_text(text)
+        listing.append(Decoded(instruction.address, text, feature))
+    return listing
+
+
+def _decoder(arch: str, *, is_arm_mode: bool = False) -> Any:
+    """Make a decoder. One cannot be shared, for it keeps state and threads may overlap."""
+    import capstone as cs
+
+    modes = {
+        "arm64": (cs.CS_ARCH_AARCH64, cs.CS_MODE_ARM),
+        "arm": (cs.CS_ARCH_ARM, cs.CS_MODE_ARM if is_arm_mode else cs.CS_MODE_THUMB),
+        "x86": (cs.CS_ARCH_X86, cs.CS_MODE_32),
+        "x86_64": (cs.CS_ARCH_X86, cs.CS_MODE_64),
+    }
+    if arch not in modes:
+        return None
+    decoder = cs.Cs(*modes[arch])
+    decoder.skipdata = True
+    return decoder

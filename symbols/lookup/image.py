@@ -1,0 +1,89 @@
+"""A build as a whole: the indexes of its files, combined."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from symbols.binaries.demangle.names import demangle
+from symbols.binaries.dwarf import SourceLine
+from symbols.binaries.function_table import Function
+from symbols.binaries.index import Index
+
+#: Crashes share most of their frames, so an image keeps its latest answers.
+MAX_REMEMBERED = 1024
+
+
+class Location(NamedTuple):
+    """What a build says of one address. Names are demangled."""
+
+    #: Where the function starts, which is known for many that have no name.
+    start: int | None = None
+    #: The function's names, the best first.
+    names: tuple[str, ...] = ()
+    file: str | None = None
+    line: int | None = None
+    #: The calls inlined at the address, the innermost first.
+    inlined: tuple[SourceLine, ...] = ()
+
+
+class Image:
+    """Every address is a virtual address in the binary."""
+
+    def __init__(self, indexes: Iterable[Index]) -> None:
+        self._indexes = sorted(indexes, key=lambda index: index.offers, reverse=True)
+        identity = self._indexes[0].identity
+        self.build_id = identity.build_id
+        self.format = identity.format
+        self.arch = identity.arch
+        self.base = identity.base
+        self.has_code = any(index.offers.has_code for index in self._indexes)
+        self.has_symbols = any(index.offers.has_symbols for index in self._indexes)
+        self.has_lines = any(index.offers.has_lines for index in self._indexes)
+        self._located: dict[int, Location] = {}
+
+    def locate(self, address: int) -> Location:
+        if (location := self._located.get(address)) is None:
+            if len(self._located) >= MAX_REMEMBERED:
+                self._located.clear()
+            location = self._located[address] = self._locate(address)
+        return location
+
+    def _locate(self, address: int) -> Location:
+        function = self.function_at(address)
+        start, names = (function.start, function.names) if function else (None, ())
+        lines = self._lines_at(address)
+        if not lines:
+            if function and self._is_past_its_dwarf(function):
+                return Location()
+            return Location(start, tuple(map(demangle, names)))
+        *inlined, outer = lines
+        # Where the linker folded equal functions into one, the lines are those of this one.
+        if outer.function and (outer.function in names or not names):
+            names = tuple(dict.fromkeys((outer.function, *names)))
+        calls = (SourceLine(name and demangle(name), file, line) for name, file, line in inlined)
+        return Location(start, tuple(map(demangle, names)), outer.file, outer.line, tuple(calls))
+
+    def function_at(self, address: int) -> Function | None:
+        """Find the function around an address. One file's starts bound another's names."""
+        found = [function for index in self._indexes if (function := index.function_at(address))]
+        return max(found, key=lambda f: (f.is_sized, f.start, bool(f.names)), default=None)
+
+    def names_before(self, address: int) -> list[str]:
+        """Return what a tool that takes the nearest symbol may have called an address."""
+        return [demangle(name) for index in self._indexes for name in index.name_before(address)]
+
+    def starts_like(self, address: int, page_size: int) -> set[int]:
+        """Return the function starts that lie a whole number of pages away from an address."""
+        return {start for index in self._indexes for start in index.starts_like(address, page_size)}
+
+    def is_code(self, address: int) -> bool:
+        return self._indexes[0].is_code(address)
+
+    def code(self, address: int, length: int) -> bytes:
+        return next((code for index in self._indexes if (code := index.code(address, length))), b"")
+
+    def _lines_at(self, address: int) -> list[SourceLine]:
+        return self._indexes[0].lines_at(address)
+
+    def _is_past_its_dwarf(self, function: Function) -> bool:
+        """A dSYM has no function starts, so only its DWARF tells where a function ends."""
+        return not (self.has_code or function.is_sized) and bool(self._lines_at(function.start))
