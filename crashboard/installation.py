@@ -23,7 +23,7 @@ def migrate() -> None:
     executor = MigrationExecutor(connection)
     require_known(executor.loader, executor.loader.applied_migrations, "The database")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        with alone():
+        with startup_lock():
             call_command("migrate", interactive=False, verbosity=0)
 
 
@@ -50,14 +50,14 @@ def require_known(loader: MigrationLoader, applied: Iterable[tuple[str, str]], w
 def prepare() -> None:
     """Migrate, and give a new installation its first project."""
     migrate()
-    with alone():
+    with startup_lock():
         if not User.objects.exists():
             Project.objects.get_or_create(slug=DEFAULT_PROJECT, defaults={"name": "Default"})
 
 
 def create_first_admin() -> str | None:
     """Create the user `admin` if there is no user at all, and return its password."""
-    with alone():
+    with startup_lock():
         if User.objects.exists():
             return None
         password = secrets.token_urlsafe(12)
@@ -66,7 +66,7 @@ def create_first_admin() -> str | None:
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def startup_lock() -> Iterator[None]:
     """Keep out the other processes that are starting, on other machines too."""
     if connection.vendor != "postgresql":
         with locks.exclusive("setup"):

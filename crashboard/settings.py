@@ -108,7 +108,7 @@ LOGGING = {
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },
-    "filters": {"unrepeated": {"()": "crashboard.monitoring.logs.Unrepeated"}},
+    "filters": {"unrepeated": {"()": "crashboard.monitoring.logs.RepeatFilter"}},
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["unrepeated"]}
     },
@@ -153,7 +153,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "crashboard.api.schema.Schema",
     "DEFAULT_METADATA_CLASS": None,
-    "EXCEPTION_HANDLER": "crashboard.api.views.base.handle_exception",
+    "EXCEPTION_HANDLER": "crashboard.api.errors.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Crashboard",

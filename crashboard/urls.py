@@ -1,14 +1,14 @@
 from django.urls import include, path
 
 from crashboard.api.views.docs import DocsView
-from crashboard.monitoring import health
+from crashboard.monitoring import health, metrics
 from crashboard.web import errors
 
 urlpatterns = [
     path("api/", include("crashboard.api.urls")),
     path("api/docs/", DocsView.as_view(), name="api-docs"),
     path("healthz", health.healthz, name="healthz"),
-    path("metrics", health.Metrics.as_view(), name="metrics"),
+    path("metrics", metrics.Metrics.as_view(), name="metrics"),
     path("", include("crashboard.accounts.urls")),
     path("", include("crashboard.dashboard.urls")),
     path("", include("crashboard.digests.urls")),

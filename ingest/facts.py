@@ -104,7 +104,7 @@ class Facts:
 
     def corrected(self, corrections: Metadata) -> "Facts":
         """Overrule these facts. A build or a beta mark does not outlive its version."""
-        said = _said(corrections)
+        said = _facts_in(corrections)
         changes: dict[str, Any] = {
             name: getattr(said, name)
             for name in ("os_name", "os_version", "os_build", "app_version", "device", "tags")
@@ -114,11 +114,11 @@ class Facts:
         if not same_version:
             changes.setdefault("os_build", "")
         still_beta = self.beta and same_version and "os_build" not in changes
-        return _settled(replace(self, beta=said.beta or still_beta, **changes))
+        return _normalised(replace(self, beta=said.beta or still_beta, **changes))
 
 
-def establish(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:
-    said = _said(metadata)
+def facts_of(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:
+    said = _facts_in(metadata)
     os_name = crash.os_name or said.os_name
     if not os_name and crash.platform is Platform.APPLE:
         os_name = apple_platform
@@ -127,7 +127,7 @@ def establish(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:
         not crash.os_version or said.os_version in {"", crash.os_version}
     )
     said_os = said if agrees else Facts()
-    return _settled(
+    return _normalised(
         Facts(
             os_name=_cut(os_name),
             os_version=_cut(crash.os_version) or said_os.os_version,
@@ -144,18 +144,18 @@ def establish(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:
 
 def time_of(crash: Crash, metadata: Metadata, zone: tzinfo, received_at: datetime) -> datetime:
     """Return the best time that is known, in UTC and never after the upload."""
-    for moment in (stated_time(crash, zone, received_at), said_time(metadata)):
+    for moment in (reported_time(crash, zone, received_at), metadata_time(metadata)):
         if moment and moment >= EARLIEST:
             return min(moment, received_at).astimezone(UTC)
     return received_at
 
 
-def said_time(metadata: Metadata) -> datetime | None:
+def metadata_time(metadata: Metadata) -> datetime | None:
     text = metadata.get("occurred_at")
     return datetime.fromisoformat(text) if text else None
 
 
-def stated_time(crash: Crash, zone: tzinfo, received_at: datetime) -> datetime | None:
+def reported_time(crash: Crash, zone: tzinfo, received_at: datetime) -> datetime | None:
     if not crash.occurred_at:
         return None
     moment = crash.occurred_at.replace(tzinfo=crash.occurred_at.tzinfo or zone)
@@ -172,7 +172,7 @@ def stated_time(crash: Crash, zone: tzinfo, received_at: datetime) -> datetime |
     return None
 
 
-def _said(metadata: Metadata) -> Facts:
+def _facts_in(metadata: Metadata) -> Facts:
     """Read metadata the way people write it: "ios" is iOS, and "iOS 26.4 beta" is three facts."""
     name, version = _cut(metadata.get("os_name")), _cut(metadata.get("os_version"))
     build, beta = _cut(metadata.get("os_build")), False
@@ -190,7 +190,7 @@ def _said(metadata: Metadata) -> Facts:
     )
 
 
-def _settled(facts: Facts) -> Facts:
+def _normalised(facts: Facts) -> Facts:
     """Spell the version as its OS does, and mark a beta that only the build shows."""
     if facts.os_name.endswith("OS") and facts.os_version.count(".") == 2:
         facts = replace(facts, os_version=facts.os_version.removesuffix(".0"))

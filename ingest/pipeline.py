@@ -7,18 +7,18 @@ from django.db.models import QuerySet
 
 from ingest.models import Project, Upload
 from ingest.traces.analyse import Analysis, analyse
-from ingest.uploads.read import Sighting, read_upload
+from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.store import find_traces, store_crashes
 from symbols.base.batches import grouped
-from symbols.base.jobs import Claim, drain, finish
-from symbols.builds.receive import StoredCatalog
+from symbols.base.jobs import Lease, drain, finish
+from symbols.builds.catalog import StoredCatalog
 
 BATCH_SIZE = 200
 #: Larger uploads are read one at a time, which bounds a worker's memory.
 BATCHED_BYTES = 256 * 1024
 PORTION_FRAMES = 20_000
 
-Readings = dict[Upload, tuple[list[Sighting], str]]
+Readings = dict[Upload, tuple[list[UploadedCrash], str]]
 
 
 def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 0) -> int:
@@ -27,7 +27,7 @@ def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 
     While uploads stream in, pausing for `linger` seconds lets more of them share each batch.
     """
 
-    def process_and_linger(claim: Claim[Upload]) -> None:
+    def process_and_linger(claim: Lease[Upload]) -> None:
         process(claim)
         if 1 < len(claim.jobs) < BATCH_SIZE:
             time.sleep(linger)
@@ -39,7 +39,7 @@ def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 
     return small + drain(uploads.filter(size__gt=BATCHED_BYTES), process)
 
 
-def process(claim: Claim[Upload]) -> None:
+def process(claim: Lease[Upload]) -> None:
     catalog = StoredCatalog()
     for project_id, uploads in grouped(claim.jobs, lambda upload: upload.project_id).items():
         project = Project.objects.get(pk=project_id)
@@ -69,7 +69,7 @@ def read_in_portions(uploads: list[Upload], project: Project) -> Iterator[Readin
 
 
 def analyse_new_stacks(
-    project: Project, sightings: list[Sighting], catalog: StoredCatalog
+    project: Project, sightings: list[UploadedCrash], catalog: StoredCatalog
 ) -> dict[str, Analysis]:
     """Resolve and sign each stack that the project has not seen before."""
     crashes = {sighting.digest: sighting.crash for sighting in reversed(sightings)}

@@ -19,7 +19,7 @@ from ingest.crash import (
 )
 from ingest.grouping import is_system
 from symbols.lookup import advice, disassembly
-from symbols.lookup.address import Address, Placement, Role, without_signature, without_thumb_bit
+from symbols.lookup.address import Address, Placement, Role, without_pac, without_thumb_bit
 from symbols.lookup.image import Image, Location
 from symbols.lookup.inference import names_agree
 from symbols.lookup.match import Catalog, Match, Module, Outcome, match
@@ -242,7 +242,7 @@ def _disassemble(top: Site, placement: Placement | None) -> list[Instruction]:
     if (virtual := placement.virtual(top.address)) is None:
         return []
     printed = top.frame.address
-    shift = 0 if printed is None else without_signature(printed, placement.image) - virtual
+    shift = 0 if printed is None else without_pac(printed, placement.image) - virtual
     current = placement.instruction(virtual, Role.CURRENT)
     return [
         Instruction(address, text, address == current + shift, feature)

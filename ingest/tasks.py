@@ -2,7 +2,7 @@ from celery import shared_task
 
 from ingest import pipeline
 from ingest.counts import growth
-from ingest.maintenance.delete import apply_retention
+from ingest.maintenance.retention import apply_retention
 from ingest.traces.refresh import find_outdated, refresh_pending
 
 

@@ -24,7 +24,7 @@ from crashboard.backups.manifest import (
 )
 from crashboard.config import data_folder
 from symbols.base import storage
-from symbols.binaries.limits import MB
+from symbols.base.units import MB
 
 #: `migrate` fills these by itself.
 _GENERATED = {"auth.Permission", "contenttypes.ContentType"}
@@ -34,7 +34,7 @@ def restore_backup(zipped: zipfile.ZipFile) -> Manifest:
     """Restore everything. If that fails, the installation is still empty."""
     manifest = _manifest(zipped)
     migrations = {(app, name) for app, name in manifest.migrations}
-    with installation.alone():
+    with installation.startup_lock():
         loader = MigrationLoader(connection)
         installation.require_known(loader, migrations, "The backup")
         installation.require_known(loader, loader.applied_migrations, "The database")

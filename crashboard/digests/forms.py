@@ -49,7 +49,7 @@ class SubscriptionForm(forms.ModelForm[Subscription]):
             subscription.token = new_token()
             changed.add("token")
         subscription.save(update_fields=changed)
-        scheduling.hurry(subscription.digests.all())
+        scheduling.make_due(subscription.digests.all())
         return subscription
 
 

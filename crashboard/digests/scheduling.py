@@ -49,7 +49,7 @@ def queue_test(subscription: Subscription) -> None:
     _add(draft(subscription, is_test=True))
 
 
-def hurry(digests: QuerySet[Digest]) -> None:
+def make_due(digests: QuerySet[Digest]) -> None:
     """End the pause of digests that wait for another try."""
     digests.filter(status=Digest.Status.PENDING, claim=None).update(due_at=timezone.now())
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 from crashboard.digests.mail.entries import one_line
 from crashboard.digests.mail.message import DigestMail
 from crashboard.digests.models import Digest, Subscription
-from symbols.base.jobs import Claim, drain, due, finish
+from symbols.base.jobs import Lease, drain, due, finish
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ def send_pending() -> int:
     return drain(Digest.objects.select_related("subscription__project", "subscription__user"), send)
 
 
-def send(claim: Claim[Digest]) -> None:
+def send(claim: Lease[Digest]) -> None:
     (digest,) = claim.jobs
     claim.rows().update(tried_at=timezone.now())
     mail = DigestMail(digest)
@@ -53,7 +53,7 @@ def send(claim: Claim[Digest]) -> None:
             connection.close()
 
 
-def _deliver(claim: Claim[Digest], mail: DigestMail) -> None:
+def _deliver(claim: Lease[Digest], mail: DigestMail) -> None:
     try:
         mail.send()
     except OSError as error:
@@ -66,7 +66,7 @@ def _deliver(claim: Claim[Digest], mail: DigestMail) -> None:
         finish(claim.rows(), Digest.Status.PROCESSED, detail)
 
 
-def _reject(claim: Claim[Digest], detail: str) -> None:
+def _reject(claim: Lease[Digest], detail: str) -> None:
     """Give up on this mail, and hand its news back to the subscriber's next one."""
     logger.warning("%s", detail)
     with transaction.atomic():
@@ -78,7 +78,7 @@ def _reject(claim: Claim[Digest], detail: str) -> None:
             finish(claim.rows(), Digest.Status.REJECTED, detail)
 
 
-def _postpone(claim: Claim[Digest], detail: str) -> None:
+def _postpone(claim: Lease[Digest], detail: str) -> None:
     """Try again later. An outage costs no attempt."""
     logger.warning("%s", detail)
     claim.rows().update(
@@ -86,7 +86,7 @@ def _postpone(claim: Claim[Digest], detail: str) -> None:
     )
 
 
-def _postpone_all(claim: Claim[Digest], detail: str) -> None:
+def _postpone_all(claim: Lease[Digest], detail: str) -> None:
     """Spare every other digest its own wait for the same dead server."""
     _postpone(claim, detail)
     waiting = due(Digest.objects.filter(claim=None))

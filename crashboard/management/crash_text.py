@@ -16,7 +16,7 @@ from symbols.base.text import escaped
 @dataclass
 class Result:
     report: Crash
-    signature: grouping.Signature
+    signature: grouping.ComputedSignature
 
 
 def show(console: Console, file: str, results: list[Result], detail: str | None) -> None:

@@ -17,7 +17,7 @@ from crashboard.management.terminal import plural, progress_bar
 from ingest.facts import Metadata
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
 from symbols.base.text import escaped
-from symbols.binaries.limits import MB
+from symbols.base.units import MB
 from symbols.binaries.local_files import holds_builds
 
 #: Folders of code, whose other files (plists, images, headers) are no crash reports.

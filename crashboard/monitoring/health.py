@@ -1,32 +1,23 @@
 """/healthz for a load balancer, and /metrics for Prometheus."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
 from django.db import DatabaseError, InterfaceError
-from django.db.models import Count, Min, Sum
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.db.models import Min
+from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from drf_spectacular.utils import extend_schema
-from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
-from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.registry import Collector
-from rest_framework.exceptions import PermissionDenied
-from rest_framework.request import Request
 
-from crashboard.accounts.models import Scope
-from crashboard.api.access import token_of
-from crashboard.api.views.base import View
 from crashboard.queues import QUEUES, JobQueue
 from crashboard.web.errors import RETRY_AFTER
-from ingest.models import Issue, Project
+from ingest.models import Project
 from symbols.base import storage
-from symbols.base.jobs import Job, OutageError
+from symbols.base.errors import OutageError
 
 logger = logging.getLogger(__name__)
 
@@ -77,37 +68,3 @@ def _outcome(check: Callable[[], object]) -> str:
         logger.warning("A health check failed: %s", error)
         return "down"
     return "ok"
-
-
-class Gauges(Collector):
-    """Figures from the database, so every web process reports the same."""
-
-    def collect(self) -> Iterator[Metric]:
-        jobs = GaugeMetricFamily("crashboard_jobs", "Unfinished jobs.", labels=["queue", "status"])
-        ages = GaugeMetricFamily(
-            "crashboard_oldest_pending_seconds", "Longest wait for a worker.", labels=["queue"]
-        )
-        for lane in QUEUES:
-            jobs.add_metric([lane.name, "pending"], lane.jobs.filter(due_at__isnull=False).count())
-            jobs.add_metric(
-                [lane.name, "failed"], lane.jobs.filter(status=Job.Status.FAILED).count()
-            )
-            ages.add_metric([lane.name], oldest_pending_seconds(lane))
-        labels = ["project", "status"]
-        issues = GaugeMetricFamily("crashboard_issues", "Issues.", labels=labels)
-        crashes = GaugeMetricFamily("crashboard_crashes", "Crashes counted.", labels=labels)
-        rows = Issue.objects.live().values_list("project__slug", "status")
-        for *key, issue_count, crash_count in rows.annotate(Count("pk"), Sum("count")):
-            issues.add_metric(key, issue_count)
-            crashes.add_metric(key, crash_count)
-        yield from (jobs, ages, issues, crashes)
-
-
-class Metrics(View):
-    scopes = {"GET": (Scope.READ,)}
-
-    @extend_schema(exclude=True)
-    def get(self, request: Request) -> HttpResponse:
-        if token_of(request).project_id:
-            raise PermissionDenied("Metrics cover every project, so this needs a token for all.")
-        return HttpResponse(generate_latest(Gauges()), content_type=CONTENT_TYPE_LATEST)

@@ -34,7 +34,7 @@ class Formatter(logging.Formatter):
         return f"{line}\n{''.join(_traceback(error, set()))}".rstrip()
 
 
-class Unrepeated(logging.Filter):
+class RepeatFilter(logging.Filter):
     """Let each message through once a minute."""
 
     def __init__(self) -> None:
@@ -84,7 +84,7 @@ def _is_outage(error: BaseException) -> bool:
         return True
     if not apps.ready:
         return False
-    from symbols.base.jobs import is_outage  # Logging is set up before models can be imported.
+    from symbols.base.errors import is_outage  # Logging is set up before models can be imported.
 
     return is_outage(error)
 

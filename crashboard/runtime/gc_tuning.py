@@ -1,7 +1,7 @@
 import gc
 
 
-def collect_less() -> None:
+def reduce_collections() -> None:
     """Call this once a process has started: what it has loaded by then stays for good.
 
     Reading crashes makes many short-lived objects, each few hundred of which would start a

@@ -55,7 +55,7 @@ def _load() -> Any:
     threading.Thread(target=_die_with_parent, name="lifeline", daemon=True).start()
     from crashboard.wsgi import application
 
-    gc_tuning.collect_less()
+    gc_tuning.reduce_collections()
     return application
 
 

@@ -27,7 +27,7 @@ MESSAGE_SECONDS = 10
 
 def run_worker(*, pool: str, crash_slots: int = 1, with_scheduler: bool = False) -> None:
     app.conf.crash_slots = crash_slots
-    gc_tuning.collect_less()
+    gc_tuning.reduce_collections()
 
     def start_threads(_consumer: object) -> None:
         threading.Thread(target=watch, name="watcher", daemon=True).start()

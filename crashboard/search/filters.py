@@ -29,7 +29,7 @@ class SearchError(ValueError):
 
 
 @dataclass(frozen=True)
-class Asker:
+class SearchContext:
     project: Project
     user: User | None
 
@@ -38,7 +38,7 @@ def new_since() -> datetime:
     return timezone.now() - NEW_FOR
 
 
-def text(asker: Asker, value: str) -> Q:
+def text(asker: SearchContext, value: str) -> Q:
     traces = Trace.objects.filter(signature__issue=OuterRef("pk"))
     found = Q(title__icontains=value) | Q(signal__iexact=value)
     found |= Q(Exists(traces.filter(search_text__contains=value.lower())))
@@ -60,7 +60,7 @@ def _has(model: type[IssueFacet | IssueOs | Filing | Signature], *where: Q, **eq
     return Q(Exists(model.objects.filter(*where, issue=OuterRef("pk"), **equal)))
 
 
-def _facet(key: str, asker: Asker, value: str) -> Q:
+def _facet(key: str, asker: SearchContext, value: str) -> Q:
     wanted = _like("value", value)
     if key == "tag" and ":" not in value:
         wanted |= Q(value__istartswith=f"{value}:")
@@ -69,7 +69,7 @@ def _facet(key: str, asker: Asker, value: str) -> Q:
     return Q(pk__in=IssueFacet.objects.filter(key=key, value__in=spellings).values("issue"))
 
 
-def _on_system(asker: Asker, value: str, **more: object) -> Q:
+def _on_system(asker: SearchContext, value: str, **more: object) -> Q:
     match = _OS_VERSION.fullmatch(value)
     assert match  # Every part is optional.
     name, beta = OS_NAMES.get((match["name"] or "").lower(), ""), bool(match["beta"])
@@ -95,12 +95,12 @@ def _versions(project: Project, version: str, is_exact: bool) -> set[str]:
     return set(days.values_list("os_version", flat=True).distinct())
 
 
-def _module(asker: Asker, value: str) -> Q:
+def _module(asker: SearchContext, value: str) -> Q:
     modules = TraceModule.objects.filter(trace__signature__issue=OuterRef("pk"))
     return Q(Exists(modules.filter(_like("name", value))))
 
 
-def _assignee(asker: Asker, value: str) -> Q:
+def _assignee(asker: SearchContext, value: str) -> Q:
     if value.lower() == "none":
         return Q(assignee=None)
     if value.lower() != "me":
@@ -110,7 +110,7 @@ def _assignee(asker: Asker, value: str) -> Q:
     return Q(assignee=asker.user)
 
 
-def _upstream(asker: Asker, value: str) -> Q:
+def _upstream(asker: SearchContext, value: str) -> Q:
     choices = {state: _has(Filing, state=state) for state in Filing.State.values}
     choices |= {"any": _has(Filing), "none": ~_has(Filing)}
     if value.lower() not in choices:
@@ -118,14 +118,14 @@ def _upstream(asker: Asker, value: str) -> Q:
     return choices[value.lower()]
 
 
-def _past_fix(asker: Asker) -> Q:
+def _past_fix(asker: SearchContext) -> Q:
     filed = asker.project.issues.filter(
         pk__in=Filing.objects.exclude(fixed_in_version="").values("issue")
     )
     return Q(pk__in=filings.past_fix_ids(filed.only("project")))
 
 
-_STATES: dict[str, Callable[[Asker], Q]] = {
+_STATES: dict[str, Callable[[SearchContext], Q]] = {
     "open": lambda _: Q(status=Issue.Status.OPEN),
     "resolved": lambda _: Q(status=Issue.Status.RESOLVED),
     "ignored": lambda _: Q(status=Issue.Status.IGNORED),
@@ -145,13 +145,13 @@ _STATES: dict[str, Callable[[Asker], Q]] = {
 }
 
 
-def _state(asker: Asker, value: str) -> Q:
+def _state(asker: SearchContext, value: str) -> Q:
     if value.lower() not in _STATES:
         raise SearchError(f"is: takes {', '.join(_STATES)}; not “{value}”.")
     return _STATES[value.lower()](asker)
 
 
-FILTERS: dict[str, Callable[[Asker, str], Q]] = {
+FILTERS: dict[str, Callable[[SearchContext, str], Q]] = {
     "is": _state,
     "os": partial(_facet, "os"),
     "os_version": _on_system,

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from crashboard.accounts.models import User
 from crashboard.search import filters, terms
-from crashboard.search.filters import FILTERS, Asker, SearchError
+from crashboard.search.filters import FILTERS, SearchContext, SearchError
 from crashboard.search.terms import Term
 from ingest.models import Issue, Project
 
@@ -45,7 +45,7 @@ def matching_issues(
     project: Project, wanted: list[Term], user: User | None = None
 ) -> QuerySet[Issue]:
     """Every term must hold, but terms that offer values for the same thing are alternatives."""
-    asker = Asker(project, user)
+    asker = SearchContext(project, user)
     conditions: dict[object, Q] = defaultdict(Q)
     for term in wanted:
         condition = FILTERS.get(term.key, filters.text)(asker, term.value)

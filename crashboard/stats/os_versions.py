@@ -1,6 +1,6 @@
 """OS versions as pages name, order, colour and filter by them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -9,11 +9,8 @@ from django.db.models import Q
 from ingest.models import Environment
 from ingest.versions import VersionKey, version_key
 
-#: How many colours charts.css defines.
-COLOURS = 12
 
-
-class System(NamedTuple):
+class OsVersion(NamedTuple):
     """An OS version. What is unknown is ""."""
 
     name: str
@@ -23,11 +20,11 @@ class System(NamedTuple):
     is_major: bool = False
 
     @classmethod
-    def of(cls, environment: Environment) -> "System":
+    def of(cls, environment: Environment) -> "OsVersion":
         return cls(environment.os_name, environment.os_version, environment.beta)
 
     @classmethod
-    def from_params(cls, params: Mapping[str, str]) -> "System | None":
+    def from_params(cls, params: Mapping[str, str]) -> "OsVersion | None":
         """Undo `params`."""
         if "os" not in params:
             return None
@@ -51,8 +48,8 @@ class System(NamedTuple):
         return self.label if self.is_major and self.version else f"={self.label}"
 
     @property
-    def major(self) -> "System":
-        return System(self.name, self.version.partition(".")[0], is_major=True)
+    def major(self) -> "OsVersion":
+        return OsVersion(self.name, self.version.partition(".")[0], is_major=True)
 
     @property
     def order(self) -> tuple[bool, bool, str, VersionKey, str, bool]:
@@ -68,19 +65,3 @@ class System(NamedTuple):
         else:
             version &= Q((f"{prefix}beta", self.beta))
         return Q((f"{prefix}os_name", self.name)) & version
-
-
-class Palette:
-    """Gives each version of a page one colour, whatever the range. A beta has its release's."""
-
-    def __init__(self, systems: Iterable[System]) -> None:
-        known = sorted((system for system in systems if system.version), key=lambda s: s.order)
-        releases = dict.fromkeys((system.name, system.version) for system in known)
-        self._colours = {release: index % COLOURS for index, release in enumerate(releases)}
-        for system in known:
-            self._colours.setdefault(system.major[:2], self._colours[system[:2]])
-
-    def css(self, system: System) -> str:
-        grey = {"": "unknown", "Android": "unknown-android"}.get(system.name, "unknown-other")
-        colour = self._colours.get(system[:2], grey)
-        return f"colour-{colour}" + " beta" * system.beta

@@ -17,7 +17,7 @@ MIN_GAP = 0.10
 MIN_ODDS = 2
 #: The chance of any claim about an issue that is like the rest.
 FALSE_ALARMS = 0.01
-MAX_CLAIMS = 6
+MAX_EXCESSES = 6
 
 #: A key and a value of `Facts.facets()`.
 Facet = tuple[str, str]
@@ -30,7 +30,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Claim:
+class Excess:
     key: str
     value: str
     count: int
@@ -75,7 +75,7 @@ class Claim:
         return chance
 
 
-def find(issue: Sample, project: Sample, tests: int | None = None) -> list[Claim]:
+def find(issue: Sample, project: Sample, tests: int | None = None) -> list[Excess]:
     """Return the claims that hold, widest gap first. `project` includes the issue's crashes.
 
     `tests` is how many facets the project has, if `project` does not list them all.
@@ -85,14 +85,14 @@ def find(issue: Sample, project: Sample, tests: int | None = None) -> list[Claim
     dilution = min((c.other_share / c.share for c in claims if c.key == "os"), default=1)
     claims = [claim for claim in claims if _beyond_os(claim, dilution).holds(threshold)]
     claims.sort(key=lambda claim: (claim.other_share - claim.share, claim.key, claim.value))
-    return claims[:MAX_CLAIMS]
+    return claims[:MAX_EXCESSES]
 
 
 def is_comparable(issue: Sample, project: Sample) -> bool:
     return issue.crashes >= MIN_CRASHES and project.crashes - issue.crashes >= MIN_OTHERS
 
 
-def _candidates(issue: Sample, project: Sample) -> Iterator[Claim]:
+def _candidates(issue: Sample, project: Sample) -> Iterator[Excess]:
     ours, everyone = _pool_sizes(issue), _pool_sizes(project)
     for facet, count in issue.counts.items():
         pool = _pool(facet)
@@ -101,10 +101,10 @@ def _candidates(issue: Sample, project: Sample) -> Iterator[Claim]:
         # The two samples are read one after the other, and crashes may come or go between.
         is_consistent = count <= ours[pool] and 0 <= other_count <= others
         if is_consistent and facet != ("emulator", "no"):
-            yield Claim(*facet, count, ours[pool], other_count, others)
+            yield Excess(*facet, count, ours[pool], other_count, others)
 
 
-def _beyond_os(claim: Claim, dilution: float) -> Claim:
+def _beyond_os(claim: Excess, dilution: float) -> Excess:
     """Recount as if the others' crashes with this facet were all on the OS that stands out.
 
     Otherwise every Android phone would stand out in an Android issue, only because many of the

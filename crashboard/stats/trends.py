@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from crashboard.stats.os_versions import System
+from crashboard.stats.os_versions import OsVersion
 from ingest.facts import EARLIEST
 from ingest.models import Issue, IssueDay, Project, ProjectDay
 
@@ -16,7 +16,7 @@ Days = QuerySet[IssueDay] | QuerySet[ProjectDay]
 
 @dataclass(frozen=True)
 class Series:
-    system: System
+    system: OsVersion
     counts: list[int]
 
     @property
@@ -88,7 +88,7 @@ def _trend(rollup: Days, days: int | None, exact: bool) -> Trend:
     counts: dict[tuple[str, str, bool], list[int]] = defaultdict(lambda: [0] * length)
     for day, name, version, beta, count in rows:
         counts[name, version, beta][(day - first).days] = count
-    series = [Series(System(*key), own) for key, own in counts.items()]
+    series = [Series(OsVersion(*key), own) for key, own in counts.items()]
     series.sort(key=lambda each: each.system.order)
     trend = Trend([first + timedelta(offset) for offset in range(length)], series)
     return trend if exact else trend.by_major()

@@ -126,9 +126,9 @@ class Library(TrackerFields):
         if Library.objects.filter(project=self.project_id, name=self.name).exclude(pk=self.pk):
             raise ValidationError({"name": "This project already has a library of that name."})
 
-    def compiled(self) -> owner_rules.Library:
+    def compiled(self) -> owner_rules.OwnerRule:
         symbols, modules = Globs(read_patterns(self.symbols)), Globs(read_patterns(self.modules))
-        return owner_rules.Library(self.name, symbols, modules, self.tracker)
+        return owner_rules.OwnerRule(self.name, symbols, modules, self.tracker)
 
 
 class Filing(models.Model):

@@ -22,7 +22,7 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Library:
+class OwnerRule:
     """A project, the code that it owns and its tracker: an entry of owners.toml, or a user's."""
 
     name: str
@@ -35,7 +35,7 @@ class Library:
     advice: str = ""
 
 
-def _load(entry: dict[str, Any]) -> Library:
+def _load(entry: dict[str, Any]) -> OwnerRule:
     classes = [f"{start}{c}*" for start in entry.get("class_prefixes", ()) for c in ascii_uppercase]
     tracker = None
     if data := entry.get("tracker"):
@@ -45,7 +45,7 @@ def _load(entry: dict[str, Any]) -> Library:
             "checklist": tuple(data.get("checklist", ())),
         }
         tracker = Tracker(**data | converted)
-    return Library(
+    return OwnerRule(
         name=entry["name"],
         symbols=Globs([*entry.get("symbols", ()), *classes]),
         modules=Globs(entry.get("modules", ())),

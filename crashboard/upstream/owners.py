@@ -6,20 +6,20 @@ from functools import lru_cache
 from itertools import takewhile
 
 from crashboard.upstream.findings.rules import blames_the_caller, is_illegal_instruction
-from crashboard.upstream.owner_rules import KNOWN, Kind, Library
+from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
 from crashboard.upstream.trackers import Tracker
 from ingest.crash import Crash, Platform
 from ingest.grouping import Rules, is_system, short_name
 from ingest.grouping.calls import Call, after_handlers, calls_of
 from ingest.grouping.rules import Role
 
-__all__ = ["Kind", "Library", "Owner", "chain"]
+__all__ = ["Kind", "Owner", "OwnerRule", "chain"]
 
 MAX_OWNERS = 8
 APP = "Your app"
 
 _SYSTEMS = {library.platform: library for library in KNOWN.values() if library.platform}
-_OTHER_SYSTEM = Library(
+_OTHER_SYSTEM = OwnerRule(
     "The operating system", kind=Kind.SYSTEM, advice="Report it to the system's maker."
 )
 _DRIVERS = [library for library in KNOWN.values() if library.kind is not Kind.LIBRARY]
@@ -39,12 +39,12 @@ class Owner:
 
 
 def chain(
-    crash: Crash, libraries: Sequence[Library] = (), own_tracker: Tracker | None = None
+    crash: Crash, libraries: Sequence[OwnerRule] = (), own_tracker: Tracker | None = None
 ) -> list[Owner]:
     """Return who should hear of the crash, best first. `libraries` beat the built-in ones."""
     advice = "" if own_tracker else "Set the project's own tracker in its settings to file there."
-    app = Library(APP, tracker=own_tracker, kind=Kind.APP, advice=advice)
-    owned: dict[Library, list[Call]] = {}
+    app = OwnerRule(APP, tracker=own_tracker, kind=Kind.APP, advice=advice)
+    owned: dict[OwnerRule, list[Call]] = {}
     for library, call in _attribute(crash, libraries, app):
         owned.setdefault(library, []).append(call)
     owners = [
@@ -64,8 +64,8 @@ def chain(
 
 
 def _attribute(
-    crash: Crash, own: Sequence[Library], app: Library
-) -> Iterator[tuple[Library, Call]]:
+    crash: Crash, own: Sequence[OwnerRule], app: OwnerRule
+) -> Iterator[tuple[OwnerRule, Call]]:
     """Yield each call that somebody answers for, with its owner."""
     calls = _accountable_calls(crash)
     # Symbols come first, because one file often holds several projects.
@@ -89,7 +89,7 @@ def _accountable_calls(crash: Crash) -> list[Call]:
     return [call for call in above_root if call.is_located and call.is_accountable]
 
 
-def _by_symbol(call: Call, own: Sequence[Library], platform: Platform | None) -> Library | None:
+def _by_symbol(call: Call, own: Sequence[OwnerRule], platform: Platform | None) -> OwnerRule | None:
     name, module = _function(call), call.frame.module
     if library := next((library for library in own if name in library.symbols), None):
         return library
@@ -100,11 +100,11 @@ def _by_symbol(call: Call, own: Sequence[Library], platform: Platform | None) ->
     return _known_symbol(name)
 
 
-def _by_module(module: str | None, own: Sequence[Library]) -> Library | None:
+def _by_module(module: str | None, own: Sequence[OwnerRule]) -> OwnerRule | None:
     return _first_with(module, own) or _known_module(module)
 
 
-def _enclosing(calls: list[Call], matches: list[Library | None], index: int) -> Library | None:
+def _enclosing(calls: list[Call], matches: list[OwnerRule | None], index: int) -> OwnerRule | None:
     """Give a library's private function to the owner of the function that called it.
 
     It shows as an unnamed frame, or as a plain C name on the way into another known library.
@@ -121,16 +121,16 @@ def _enclosing(calls: list[Call], matches: list[Library | None], index: int) -> 
 
 
 @lru_cache(maxsize=4_096)
-def _known_symbol(name: str | None) -> Library | None:
+def _known_symbol(name: str | None) -> OwnerRule | None:
     return next((library for library in KNOWN.values() if name in library.symbols), None)
 
 
 @lru_cache(maxsize=4_096)
-def _known_module(module: str | None) -> Library | None:
+def _known_module(module: str | None) -> OwnerRule | None:
     return _first_with(module, KNOWN.values())
 
 
-def _first_with(module: str | None, libraries: Iterable[Library]) -> Library | None:
+def _first_with(module: str | None, libraries: Iterable[OwnerRule]) -> OwnerRule | None:
     return next((library for library in libraries if module in library.modules), None)
 
 
@@ -138,7 +138,7 @@ def _function(call: Call) -> str | None:
     return short_name(call.function) if call.function else None
 
 
-def _owner(library: Library, calls: Sequence[Call], is_top: bool) -> Owner:
+def _owner(library: OwnerRule, calls: Sequence[Call], is_top: bool) -> Owner:
     # A name that the library claims is better evidence, and a better search, than any other.
     claimed = (call for call in calls if not is_top and _function(call) in library.symbols)
     call = next(claimed, None) or next((call for call in calls if call.name), calls[0])

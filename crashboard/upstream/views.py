@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
-from crashboard.upstream import filings
+from crashboard.upstream import filings, issue_owners
 from crashboard.upstream.forms import FilingForm, LibraryForm, OwnTrackerForm
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.models import Issue, Project
@@ -34,7 +34,7 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
     issue = _issue(pk)
     if issue.pk != pk:
         return redirect("issue-upstream", issue.pk)
-    answer = filings.answer(issue)
+    answer = issue_owners.answer(issue)
     owners = []
     for target in answer.targets:
         urls = {"Searching": target.search_url, "Filing": target.url}
@@ -54,7 +54,7 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @requires(Scope.READ)
 def download_report(request: HttpRequest, pk: int) -> HttpResponse:
-    answer = filings.answer(_issue(pk))
+    answer = issue_owners.answer(_issue(pk))
     headers = {"Content-Disposition": content_disposition_header(True, answer.filename)}
     return HttpResponse(answer.report, "text/markdown; charset=utf-8", headers=headers)
 

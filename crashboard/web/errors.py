@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from symbols.base.jobs import is_outage
+from symbols.base.errors import is_outage
 
 RETRY_AFTER = {"Retry-After": "5"}
 

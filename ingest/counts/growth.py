@@ -13,7 +13,7 @@ from symbols.base.batches import chunked
 WEEK = timedelta(days=7)
 
 
-def measure(issue_ids: Iterable[int]) -> None:
+def update_growth(issue_ids: Iterable[int]) -> None:
     """Call this inside `Project.locked`, after the issues' days changed."""
     this_week = timezone.now().date() + timedelta(days=1) - WEEK
     days = IssueDay.objects.filter(issue=OuterRef("pk"), day__gte=this_week - WEEK)
@@ -28,5 +28,5 @@ def start_new_day() -> None:
     today = timezone.now().date()
     for pk in Project.objects.exclude(growth_day=today).values_list("pk", flat=True):
         with Project.locked(pk) as project:
-            measure(list(project.issues.values_list("pk", flat=True)))
+            update_growth(list(project.issues.values_list("pk", flat=True)))
             Project.objects.filter(pk=pk).update(growth_day=today)

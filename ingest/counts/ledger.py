@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from django.db.models import F, Max, Min, Q, QuerySet
 
 from ingest.counts import growth
-from ingest.counts.upsert import Sum, Sums, Table, new_sums
+from ingest.counts.upsert import CountTable, Total, Totals, new_totals
 from ingest.facts import Facts
 from ingest.models import (
     Crash,
@@ -30,15 +30,15 @@ from ingest.models import (
 from symbols.base.batches import chunked
 
 _OS = ("os_name", "os_version", "beta")
-LEDGER = Table(Tally, ("trace_id", "day", "environment_id"), has_times=True)
-TRACES = Table(Trace, ("id",))
-ISSUES = Table(Issue, ("id",), has_times=True)
-ISSUE_DAYS = Table(IssueDay, ("issue_id", "day", *_OS))
-ISSUE_SYSTEMS = Table(IssueOs, ("project_id", "issue_id", *_OS), has_times=True)
-ISSUE_FACETS = Table(IssueFacet, ("issue_id", "key", "value"))
-PROJECT_DAYS = Table(ProjectDay, ("project_id", "day", *_OS))
-PROJECT_FACETS = Table(ProjectFacet, ("project_id", "key", "value"))
-ISSUE_ROLLUPS = (ISSUE_DAYS, ISSUE_SYSTEMS, ISSUE_FACETS)
+LEDGER = CountTable(Tally, ("trace_id", "day", "environment_id"), has_times=True)
+TRACES = CountTable(Trace, ("id",))
+ISSUES = CountTable(Issue, ("id",), has_times=True)
+ISSUE_DAYS = CountTable(IssueDay, ("issue_id", "day", *_OS))
+ISSUE_OS_VERSIONS = CountTable(IssueOs, ("project_id", "issue_id", *_OS), has_times=True)
+ISSUE_FACETS = CountTable(IssueFacet, ("issue_id", "key", "value"))
+PROJECT_DAYS = CountTable(ProjectDay, ("project_id", "day", *_OS))
+PROJECT_FACETS = CountTable(ProjectFacet, ("project_id", "key", "value"))
+ISSUE_ROLLUPS = (ISSUE_DAYS, ISSUE_OS_VERSIONS, ISSUE_FACETS)
 PROJECT_ROLLUPS = (PROJECT_DAYS, PROJECT_FACETS)
 
 
@@ -50,19 +50,19 @@ class Entry(NamedTuple):
     day: date
     environment_id: int
     facts: Facts
-    total: Sum
+    total: Total
 
 
 def entry_for(crash: Crash, facts: Facts) -> Entry:
     at = crash.occurred_at
     return Entry(
-        crash.issue_id, crash.trace_id, at.date(), crash.environment_id, facts, Sum(1, at, at)
+        crash.issue_id, crash.trace_id, at.date(), crash.environment_id, facts, Total(1, at, at)
     )
 
 
 def add(project: Project, entries: Iterable[Entry]) -> None:
     """Count new crashes."""
-    sums = summed(project, entries)
+    sums = totals_of(project, entries)
     for table in (LEDGER, *ISSUE_ROLLUPS, *PROJECT_ROLLUPS):
         table.add(sums[table])
     for table in (TRACES, ISSUES):
@@ -72,12 +72,12 @@ def add(project: Project, entries: Iterable[Entry]) -> None:
 
 
 @contextmanager
-def changing(project: Project, crash_ids: Collection[int]) -> Iterator[None]:
+def recounting(project: Project, crash_ids: Collection[int]) -> Iterator[None]:
     """Count these crashes anew after the block, which may change or delete them."""
     before = list(_crash_entries(crash_ids))
     yield
     after = list(_crash_entries(crash_ids))
-    sums = summed(project, [*map(_negated, before), *after])
+    sums = totals_of(project, [*map(_negated, before), *after])
     for table in (LEDGER, *PROJECT_ROLLUPS):
         table.add(sums[table])
     TRACES.add_to_existing(sums[TRACES])
@@ -91,7 +91,7 @@ def changing(project: Project, crash_ids: Collection[int]) -> Iterator[None]:
 def rebuild_issues(project: Project, issue_ids: Iterable[int]) -> None:
     """Sum these issues from the ledger, after traces moved between them."""
     for ids in chunked(issue_ids):
-        sums = summed(
+        sums = totals_of(
             project, ledger_entries(Tally.objects.filter(trace__signature__issue__in=ids))
         )
         for table in ISSUE_ROLLUPS:
@@ -102,26 +102,26 @@ def rebuild_issues(project: Project, issue_ids: Iterable[int]) -> None:
         _derive(ids)
 
 
-def forget_issue(project: Project, issue: Issue) -> None:
+def subtract_issue(project: Project, issue: Issue) -> None:
     """Take an issue that is about to be deleted out of the project's sums."""
     entries = ledger_entries(Tally.objects.filter(trace__signature__issue=issue))
-    sums = summed(project, map(_negated, entries))
+    sums = totals_of(project, map(_negated, entries))
     for table in PROJECT_ROLLUPS:
         table.add(sums[table])
     _drop_zeros(project)
 
 
-def summed(project: Project, entries: Iterable[Entry]) -> dict[Table, Sums]:
+def totals_of(project: Project, entries: Iterable[Entry]) -> dict[CountTable, Totals]:
     """Return what the entries add to each table."""
-    sums: dict[Table, Sums] = defaultdict(new_sums)
+    sums: dict[CountTable, Totals] = defaultdict(new_totals)
     ledger, traces, days = sums[LEDGER], sums[TRACES], sums[ISSUE_DAYS]
-    by_facts = new_sums()
+    by_facts = new_totals()
     for issue_id, trace_id, day, environment_id, facts, total in entries:
         ledger[trace_id, day, environment_id].add(total)
         traces[trace_id,].count += total.count
         days[issue_id, day, facts.os_name, facts.os_version, facts.beta].count += total.count
         by_facts[issue_id, facts].add(total)
-    issues, systems, facets = sums[ISSUES], sums[ISSUE_SYSTEMS], sums[ISSUE_FACETS]
+    issues, systems, facets = sums[ISSUES], sums[ISSUE_OS_VERSIONS], sums[ISSUE_FACETS]
     for (issue_id, facts), total in by_facts.items():
         issues[issue_id,].add(total)
         systems[project.pk, issue_id, facts.os_name, facts.os_version, facts.beta].add(total)
@@ -137,7 +137,7 @@ def ledger_entries(tallies: QuerySet[Tally]) -> Iterator[Entry]:
     facts = _facts_of(tallies)
     rows = tallies.values_list("trace__signature__issue", *LEDGER.key, *LEDGER.values)
     for issue_id, trace_id, day, environment_id, *total in rows.iterator():
-        yield Entry(issue_id, trace_id, day, environment_id, facts[environment_id], Sum(*total))
+        yield Entry(issue_id, trace_id, day, environment_id, facts[environment_id], Total(*total))
 
 
 def crash_entries(crashes: QuerySet[Crash]) -> Iterator[Entry]:
@@ -145,13 +145,13 @@ def crash_entries(crashes: QuerySet[Crash]) -> Iterator[Entry]:
     rows = crashes.values_list("issue", "trace", "environment", "occurred_at")
     for issue_id, trace_id, environment_id, at in rows.iterator():
         yield Entry(
-            issue_id, trace_id, at.date(), environment_id, facts[environment_id], Sum(1, at, at)
+            issue_id, trace_id, at.date(), environment_id, facts[environment_id], Total(1, at, at)
         )
 
 
 def _derive(issue_ids: Collection[int]) -> None:
     """Bring up to date what follows from these issues' sums, but is no sum itself."""
-    growth.measure(issue_ids)
+    growth.update_growth(issue_ids)
     is_first = Q(first_seen=F("issue__first_seen"))
     wrong = IssueOs.objects.filter(is_first ^ Q(is_first=True), issue__in=issue_ids)
     wrong.update(is_first=~F("is_first"))
@@ -169,7 +169,7 @@ def _facts_of(rows: QuerySet[Any]) -> dict[int, Facts]:
 
 def _negated(entry: Entry) -> Entry:
     total = entry.total
-    return entry._replace(total=Sum(-total.count, total.first_seen, total.last_seen))
+    return entry._replace(total=Total(-total.count, total.first_seen, total.last_seen))
 
 
 def _drop_zeros(project: Project) -> None:

@@ -13,27 +13,27 @@ Key = tuple[Any, ...]
 
 
 @dataclass(slots=True)
-class Sum:
+class Total:
     count: int = 0
     first_seen: datetime | None = None
     last_seen: datetime | None = None
 
-    def add(self, other: "Sum") -> None:
+    def add(self, other: "Total") -> None:
         self.count += other.count
         if other.first_seen and other.last_seen:
             self.first_seen = min(self.first_seen or other.first_seen, other.first_seen)
             self.last_seen = max(self.last_seen or other.last_seen, other.last_seen)
 
 
-Sums = dict[Key, Sum]
+Totals = dict[Key, Total]
 
 
-def new_sums() -> Sums:
-    return defaultdict(Sum)
+def new_totals() -> Totals:
+    return defaultdict(Total)
 
 
 @dataclass(frozen=True)
-class Table:
+class CountTable:
     """A model that holds a `Sum` for each value of `key`: with its times, or the count alone."""
 
     model: type[models.Model]
@@ -47,11 +47,11 @@ class Table:
     def rows(self, **filters: Any) -> QuerySet[Any]:
         return self.model._default_manager.filter(**filters)
 
-    def read(self, **filters: Any) -> Sums:
+    def read(self, **filters: Any) -> Totals:
         rows = self.rows(**filters).exclude(count=0).values_list(*self.key, *self.values)
-        return {row[: len(self.key)]: Sum(*row[len(self.key) :]) for row in rows.iterator()}
+        return {row[: len(self.key)]: Total(*row[len(self.key) :]) for row in rows.iterator()}
 
-    def add(self, sums: Sums) -> None:
+    def add(self, sums: Totals) -> None:
         """Add to the rows, creating those that are not there."""
         table = self.model._meta.db_table
         names = (*self.key, *self.values)
@@ -63,7 +63,7 @@ class Table:
             sums,
         )
 
-    def add_to_existing(self, sums: Sums) -> None:
+    def add_to_existing(self, sums: Totals) -> None:
         """Add to rows that are keyed by id and have columns of their own."""
         table = self.model._meta.db_table
         changes = self._changes(table, *["%s"] * len(self.values))
@@ -80,7 +80,7 @@ class Table:
             changes.append(f'"{name}" = CASE WHEN {old} {keeps} {new} THEN {old} ELSE {new} END')
         return ", ".join(changes)
 
-    def _execute(self, sql: str, names: Sequence[str], sums: Sums) -> None:
+    def _execute(self, sql: str, names: Sequence[str], sums: Totals) -> None:
         if not sums:
             return
         connection = connections[DEFAULT_DB_ALIAS]
@@ -90,7 +90,7 @@ class Table:
             "last_seen": connection.ops.adapt_datetimefield_value,
         }
 
-        def parameters(key: Key, total: Sum) -> Iterator[Any]:
+        def parameters(key: Key, total: Total) -> Iterator[Any]:
             for name in names:
                 value = key[self.key.index(name)] if name in self.key else getattr(total, name)
                 yield adapters[name](value) if name in adapters else value

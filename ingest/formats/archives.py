@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from gzip import GzipFile
 
-from ingest.formats.limits import Limits
+from ingest.formats.limits import ReportLimits
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
@@ -54,7 +54,7 @@ def is_container(data: bytes) -> bool:
 class Unpacker:
     """Takes one upload apart. All of its containers share one budget."""
 
-    limits: Limits
+    limits: ReportLimits
     #: What could not be opened, or only in part.
     problems: list[str] = field(default_factory=list)
     _members: int = 0

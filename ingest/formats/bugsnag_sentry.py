@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform
 from ingest.formats.android.frame_lines import mapped_frame
-from ingest.formats.apple.frame_symbols import describe, is_code, respell
+from ingest.formats.apple.frame_symbols import describe, is_code, strip_symbol_underscores
 from ingest.formats.fields.frames import HEX, base_name, name_frame
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.formats.unwrap import Document
@@ -87,7 +87,7 @@ def _new_crash(signal: str | None, exception: str | None) -> Crash:
 def _finished(crash: Crash | None) -> Iterator[Crash]:
     if not (crash and crash.frames):
         return
-    respell(crash.frames)
+    strip_symbol_underscores(crash.frames)
     modules = [frame.module or "" for frame in crash.frames]
     if crash.format == "crashlytics" or any(name.endswith(ANDROID_IMAGES) for name in modules):
         crash.platform, crash.os_name = Platform.ANDROID, ANDROID

@@ -8,7 +8,7 @@ class LimitError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class ReportLimits:
     #: Also after decompression.
     max_bytes: int = 64 * 1024 * 1024
     max_members: int = 100_000

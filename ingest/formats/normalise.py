@@ -1,9 +1,10 @@
 """What is done to every crash, whichever reader found it."""
 
 from ingest.crash import Crash, Frame
-from ingest.formats.fields.frames import doubt_names
+from ingest.formats.fields.frames import mark_doubtful_names
 from ingest.formats.fields.os_versions import is_beta
-from ingest.formats.limits import Limits
+from ingest.formats.fields.partial import mark_partial
+from ingest.formats.limits import ReportLimits
 
 MAX_MESSAGE = 8_000
 MAX_FACT = 200
@@ -20,13 +21,7 @@ SHORT_FACTS = (
 )
 
 
-def mark_partial(crash: Crash, note: str) -> None:
-    crash.partial = True
-    if note not in crash.notes:
-        crash.notes.append(note)
-
-
-def finish(crash: Crash, limits: Limits) -> None:
+def normalise(crash: Crash, limits: ReportLimits) -> None:
     if not crash.frames:
         crash.frames, crash.exception_frames = crash.exception_frames, []
     if not crash.frames:
@@ -41,7 +36,7 @@ def finish(crash: Crash, limits: Limits) -> None:
         )
     for stack in _stacks(crash):
         del stack[limits.max_frames :]
-        doubt_names(stack, crash.addressing)
+        mark_doubtful_names(stack, crash.addressing)
     crash.beta = crash.beta or is_beta(crash.os_name, crash.os_version, crash.os_build)
     if crash.os_version:  # stated by another copy
         crash.suggested_os_name = crash.suggested_os_version = None

@@ -98,7 +98,7 @@ GLUED_HEADING = re.compile(
 )
 
 
-def most_telling(details: list[str | None]) -> str:
+def best_explanation(details: list[str | None]) -> str:
     """Choose what to say of an upload, given what was said of each file in it."""
     if BUILD in details:
         return BUILD

@@ -3,7 +3,7 @@
 from itertools import accumulate
 
 from ingest.formats.archives import Unpacker
-from ingest.formats.limits import Limits
+from ingest.formats.limits import ReportLimits
 from ingest.formats.read_file import read_within_limits
 
 #: Each stands about once in a report of its kind.
@@ -19,7 +19,7 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
 
-def check_limits(data: bytes, limits: Limits) -> None:
+def check_limits(data: bytes, limits: ReportLimits) -> None:
     """Raise LimitError if the file is over a limit.
 
     Only a file that looks too deep or too full is read. One that does not look it, and is, meets

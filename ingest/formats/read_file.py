@@ -7,8 +7,8 @@ from ingest.crash import Crash
 from ingest.formats import not_a_crash
 from ingest.formats.archives import Unpacker
 from ingest.formats.copies.merge import merge_copies
-from ingest.formats.limits import LimitError, Limits
-from ingest.formats.normalise import finish
+from ingest.formats.limits import LimitError, ReportLimits
+from ingest.formats.normalise import normalise
 from ingest.formats.registry import BINARY_READERS, JSON_KEYS, MARKERS, TEXT_READERS
 from ingest.formats.suggested_os import suggest_os
 from ingest.formats.unwrap import decode, unwrap
@@ -18,7 +18,7 @@ from symbols.binaries.demangle.names import TimeBudgetError, time_budget
 MAX_COPIES = 8
 #: Of CPU time for one file. A real name takes microseconds, and a runaway one a quarter second.
 DEMANGLING_SECONDS = 3
-DEFAULT_LIMITS = Limits()
+DEFAULT_LIMITS = ReportLimits()
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ class Reading:
     detail: str | None = None
 
 
-def read(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Reading:
+def read(data: bytes, limits: ReportLimits = DEFAULT_LIMITS) -> Reading:
     """Return the crashes in a file of any kind, or the reason why it has none."""
     try:
         return read_within_limits(data, limits)
@@ -36,7 +36,7 @@ def read(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Reading:
         return Reading(detail=str(error))
 
 
-def read_within_limits(data: bytes, limits: Limits) -> Reading:
+def read_within_limits(data: bytes, limits: ReportLimits) -> Reading:
     """Like `read`, but raise LimitError."""
     try:
         with time_budget(DEMANGLING_SECONDS):
@@ -48,7 +48,7 @@ def read_within_limits(data: bytes, limits: Limits) -> Reading:
         ) from None
 
 
-def _read_files(data: bytes, limits: Limits) -> Reading:
+def _read_files(data: bytes, limits: ReportLimits) -> Reading:
     unpacker = Unpacker(limits)
     found: list[Crash] = []
     details = []
@@ -63,14 +63,14 @@ def _read_files(data: bytes, limits: Limits) -> Reading:
         raise limits.too_many_crashes()
     problems = list(dict.fromkeys(unpacker.problems))
     if not crashes:
-        return Reading(detail=" ".join(problems) or not_a_crash.most_telling(details))
+        return Reading(detail=" ".join(problems) or not_a_crash.best_explanation(details))
     for crash in crashes:
-        finish(crash, limits)
+        normalise(crash, limits)
         crash.notes += problems
     return Reading(crashes)
 
 
-def _read_file(name: str, data: bytes, limits: Limits) -> Reading:
+def _read_file(name: str, data: bytes, limits: ReportLimits) -> Reading:
     if detail := not_a_crash.name_binary(data, name):
         return Reading(detail=detail)
     for read_binary in BINARY_READERS:

@@ -3,7 +3,7 @@
 from ingest.grouping.calls import is_machinery
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.rules import RULES_VERSION, Rules, RulesError
-from ingest.grouping.signature import Decision, Signature, sign
+from ingest.grouping.signature import ComputedSignature, Decision, sign
 from ingest.grouping.similar import MIN_SIMILARITY, similarity, stack_terms
 from ingest.grouping.text.function_names import short_name
 from ingest.grouping.trace_hash import hash_trace
@@ -11,10 +11,10 @@ from ingest.grouping.trace_hash import hash_trace
 __all__ = [
     "MIN_SIMILARITY",
     "RULES_VERSION",
+    "ComputedSignature",
     "Decision",
     "Rules",
     "RulesError",
-    "Signature",
     "hash_trace",
     "is_driver",
     "is_machinery",

@@ -26,7 +26,7 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
-class Signature:
+class ComputedSignature:
     key: str
     title: str
     library: str | None
@@ -38,7 +38,7 @@ class Signature:
     decisions: list[Decision]
 
 
-def sign(crash: Crash, rules: Rules | None = None) -> Signature:
+def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
     result = walk(crash, rules or Rules.default())
     # The allocator words one corruption in many ways, and a fault's message is an older one.
     is_telling = result.fault is Fault.ABORT or not result.is_specific
@@ -48,7 +48,7 @@ def sign(crash: Crash, rules: Rules | None = None) -> Signature:
     weak = not result.is_conclusive and (not message or message in VAGUE_MESSAGES)
     thread = _thread(crash) if weak else ""
     main = titles.main_part(result)
-    return Signature(
+    return ComputedSignature(
         key=_key(result, f"{message} {thread}", death),
         title=titles.title(result, message, death),
         library=main.call.frame.module if main else None,

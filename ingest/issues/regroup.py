@@ -27,7 +27,7 @@ def find_signatures(project: Project, keys: Iterable[str]) -> dict[str, Signatur
     }
 
 
-def new_signature(signed: grouping.Signature, issue: Issue) -> Signature:
+def new_signature(signed: grouping.ComputedSignature, issue: Issue) -> Signature:
     return Signature(
         project_id=issue.project_id,
         key=signed.key,
@@ -39,7 +39,7 @@ def new_signature(signed: grouping.Signature, issue: Issue) -> Signature:
     )
 
 
-def regroup(project: Project, signed: Mapping[int, grouping.Signature]) -> None:
+def regroup(project: Project, signed: Mapping[int, grouping.ComputedSignature]) -> None:
     """Move traces, given by id, to the signatures that they have now."""
     stored = Trace.objects.filter(pk__in=signed).values_list(
         "pk", "signature", "signature__key", "signature__issue"
@@ -123,7 +123,7 @@ def update_titles(issue_ids: Iterable[int]) -> None:
         )
 
 
-def _parts(source: Signature, moves: Mapping[int, grouping.Signature]) -> Weights[str]:
+def _parts(source: Signature, moves: Mapping[int, grouping.ComputedSignature]) -> Weights[str]:
     """Count the signature's crashes by the key that they have now."""
     weights = Weights[str]()
     for pk, count in source.traces.order_by("serial").values_list("pk", "count"):

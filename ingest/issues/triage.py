@@ -11,7 +11,7 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.utils import timezone
 
 from ingest.counts import ledger
-from ingest.facts import EARLIEST, Metadata, said_time
+from ingest.facts import EARLIEST, Metadata, metadata_time
 from ingest.issues.regroup import merge_into, sync_issues
 from ingest.models import Activity, Crash, Environment, Issue, Project, Signature, Trace
 from symbols.base.jobs import requeue
@@ -92,9 +92,9 @@ def unmerge(merged: Issue, actor: Actor) -> Issue:
 
 def correct(crash: Crash, corrections: Metadata) -> Crash:
     """Overrule what the report and its sender said. The correction survives reprocessing."""
-    if (moment := said_time(corrections)) and not EARLIEST <= moment <= timezone.now():
+    if (moment := metadata_time(corrections)) and not EARLIEST <= moment <= timezone.now():
         raise TriageError(f"The time of a crash must lie between {EARLIEST.year} and now.")
-    with Project.locked(crash.project_id) as project, ledger.changing(project, [crash.pk]):
+    with Project.locked(crash.project_id) as project, ledger.recounting(project, [crash.pk]):
         crash = Crash.objects.select_related("environment").get(pk=crash.pk)
         facts = crash.environment.facts.corrected(corrections)
         # A new version can overrule an earlier correction of the OS's name or build.

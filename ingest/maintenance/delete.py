@@ -1,21 +1,14 @@
 """Deleting for good, and pruning by age."""
 
-from collections import Counter
 from dataclasses import replace
-from datetime import timedelta
 
-from django.conf import settings
-from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
 from ingest.counts import ledger
 from ingest.issues.regroup import update_titles
-from ingest.models import Crash, Issue, Project, Signature, Tally, Trace, Upload, packing
+from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
 from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import requeue
-from symbols.builds import orphans
-
-PRUNE_BATCH = 1000
 
 
 def delete_crash(crash: Crash) -> None:
@@ -24,7 +17,7 @@ def delete_crash(crash: Crash) -> None:
         row = Crash.objects.filter(pk=crash.pk)
         if not (current := row.first()):
             return
-        with ledger.changing(project, [crash.pk]):
+        with ledger.recounting(project, [crash.pk]):
             _delete_with_uploads(project, row)
         trace = current.trace
         if trace.count:
@@ -39,7 +32,7 @@ def delete_crash(crash: Crash) -> None:
 def delete_issue(issue: Issue) -> None:
     with Project.locked(issue.project_id) as project:
         issue = Issue.objects.get(pk=issue.pk).survivor()
-        ledger.forget_issue(project, issue)
+        ledger.subtract_issue(project, issue)
         _delete_with_uploads(project, issue.crashes.all())
         _delete_traces(Trace.objects.filter(signature__issue=issue))
         issue.delete()
@@ -52,46 +45,6 @@ def delete_project(project: Project) -> None:
             Upload.objects.filter(pk__in=ids).only("pk").delete()
         _delete_traces(project.traces.all())
         project.delete()
-
-
-def apply_retention() -> tuple[int, int]:
-    """Sweep the storage, apply retention, and return how many uploads and crashes went."""
-    orphans.sweep()
-    crash_days = settings.CRASHBOARD_KEEP_CRASHES_DAYS
-    # An upload that outlived its crashes would bring them back when it is read again.
-    upload_days = min(filter(None, (settings.CRASHBOARD_KEEP_UPLOADS_DAYS, crash_days)), default=0)
-    uploads = crashes = 0
-    now = timezone.now()
-    for project in Project.objects.all() if upload_days else ():
-        done = project.uploads.exclude(status__in=[Upload.Status.PENDING, Upload.Status.FAILED])
-        uploads += _prune_uploads(project, done.filter(created_at__lt=now - timedelta(upload_days)))
-        if crash_days:
-            old = project.crashes.filter(received_at__lt=now - timedelta(crash_days))
-            crashes += _prune_crashes(project, old)
-    return uploads, crashes
-
-
-def _prune_uploads(project: Project, uploads: QuerySet[Upload]) -> int:
-    pruned = 0
-    while ids := list(uploads.values_list("pk", flat=True)[:PRUNE_BATCH]):
-        with Project.locked(project.pk):
-            Upload.objects.filter(pk__in=ids).only("pk").delete()
-        pruned += len(ids)
-    return pruned
-
-
-def _prune_crashes(project: Project, crashes: QuerySet[Crash]) -> int:
-    pruned = 0
-    while True:
-        with Project.locked(project.pk):
-            rows = crashes.values_list("pk", "trace", "environment", "occurred_at")[:PRUNE_BATCH]
-            cells = Counter((trace, environment, at.date()) for _, trace, environment, at in rows)
-            if not cells:
-                return pruned
-            for (trace_id, environment_id, day), count in cells.items():
-                tally = Tally.objects.filter(trace=trace_id, environment=environment_id, day=day)
-                tally.update(pruned=F("pruned") + count)
-            pruned += Crash.objects.filter(pk__in=[row[0] for row in rows]).delete()[0]
 
 
 def _take_new_sample(trace: Trace) -> None:

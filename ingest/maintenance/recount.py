@@ -6,7 +6,7 @@ from django.db.models import F
 
 from ingest.counts import ledger
 from ingest.counts.ledger import ISSUE_ROLLUPS, ISSUES, LEDGER, PROJECT_ROLLUPS, TRACES
-from ingest.counts.upsert import Sums, Table
+from ingest.counts.upsert import CountTable, Totals
 from ingest.issues.regroup import sync_issues
 from ingest.models import Crash, Project, Tally, Trace
 
@@ -28,14 +28,14 @@ def rebuild_sums(project: Project) -> None:
         sync_issues(project, project.issues.values_list("pk", flat=True))
 
 
-def _from_ledger(project: Project) -> dict[Table, Sums]:
+def _from_ledger(project: Project) -> dict[CountTable, Totals]:
     tallies = Tally.objects.filter(trace__project=project)
-    return ledger.summed(project, ledger.ledger_entries(tallies))
+    return ledger.totals_of(project, ledger.ledger_entries(tallies))
 
 
 def _ledger_faults(project: Project) -> Iterator[str]:
     crashes = Crash.objects.filter(project=project)
-    found = ledger.summed(project, ledger.crash_entries(crashes))[LEDGER]
+    found = ledger.totals_of(project, ledger.crash_entries(crashes))[LEDGER]
     tallies = Tally.objects.filter(trace__project=project).exclude(count=F("pruned"))
     rows = tallies.values_list(*LEDGER.key, F("count") - F("pruned"))
     kept = {tuple(key): count for *key, count in rows.iterator()}

@@ -10,15 +10,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ingest import facts, grouping
-from ingest.crash import Crash as Report
+from ingest.crash import Crash as ParsedCrash
 from ingest.models import Crash, Project, Trace, Upload, packing
 from ingest.resolution import resolve
 from ingest.traces.refresh import refresh_pending
-from ingest.uploads.read import Sighting, read_upload
+from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.store import replace_crashes, replacement_facts, store_crashes
 from symbols.base.batches import chunked
 from symbols.base.jobs import finish, requeue
-from symbols.builds.receive import StoredCatalog
+from symbols.builds.catalog import StoredCatalog
 
 BATCH_SIZE = 200
 #: How long after a run was killed the workers regroup the stacks that it had read anew.
@@ -46,7 +46,7 @@ class Reprocessing:
         self.project, self.dry_run = project, dry_run
         self.changes = Changes()
         self._catalog = StoredCatalog()
-        self._signatures: dict[str, grouping.Signature] = {}
+        self._signatures: dict[str, grouping.ComputedSignature] = {}
         #: Trace id -> how many of its crashes were read again.
         self._seen = Counter[int]()
         self._claim = uuid.uuid4()
@@ -75,8 +75,8 @@ class Reprocessing:
         digests = dict(stored.values_list("pk", "trace__digest"))
         traces = Trace.objects.filter(crashes__in=known).select_related("signature")
         by_id = traces.only("chosen", "signature__key", "signature__issue").distinct().in_bulk()
-        changed: dict[int, Sighting] = {}
-        unmatched: list[Sighting] = []
+        changed: dict[int, UploadedCrash] = {}
+        unmatched: list[UploadedCrash] = []
         for upload in uploads.iterator(chunk_size=10):
             crashes = [crash for crash in known.values() if crash.upload_id == upload.pk]
             sightings, _ = read_upload(upload, self.project)
@@ -98,7 +98,7 @@ class Reprocessing:
         if not self.dry_run and (changed or found):
             self._write(changed, found)
 
-    def _write(self, changed: dict[int, Sighting], found: list[Sighting]) -> None:
+    def _write(self, changed: dict[int, UploadedCrash], found: list[UploadedCrash]) -> None:
         with Project.locked(self.project.pk) as project:
             crashes = Crash.objects.filter(pk__in=changed).select_related("environment")
             pairs = [(crash, changed[crash.pk]) for crash in crashes]
@@ -131,7 +131,7 @@ class Reprocessing:
             for trace in Trace.objects.filter(pk__in=ids).select_related("signature"):
                 self._note(trace, trace.digest, trace.sample, left[trace.pk])
 
-    def _note(self, trace: Trace, digest: str, crash: Report, count: int) -> None:
+    def _note(self, trace: Trace, digest: str, crash: ParsedCrash, count: int) -> None:
         if digest not in self._signatures:
             resolved = resolve(crash, self._catalog, chosen=trace.chosen)
             signed = grouping.sign(resolved, self.project.rules)
@@ -143,10 +143,10 @@ class Reprocessing:
 
 
 def _pairs(
-    crashes: list[Crash], sightings: list[Sighting], digests: dict[int, str]
-) -> Iterator[tuple[Crash | None, Sighting]]:
+    crashes: list[Crash], sightings: list[UploadedCrash], digests: dict[int, str]
+) -> Iterator[tuple[Crash | None, UploadedCrash]]:
     """Match an upload's sightings to its stored crashes, on the strongest evidence first."""
-    tests: tuple[Callable[[Crash, Sighting], bool], ...] = (
+    tests: tuple[Callable[[Crash, UploadedCrash], bool], ...] = (
         lambda crash, sighting: bool(crash.identity) and crash.identity == sighting.identity,
         lambda crash, sighting: digests[crash.pk] == sighting.digest,
         lambda crash, sighting: crash.position == sighting.position,
@@ -169,10 +169,10 @@ def _repeats_a_removed_crash(upload: Upload) -> bool:
     return Crash.objects.filter(pk__in=upload.repeats).count() < len(upload.repeats)
 
 
-def _differs(crash: Crash, sighting: Sighting) -> bool:
+def _differs(crash: Crash, sighting: UploadedCrash) -> bool:
     return (
         crash.position != sighting.position
         or crash.details != packing.pack_details(sighting.crash)
         or crash.environment.facts != replacement_facts(crash, sighting)
-        or crash.occurred_at != (facts.said_time(crash.corrections) or sighting.occurred_at)
+        or crash.occurred_at != (facts.metadata_time(crash.corrections) or sighting.occurred_at)
     )

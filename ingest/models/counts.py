@@ -8,7 +8,7 @@ from ingest.models.projects import Project
 from ingest.models.traces import Trace
 
 
-class Count(models.Model):
+class Counted(models.Model):
     count = models.BigIntegerField()
 
     class Meta:
@@ -18,7 +18,7 @@ class Count(models.Model):
         return str(self.count)
 
 
-class Span(Count):
+class CountedWithTimes(Counted):
     first_seen = models.DateTimeField()
     last_seen = models.DateTimeField()
 
@@ -45,7 +45,7 @@ class ByFacet(models.Model):
         abstract = True
 
 
-class Tally(Span):
+class Tally(CountedWithTimes):
     """The ledger. It outlives the crashes that retention prunes."""
 
     trace = models.ForeignKey(Trace, models.CASCADE, related_name="tallies", db_index=False)
@@ -61,7 +61,7 @@ class Tally(Span):
         ]
 
 
-class IssueDay(ByOs, Count):
+class IssueDay(ByOs, Counted):
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="days", db_index=False)
     day = models.DateField()
 
@@ -73,7 +73,7 @@ class IssueDay(ByOs, Count):
         ]
 
 
-class IssueOs(ByOs, Span):
+class IssueOs(ByOs, CountedWithTimes):
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="systems", db_index=False)
     # These two follow from the issue. With them, the OS page reads no issue that it does not show.
     project = models.ForeignKey(Project, models.CASCADE, related_name="systems", db_index=False)
@@ -99,7 +99,7 @@ class IssueOs(ByOs, Span):
         ]
 
 
-class IssueFacet(ByFacet, Count):
+class IssueFacet(ByFacet, Counted):
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="facets", db_index=False)
 
     class Meta:
@@ -109,7 +109,7 @@ class IssueFacet(ByFacet, Count):
         indexes = [models.Index(fields=["key", "value", "issue"])]
 
 
-class ProjectDay(ByOs, Count):
+class ProjectDay(ByOs, Counted):
     project = models.ForeignKey(Project, models.CASCADE, related_name="days", db_index=False)
     day = models.DateField()
 
@@ -121,7 +121,7 @@ class ProjectDay(ByOs, Count):
         ]
 
 
-class ProjectFacet(ByFacet, Count):
+class ProjectFacet(ByFacet, Counted):
     project = models.ForeignKey(Project, models.CASCADE, related_name="facets", db_index=False)
 
     class Meta:

@@ -8,7 +8,7 @@ from functools import cached_property
 from django.db import models
 from django.utils import timezone
 
-from ingest import crash as reports
+from ingest.crash import Crash as ParsedCrash
 from ingest.facts import Facts
 from ingest.models import packing
 from ingest.models.issues import Issue, Signature
@@ -148,7 +148,7 @@ class Crash(models.Model):
         return self.trace.signature
 
     @cached_property
-    def report(self) -> reports.Crash:
+    def report(self) -> ParsedCrash:
         """The resolved crashed thread with this occurrence's facts, without reading the upload."""
         stack = packing.with_details(self.trace.resolved, self.details)
         return replace(self.environment.facts.applied_to(stack), occurred_at=self.occurred_at)

@@ -8,7 +8,7 @@ from ingest import grouping
 from ingest.crash import Crash, FrameStatus
 from ingest.models import Project, Trace, TraceModule, packing
 from ingest.resolution import resolve
-from symbols.builds.receive import StoredCatalog
+from symbols.builds.catalog import StoredCatalog
 from symbols.lookup.match import lookup_key
 
 MAX_SEARCH_TEXT = 20_000
@@ -16,7 +16,7 @@ MAX_SEARCH_TEXT = 20_000
 
 @dataclass(slots=True)
 class Analysis:
-    signature: grouping.Signature
+    signature: grouping.ComputedSignature
     #: The values of a `Trace`'s derived columns.
     columns: dict[str, Any]
     modules: list[TraceModule]

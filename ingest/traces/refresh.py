@@ -11,8 +11,8 @@ from ingest.issues.regroup import regroup
 from ingest.models import Crash, Environment, Project, Trace, TraceModule
 from ingest.traces.analyse import analyse, save_modules
 from symbols.base.batches import chunked, grouped
-from symbols.base.jobs import Claim, drain, finish, requeue
-from symbols.builds.receive import StoredCatalog
+from symbols.base.jobs import Lease, drain, finish, requeue
+from symbols.builds.catalog import StoredCatalog
 from symbols.models import Revision
 
 BATCH_SIZE = 500
@@ -44,7 +44,7 @@ def is_up_to_date(project: Project) -> bool:
     return not project.traces.filter(due_at__isnull=False).exists()
 
 
-def refresh_batch(claim: Claim[Trace]) -> None:
+def refresh_batch(claim: Lease[Trace]) -> None:
     catalog = StoredCatalog()
     for project_id, traces in grouped(claim.jobs, lambda trace: trace.project_id).items():
         project = Project.objects.get(pk=project_id)
@@ -74,7 +74,7 @@ def _pass_on_app_versions(project: Project, traces: Collection[Trace]) -> None:
     environments = Environment.objects.in_bulk({row[1] for row in rows})
     moves = grouped(rows, lambda row: replace(environments[row[1]].facts, app_version=row[2]))
     new_ids = Environment.ids_for(moves)
-    with ledger.changing(project, [row[0] for row in rows]):
+    with ledger.recounting(project, [row[0] for row in rows]):
         for facts, moved in moves.items():
             for ids in chunked(row[0] for row in moved):
                 Crash.objects.filter(pk__in=ids).update(environment=new_ids[facts])

@@ -1,10 +1,10 @@
 from django.conf import settings
 
-from ingest.formats import Limits
+from ingest.formats import ReportLimits
 
 
-def configured() -> Limits:
-    return Limits(
+def configured_report_limits() -> ReportLimits:
+    return ReportLimits(
         max_bytes=settings.CRASHBOARD_MAX_UPLOAD_BYTES,
         max_members=settings.CRASHBOARD_MAX_ARCHIVE_MEMBERS,
         max_json_depth=settings.CRASHBOARD_MAX_JSON_DEPTH,

@@ -9,11 +9,11 @@ from ingest import facts, formats
 from ingest.crash import Crash
 from ingest.grouping import hash_trace
 from ingest.models import Project, Upload
-from ingest.uploads import limits
+from ingest.uploads.limits import configured_report_limits
 
 
 @dataclass(slots=True)
-class Sighting:
+class UploadedCrash:
     """One crash as one upload tells it."""
 
     upload: Upload
@@ -25,18 +25,18 @@ class Sighting:
     occurred_at: datetime
 
 
-def read_upload(upload: Upload, project: Project) -> tuple[list[Sighting], str]:
+def read_upload(upload: Upload, project: Project) -> tuple[list[UploadedCrash], str]:
     """Return the upload's crashes, or none and the reason."""
-    reading = formats.read(upload.data, limits.configured())
+    reading = formats.read(upload.data, configured_report_limits())
     sightings = [
-        Sighting(
+        UploadedCrash(
             upload=upload,
             position=position,
             # Other threads are most of a report's memory, and only a person looking needs them.
             crash=replace(crash, threads=[], heap_stacks=[]),
             digest=hash_trace(crash),
             identity=identity_of(crash),
-            facts=facts.establish(crash, upload.metadata, project.apple_platform),
+            facts=facts.facts_of(crash, upload.metadata, project.apple_platform),
             occurred_at=facts.time_of(crash, upload.metadata, project.zone, upload.created_at),
         )
         for position, crash in enumerate(reading.crashes)

@@ -10,21 +10,22 @@ from django.db import IntegrityError
 from ingest.facts import Metadata
 from ingest.formats import LimitError, check_limits
 from ingest.models import Project, Upload
-from ingest.uploads import group_commit, limits
+from ingest.uploads import group_commit
+from ingest.uploads.limits import configured_report_limits
+from symbols.base.errors import EmptyError, TooLargeError
 from symbols.base.jobs import requeue
 from symbols.base.text import printable
-from symbols.builds.receive import EmptyError, TooLargeError
 
 RECENT = 500
 
 
 def upload_too_large() -> TooLargeError:
-    return TooLargeError(str(limits.configured().too_large()))
+    return TooLargeError(str(configured_report_limits().too_large()))
 
 
 def read_upload_body(chunks: Iterable[bytes]) -> bytes:
     """Read a stream, refusing it as soon as it passes a limit."""
-    allowed = limits.configured()
+    allowed = configured_report_limits()
     parts, size = [], 0
     for chunk in chunks:
         size += len(chunk)

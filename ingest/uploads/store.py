@@ -26,10 +26,10 @@ from ingest.models import (
     packing,
 )
 from ingest.traces.analyse import Analysis, analyse, save_modules
-from ingest.uploads.read import Sighting
+from ingest.uploads.read import UploadedCrash
 from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import requeue
-from symbols.builds.receive import StoredCatalog
+from symbols.builds.catalog import StoredCatalog
 
 
 class Place(NamedTuple):
@@ -51,7 +51,7 @@ def find_traces(project: Project, digests: Iterable[str]) -> dict[str, Place]:
 
 
 def store_crashes(
-    project: Project, sightings: list[Sighting], analyses: Mapping[str, Analysis]
+    project: Project, sightings: list[UploadedCrash], analyses: Mapping[str, Analysis]
 ) -> None:
     """Store each sighting as a crash, unless it is a copy of one that is stored already."""
     by_identity = grouped(sightings, lambda sighting: sighting.identity)
@@ -69,7 +69,7 @@ def store_crashes(
 
 
 def replace_crashes(
-    project: Project, pairs: list[tuple[Crash, Sighting]], analyses: Mapping[str, Analysis]
+    project: Project, pairs: list[tuple[Crash, UploadedCrash]], analyses: Mapping[str, Analysis]
 ) -> list[int]:
     """Replace what is known of stored crashes by a better reading, keeping ids and corrections.
 
@@ -90,7 +90,7 @@ def replace_crashes(
             created.append(trace.pk)
 
     departures = {crash.trace_id: places[sighting.digest].trace_id for crash, sighting in pairs}
-    with ledger.changing(project, [crash.pk for crash, _ in pairs]):
+    with ledger.recounting(project, [crash.pk for crash, _ in pairs]):
         for crash, sighting in pairs:
             known = replacement_facts(crash, sighting)
             crash.inherits_app_version &= not sighting.facts.app_version
@@ -102,13 +102,13 @@ def replace_crashes(
     return created
 
 
-def replacement_facts(crash: Crash, sighting: Sighting) -> facts.Facts:
+def replacement_facts(crash: Crash, sighting: UploadedCrash) -> facts.Facts:
     """Return the sighting's facts, with what the stored crash knows beyond them."""
     return sighting.facts.filled_from(crash.environment.facts).corrected(crash.corrections)
 
 
 def _add_crashes(
-    project: Project, sightings: list[Sighting], analyses: Mapping[str, Analysis]
+    project: Project, sightings: list[UploadedCrash], analyses: Mapping[str, Analysis]
 ) -> None:
     if not sightings:
         return
@@ -133,19 +133,19 @@ def _add_crashes(
     ledger.add(project, entries)
 
 
-def _fill(crash: Crash, sighting: Sighting, place: Place, environment_id: int) -> None:
+def _fill(crash: Crash, sighting: UploadedCrash, place: Place, environment_id: int) -> None:
     crash.upload_id = sighting.upload.pk
     crash.position = sighting.position
     crash.trace_id = place.trace_id
     crash.issue_id = place.issue_id
     crash.environment_id = environment_id
     crash.identity = sighting.identity
-    crash.occurred_at = facts.said_time(crash.corrections) or sighting.occurred_at
+    crash.occurred_at = facts.metadata_time(crash.corrections) or sighting.occurred_at
     crash.received_at = sighting.upload.created_at
     crash.details = packing.pack_details(sighting.crash)
 
 
-def _add_traces(project: Project, new: list[tuple[Sighting, Analysis]]) -> dict[str, Place]:
+def _add_traces(project: Project, new: list[tuple[UploadedCrash, Analysis]]) -> dict[str, Place]:
     serials = list(Counter.take(project, "serial", len(new)))
     keys = {analysis.signature.key for _, analysis in new}
     signatures = find_signatures(project, keys)
@@ -196,7 +196,7 @@ def _add_issues(project: Project, founders: list[tuple[Analysis, int]]) -> list[
 
 
 def _new_trace(
-    project: Project, sighting: Sighting, analysis: Analysis, signature_id: int, serial: int
+    project: Project, sighting: UploadedCrash, analysis: Analysis, signature_id: int, serial: int
 ) -> Trace:
     return Trace(
         project=project,
@@ -210,7 +210,9 @@ def _new_trace(
     )
 
 
-def _analysis(project: Project, sighting: Sighting, analyses: Mapping[str, Analysis]) -> Analysis:
+def _analysis(
+    project: Project, sighting: UploadedCrash, analyses: Mapping[str, Analysis]
+) -> Analysis:
     # A stack has no analysis if its trace was deleted between the look-up and the lock.
     return analyses.get(sighting.digest) or analyse(sighting.crash, project, StoredCatalog())
 
@@ -224,7 +226,7 @@ def _find_crashes(project: Project, identities: Iterable[UUID | None]) -> dict[U
 
 
 def _note_repeats(
-    project: Project, repeats: list[Sighting], analyses: Mapping[str, Analysis]
+    project: Project, repeats: list[UploadedCrash], analyses: Mapping[str, Analysis]
 ) -> None:
     """Link each upload to the crash it repeats. A fuller copy replaces one that was cut off."""
     stored = _find_crashes(project, {sighting.identity for sighting in repeats})
@@ -253,10 +255,10 @@ def _fill_in_blanks(project: Project, crash: Crash, told: facts.Facts) -> None:
         Crash.objects.filter(pk=crash.pk).update(inherits_app_version=False)
     filled = known.filled_from(told).corrected(crash.corrections)
     if filled != crash.environment.facts:
-        with ledger.changing(project, [crash.pk]):
+        with ledger.recounting(project, [crash.pk]):
             environment_id = Environment.ids_for([filled])[filled]
             Crash.objects.filter(pk=crash.pk).update(environment=environment_id)
 
 
-def _fullness(sighting: Sighting) -> int:
+def _fullness(sighting: UploadedCrash) -> int:
     return len(sighting.crash.frames)

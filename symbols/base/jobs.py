@@ -3,9 +3,7 @@
 All three packages keep jobs, so the mechanism lives on the lowest floor.
 """
 
-import errno
 import logging
-import sqlite3
 import threading
 import time
 import uuid
@@ -16,14 +14,16 @@ from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
 from django.db import Error as DatabaseError
-from django.db import InterfaceError, OperationalError, connection, models, transaction
+from django.db import connection, models, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+
+from symbols.base.errors import is_outage
 
 logger = logging.getLogger(__name__)
 
 #: Short, so that the rows of a killed worker wait little. A live worker keeps renewing it.
-LEASE = timedelta(seconds=10)
+LEASE_TIME = timedelta(seconds=10)
 OUTAGE_PAUSE = timedelta(seconds=5)
 #: Besides the first attempt at a row in a batch, whose failure may be another row's fault.
 MAX_ATTEMPTS = 3
@@ -31,36 +31,6 @@ MAX_ATTEMPTS = 3
 DRAIN_SECONDS = 30
 #: A job's detail is shown to its sender, so the cause, which names hosts, goes only to the log.
 WAITING = "The database or the storage is unavailable. This will be tried again."
-
-_SQLITE_OUTAGES = {
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_PROTOCOL,
-    sqlite3.SQLITE_READONLY,
-}
-#: SQLSTATEs: connection, read-only standby, deadlock, resources, lock timeout, shutdown, I/O.
-_POSTGRESQL_OUTAGES = ("08", "25006", "40", "53", "55P03", "57", "58")
-
-
-class OutageError(Exception):
-    """Something that a job depends on is down, which is no fault of the job."""
-
-
-def is_outage(error: BaseException) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in {errno.ENOSPC, errno.EDQUOT, errno.EROFS}
-    if type(error).__module__.startswith("botocore."):  # from a download straight out of S3
-        return True
-    if isinstance(error, DatabaseError):
-        # An OperationalError may also be a statement that is too large, and will always be.
-        if code := getattr(error.__cause__, "sqlite_errorcode", None):
-            return code & 0xFF in _SQLITE_OUTAGES
-        if state := getattr(error.__cause__, "sqlstate", None):
-            return bool(state.startswith(_POSTGRESQL_OUTAGES))
-    return isinstance(error, OutageError | OperationalError | InterfaceError)
 
 
 class Job(models.Model):
@@ -111,7 +81,7 @@ def finish(jobs: QuerySet[J], status: Job.Status, detail: str = "") -> None:
 
 
 @dataclass
-class Claim(Generic[J]):
+class Lease(Generic[J]):
     """A lease on some jobs."""
 
     token: uuid.UUID
@@ -128,11 +98,11 @@ class Claim(Generic[J]):
         return [job for job in self.jobs if job.pk in keys]
 
 
-_in_hand: dict[uuid.UUID, Claim[Any]] = {}
+_in_hand: dict[uuid.UUID, Lease[Any]] = {}
 _stopping = threading.Event()
 
 
-def drain(jobs: QuerySet[J], work: Callable[[Claim[J]], None], *, batch_size: int = 1) -> int:
+def drain(jobs: QuerySet[J], work: Callable[[Lease[J]], None], *, batch_size: int = 1) -> int:
     """Work on due jobs until none is left or the time is up, and return how many were claimed.
 
     `work` does what is slow first. Then, in one transaction, it calls `still_held()`, writes the
@@ -165,7 +135,7 @@ def stop(grace_seconds: float) -> None:
             _refund(claim, due_at=timezone.now())
 
 
-def _claim(jobs: QuerySet[J], batch_size: int) -> Claim[J] | None:
+def _claim(jobs: QuerySet[J], batch_size: int) -> Lease[J] | None:
     """Lease a batch of untried jobs, or one job that was tried before."""
     while not _stopping.is_set() and due(jobs).exists():
         with transaction.atomic():
@@ -183,23 +153,23 @@ def _claim(jobs: QuerySet[J], batch_size: int) -> Claim[J] | None:
             token = uuid.uuid4()
             # The attempt is committed before the work, so a job that kills its worker is counted.
             jobs.filter(pk__in=keys).update(
-                claim=token, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE
+                claim=token, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE_TIME
             )
         loaded = jobs.in_bulk(keys)
         if loaded:
-            return Claim(token, [loaded[key] for key in keys if key in loaded])
+            return Lease(token, [loaded[key] for key in keys if key in loaded])
     return None
 
 
 @contextmanager
-def _holding(claim: Claim[J]) -> Iterator[None]:
+def _holding(claim: Lease[J]) -> Iterator[None]:
     """Keep renewing the lease."""
     done = threading.Event()
 
     def renew() -> None:
-        while not done.wait(LEASE.total_seconds() / 3):
+        while not done.wait(LEASE_TIME.total_seconds() / 3):
             with suppress(DatabaseError):
-                claim.rows().update(due_at=timezone.now() + LEASE)
+                claim.rows().update(due_at=timezone.now() + LEASE_TIME)
             connection.close()
 
     threading.Thread(target=renew, name="lease", daemon=True).start()
@@ -211,7 +181,7 @@ def _holding(claim: Claim[J]) -> Iterator[None]:
         done.set()
 
 
-def _note_failure(claim: Claim[J], error: Exception) -> None:
+def _note_failure(claim: Lease[J], error: Exception) -> None:
     first, *others = claim.jobs
     # The error may quote one job's content, which is not for the senders of the others.
     reason = "" if others else f"{type(error).__name__}: {error}"[:500]
@@ -221,7 +191,7 @@ def _note_failure(claim: Claim[J], error: Exception) -> None:
         logger.error("%s %s failed", type(first).__name__, which, exc_info=error)
 
 
-def _wait_out(claim: Claim[J]) -> None:
+def _wait_out(claim: Lease[J]) -> None:
     """Put the jobs off, waiting for the database if that is what went down."""
     while True:
         try:
@@ -233,5 +203,5 @@ def _wait_out(claim: Claim[J]) -> None:
             time.sleep(1)
 
 
-def _refund(claim: Claim[J], **changes: Any) -> None:
+def _refund(claim: Lease[J], **changes: Any) -> None:
     claim.rows().update(attempts=F("attempts") - 1, claim=None, **changes)

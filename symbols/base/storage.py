@@ -14,22 +14,13 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from symbols.base.jobs import OutageError
-from symbols.binaries.limits import MB, Limits
+from symbols.base.errors import OutageError
+from symbols.base.units import MB
 
 logger = logging.getLogger(__name__)
 
 #: A scratch folder that is this old was left by a process that was killed.
 ABANDONED_SECONDS = 24 * 3600
-
-
-def limits() -> Limits:
-    return Limits(
-        unpacked_bytes=settings.CRASHBOARD_MAX_UNPACKED_BYTES,
-        archive_members=settings.CRASHBOARD_MAX_ARCHIVE_MEMBERS,
-        index_seconds=settings.CRASHBOARD_MAX_INDEX_SECONDS,
-        index_memory_bytes=settings.CRASHBOARD_MAX_INDEX_MEMORY_BYTES,
-    )
 
 
 def new_name(folder: str) -> str:

@@ -20,9 +20,10 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from symbols.base.text import storable
+from symbols.base.units import MB
 from symbols.binaries import file_types
 from symbols.binaries.contents import RefusalError, check_length
-from symbols.binaries.limits import MB, Limits
+from symbols.binaries.limits import BuildLimits
 
 HEAD_BYTES = 512
 MAX_DEPTH = 8
@@ -57,7 +58,7 @@ class UnsafeArchiveError(RefusalError):
     """Refuses the whole upload, however deep in it the cause lies."""
 
 
-def unpack(path: Path, name: str, folder: Path, limits: Limits) -> Iterator[Found | Skipped]:
+def unpack(path: Path, name: str, folder: Path, limits: BuildLimits) -> Iterator[Found | Skipped]:
     """Account for every file in `path`, writing binaries to `folder` where they need a copy."""
     return _Unpacker(folder, limits).file(path, name, depth=0)
 
@@ -77,7 +78,7 @@ def _is_tar(head: bytes) -> bool:
 
 
 class _Unpacker:
-    def __init__(self, folder: Path, limits: Limits) -> None:
+    def __init__(self, folder: Path, limits: BuildLimits) -> None:
         self.paths = (folder / str(number) for number in itertools.count())
         self.limits = limits
         self.bytes = 0

@@ -19,7 +19,7 @@ class Function(NamedTuple):
     is_arm_mode: bool = False
 
 
-def tabulate(contents: Contents, arch: str) -> Iterator[Function]:
+def build_function_table(contents: Contents, arch: str) -> Iterator[Function]:
     """Yield the functions in the file's code, in order of address."""
     address = attrgetter("address")
     symbols = sorted(contents.symbols, key=address)

@@ -32,7 +32,7 @@ SIZED, ARM_MODE = 1, 2
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Offers:
+class Capabilities:
     """What a file has to give. A richer file compares as greater."""
 
     has_lines: bool
@@ -43,7 +43,7 @@ class Offers:
 def write(
     path: Path,
     identity: Identity,
-    offers: Offers,
+    offers: Capabilities,
     functions: Iterable[Function],
     spans: list[Span],
     binary: memoryview,
@@ -118,7 +118,7 @@ class Index:
         sections = {name: body[at : at + size] for name, (at, size) in header["sections"].items()}
 
         self.identity = Identity(**header["identity"])
-        self.offers = Offers(**header["offers"])
+        self.offers = Capabilities(**header["offers"])
         self._spans: list[tuple[int, int, memoryview | None]] = [
             (start, end, sections.get(f"code{number}"))
             for number, (start, end) in enumerate(header["spans"])

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-MB = 1024 * 1024
+from symbols.base.units import MB
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class BuildLimits:
     """Each field is the setting CRASHBOARD_MAX_<FIELD>, by which refusals name it."""
 
     unpacked_bytes: int = 16_384 * MB

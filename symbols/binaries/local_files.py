@@ -7,7 +7,7 @@ from pathlib import Path
 from symbols.binaries import archives
 from symbols.binaries.contents import RefusalError
 from symbols.binaries.file_types import is_build
-from symbols.binaries.limits import Limits
+from symbols.binaries.limits import BuildLimits
 
 #: Packages of code. One that holds no binary, or is damaged, is still not a crash report.
 PACKAGES = (
@@ -29,7 +29,7 @@ def holds_builds(path: Path) -> bool:
         return True
     with tempfile.TemporaryDirectory(prefix="crashboard-") as folder:
         try:
-            contents = archives.unpack(path, path.name, Path(folder), Limits())
+            contents = archives.unpack(path, path.name, Path(folder), BuildLimits())
             return any(isinstance(entry, archives.Found) for entry in contents)
         except RefusalError:
             return False
@@ -42,7 +42,7 @@ def file_hashes(path: Path) -> set[str]:
     """
     with tempfile.TemporaryDirectory(prefix="crashboard-") as folder:
         try:
-            contents = archives.unpack(path, path.name, Path(folder), Limits())
+            contents = archives.unpack(path, path.name, Path(folder), BuildLimits())
             return {sha256(entry.path) for entry in contents if isinstance(entry, archives.Found)}
         except RefusalError:
             return set()

@@ -12,13 +12,13 @@ from django.conf import settings
 from django.db import transaction
 
 from symbols.base import storage
-from symbols.base.jobs import OutageError
+from symbols.base.errors import OutageError
+from symbols.base.units import MB
 from symbols.binaries.contents import RefusalError
 from symbols.binaries.dwarf import OutdatedError
 from symbols.binaries.index import Index
 from symbols.binaries.indexer.process import Indexer, IndexerError
-from symbols.binaries.limits import MB
-from symbols.builds import orphans
+from symbols.builds import limits, orphans
 from symbols.lookup.image import Image
 from symbols.models import BuildFile
 
@@ -103,7 +103,7 @@ def _fetch(file: BuildFile, folder: Path) -> Index:
 def _rebuild(file: BuildFile, folder: Path) -> Index:
     binary, target = folder / "binary", folder / "index"
     storage.fetch(str(file.file), binary)
-    with Indexer(storage.limits()) as indexer:
+    with Indexer(limits.configured_build_limits()) as indexer:
         indexer.index(binary, target)
     index = Index(target)
     name = publish(target, file.sha256)

@@ -8,12 +8,14 @@ from pathlib import Path
 from django.db import transaction
 
 from symbols.base import jobs, storage
+from symbols.base.errors import OutageError
 from symbols.binaries import file_types, local_files
 from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import Identity, RefusalError
 from symbols.binaries.indexer.process import Indexer
-from symbols.builds import index_cache, orphans
-from symbols.builds.receive import bump_revisions, remove_from_storage
+from symbols.builds import index_cache, limits, orphans
+from symbols.builds.catalog import bump_revisions
+from symbols.builds.delete import remove_from_storage
 from symbols.lookup.build_names import base_name, build_name, name_keys
 from symbols.models import Build, BuildFile, BuildName, BuildUpload
 
@@ -25,11 +27,11 @@ def index_pending() -> int:
     """Index the uploads that are waiting, and return how many there were."""
     if not jobs.due(BuildUpload.objects.all()).exists():
         return 0
-    with Indexer(storage.limits()) as indexer:
+    with Indexer(limits.configured_build_limits()) as indexer:
         return jobs.drain(BuildUpload.objects.all(), partial(_process, indexer))
 
 
-def _process(indexer: Indexer, claim: jobs.Claim[BuildUpload]) -> None:
+def _process(indexer: Indexer, claim: jobs.Lease[BuildUpload]) -> None:
     # Each binary is committed by itself, so no lock is held for long. Storing one twice is
     # harmless, which makes it safe to take over an upload that was left half done.
     (upload,) = claim.jobs
@@ -85,7 +87,7 @@ def _register(
     stored = build.files.filter(sha256=file.sha256).first()
     if stored is None:
         if file.pk:
-            raise jobs.OutageError("The build was deleted while it was uploaded again.")
+            raise OutageError("The build was deleted while it was uploaded again.")
         file.build = build
         file.save()
     elif not file.pk:  # another worker was quicker
@@ -104,7 +106,7 @@ def _register(
 
 
 @transaction.atomic
-def _finish(claim: jobs.Claim[BuildUpload], files: list[BuildFile], skipped: list[Skipped]) -> None:
+def _finish(claim: jobs.Lease[BuildUpload], files: list[BuildFile], skipped: list[Skipped]) -> None:
     for upload in claim.still_held():
         # A later file may have renamed its build.
         builds = {file.build.build_id: file.build for file in files}.values()

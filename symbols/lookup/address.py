@@ -53,9 +53,9 @@ class Placement:
         if address.virtual is not None:
             return address.virtual
         if address.offset is not None:
-            return self.image.base + without_signature(address.offset, self.image)
+            return self.image.base + without_pac(address.offset, self.image)
         if address.runtime is not None and self.slide is not None:
-            return without_signature(address.runtime, self.image) - self.slide
+            return without_pac(address.runtime, self.image) - self.slide
         return None
 
     def instruction(self, virtual: int, role: Role) -> int:
@@ -63,7 +63,7 @@ class Placement:
         return without_thumb_bit(virtual, self.image) - (role is Role.RETURN)
 
 
-def without_signature(pointer: int, image: Image) -> int:
+def without_pac(pointer: int, image: Image) -> int:
     is_apple_arm64 = image.format == "macho" and image.arch == "arm64"
     return pointer & APPLE_ADDRESS_MASK if is_apple_arm64 else pointer
 

@@ -13,7 +13,7 @@ from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import RefusalError
 from symbols.binaries.index import Index
 from symbols.binaries.indexer.process import Indexer
-from symbols.binaries.limits import Limits
+from symbols.binaries.limits import BuildLimits
 from symbols.lookup.build_names import name_keys
 from symbols.lookup.image import Image
 
@@ -24,12 +24,12 @@ class FolderCatalog:
     A build is indexed when a crash first needs it, so a folder of thousands costs little.
     """
 
-    def __init__(self, paths: Iterable[str | Path], limits: Limits | None = None) -> None:
+    def __init__(self, paths: Iterable[str | Path], limits: BuildLimits | None = None) -> None:
         #: What was named or looked like a build but is of no use, as {"name", "reason"}.
         #: Damage deep in a file is only found, and added, when a crash needs that file.
         self.skipped: list[dict[str, str]] = []
         self._paths = [Path(path) for path in paths]
-        self._limits = limits or Limits()
+        self._limits = limits or BuildLimits()
         self._files: defaultdict[str, list[Found]] = defaultdict(list)
         #: Lookup key -> build id -> architecture.
         self._builds: defaultdict[str, dict[str, str]] = defaultdict(dict)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symbols.binaries.demangle.names import demangle
-from symbols.lookup.address import Address, Placement, Role, without_signature, without_thumb_bit
+from symbols.lookup.address import Address, Placement, Role, without_pac, without_thumb_bit
 from symbols.lookup.call_sites import is_at_call
 from symbols.lookup.image import Image
 
@@ -40,7 +40,7 @@ class Fit(NamedTuple):
     placement: Placement
 
 
-class Witness(NamedTuple):
+class Evidence(NamedTuple):
     """What one address says for a placement: nothing, if it confirms no function."""
 
     function: int | None = None
@@ -78,7 +78,7 @@ def _slides(image: Image, addresses: Sequence[Address]) -> Iterable[int | None]:
     if all(address.is_anchored for address in addresses):
         return [None]
     running = [
-        (without_signature(address.runtime, image), address)
+        (without_pac(address.runtime, image), address)
         for address in addresses
         if address.runtime is not None
     ]
@@ -112,7 +112,7 @@ def _judge(placement: Placement, addresses: Sequence[Address]) -> Verdict:
     return Verdict.PROVEN if proven else Verdict.POSSIBLE
 
 
-def _examine(placement: Placement, address: Address, virtual: int) -> Witness | None:
+def _examine(placement: Placement, address: Address, virtual: int) -> Evidence | None:
     """Return None if the address cannot have come from this placement."""
     image = placement.image
     instruction = placement.instruction(virtual, address.role)
@@ -123,7 +123,7 @@ def _examine(placement: Placement, address: Address, virtual: int) -> Witness | 
     if function is None:
         # Unwind tables may leave a function out, but the report's own tool found this one.
         is_hidden = image.arch == "arm" and not image.has_symbols
-        return Witness() if address.function_offset is None or is_hidden else None
+        return Evidence() if address.function_offset is None or is_hidden else None
     start = _printed_start(image, virtual, address)
     if start not in (None, function.start):
         return None
@@ -132,7 +132,7 @@ def _examine(placement: Placement, address: Address, virtual: int) -> Witness | 
         return None
     # With an unknown slide, so many places are tried that one of them is bound to be a call.
     is_confirmed = start is not None or (at_call and address.is_anchored)
-    return Witness(function.start, is_named) if is_confirmed else Witness()
+    return Evidence(function.start, is_named) if is_confirmed else Evidence()
 
 
 def _printed_start(image: Image, at: int, address: Address) -> int | None:

@@ -4,7 +4,7 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from symbols.binaries.indexer.process import Indexer
-from symbols.binaries.limits import Limits
+from symbols.binaries.limits import BuildLimits
 from symbols.lookup.folder_catalog import FolderCatalog
 from tests.symbols import oracle
 from tests.symbols.googletest import googletest
@@ -19,7 +19,7 @@ SIZE = 12_000
 
 def code_addresses(binary):
     """Return a build's id, and some addresses in it with their function's name and offset."""
-    with Indexer(Limits()) as indexer, FolderCatalog([binary]) as catalog:
+    with Indexer(BuildLimits()) as indexer, FolderCatalog([binary]) as catalog:
         image = catalog.image(indexer.identify(binary).build_id)
         places = ((pc, image.locate(pc)) for pc in oracle.random_addresses(binary, image.arch))
         return image.build_id, [

@@ -3,8 +3,9 @@ from datetime import timedelta
 from django.db.models import F
 
 from ingest.issues import triage
-from ingest.maintenance.delete import apply_retention, delete_crash, delete_issue, delete_project
+from ingest.maintenance.delete import delete_crash, delete_issue, delete_project
 from ingest.maintenance.reprocess import Reprocessing
+from ingest.maintenance.retention import apply_retention
 from ingest.models import Counter, Crash, Issue, IssueDay, Project, Trace, Upload
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone, upload
 

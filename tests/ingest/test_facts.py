@@ -5,7 +5,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from ingest.crash import Addressing, Crash, Platform
-from ingest.facts import Facts, establish, time_of
+from ingest.facts import Facts, facts_of, time_of
 from ingest.uploads.metadata import clean_metadata
 from ingest.versions import at_or_after, version_key
 
@@ -32,25 +32,25 @@ def system(facts):
     ],
 )
 def test_a_bare_dump_takes_the_senders_word(said, expected):
-    assert system(establish(report(platform=Platform.APPLE), said, "iOS")) == expected
+    assert system(facts_of(report(platform=Platform.APPLE), said, "iOS")) == expected
 
 
 def test_a_stated_fact_beats_the_sender():
     stated = report(os_name="iOS", os_version="26.3", device="iPhone17,3")
     said = {"os_version": "26.4", "os_build": "23E5207q", "device": "x", "app_version": "2.0"}
-    facts = establish(stated, said, "iOS")
+    facts = facts_of(stated, said, "iOS")
     assert system(facts) == ("iOS", "26.3", "", False)
     assert (facts.device, facts.app_version) == ("iPhone17,3", "2.0")
 
 
 def test_a_version_of_another_os_is_not_believed():
-    facts = establish(report(os_name="Android"), {"os_version": "iOS 26.4"}, "iOS")
+    facts = facts_of(report(os_name="Android"), {"os_version": "iOS 26.4"}, "iOS")
     assert system(facts) == ("Android", "", "", False)
 
 
 def test_a_version_from_prose_is_never_assumed():
     suggested = report(platform=Platform.APPLE, suggested_os_version="26.4")
-    assert establish(suggested, {}, "iOS").os_version == ""
+    assert facts_of(suggested, {}, "iOS").os_version == ""
 
 
 def test_a_corrected_version_drops_the_old_build():

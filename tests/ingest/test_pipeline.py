@@ -7,7 +7,7 @@ from ingest.models import Crash, Issue, Trace, Upload
 from ingest.uploads.receive import receive_upload
 from ingest.uploads.store import store_crashes
 from symbols.base import jobs
-from symbols.builds.receive import EmptyError, TooLargeError
+from symbols.base.errors import EmptyError, TooLargeError
 from tests.support.crashes import assert_counts_agree, backtrace, crash, settle, tombstone, upload
 
 

@@ -5,11 +5,12 @@ from datetime import timedelta
 import pytest
 
 from ingest import pipeline
-from ingest.issues import queries, triage
+from ingest.issues import triage
 from ingest.issues.signals import regrouped
 from ingest.models import Counter, Crash, Issue, IssueFacet
+from ingest.traces.missing_builds import missing_builds
 from ingest.traces.refresh import is_up_to_date
-from symbols.builds.receive import delete_build
+from symbols.builds.delete import delete_build
 from symbols.models import Build
 from tests.support import crashy
 from tests.support.crashes import add_build, assert_counts_agree, crash, settle, tombstone
@@ -48,9 +49,7 @@ def test_late_symbols_name_an_issue_and_keep_what_people_added(project, member):
     triage.set_status(stored.issue, "resolved", member)
     triage.comment(stored.issue, "Fixed by the bounds check", member)
     assert stored.signature.provisional
-    assert [(m.build_id, m.crashes) for m in queries.missing_builds(project)] == [
-        (crashy.BUILD_ID, 1)
-    ]
+    assert [(m.build_id, m.crashes) for m in missing_builds(project)] == [(crashy.BUILD_ID, 1)]
 
     add_build(crashy.UNSTRIPPED)
 
@@ -60,7 +59,7 @@ def test_late_symbols_name_an_issue_and_keep_what_people_added(project, member):
     assert (issue.status, issue.regressed_at, issue.count) == ("resolved", None, 1)
     assert issue.history().last().text == "Fixed by the bounds check"
     assert [f.function for f in Crash.objects.get().report.frames] == crashy.FUNCTIONS
-    assert queries.missing_builds(project) == []
+    assert missing_builds(project) == []
 
 
 def test_late_symbols_join_two_addresses_in_one_function(project, handed_on):

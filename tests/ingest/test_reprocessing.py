@@ -6,10 +6,11 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from ingest import formats
-from ingest.issues import queries, triage
+from ingest.issues import triage
 from ingest.maintenance import reprocess
 from ingest.maintenance.reprocess import HOLD, Reprocessing
 from ingest.models import Counter, Crash, Issue, Upload
+from ingest.uploads.full_report import full_report
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone, upload
 
 
@@ -178,6 +179,6 @@ def test_a_full_report_is_never_that_of_a_neighbour(project, older_reader, monke
     older_reader(lambda reading: replace(reading, crashes=reading.crashes[1:]))
     stored = crash(project, tombstone("decode") + tombstone("render"))
     monkeypatch.undo()
-    assert queries.full_report(stored) is None
+    assert full_report(stored) is None
     run_again()
-    assert queries.full_report(Crash.objects.get(pk=stored.pk)).frames[0].function == "render"
+    assert full_report(Crash.objects.get(pk=stored.pk)).frames[0].function == "render"

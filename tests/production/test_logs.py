@@ -8,7 +8,7 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 from django.test import Client
 
 from crashboard.accounts.models import Scope, Token
-from crashboard.monitoring.logs import Unrepeated
+from crashboard.monitoring.logs import RepeatFilter
 from ingest import pipeline, tasks
 from tests.support import crashes
 
@@ -23,7 +23,7 @@ def log(monkeypatch):
     """What the handler from the settings writes."""
     handler = next(each for each in logging.getLogger().handlers if each.name == "stderr")
     monkeypatch.setattr(handler, "stream", stream := io.StringIO())
-    monkeypatch.setattr(handler, "filters", [Unrepeated()])
+    monkeypatch.setattr(handler, "filters", [RepeatFilter()])
     return stream
 
 

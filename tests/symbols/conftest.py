@@ -3,14 +3,14 @@ from contextlib import nullcontext
 import pytest
 
 from symbols.binaries.indexer.process import Indexer
-from symbols.binaries.limits import Limits
+from symbols.binaries.limits import BuildLimits
 from symbols.builds import index_cache, index_uploads
 from symbols.lookup import folder_catalog
 
 
 @pytest.fixture(scope="session")
 def indexer():
-    with Indexer(Limits()) as indexer:
+    with Indexer(BuildLimits()) as indexer:
         yield indexer
 
 

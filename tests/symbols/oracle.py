@@ -14,7 +14,7 @@ from pathlib import Path
 
 from symbols.binaries.demangle.names import demangle
 from symbols.binaries.indexer.process import Indexer
-from symbols.binaries.limits import Limits
+from symbols.binaries.limits import BuildLimits
 from symbols.lookup.folder_catalog import FolderCatalog
 from tests.support import needs
 
@@ -80,6 +80,6 @@ def _place(file, line):
 
 if __name__ == "__main__":
     path = Path(sys.argv[1])
-    with Indexer(Limits()) as indexer, FolderCatalog([path]) as catalog:
+    with Indexer(BuildLimits()) as indexer, FolderCatalog([path]) as catalog:
         count, shares = agreement(catalog.image(indexer.identify(path).build_id), path)
     print(f"{count} addresses:", *(f"{respect} {shares[respect]:.2%}" for respect in shares))

@@ -10,7 +10,7 @@ import pytest
 from symbols.binaries import archives, local_files
 from symbols.binaries.contents import RefusalError
 from symbols.binaries.file_types import is_build
-from symbols.binaries.limits import Limits
+from symbols.binaries.limits import BuildLimits
 from symbols.lookup.folder_catalog import FolderCatalog
 from tests.support import crashy
 from tests.support.builds import content, tarred, zipped
@@ -71,7 +71,9 @@ def unpack(tmp_path, written):
 
     def unpack(data, name="", **limits):
         (tmp_path / "out").mkdir(exist_ok=True)
-        entries = list(archives.unpack(written(data), name, tmp_path / "out", Limits(**limits)))
+        entries = list(
+            archives.unpack(written(data), name, tmp_path / "out", BuildLimits(**limits))
+        )
         found = [(e.name, e.path.read_bytes()) for e in entries if isinstance(e, archives.Found)]
         return found, dict(e for e in entries if isinstance(e, archives.Skipped))
 

@@ -10,10 +10,11 @@ import threading
 
 import pytest
 
+from symbols.base.units import MB
 from symbols.binaries.contents import RefusalError
 from symbols.binaries.index import Index
 from symbols.binaries.indexer.process import Indexer, IndexerError
-from symbols.binaries.limits import MB, Limits
+from symbols.binaries.limits import BuildLimits
 from symbols.lookup.image import Image
 from tests.support import crashy, needs
 
@@ -92,7 +93,7 @@ def test_a_binary_that_no_crash_can_be_in_is_refused(index, sample, offset, valu
 
 
 def test_a_parser_that_hangs_fails_one_file(pipe):
-    with Indexer(Limits(index_seconds=1)) as indexer:
+    with Indexer(BuildLimits(index_seconds=1)) as indexer:
         with pytest.raises(RefusalError, match=r"CRASHBOARD_MAX_INDEX_SECONDS \(1\)"):
             indexer.identify(pipe)
         assert indexer.identify(crashy.STRIPPED).build_id == crashy.BUILD_ID
@@ -120,7 +121,7 @@ def test_a_file_that_needs_too_much_memory_is_refused(tmp_path):
     huge = tmp_path / "huge.so"
     huge.write_bytes(crashy.UNSTRIPPED.read_bytes())
     os.truncate(huge, 1024 * MB)
-    with Indexer(Limits(index_memory_bytes=400 * MB)) as indexer:
+    with Indexer(BuildLimits(index_memory_bytes=400 * MB)) as indexer:
         with pytest.raises(RefusalError, match="CRASHBOARD_MAX_INDEX_MEMORY_BYTES"):
             indexer.index(huge, tmp_path / "index")
         assert indexer.index(crashy.UNSTRIPPED, tmp_path / "index")[1].has_lines

@@ -10,20 +10,15 @@ import pytest
 from django.core.files.storage import FileSystemStorage, InMemoryStorage, default_storage
 from django.utils import timezone
 
-from ingest.maintenance.delete import apply_retention
+from ingest.maintenance.retention import apply_retention
 from symbols.base import jobs, storage
-from symbols.base.jobs import OutageError
+from symbols.base.errors import EmptyError, OutageError, TooLargeError
 from symbols.binaries import index, local_files
 from symbols.builds import index_cache, index_uploads, orphans
-from symbols.builds.receive import (
-    EmptyError,
-    StoredCatalog,
-    TooLargeError,
-    delete_build,
-    has_upload,
-    receive_build,
-    search_builds,
-)
+from symbols.builds.catalog import StoredCatalog
+from symbols.builds.delete import delete_build
+from symbols.builds.receive import has_upload, receive_build
+from symbols.builds.search import search_builds
 from symbols.models import Build, BuildFile, BuildUpload, LooseFile
 from tests.support import crashy
 from tests.support.builds import add_builds, zipped

@@ -10,17 +10,8 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from symbols.base import jobs
-from symbols.base.jobs import (
-    LEASE,
-    WAITING,
-    OutageError,
-    drain,
-    due,
-    finish,
-    is_outage,
-    requeue,
-    stop,
-)
+from symbols.base.errors import OutageError, is_outage
+from symbols.base.jobs import LEASE_TIME, WAITING, drain, due, finish, requeue, stop
 from symbols.models import BuildUpload
 from tests.support.servers import eventually
 
@@ -86,7 +77,7 @@ def test_a_killed_workers_job_waits_for_its_lease_and_no_longer():
         drain(uploads(), Work(a=Killed()))
 
     assert drain(uploads(), Work()) == 0
-    assert uploads().get().due_at <= timezone.now() + LEASE
+    assert uploads().get().due_at <= timezone.now() + LEASE_TIME
     let_time_pass()
     assert drain(uploads(), Work()) == 1
     assert states() == {"a": ("processed", 2)}
@@ -173,12 +164,12 @@ def test_a_statement_that_can_never_work_is_no_outage():
 
 @threaded
 def test_a_live_worker_keeps_its_lease(monkeypatch):
-    monkeypatch.setattr(jobs, "LEASE", timedelta(seconds=0.3))
+    monkeypatch.setattr(jobs, "LEASE_TIME", timedelta(seconds=0.3))
     add("a")
 
     def slow(claim):
         first = claim.jobs[0].due_at
-        eventually(lambda: uploads().get().due_at > first + 2 * LEASE)
+        eventually(lambda: uploads().get().due_at > first + 2 * LEASE_TIME)
         Work()(claim)
 
     drain(uploads(), slow)

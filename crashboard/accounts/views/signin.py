@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.urls import reverse_lazy
 from django.utils.decorators import method_decorator
 
-from crashboard.accounts import roles, throttle
+from crashboard.accounts import password_links, throttle
 from crashboard.accounts.forms import NewPasswordForm, ResetForm, SignInForm
 from crashboard.accounts.models import User
 
@@ -57,8 +57,10 @@ def reset_password(request: HttpRequest) -> HttpResponse:
     except throttle.ThrottledError as error:
         return _refuse(request, template, context, error)
     for user in User.objects.filter(email__iexact=email, is_active=True):
-        roles.mail_password_link(user)
-    return render(request, template, context | {"sent_to": email, "days": roles.link_days()})
+        password_links.mail_password_link(user)
+    return render(
+        request, template, context | {"sent_to": email, "days": password_links.link_days()}
+    )
 
 
 class SetPassword(auth.PasswordResetConfirmView):
@@ -72,7 +74,7 @@ class SetPassword(auth.PasswordResetConfirmView):
         return user if isinstance(user, User) and user.is_active else None
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(person=self.user, days=roles.link_days(), **kwargs)
+        return super().get_context_data(person=self.user, days=password_links.link_days(), **kwargs)
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from crashboard.accounts import roles
+from crashboard.accounts import password_links, roles
 from crashboard.accounts.access import requires
 from crashboard.accounts.forms import AddressForm, NewUserForm
 from crashboard.accounts.models import Role, Scope, User
@@ -24,7 +24,11 @@ def users(request: HttpRequest) -> HttpResponse:
     }
     if offer := request.session.pop("password_link", None):
         person = get_object_or_404(User, pk=offer["user"])
-        link = {"person": person, "url": roles.password_link(person), "days": roles.link_days()}
+        link = {
+            "person": person,
+            "url": password_links.password_link(person),
+            "days": password_links.link_days(),
+        }
         context["link"] = offer | link
     return render(request, "accounts/users.html", context)
 
@@ -79,7 +83,7 @@ def set_active(request: HttpRequest, pk: int, active: bool) -> HttpResponse:
 
 def _offer_link(request: HttpRequest, person: User) -> HttpResponse:
     """Mail a password link if that can be done, and show it on the next page in any case."""
-    mailed = roles.mail_password_link(person)
+    mailed = password_links.mail_password_link(person)
     failed = bool(person.email and settings.CRASHBOARD_MAIL_IS_SET_UP and not mailed)
     request.session["password_link"] = {"user": person.pk, "mailed": mailed, "failed": failed}
     return redirect("users")

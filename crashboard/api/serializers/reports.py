@@ -5,29 +5,11 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from crashboard.api.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
 from ingest.crash import FrameStatus
 
 FRAME_STATUSES = [status.value for status in FrameStatus]
-
-
-class Serializer(serializers.Serializer[Any]):
-    pass
-
-
-class Text(serializers.CharField):
-    """A string that is null when unknown."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(allow_null=True, **options)
-
-    def to_representation(self, value: Any) -> Any:
-        return str(value) or None
-
-
-class Address(Text):
-    def to_representation(self, value: Any) -> str:
-        return hex(value)
 
 
 class InlinedCallSerializer(Serializer):

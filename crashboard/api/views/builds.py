@@ -12,12 +12,14 @@ from crashboard.accounts.models import Scope
 from crashboard.api import access, waiting
 from crashboard.api.request_body import read_body
 from crashboard.api.schema import file_body
-from crashboard.api.serializers.reports import Serializer
+from crashboard.api.serializers.fields import Serializer
 from crashboard.api.serializers.resources import BuildSerializer, BuildUploadSerializer
 from crashboard.api.views.base import View
 from crashboard.web.downloads import attachment
 from ingest.uploads.metadata import clean_text
-from symbols.builds.receive import build_too_large, delete_build, receive_build, search_builds
+from symbols.builds.delete import delete_build
+from symbols.builds.receive import build_too_large, receive_build
+from symbols.builds.search import search_builds
 from symbols.models import Build, BuildFile, BuildUpload
 
 WAIT_SECONDS = 50

@@ -16,7 +16,7 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
-from crashboard.api.serializers.reports import Serializer, Text
+from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.api.serializers.resources import CrashSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue

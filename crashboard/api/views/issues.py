@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope, User
 from crashboard.api import access
-from crashboard.api.serializers.reports import Serializer, Text
+from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.api.serializers.resources import (
     ActivitySerializer,
     IssueSerializer,

@@ -6,8 +6,8 @@ from crashboard.accounts.models import Scope
 from crashboard.api import access
 from crashboard.api.serializers.resources import MissingBuildSerializer, ProjectSerializer
 from crashboard.api.views.base import View
-from ingest.issues import queries
 from ingest.models import Project
+from ingest.traces.missing_builds import missing_builds
 
 
 class Projects(View):
@@ -27,4 +27,4 @@ class MissingBuilds(View):
     @extend_schema(responses=MissingBuildSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """List the builds that would name some frame, by crashes affected, OS libraries last."""
-        return self.page(queries.missing_builds(access.get_project(request, slug)))
+        return self.page(missing_builds(access.get_project(request, slug)))

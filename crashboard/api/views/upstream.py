@@ -9,8 +9,9 @@ from crashboard.api import access
 from crashboard.api.serializers.resources import FilingSerializer, UpstreamSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
-from crashboard.upstream.filings import answer, remove_filing, save_filing
+from crashboard.upstream.filings import remove_filing, save_filing
 from crashboard.upstream.forms import FilingForm
+from crashboard.upstream.issue_owners import answer
 from crashboard.upstream.models import Filing
 
 

@@ -6,8 +6,9 @@ from urllib.parse import urlencode
 
 from django.db.models import Q, Sum
 
+from crashboard.dashboard.presenters.palette import Palette
 from crashboard.stats import standout
-from crashboard.stats.os_versions import Palette, System
+from crashboard.stats.os_versions import OsVersion
 from ingest.models import Issue
 
 TITLES = {
@@ -47,13 +48,13 @@ class Breakdown:
     palette: Palette
     groups: list[Group]
     #: Each with the title of its key.
-    claims: list[tuple[str, standout.Claim]]
+    claims: list[tuple[str, standout.Excess]]
     is_comparable: bool
 
 
-def of(issue: Issue) -> Breakdown:
+def for_issue(issue: Issue) -> Breakdown:
     rows = issue.systems.values_list("os_name", "os_version", "beta", "count")
-    systems = {System(name, version, beta): count for name, version, beta, count in rows}
+    systems = {OsVersion(name, version, beta): count for name, version, beta, count in rows}
     palette = Palette(systems)
     own = _issue_sample(issue)
     project = _project_sample(issue, [value for key, value in own.counts if key == "tag"])

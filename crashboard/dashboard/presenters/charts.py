@@ -9,7 +9,7 @@ from math import ceil
 
 from django.utils.safestring import SafeString, mark_safe
 
-from crashboard.stats.os_versions import Palette
+from crashboard.dashboard.presenters.palette import Palette
 from crashboard.stats.trends import Series, Trend
 
 HEIGHT = 150

@@ -11,8 +11,8 @@ from django.db.models import Sum
 from crashboard.dashboard.presenters import charts
 from crashboard.search import filters
 from crashboard.stats import trends
-from crashboard.stats.os_versions import System
-from crashboard.upstream.filings import first_owners
+from crashboard.stats.os_versions import OsVersion
+from crashboard.upstream.issue_owners import first_owners
 from crashboard.upstream.models import Filing
 from crashboard.upstream.owners import Owner
 from ingest.issues import queries
@@ -26,7 +26,7 @@ class Row:
     issue: Issue
     owner: Owner | None = None
     days: list[int] = field(default_factory=lambda: [0] * SPARK_DAYS)
-    systems: list[System] = field(default_factory=list)
+    systems: list[OsVersion] = field(default_factory=list)
     filings: list[Filing] = field(default_factory=list)
     emulator_only: bool = False
     past_fix: bool = False
@@ -58,7 +58,7 @@ class Row:
         now, before = sum(self.days[-7:]), sum(self.days[-14:-7])
         return now - before if now - before > 2 * sqrt(now + before) else 0
 
-    def predates(self, system: System) -> bool:
+    def predates(self, system: OsVersion) -> bool:
         """Whether it also crashes on an older version of that OS."""
         return any(
             own.name == system.name and own.order < system.order and system not in (own, own.major)
@@ -79,12 +79,12 @@ class Row:
         return ranges
 
 
-def marked(issues: Iterable[Issue]) -> list[Row]:
+def with_badges(issues: Iterable[Issue]) -> list[Row]:
     """Return rows with what their badges need."""
     rows = {issue.pk: Row(issue) for issue in issues}
     systems = IssueOs.objects.filter(issue__in=rows)
     for pk, name, version, beta in systems.values_list("issue", "os_name", "os_version", "beta"):
-        rows[pk].systems.append(System(name, version, beta))
+        rows[pk].systems.append(OsVersion(name, version, beta))
     for each in Filing.objects.filter(issue__in=rows):
         rows[each.issue_id].filings.append(each)
     emulated = queries.only_on_emulators(rows)
@@ -95,10 +95,10 @@ def marked(issues: Iterable[Issue]) -> list[Row]:
     return list(rows.values())
 
 
-def listed(ids: list[int]) -> list[Row]:
+def for_list(ids: list[int]) -> list[Row]:
     """Return the rows of these issues, in order, with their badges, owners and sparklines."""
     issues = Issue.objects.select_related("assignee", "project").in_bulk(ids)
-    rows = {row.issue.pk: row for row in marked(issues[pk] for pk in ids if pk in issues)}
+    rows = {row.issue.pk: row for row in with_badges(issues[pk] for pk in ids if pk in issues)}
     for pk, owner in first_owners(row.issue for row in rows.values()).items():
         rows[pk].owner = owner
     today = trends.today()

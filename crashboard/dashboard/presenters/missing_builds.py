@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Max
 
 from ingest.crash import FrameStatus
-from ingest.issues.queries import MissingBuild
 from ingest.models import Project, Trace, TraceModule
+from ingest.traces.missing_builds import MissingBuild
 
 
 @dataclass(frozen=True)

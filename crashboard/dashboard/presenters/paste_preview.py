@@ -2,20 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
-from django import forms
 from django.core.files.base import ContentFile, File
 from django.http import HttpRequest
 
-from ingest.facts import MAX_LENGTH, Metadata
-from ingest.issues import queries
+from ingest.facts import Metadata
 from ingest.models import Project, Upload
-from ingest.uploads.metadata import clean_metadata
+from ingest.uploads.preview import Preview, preview_upload
 from ingest.uploads.receive import read_upload_body, recent_copy
+from symbols.base.errors import TooLargeError
 from symbols.binaries.file_types import is_build
 from symbols.binaries.local_files import PACKAGES
-from symbols.builds.receive import TooLargeError
 
 PASTED = "Pasted text"
 #: The preview runs in the web process on every edit, so it reads no more than this.
@@ -46,9 +43,9 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SourcePreview:
     source: Source
-    shown: list[queries.Preview] = field(default_factory=list)
+    shown: list[Preview] = field(default_factory=list)
     crash_count: int = 0
     #: Why there is no crash.
     detail: str | None = None
@@ -60,32 +57,6 @@ class Verdict:
     @property
     def unshown(self) -> int:
         return self.crash_count - len(self.shown)
-
-
-def _optional(label: str, example: str) -> forms.CharField:
-    widget = forms.TextInput({"placeholder": f"e.g. {example}", "autocomplete": "off"})
-    return forms.CharField(label=label, required=False, max_length=MAX_LENGTH, widget=widget)
-
-
-class DetailsForm(forms.Form):
-    """What the sender knows and a report may leave out."""
-
-    os_version = _optional("OS version", "iOS 26.4 beta")
-    app_version = _optional("App version", "2.4.0")
-    device = _optional("Device", "iPhone16,2")
-    tags = forms.CharField(
-        required=False,
-        widget=forms.TextInput(
-            {"placeholder": "e.g. model:whisper, unit:npu", "autocomplete": "off"}
-        ),
-    )
-
-    metadata: Metadata
-
-    def clean(self) -> dict[str, Any]:
-        tags = self.cleaned_data.get("tags", "").split(",")
-        self.metadata = clean_metadata(self.cleaned_data, tags)
-        return self.cleaned_data
 
 
 def sources(request: HttpRequest) -> list[Source]:
@@ -104,19 +75,21 @@ def cut_sources(request: HttpRequest) -> list[Source]:
     return [Source(file, file.name or "", is_cut=True) for file in request.FILES.getlist("heads")]
 
 
-def judge(project: Project, sent: list[Source], metadata: Metadata) -> Iterator[Verdict]:
+def preview_sources(
+    project: Project, sent: list[Source], metadata: Metadata
+) -> Iterator[SourcePreview]:
     """Preview each source, as far as `PREVIEW_BYTES` reaches."""
     room = PREVIEW_BYTES
     for source in sent:
         if reason := refusal(source):
-            yield Verdict(source, refusal=reason)
+            yield SourcePreview(source, refusal=reason)
         elif source.is_cut or source.content.size > room:
-            yield Verdict(source)
+            yield SourcePreview(source)
         else:
             room -= source.content.size
             data = b"".join(source.chunks())
-            found = queries.preview(project, data, metadata, CRASHES_SHOWN)
-            yield Verdict(source, *found, earlier=recent_copy(project, data))
+            found = preview_upload(project, data, metadata, CRASHES_SHOWN)
+            yield SourcePreview(source, *found, earlier=recent_copy(project, data))
 
 
 def refusal(source: Source) -> str | None:

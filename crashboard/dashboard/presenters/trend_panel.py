@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from crashboard.dashboard.presenters.charts import Chart
-from crashboard.stats.os_versions import COLOURS, Palette
+from crashboard.dashboard.presenters.palette import COLOURS, Palette
 from crashboard.stats.trends import Trend, today
 from symbols.base.text import printable
 

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, User
-from crashboard.dashboard.forms.triage import TriageForm, first_error
+from crashboard.dashboard.forms.common import first_error
+from crashboard.dashboard.forms.triage import TriageForm
 from ingest.issues import triage
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue, Project

@@ -17,18 +17,15 @@ from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.presenters.missing_builds import explain
 from crashboard.web.downloads import attachment
-from ingest.issues import queries
 from ingest.models import Project
+from ingest.traces.missing_builds import missing_builds
 from ingest.traces.refresh import is_up_to_date
 from ingest.uploads.metadata import clean_text
 from symbols.base import jobs
-from symbols.builds.receive import (
-    EmptyError,
-    TooLargeError,
-    delete_build,
-    receive_build,
-    search_builds,
-)
+from symbols.base.errors import EmptyError, OutageError, TooLargeError
+from symbols.builds.delete import delete_build
+from symbols.builds.receive import receive_build
+from symbols.builds.search import search_builds
 from symbols.models import Build, BuildFile, BuildUpload
 
 PER_PAGE = 50
@@ -62,7 +59,7 @@ def receive(request: HttpRequest) -> HttpResponse:
         return _refusal(str(error), HTTPStatus.BAD_REQUEST)
     except TooLargeError as error:
         return _refusal(str(error), HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-    except jobs.OutageError as error:
+    except OutageError as error:
         return _refusal(str(error), HTTPStatus.SERVICE_UNAVAILABLE)
     return render(request, "builds/upload.html", {"upload": upload}, status=HTTPStatus.ACCEPTED)
 
@@ -108,7 +105,7 @@ def missing(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     # Asked first, so that a page that stops polling has the final list.
     is_settled = is_up_to_date(project)
-    everything = queries.missing_builds(project)
+    everything = missing_builds(project)
     own = [build for build in everything if not build.is_system]
     system = [build for build in everything if build.is_system]
     of_os = request.GET.get("of") == "os"

@@ -9,12 +9,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard.forms.triage import CorrectionForm, CrashFilterForm, first_error
+from crashboard.dashboard.forms.common import first_error
+from crashboard.dashboard.forms.crashes import CorrectionForm, CrashFilterForm
 from crashboard.dashboard.views.issue import current_issue
-from crashboard.stats.os_versions import System
-from ingest.issues import crash_paging, queries, triage
+from crashboard.stats.os_versions import OsVersion
+from ingest.issues import crash_paging, triage
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash, Issue
+from ingest.uploads.full_report import full_report
 
 PAGE_SIZE = 50
 
@@ -37,7 +39,7 @@ def _listed(issue: Issue, form: CrashFilterForm) -> dict[str, Any]:
         crashes = crash_paging.older(crashes, last_shown)
     found = list(crashes.order_by(*crash_paging.NEWEST_FIRST)[: PAGE_SIZE + 1])
     return {
-        "crashes": [(crash, System.of(crash.environment)) for crash in found[:PAGE_SIZE]],
+        "crashes": [(crash, OsVersion.of(crash.environment)) for crash in found[:PAGE_SIZE]],
         "more_after": found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None,
         "is_first_page": not last_shown,
         "filters": form.described(),
@@ -49,7 +51,7 @@ def _listed(issue: Issue, form: CrashFilterForm) -> dict[str, Any]:
 def threads(request: HttpRequest, pk: int) -> HttpResponse:
     """Registers and other threads: a fragment that loads on demand, as it reads the upload."""
     crash = get_object_or_404(Crash.objects.with_stacks(), pk=pk)
-    return render(request, "dashboard/issue/threads.html", {"report": queries.full_report(crash)})
+    return render(request, "dashboard/issue/threads.html", {"report": full_report(crash)})
 
 
 @require_http_methods(["GET", "POST"])

@@ -13,6 +13,7 @@ from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.forms.triage import assignees
 from crashboard.dashboard.presenters import breakdown, issue_rows
+from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_panel import (
     TrendPanel,
     build_panel,
@@ -20,10 +21,11 @@ from crashboard.dashboard.presenters.trend_panel import (
     range_covering,
 )
 from crashboard.stats import trends
-from crashboard.stats.os_versions import Palette, System
-from crashboard.upstream import filings
+from crashboard.stats.os_versions import OsVersion
+from crashboard.upstream import filings, issue_owners
 from crashboard.upstream.reports.content import Report
-from ingest import crash as reports
+from ingest.crash import Crash as ParsedCrash
+from ingest.crash import FrameStatus
 from ingest.issues import crash_paging, queries
 from ingest.models import Crash, Issue, Trace
 from symbols.models import Build
@@ -68,15 +70,15 @@ def trend_csv(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _page(request: HttpRequest, issue: Issue, crash: Crash | None) -> HttpResponse:
-    shares = breakdown.of(issue)
-    row = issue_rows.marked([issue])[0]
+    shares = breakdown.for_issue(issue)
+    row = issue_rows.with_badges([issue])[0]
     context = {
         "project": issue.project,
         "issue": issue,
         "row": row,
         "breakdown": shares,
         "trend": _trend_panel(request, issue, shares.palette),
-        "answer": filings.answer(issue),
+        "answer": issue_owners.answer(issue),
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
         "merged": issue.merged.filter(merged_by_hand=True).select_related("project"),
         "history": list(issue.history().reverse()[:MAX_HISTORY])[::-1],
@@ -109,7 +111,7 @@ def _trend_panel(request: HttpRequest, issue: Issue, palette: Palette) -> TrendP
     )
 
 
-def _stack(issue: Issue, trace: Trace, report: reports.Crash) -> dict[str, Any]:
+def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:
     text = Report(report, issue.title, issue.count)
     return {
         "trace": trace,
@@ -118,12 +120,12 @@ def _stack(issue: Issue, trace: Trace, report: reports.Crash) -> dict[str, Any]:
         "markdown": text.document(),
         "decisions": trace.decisions,
         "build_choices": _build_choices(trace, report),
-        "lacks_builds": any(f.status is reports.FrameStatus.MISSING_BUILD for f in report.frames),
+        "lacks_builds": any(f.status is FrameStatus.MISSING_BUILD for f in report.frames),
     }
 
 
 def _occurrence(row: issue_rows.Row, crash: Crash, palette: Palette) -> dict[str, Any]:
-    system = System.of(crash.environment)
+    system = OsVersion.of(crash.environment)
     crashes = row.issue.crashes.only("issue")
     return {
         "crash": crash,
@@ -135,7 +137,7 @@ def _occurrence(row: issue_rows.Row, crash: Crash, palette: Palette) -> dict[str
     }
 
 
-def _build_choices(trace: Trace, report: reports.Crash) -> list[tuple[str, str, list[Build]]]:
+def _build_choices(trace: Trace, report: ParsedCrash) -> list[tuple[str, str, list[Build]]]:
     """List each module that several builds fit, with the id that was chosen and the builds."""
     fitting = {
         frame.module: frame.candidates

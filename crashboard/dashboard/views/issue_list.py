@@ -60,7 +60,7 @@ def _results(request: HttpRequest, project: Project, query: str, sort: str) -> d
     page = ids.get_page(request.GET.get("page"))
     return {
         "page": page,
-        "rows": issue_rows.listed(list(page)),
+        "rows": issue_rows.for_list(list(page)),
         "tabs": list_menus.tabs(asked, counts),
         "menus": list_menus.menus(project, asked),
         "narrowed_by": terms.join(rest),

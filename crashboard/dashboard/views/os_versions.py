@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.presenters import issue_rows
+from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_panel import (
     TrendPanel,
     build_panel,
@@ -22,7 +23,7 @@ from crashboard.dashboard.presenters.trend_panel import (
 )
 from crashboard.search.terms import Term
 from crashboard.stats import trends
-from crashboard.stats.os_versions import Palette, System
+from crashboard.stats.os_versions import OsVersion
 from ingest.models import Project
 
 MAX_ISSUES = 10
@@ -32,7 +33,7 @@ _OS = ("os_name", "os_version", "beta")
 
 @dataclass(frozen=True)
 class Version:
-    system: System
+    system: OsVersion
     crashes: int
     first_day: date
     #: Orders the versions that appeared on one day.
@@ -71,14 +72,14 @@ def trend_csv(request: HttpRequest, slug: str) -> HttpResponse:
 def _versions(project: Project) -> list[Version]:
     """List each OS in turn, newest version first, and the unknown at the end."""
     sums = project.days.values_list(*_OS).annotate(Sum("count"), Min("day"), Min("pk"))
-    versions = [Version(System(*row[:3]), *row[3:]) for row in sums]
+    versions = [Version(OsVersion(*row[:3]), *row[3:]) for row in sums]
     versions.sort(key=lambda version: version.system.order, reverse=True)
     return sorted(versions, key=lambda version: version.system.order[:3])
 
 
-def _chosen(request: HttpRequest, versions: list[Version]) -> System:
+def _chosen(request: HttpRequest, versions: list[Version]) -> OsVersion:
     """Return the version that was asked for, or else the one that arrived last."""
-    asked = System.from_params(request.GET.dict())
+    asked = OsVersion.from_params(request.GET.dict())
     if asked and any(asked in (version.system, version.system.major) for version in versions):
         return asked
     return max(versions, key=lambda v: (bool(v.system.version), v.first_day, v.first_row)).system
@@ -100,17 +101,17 @@ def _trend_panel(
     )
 
 
-def _introduced(project: Project) -> dict[System, int]:
+def _introduced(project: Project) -> dict[OsVersion, int]:
     """Count the issues whose first crash was on each version."""
     firsts = project.systems.filter(is_first=True).values_list(*_OS).annotate(issues=Count("*"))
-    return {System(*row[:3]): row[3] for row in firsts}
+    return {OsVersion(*row[:3]): row[3] for row in firsts}
 
 
-def _issues_on(project: Project, system: System) -> dict[str, Any]:
+def _issues_on(project: Project, system: OsVersion) -> dict[str, Any]:
     """Split the issues that crash on a version into those first seen on it, and the rest."""
     first, first_count = _largest(project, system, is_first=True)
     known, known_count = _largest(project, system, is_first=False)
-    listed = issue_rows.listed([*first, *known])
+    listed = issue_rows.for_list([*first, *known])
     for row in listed:
         pk = row.issue.pk
         row.on_version = first.get(pk) or known[pk]
@@ -123,7 +124,7 @@ def _issues_on(project: Project, system: System) -> dict[str, Any]:
     }
 
 
-def _largest(project: Project, system: System, *, is_first: bool) -> tuple[dict[int, int], int]:
+def _largest(project: Project, system: OsVersion, *, is_first: bool) -> tuple[dict[int, int], int]:
     """Return the crashes on a version by issue, most first, and how many such issues there are."""
     on_it = project.systems.filter(system.matches()).values_list("issue")
     sums = on_it.annotate(crashes=Sum("count")).alias(

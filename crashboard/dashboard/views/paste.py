@@ -13,6 +13,7 @@ from django_htmx.middleware import HtmxDetails
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
+from crashboard.dashboard.forms.paste import DetailsForm
 from crashboard.dashboard.presenters import paste_preview
 from crashboard.dashboard.presenters.upload_receipts import Receipt, by_issue, receipts
 from ingest.facts import Metadata
@@ -26,7 +27,7 @@ PATIENCE = 15
 @requires(Scope.UPLOAD)
 def paste(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    form = paste_preview.DetailsForm(request.POST if request.method == "POST" else None)
+    form = DetailsForm(request.POST if request.method == "POST" else None)
     context = {
         "project": project,
         "form": form,
@@ -50,9 +51,11 @@ def paste(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    form = paste_preview.DetailsForm(request.POST)
+    form = DetailsForm(request.POST)
     sources = paste_preview.sources(request) + paste_preview.cut_sources(request)
-    verdicts = paste_preview.judge(project, sources, form.metadata if form.is_valid() else {})
+    verdicts = paste_preview.preview_sources(
+        project, sources, form.metadata if form.is_valid() else {}
+    )
     refused_first = sorted(verdicts, key=lambda verdict: not verdict.refusal)
     context = {"project": project, "form": form, "verdicts": refused_first}
     return render(request, "paste/preview.html", context)

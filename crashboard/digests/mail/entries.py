@@ -7,7 +7,7 @@ from itertools import chain, groupby, islice
 from django.db.models import prefetch_related_objects
 
 from crashboard.digests.mail.sections import Item
-from crashboard.upstream import filings
+from crashboard.upstream import issue_owners
 from crashboard.web import links
 from ingest.crash import Frame
 from ingest.grouping import is_machinery, short_name
@@ -43,7 +43,7 @@ class Entry:
 def describe(items: Sequence[Item]) -> list[Entry]:
     issues = [item.issue for item in items]
     prefetch_related_objects(issues, "systems")
-    owners = filings.first_owners(issues)
+    owners = issue_owners.first_owners(issues)
     traces = Trace.objects.only("packed_resolved", "packed_decisions").in_bulk(
         [issue.trace_id for issue in issues if issue.trace_id]
     )

@@ -10,7 +10,7 @@ from django.db import OperationalError
 from crashboard.backups.save import save_backup
 from crashboard.management.base import CrashboardCommand
 from symbols.base import storage
-from symbols.base.jobs import OutageError
+from symbols.base.errors import OutageError
 
 
 # No InstallationCommand: a backup that is made just before an upgrade must not migrate.

@@ -29,7 +29,7 @@ class Command(InstallationCommand):
         unsent = Digest.objects.filter(status=Digest.Status.PENDING).values_list("pk", flat=True)
         digests = Digest.objects.filter(Q(pk__in=list(unsent)) | Q(created_at__gte=started_at))
         if now:
-            scheduling.hurry(digests)
+            scheduling.make_due(digests)
             Subscription.objects.filter(next_at__gt=started_at).update(next_at=started_at)
         _work_off(digests)
         self._report(digests)

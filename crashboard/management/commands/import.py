@@ -10,10 +10,11 @@ from ingest.facts import Metadata
 from ingest.models import Upload
 from ingest.traces.refresh import find_outdated, refresh_pending
 from ingest.uploads.receive import receive_upload
-from symbols.base.jobs import Job, OutageError
+from symbols.base.errors import EmptyError, OutageError, TooLargeError
+from symbols.base.jobs import Job
 from symbols.binaries import local_files
 from symbols.builds import index_uploads
-from symbols.builds.receive import EmptyError, TooLargeError, has_upload, receive_build
+from symbols.builds.receive import has_upload, receive_build
 
 
 class Command(InstallationCommand, LoadingCommand):

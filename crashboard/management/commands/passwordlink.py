@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from crashboard.accounts import roles
+from crashboard.accounts import password_links
 from crashboard.accounts.models import User
 from crashboard.management.installation_command import InstallationCommand
 
@@ -19,4 +19,4 @@ class Command(InstallationCommand):
         user = User.objects.filter(username=username, is_active=True).first()
         if not user:
             raise CommandError(f"There is no active user {username!r}.")
-        self.stdout.write(roles.password_link(user))
+        self.stdout.write(password_links.password_link(user))

@@ -16,7 +16,7 @@ from crashboard.backups.restore import restore_backup
 from crashboard.config import data_folder
 from crashboard.management.base import CrashboardCommand
 from symbols.base import storage
-from symbols.base.jobs import OutageError
+from symbols.base.errors import OutageError
 
 DAMAGE = (EOFError, IntegrityError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
 

@@ -14,7 +14,7 @@ from crashboard.management.base import CrashboardCommand
 from crashboard.management.crash_text import Result, show
 from ingest import facts, formats, grouping
 from ingest.resolution import resolve
-from ingest.uploads import limits
+from ingest.uploads.limits import configured_report_limits
 from symbols.base.text import escaped
 from symbols.lookup.folder_catalog import FolderCatalog
 
@@ -63,7 +63,7 @@ class Command(CrashboardCommand):
 
 
 def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str | None]:
-    allowed = limits.configured()
+    allowed = configured_report_limits()
     try:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
             data = source.read(allowed.max_bytes + 1)
@@ -74,7 +74,7 @@ def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str |
     reading = formats.read(data, allowed)
     results = []
     for crash in reading.crashes:
-        occurred_at = facts.stated_time(crash, UTC, datetime.now(UTC))
+        occurred_at = facts.reported_time(crash, UTC, datetime.now(UTC))
         resolved = replace(resolve(crash, catalog), occurred_at=occurred_at)
         results.append(Result(resolved, grouping.sign(resolved)))
     return results, reading.detail

@@ -8,8 +8,8 @@ from ingest.formats.android import frame_lines
 from ingest.formats.android.header import new_crash, set_facts, thread_title
 from ingest.formats.android.line_patterns import JAVA_FRAME
 from ingest.formats.fields.identity import android_identity
+from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
-from ingest.formats.normalise import mark_partial
 from ingest.formats.unwrap import Stamp
 
 #: Tags under which the system or an engine logs a crash, at any level on old versions.

@@ -15,8 +15,8 @@ from ingest.formats.android.frame_lines import mapped_frame
 from ingest.formats.android.header import new_crash
 from ingest.formats.fields.frames import hex_id, name_frame
 from ingest.formats.fields.identity import android_identity
+from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
-from ingest.formats.normalise import mark_partial
 
 #: The fields that are read, by their numbers on the wire. A type in a list is repeated. Text is
 #: declared as bytes, because a device can write a string that is not UTF-8.

@@ -9,7 +9,7 @@ import re
 # graph.c:7: run: Assertion `size > 0' failed.
 # dyld[812]: Library not loaded: @rpath/Ink.framework/Ink
 # Objective-C exception thrown.  Name: NSRangeException Reason: index 3       from .NET
-LAST_WORDS = re.compile(
+FATAL_MESSAGE = re.compile(
     r"Terminating app due to uncaught.*|terminating (?:with|due to) uncaught .*"
     r"|terminate called after throwing .*|[Ff]atal error: .*|Could not cast value of type .*"
     r"|(?:Precondition|Assertion|Check) failed: .*|(?:failed assertion|Assertion) [`'].*"
@@ -25,11 +25,11 @@ AFTER_REASON = ("***", "First throw", "libc++abi", "terminating", "(lldb)")
 MAX_MESSAGE_LINES = 8
 
 
-def last_words(text: str, known: str | None = None) -> str | None:
+def fatal_message(text: str, known: str | None = None) -> str | None:
     """Return the fatal message on a line, or else the one that is already `known`."""
     if known and (longer := continued(known, text)):
         return longer
-    match = LAST_WORDS.search(text)
+    match = FATAL_MESSAGE.search(text)
     return known if not match or (known and text.endswith(VAGUE_ENDING)) else match[0]
 
 

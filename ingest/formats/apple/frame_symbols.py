@@ -67,7 +67,7 @@ def set_source(frame: Frame, file: str | None, line: int | str | None) -> None:
         frame.file, frame.line = file, number if 0 < number < MAX_LINE_NUMBER else None
 
 
-def respell(frames: list[Frame]) -> None:
+def strip_symbol_underscores(frames: list[Frame]) -> None:
     """Drop the symbol table's underscore from a stack's names, as Bugsnag and Bugly leave it on."""
     if any(frame.function in RAW_SYMBOLS for frame in frames):
         for frame in frames:

@@ -15,7 +15,7 @@ POINTER_BITS = 0xF_FFFF_FFFF
 
 
 @dataclass(slots=True)
-class Image:
+class LoadedImage:
     path: str
     build_id: str | None
     start: int | None
@@ -25,12 +25,12 @@ class Image:
 
 
 class ImageList:
-    def __init__(self, images: list[Image]) -> None:
+    def __init__(self, images: list[LoadedImage]) -> None:
         self.is_simulated = any("/CoreSimulator/" in image.path for image in images)
         self.ranges = sorted((i for i in images if i.start and i.end), key=lambda i: i.start or 0)
         self.starts = [image.start or 0 for image in self.ranges]
         #: None where builds share a name, as the host's and the device's do in a simulator.
-        self.by_name: dict[str | None, Image | None] = {}
+        self.by_name: dict[str | None, LoadedImage | None] = {}
         for image in images:
             name = base_name(image.path)
             known = self.by_name.get(name, image)
@@ -47,13 +47,13 @@ class ImageList:
             elif image := self.by_name.get(frame.module):
                 _place(frame, image, None if image.end else frame.address)
 
-    def _holding(self, address: int) -> Image | None:
+    def _holding(self, address: int) -> LoadedImage | None:
         position = bisect_right(self.starts, address) - 1
         image = self.ranges[position] if position >= 0 else None
         return image if image and address <= (image.end or 0) else None
 
 
-def _place(frame: Frame, image: Image, address: int | None) -> None:
+def _place(frame: Frame, image: LoadedImage, address: int | None) -> None:
     name = base_name(image.path)
     if name.strip("?*") and (not frame.module or NOT_A_FILE_NAME.match(frame.module)):
         frame.module = name

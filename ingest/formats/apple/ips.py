@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
 from ingest.formats.apple import header
-from ingest.formats.apple.fatal_messages import last_words
+from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_lines import parse_frame
 from ingest.formats.apple.frame_symbols import set_source
-from ingest.formats.apple.images import Image, ImageList
+from ingest.formats.apple.images import ImageList, LoadedImage
 from ingest.formats.fields.frames import base_name, hex_id, name_frame
 from ingest.formats.fields.identity import apple_identity
 from ingest.formats.fields.os_versions import architecture, set_os
+from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
-from ingest.formats.normalise import mark_partial
 from ingest.formats.unwrap import Document
 from ingest.formats.unwrap.embedded_json import Node
 
@@ -47,15 +47,17 @@ def _crash(body: Node, metadata: Node) -> Crash:
     return crash
 
 
-def _image(entry: Node) -> Image:
+def _image(entry: Node) -> LoadedImage:
     start, size = entry["base"].number, entry["size"].number
     path, name = entry["path"].text or "", entry["name"].text
     end = start + size - 1 if start and size else None
     is_redacted = name and base_name(path) != name
-    return Image(name if name and is_redacted else path, hex_id(entry["uuid"].text), start, end)
+    return LoadedImage(
+        name if name and is_redacted else path, hex_id(entry["uuid"].text), start, end
+    )
 
 
-def _set_stacks(crash: Crash, body: Node, images: list[Image]) -> None:
+def _set_stacks(crash: Crash, body: Node, images: list[LoadedImage]) -> None:
     threads = list(body["threads"])
     triggered = (number for number, thread in enumerate(threads) if thread["triggered"])
     crashed = next(triggered, body["faultingThread"].number)
@@ -72,7 +74,7 @@ def _set_stacks(crash: Crash, body: Node, images: list[Image]) -> None:
     ] or _printed_frames(next(iter(body["asiBacktraces"]), Node()).text or "", images)
 
 
-def _frame(entry: Node, images: list[Image]) -> Frame:
+def _frame(entry: Node, images: list[LoadedImage]) -> Frame:
     frame = Frame(is_inlined=bool(entry["inline"]))
     index, offset = entry["imageIndex"].number, entry["imageOffset"].number
     image = images[index] if index is not None and index < len(images) else None
@@ -87,7 +89,7 @@ def _frame(entry: Node, images: list[Image]) -> Frame:
     return name_frame(frame, entry["symbol"].text)
 
 
-def _printed_frames(text: str, images: list[Image]) -> list[Frame]:
+def _printed_frames(text: str, images: list[LoadedImage]) -> list[Frame]:
     parsed = (parse_frame(line.strip()) for line in text.splitlines())
     frames = [frame for _, frame in filter(None, parsed)]
     ImageList(images).place(frames)
@@ -109,7 +111,7 @@ def _set_fault(crash: Crash, body: Node) -> None:
     if termination["namespace"].text != "SIGNAL":
         causes.insert(0, termination["indicator"])
     crash.causes = [cause.text for cause in causes if cause.text]
-    crash.message = crash.message or last_words("\n".join(crash.causes))
+    crash.message = crash.message or fatal_message("\n".join(crash.causes))
 
 
 def _remarks(body: Node) -> list[str]:

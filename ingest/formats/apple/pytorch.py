@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame
-from ingest.formats.apple.fatal_messages import last_words
+from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_symbols import describe
 from ingest.formats.fields.frames import HEX, base_name
 from ingest.formats.unwrap import Document
@@ -35,7 +35,7 @@ def read(document: Document) -> Iterator[Crash]:
                 crashes.append(Crash("torch", Addressing.LOADED, message=message))
                 crashes[-1].exception_frames, message = stack, None
         else:
-            stack, message = None, last_words(line.text, message)
+            stack, message = None, fatal_message(line.text, message)
     yield from (crash for crash in crashes if crash.exception_frames)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
-from ingest.formats.apple.fatal_messages import last_words
+from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_symbols import describe, set_source
 from ingest.formats.apple.header import thread_title
 from ingest.formats.fields.frames import HEX
@@ -48,7 +48,7 @@ def read(document: Document) -> Iterator[Crash]:
             stack.append(_frame(frame))
         else:
             stack = stack if line.text == "..." else None
-            message = last_words(line.text, message)
+            message = fatal_message(line.text, message)
             continue
         line.is_read = True
     for crash in crashes:

@@ -55,7 +55,7 @@ def hex_id(text: str | None) -> str | None:
     return _hex_id(text) if text and len(text) <= MAX_ID else None
 
 
-def doubt_names(frames: list[Frame], addressing: Addressing) -> None:
+def mark_doubtful_names(frames: list[Frame], addressing: Addressing) -> None:
     """Mark the names that may be only the nearest symbol of a stripped library."""
     stripped = _modules_with_stretched_names(frames)
     for position, frame in enumerate(frames):

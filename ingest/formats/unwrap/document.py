@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from ingest.formats.limits import Limits
+from ingest.formats.limits import ReportLimits
 from ingest.formats.unwrap import embedded_json, hardwrap, lost_breaks
 from ingest.formats.unwrap.log_prefixes import Line, split_prefixes
 from ingest.formats.unwrap.markup import plain
@@ -35,7 +35,9 @@ class Document:
         ]
 
 
-def unwrap(text: str, limits: Limits, *, markers: frozenset[str], keys: frozenset[str]) -> Document:
+def unwrap(
+    text: str, limits: ReportLimits, *, markers: frozenset[str], keys: frozenset[str]
+) -> Document:
     """Unwrap a text, in which readers will look for `markers` and for JSON with one of `keys`."""
     objects: list[JsonReport] = []
     text = _take_json(plain(embedded_json.unquote(text)), keys, limits, objects)
@@ -45,7 +47,7 @@ def unwrap(text: str, limits: Limits, *, markers: frozenset[str], keys: frozense
     return Document(text, hardwrap.rejoin(lines), objects)
 
 
-def _raw_lines(text: str, markers: frozenset[str], limits: Limits) -> list[str]:
+def _raw_lines(text: str, markers: frozenset[str], limits: ReportLimits) -> list[str]:
     if len(text) > MAX_LINES_READ_WHOLE and text.count("\n") > MAX_LINES_READ_WHOLE:
         text = _around(markers, text)
         if text.count("\n") > limits.max_parts:
@@ -57,7 +59,7 @@ def _raw_lines(text: str, markers: frozenset[str], limits: Limits) -> list[str]:
 
 
 def _take_json(
-    text: str, keys: frozenset[str], limits: Limits, objects: list[JsonReport], depth: int = 0
+    text: str, keys: frozenset[str], limits: ReportLimits, objects: list[JsonReport], depth: int = 0
 ) -> str:
     """Move known JSON to `objects`. Other JSON gives way to its strings, for what they hold."""
     parts = []

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ingest.formats.limits import Limits
+from ingest.formats.limits import ReportLimits
 
 # {"bug_type":"309"     [ {   "header" :
 OBJECT_START = re.compile(r'(?:\[\s*+)?\{\s*+"(?:[^"\n\\]{0,80}+)"\s*+:')
@@ -43,7 +43,7 @@ def unquote(text: str) -> str:
     return text
 
 
-def find(text: str, limits: Limits, keys: frozenset[str]) -> Iterator[Json]:
+def find(text: str, limits: ReportLimits, keys: frozenset[str]) -> Iterator[Json]:
     """Yield each outermost JSON object, or array of objects. `keys` are those of reports."""
     if "{" not in text:
         return
@@ -63,7 +63,7 @@ def find(text: str, limits: Limits, keys: frozenset[str]) -> Iterator[Json]:
         position = max(found.end, opening.end())
 
 
-def _unwrapped(text: str, start: int, limits: Limits, keys: frozenset[str]) -> Json | None:
+def _unwrapped(text: str, start: int, limits: ReportLimits, keys: frozenset[str]) -> Json | None:
     """Read a report whose long lines were broken, even within a key or a number."""
     found = _decode(STRICT, text[start:].replace("\n", ""), 0, limits)
     if not (found and isinstance(found.value, dict)) or keys.isdisjoint(found.value):
@@ -76,7 +76,7 @@ def _unwrapped(text: str, start: int, limits: Limits, keys: frozenset[str]) -> J
     return Json(found.value, start, end)
 
 
-def _decode(decoder: json.JSONDecoder, text: str, start: int, limits: Limits) -> Json | None:
+def _decode(decoder: json.JSONDecoder, text: str, start: int, limits: ReportLimits) -> Json | None:
     try:
         value, end = decoder.raw_decode(text, start)
     except (ValueError, RecursionError):
@@ -101,7 +101,9 @@ def _children(value: dict[str, Any] | list[Any]) -> list[Any]:
     return list(value.values()) if isinstance(value, dict) else value
 
 
-def _salvage(text: str, start: int, limits: Limits, inside: dict[str, Any] | None = None) -> Json:
+def _salvage(
+    text: str, start: int, limits: ReportLimits, inside: dict[str, Any] | None = None
+) -> Json:
     """Read for as long as the text is JSON, without recursion, and keep what was read."""
     top: list[Any] = [] if inside is None else [inside]
     open_values: list[Any] = [top, *top]

@@ -22,15 +22,15 @@ import lief
 from symbols.binaries import archives, dwarf, elf, index, macho
 from symbols.binaries.contents import RefusalError, check_length
 from symbols.binaries.file_types import ELF_MAGIC
-from symbols.binaries.function_table import tabulate
+from symbols.binaries.function_table import build_function_table
 from symbols.binaries.indexer import dwarf_repair
-from symbols.binaries.limits import Limits
+from symbols.binaries.limits import BuildLimits
 
 #: Below the web and the worker, so that crashes keep flowing while a build is indexed.
 NICENESS = 5
 
 
-def unpack(limits: Limits, path: str, name: str, folder: str) -> dict[str, Any]:
+def unpack(limits: BuildLimits, path: str, name: str, folder: str) -> dict[str, Any]:
     contents = list(archives.unpack(Path(path), name, Path(folder), limits))
     return {
         "found": [(f.name, str(f.path)) for f in contents if isinstance(f, archives.Found)],
@@ -38,11 +38,11 @@ def unpack(limits: Limits, path: str, name: str, folder: str) -> dict[str, Any]:
     }
 
 
-def identify(limits: Limits, path: str) -> dict[str, Any]:
+def identify(limits: BuildLimits, path: str) -> dict[str, Any]:
     return asdict(_reader(Path(path)).identify(Path(path)))
 
 
-def write_index(limits: Limits, path: str, target: str) -> dict[str, Any]:
+def write_index(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
     source = Path(path)
     reader = _reader(source)
     # Each step lets go of its parser before the next, so their peaks of memory do not add up.
@@ -50,12 +50,12 @@ def write_index(limits: Limits, path: str, target: str) -> dict[str, Any]:
     contents = reader.read(source)
     stored = [span.offset + span.size for span in contents.spans if span.offset is not None]
     check_length(max(stored, default=0), source.stat().st_size)
-    functions = list(tabulate(contents, identity.arch))
+    functions = list(build_function_table(contents, identity.arch))
     contents.symbols.clear()
     lines = _line_table(source, Path(f"{target}.elf")) if contents.has_dwarf else b""
     if not (functions or lines or stored):
         raise RefusalError("It holds no code, no function names and no debug information.")
-    offers = index.Offers(bool(lines), contents.has_symbols, bool(stored))
+    offers = index.Capabilities(bool(lines), contents.has_symbols, bool(stored))
     with source.open("rb") as file:
         binary = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     index.write(Path(target), identity, offers, functions, contents.spans, binary, lines)
@@ -84,7 +84,7 @@ OPERATIONS: dict[str, Callable[..., dict[str, Any]]] = {
 }
 
 
-def answer(limits: Limits, operation: str, *arguments: str) -> dict[str, Any]:
+def answer(limits: BuildLimits, operation: str, *arguments: str) -> dict[str, Any]:
     # Nothing handles the alarm, so it ends the process even in the middle of native code.
     signal.alarm(limits.index_seconds)
     try:
@@ -102,7 +102,7 @@ def answer(limits: Limits, operation: str, *arguments: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    limits = Limits(**json.loads(sys.argv[1]))
+    limits = BuildLimits(**json.loads(sys.argv[1]))
     lief.logging.disable()
     os.nice(NICENESS)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

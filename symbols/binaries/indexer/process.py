@@ -14,8 +14,8 @@ from typing import Any, Self
 
 from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import Identity, RefusalError
-from symbols.binaries.index import Offers
-from symbols.binaries.limits import Limits
+from symbols.binaries.index import Capabilities
+from symbols.binaries.limits import BuildLimits
 
 PACKAGE_ROOT = Path(__file__).parents[3]
 #: How Rust and C++ report a failed allocation before they abort.
@@ -32,7 +32,7 @@ class Indexer:
     Every method raises RefusalError for a file that cannot be used.
     """
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: BuildLimits) -> None:
         self.limits = limits
         self._child: subprocess.Popen[str] | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
@@ -53,9 +53,9 @@ class Indexer:
     def identify(self, path: Path) -> Identity:
         return Identity(**self._ask("identify", path))
 
-    def index(self, path: Path, target: Path) -> tuple[Identity, Offers]:
+    def index(self, path: Path, target: Path) -> tuple[Identity, Capabilities]:
         answer = self._ask("index", path, target)
-        return Identity(**answer["identity"]), Offers(**answer["offers"])
+        return Identity(**answer["identity"]), Capabilities(**answer["offers"])
 
     def _ask(self, *request: str | Path) -> dict[str, Any]:
         child = self._running()

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from crashboard.accounts import roles
+from crashboard.accounts import password_links, roles
 from tests.conftest import PASSWORD
 
 NEW = {"new_password1": "a new phrase", "new_password2": "a new phrase"}
@@ -57,7 +57,7 @@ def test_the_command_prints_a_working_link(client, member):
 
 
 def test_deactivating_ends_links_and_reset_mail(client, admin, member, with_mail, mailoutbox):
-    link = roles.password_link(member)
+    link = password_links.password_link(member)
     roles.set_active(member, False)
     assert DEAD in client.get(link, follow=True).text
     client.post("/password/reset/", {"email": member.email})

@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 from django.test import Client, RequestFactory
 
-from crashboard.accounts import roles, throttle
+from crashboard.accounts import password_links, throttle
 from crashboard.accounts.models import Attempt
 from tests.conftest import PASSWORD
 
@@ -119,7 +119,7 @@ def test_a_browser_is_known_for_its_own_account_only(client, admin, viewer):
 
 def test_a_password_link_works_while_throttled(client, admin):
     use_up_the_account()
-    form = client.get(roles.password_link(admin)).url
+    form = client.get(password_links.password_link(admin)).url
     client.post(form, {"new_password1": "a new phrase", "new_password2": "a new phrase"})
     assert client.get("/account/").status_code == 200
     client.post("/logout/")

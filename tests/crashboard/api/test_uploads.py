@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from crashboard.accounts.models import Token
 from crashboard.api.views import uploads
 from ingest import pipeline
-from ingest.formats import Limits
+from ingest.formats import ReportLimits
 from ingest.models import Upload
 from tests.support.crashes import backtrace, tombstone
 
@@ -116,8 +116,8 @@ def test_an_upload_with_no_crash_stays_listed_and_downloadable(api, project):
         ("x", "text/plain", {"device": "a\0"}, 400, "control character"),
         ("x", "multipart/form-data", {}, 400, "multipart"),
         ("--b--", "multipart/form-data; boundary=b", {}, 400, "no field `file`"),
-        ("x" * 2000, "text/plain", {}, 413, str(Limits(max_bytes=1000).too_large())),
-        ("x" * 200_000, "text/plain", {}, 413, str(Limits(max_bytes=1000).too_large())),
+        ("x" * 2000, "text/plain", {}, 413, str(ReportLimits(max_bytes=1000).too_large())),
+        ("x" * 200_000, "text/plain", {}, 413, str(ReportLimits(max_bytes=1000).too_large())),
     ],
     ids=range(8),
 )

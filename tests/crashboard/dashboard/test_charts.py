@@ -4,12 +4,13 @@ from datetime import date, timedelta
 import pytest
 
 from crashboard.dashboard.presenters.charts import Chart
+from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_panel import csv_response
 from crashboard.dashboard.templatetags import ui
-from crashboard.stats.os_versions import Palette, System
+from crashboard.stats.os_versions import OsVersion
 from crashboard.stats.trends import Series, Trend
 
-ANDROID = System("Android", "15")
+ANDROID = OsVersion("Android", "15")
 
 
 def trend(counts, system=ANDROID):
@@ -50,10 +51,10 @@ def test_one_crash_shows_beside_a_million():
     ("system", "cell"),
     [
         (ANDROID, "Android 15"),
-        (System("=SUM(A1)", "1"), "'=SUM(A1) 1"),
-        (System("@x", "1"), "'@x 1"),
-        (System("", "26.10"), "'26.10"),
-        (System("a", "1;=2\t=3"), "a 1 =2 =3"),
+        (OsVersion("=SUM(A1)", "1"), "'=SUM(A1) 1"),
+        (OsVersion("@x", "1"), "'@x 1"),
+        (OsVersion("", "26.10"), "'26.10"),
+        (OsVersion("a", "1;=2\t=3"), "a 1 =2 =3"),
     ],
 )
 def test_labels_stay_text_in_a_spreadsheet(system, cell):

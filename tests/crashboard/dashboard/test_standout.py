@@ -7,7 +7,7 @@ from math import comb
 
 import pytest
 
-from crashboard.stats.standout import Claim, Sample, find
+from crashboard.stats.standout import Excess, Sample, find
 from ingest.facts import Facts
 
 VERSIONS = {"Android": ["13", "14", "15", "16"], "iOS": ["18.6", "26.1", "26.3", "26.4"]}
@@ -84,9 +84,9 @@ def test_it_says_nothing_of_small_numbers():
         return find(Sample(own, {odd: own}), Sample(own + others, {odd: own, usual: others}))
 
     assert claims(4, 10_000) == claims(1000, 19) == []
-    assert claims(5, 20) == [Claim("device", "odd", 5, 5, 0, 20)]
+    assert claims(5, 20) == [Excess("device", "odd", 5, 5, 0, 20)]
 
 
 def test_chance_is_the_hypergeometric_tail():
     exact = sum(comb(40, hits) * comb(190, 30 - hits) for hits in range(12, 31)) / comb(230, 30)
-    assert Claim("device", "a", 12, 30, 28, 200).chance == pytest.approx(exact)
+    assert Excess("device", "a", 12, 30, 28, 200).chance == pytest.approx(exact)

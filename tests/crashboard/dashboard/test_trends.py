@@ -1,5 +1,6 @@
+from crashboard.dashboard.presenters.palette import Palette
 from crashboard.stats import trends
-from crashboard.stats.os_versions import Palette, System
+from crashboard.stats.os_versions import OsVersion
 from tests.crashboard.dashboard.stories import days_ago, on_android, on_ios
 
 
@@ -53,12 +54,12 @@ def test_all_time_starts_at_the_first_crash(project):
 
 def test_a_version_keeps_its_colour_as_a_beta_and_as_a_major():
     android, beta, release = (
-        System("Android", "15"),
-        System("iOS", "26.4", True),
-        System("iOS", "26.4"),
+        OsVersion("Android", "15"),
+        OsVersion("iOS", "26.4", True),
+        OsVersion("iOS", "26.4"),
     )
-    palette = Palette([release, android, beta, System("iOS", "")])
+    palette = Palette([release, android, beta, OsVersion("iOS", "")])
 
     assert palette.css(android) == palette.css(android.major) != palette.css(release)
     assert palette.css(beta) == f"{palette.css(release)} beta"
-    assert palette.css(System("iOS", "")) == "colour-unknown-other"
+    assert palette.css(OsVersion("iOS", "")) == "colour-unknown-other"

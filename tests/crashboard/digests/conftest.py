@@ -37,7 +37,7 @@ def next_round(smtp):
 
     def run():
         Subscription.objects.update(next_at=timezone.now())
-        scheduling.hurry(Digest.objects.all())
+        scheduling.make_due(Digest.objects.all())
         tasks.schedule_digests.run()
         tasks.send_digests.run()
         return smtp.take()

@@ -1,6 +1,6 @@
 import pytest
 
-from crashboard.upstream import filings
+from crashboard.upstream import filings, issue_owners
 from crashboard.upstream.forms import FilingForm
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.issues import triage
@@ -24,7 +24,7 @@ def test_the_answer_counts_by_os_version_and_device(project):
     issue_of(project, "xnn_run", "main", os="15")
     issue_of(project, "xnn_run", "main", os="16")
     issue = issue_of(project, "xnn_run", "main", os="16")
-    answer = filings.answer(issue)
+    answer = issue_owners.answer(issue)
     assert [target.name for target in answer.targets] == ["XNNPACK", "Your app"]
     assert answer.title == "SIGSEGV: xnn_run (Android 16)"
     assert "Android 16: 2\nAndroid 15: 1" in answer.report
@@ -36,7 +36,7 @@ def test_the_answer_counts_by_os_version_and_device(project):
 def test_the_answer_outlives_the_crashes(project):
     issue = issue_of(project, "xnn_run")
     Crash.objects.all().delete()
-    assert "xnn_run" in filings.answer(issue).targets[0].url
+    assert "xnn_run" in issue_owners.answer(issue).targets[0].url
 
 
 def test_a_project_uses_its_own_libraries_and_tracker(project, other_project):
@@ -48,28 +48,28 @@ def test_a_project_uses_its_own_libraries_and_tracker(project, other_project):
     )
     urls = [
         t.url.partition("?")[0]
-        for t in filings.answer(issue_of(project, "acme_open", "main")).targets
+        for t in issue_owners.answer(issue_of(project, "acme_open", "main")).targets
     ]
     assert urls == [
         "https://github.com/acme/sdk/issues/new",
         "https://example.com/us/app/-/issues/new",
     ]
-    (target,) = filings.answer(issue_of(other_project, "acme_open", "main")).targets
+    (target,) = issue_owners.answer(issue_of(other_project, "acme_open", "main")).targets
     assert (target.name, target.url) == ("Your app", None)
     assert "settings" in target.advice
 
 
 def test_a_crash_on_a_real_device_clears_the_emulator(project):
     issue = issue_of(project, "kai_run", signal=SIGILL, device="sdk_gphone64_arm64")
-    assert filings.owners_of(issue)[0].name == "Android Emulator"
+    assert issue_owners.owners_of(issue)[0].name == "Android Emulator"
     issue = issue_of(project, "kai_run", signal=SIGILL)
-    assert filings.owners_of(issue)[0].name == "KleidiAI"
+    assert issue_owners.owners_of(issue)[0].name == "KleidiAI"
 
 
 def test_a_page_of_owners_takes_four_queries(project, django_assert_num_queries):
     issues = [issue_of(project, name) for name in ("xnn_a", "kai_b", "load", "save")]
     with django_assert_num_queries(4):
-        found = filings.first_owners(issues)
+        found = issue_owners.first_owners(issues)
     assert [found[issue.pk].name for issue in issues] == [
         "XNNPACK",
         "KleidiAI",

@@ -1,6 +1,6 @@
 import pytest
 
-from crashboard.upstream.owner_rules import KNOWN, Library
+from crashboard.upstream.owner_rules import KNOWN, OwnerRule
 from crashboard.upstream.owners import chain
 from crashboard.upstream.trackers import Kind, Tracker
 from ingest.crash import Platform
@@ -102,7 +102,7 @@ def test_the_emulator_is_blamed_only_for_illegal_instructions_on_one():
 
 
 def test_a_projects_libraries_beat_the_built_in_ones():
-    fork = Library(
+    fork = OwnerRule(
         "Our fork", symbols=Globs(["xnn_*"]), modules=Globs(["libncnn.so"]), tracker=OURS
     )
     assert names("a`xnn_run", libraries=[fork]) == ["Our fork"]

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from ingest.formats import LimitError, Limits, check_limits
+from ingest.formats import LimitError, ReportLimits, check_limits
 from tests.ingest.formats.samples import (
     IPS,
     LLDB,
@@ -51,21 +51,21 @@ def test_a_cut_off_gzip_gives_what_it_has():
 @pytest.mark.parametrize(
     ("data", "limits", "setting"),
     [
-        (b"x" * 1001, Limits(max_bytes=1000), "CRASHBOARD_MAX_UPLOAD_BYTES"),
-        (gzip.compress(bytes(1001)), Limits(max_bytes=1000), "CRASHBOARD_MAX_UPLOAD_BYTES"),
+        (b"x" * 1001, ReportLimits(max_bytes=1000), "CRASHBOARD_MAX_UPLOAD_BYTES"),
+        (gzip.compress(bytes(1001)), ReportLimits(max_bytes=1000), "CRASHBOARD_MAX_UPLOAD_BYTES"),
         (
             zipped({"a": bytes(600), "b": bytes(600)}),
-            Limits(max_bytes=1000),
+            ReportLimits(max_bytes=1000),
             "CRASHBOARD_MAX_UPLOAD_BYTES",
         ),
         (
             zipped(dict.fromkeys("ab", gzip.compress(bytes(600)))),
-            Limits(max_bytes=1000),
+            ReportLimits(max_bytes=1000),
             "CRASHBOARD_MAX_UPLOAD_BYTES",
         ),
         (
             zipped(dict.fromkeys("abc", "x")),
-            Limits(max_members=2),
+            ReportLimits(max_members=2),
             "CRASHBOARD_MAX_ARCHIVE_MEMBERS",
         ),
     ],
@@ -75,17 +75,17 @@ def test_limits_that_the_web_process_checks(data, limits, setting):
     with pytest.raises(LimitError, match=setting):
         check_limits(data, limits)
     assert setting in refusal(data, limits)
-    check_limits(data, Limits())
+    check_limits(data, ReportLimits())
 
 
 def test_too_many_crashes():
     text = "".join(TOMBSTONE.replace("4123", str(tid)) for tid in range(1, 4))
-    assert len(reading(text, Limits(max_crashes=3)).crashes) == 3
-    assert "CRASHBOARD_MAX_CRASHES_PER_FILE" in refusal(text, Limits(max_crashes=2))
+    assert len(reading(text, ReportLimits(max_crashes=3)).crashes) == 3
+    assert "CRASHBOARD_MAX_CRASHES_PER_FILE" in refusal(text, ReportLimits(max_crashes=2))
 
 
 def test_too_many_lines():
-    assert "too many lines" in refusal(" pc \n" * 100_001, Limits(max_bytes=1_000_000))
+    assert "too many lines" in refusal(" pc \n" * 100_001, ReportLimits(max_bytes=1_000_000))
 
 
 def test_a_stack_overflow_is_cut_with_a_note():
@@ -100,7 +100,7 @@ def test_a_bugreport_with_a_huge_log_still_gives_its_tombstones():
         "bugreport-a.txt": "log\n" * 5000,
         "FS/data/tombstones/tombstone_00": TOMBSTONE,
     }
-    (crash,) = reading(zipped(members), Limits(max_bytes=10_000)).crashes
+    (crash,) = reading(zipped(members), ReportLimits(max_bytes=10_000)).crashes
     assert "log is too large" in crash.notes[0]
 
 

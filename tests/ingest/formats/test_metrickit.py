@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ingest.formats import Limits
+from ingest.formats import ReportLimits
 from tests.ingest.formats.samples import crashes, only, refusal
 
 METADATA = {
@@ -63,7 +63,9 @@ def test_a_stack_deeper_than_python_recurses():
     assert crash.notes == ["Only the top 512 of 1,000 frames are kept (CRASHBOARD_MAX_FRAMES)."]
 
 
-@pytest.mark.parametrize(("depth", "limits"), [(1100, Limits()), (20, Limits(max_json_depth=30))])
+@pytest.mark.parametrize(
+    ("depth", "limits"), [(1100, ReportLimits()), (20, ReportLimits(max_json_depth=30))]
+)
 def test_the_depth_limit(depth, limits):
     assert "CRASHBOARD_MAX_JSON_DEPTH" in refusal(payload(diagnostic(depth)), limits)
 

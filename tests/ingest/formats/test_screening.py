@@ -2,10 +2,10 @@ import gzip
 
 import pytest
 
-from ingest.formats import LimitError, Limits, check_limits, read
+from ingest.formats import LimitError, ReportLimits, check_limits, read
 from tests.support.crashes import tombstone
 
-SMALL = Limits(max_crashes=2, max_json_depth=10)
+SMALL = ReportLimits(max_crashes=2, max_json_depth=10)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.crash import Frame, Instruction
-from ingest.formats.apple.fatal_messages import last_words
+from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_symbols import without_remark
-from ingest.formats.apple.images import Image
+from ingest.formats.apple.images import LoadedImage
 from ingest.formats.apple.lldb.lines import describe, parse_frame
 from ingest.formats.fields.frames import HEX, base_name, hex_id
 from ingest.formats.fields.os_versions import architecture
@@ -95,7 +95,7 @@ class Run:
     mention: str | None = None
     stacks: list[Stack] = field(default_factory=list)
     by_thread: dict[str, Stack] = field(default_factory=dict)
-    images: list[Image] = field(default_factory=list)
+    images: list[LoadedImage] = field(default_factory=list)
 
 
 class Session:
@@ -134,7 +134,7 @@ class Session:
             self._current().registers[register["name"]] = int(register["value"], 16)
         elif "-" in text and (image := IMAGE.search(text)):
             start = int(image["start"], 16) if image["start"] else None
-            self.run.images.append(Image(image["path"], hex_id(image["id"]), start))
+            self.run.images.append(LoadedImage(image["path"], hex_id(image["id"]), start))
         else:
             self._take_remark(text)
             return False
@@ -172,7 +172,7 @@ class Session:
             if mention["stated"] and self.stack and not (self.stack.reason or self.stack.frames):
                 self.stack.reason = mention["stated"]
         else:
-            self.run.message = last_words(text, self.run.message)
+            self.run.message = fatal_message(text, self.run.message)
 
     def _take_process(self, pid: int) -> None:
         if self.run.pid not in (None, pid):

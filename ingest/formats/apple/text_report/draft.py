@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
-from ingest.formats.apple.fatal_messages import UNCAUGHT, last_words
+from ingest.formats.apple.fatal_messages import UNCAUGHT, fatal_message
 from ingest.formats.apple.frame_lines import is_dying, is_library
-from ingest.formats.apple.frame_symbols import respell
+from ingest.formats.apple.frame_symbols import strip_symbol_underscores
 from ingest.formats.apple.header import (
     app_version,
     message_of,
@@ -14,7 +14,7 @@ from ingest.formats.apple.header import (
     set_fault,
     thread_title,
 )
-from ingest.formats.apple.images import Image, ImageList
+from ingest.formats.apple.images import ImageList, LoadedImage
 from ingest.formats.fields.identity import apple_identity
 from ingest.formats.fields.os_versions import (
     ANDROID,
@@ -22,8 +22,8 @@ from ingest.formats.fields.os_versions import (
     architecture_of_registers,
     set_os,
 )
+from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
-from ingest.formats.normalise import mark_partial
 
 # ExampleApp [8592]
 PROCESS = re.compile(r"(?P<name>[^\[]++)(?:\[(?P<pid>\d{1,9})\])?")
@@ -50,11 +50,11 @@ class Draft:
     frame_count: int = 0
     #: The message, with whatever else its section holds.
     remarks: list[str] = field(default_factory=list)
-    last_words: str | None = None
+    fatal_message: str | None = None
     logged_at: str | None = None
     simulator: str | None = None
     registers: dict[str, int] = field(default_factory=dict)
-    images: list[Image] = field(default_factory=list)
+    images: list[LoadedImage] = field(default_factory=list)
     is_fatal: bool = True
 
     def has_stack(self) -> bool:
@@ -87,7 +87,7 @@ class Draft:
         return crash
 
     def _is_stated(self) -> bool:
-        is_uncaught = (self.last_words or "").startswith(UNCAUGHT)
+        is_uncaught = (self.fatal_message or "").startswith(UNCAUGHT)
         keys = self.header.keys()
         is_begun = keys >= {"Incident Identifier", "Process", "Code Type"}
         # With no native stack under it, any other name may be that of an obfuscated Java class.
@@ -119,7 +119,7 @@ class Draft:
         top = next(iter(crash.frames or self.thrown), None)
         crash.starts_at_top = not any(frame is top for frame in self.late_starts)
         frames = [*self.thrown, *(frame for t in self.threads.values() for frame in t.frames)]
-        respell(frames)
+        strip_symbol_underscores(frames)
         ImageList(self.images).place(frames)
         if self.format == "crashlytics":
             _take_addresses_as_offsets(frames)
@@ -132,12 +132,12 @@ class Draft:
         codes = (header.get(key, "") for key in ("Exception Subtype", "Exception Codes", "Fault"))
         set_fault(crash, kind, " ".join(codes))
         remarks = [header.get("Exception Reason", ""), *self.remarks]
-        crash.message = message_of(remarks) or self.last_words
+        crash.message = message_of(remarks) or self.fatal_message
         if name := header.get("Fatal Exception"):
             crash.message = f"{name}: {crash.message}" if crash.message else name
         causes = ("Termination Reason", "Termination Description", "Exception Message")
         crash.causes = [header[key] for key in causes if key in header]
-        crash.message = crash.message or last_words("\n".join(crash.causes))
+        crash.message = crash.message or fatal_message("\n".join(crash.causes))
 
     def _set_origin(self, crash: Crash) -> None:
         header = self.header

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Crash, Frame, Thread
-from ingest.formats.apple.fatal_messages import UNCAUGHT, VAGUE_ENDING, continued, last_words
+from ingest.formats.apple.fatal_messages import UNCAUGHT, VAGUE_ENDING, continued, fatal_message
 from ingest.formats.apple.frame_lines import parse_frame
-from ingest.formats.apple.images import Image
+from ingest.formats.apple.images import LoadedImage
 from ingest.formats.apple.text_report import line_patterns
 from ingest.formats.apple.text_report.draft import Draft
 from ingest.formats.apple.text_report.table_rows import take_rows
@@ -185,26 +185,26 @@ class _Reader:
             pass
         elif awaits_throw and draft.format == "crashlytics":
             draft.remarks = draft.remarks or [text]
-        elif not draft.has_stack() and (longer := continued(draft.last_words or "", text)):
-            draft.last_words = longer
-        elif words := last_words(text):
-            self._take_last_words(line, words)
+        elif not draft.has_stack() and (longer := continued(draft.fatal_message or "", text)):
+            draft.fatal_message = longer
+        elif words := fatal_message(text):
+            self._take_fatal_message(line, words)
         else:
             return False
         return True
 
-    def _take_last_words(self, line: Line, words: str) -> None:
+    def _take_fatal_message(self, line: Line, words: str) -> None:
         draft = self.draft
-        is_another = draft.thrown and draft.last_words not in (None, words)
+        is_another = draft.thrown and draft.fatal_message not in (None, words)
         if words.startswith(UNCAUGHT) and (is_another or not draft.is_fatal):
             self._begin()
-        if not (self.draft.last_words and words.endswith(VAGUE_ENDING)):
-            self.draft.last_words = words
+        if not (self.draft.fatal_message and words.endswith(VAGUE_ENDING)):
+            self.draft.fatal_message = words
         if line.stamp and line.stamp.time:
             self.draft.logged_at = line.stamp.time
 
 
-def _image(match: re.Match[str]) -> Image:
+def _image(match: re.Match[str]) -> LoadedImage:
     arch = line_patterns.IMAGE_ARCH.search(match["name"])
     start, end = int(match["start"], 16), int(match["end"], 16)
-    return Image(match["path"] or "", hex_id(match["id"]), start, end, arch and arch[0])
+    return LoadedImage(match["path"] or "", hex_id(match["id"]), start, end, arch and arch[0])

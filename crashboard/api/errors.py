@@ -1,0 +1,51 @@
+"""Every error as {"detail": ...}, with its status."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.core.exceptions import ValidationError as ModelValidationError
+from rest_framework import exceptions, serializers, status, views
+from rest_framework.response import Response
+
+from crashboard.search.filters import SearchError
+from ingest.issues.triage import TriageError
+from symbols.base.errors import EmptyError, TooLargeError
+
+_STATUSES: dict[type[Exception], int] = {
+    EmptyError: status.HTTP_400_BAD_REQUEST,
+    SearchError: status.HTTP_400_BAD_REQUEST,
+    TriageError: status.HTTP_409_CONFLICT,
+    TooLargeError: status.HTTP_413_REQUEST_ENTITY_TOO_LARGE,
+}
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if code := _STATUSES.get(type(error)):
+        return Response({"detail": str(error)}, code)
+    if isinstance(error, ModelValidationError):
+        error = exceptions.ValidationError(serializers.as_serializer_error(error))
+    elif isinstance(error, ObjectDoesNotExist):
+        error = exceptions.NotFound("It was deleted while this request was under way.")
+    elif isinstance(error, RecursionError):
+        error = exceptions.ParseError("The JSON is nested too deeply.")
+    response = views.exception_handler(error, context)
+    if response and isinstance(error, exceptions.ValidationError):
+        response.data = {"detail": " ".join(_sentences(error.detail))}
+    return response
+
+
+def _sentences(detail: Any, field: str = "") -> Iterator[str]:
+    if isinstance(detail, dict):
+        for name, value in detail.items():
+            yield from _sentences(value, field if name in {"non_field_errors", "__all__"} else name)
+    elif isinstance(detail, list):
+        for item in detail:
+            yield from _sentences(item, field)
+    else:
+        yield _quotable(f"{field}: {detail}" if field else str(detail))
+
+
+def _quotable(text: str) -> str:
+    """A message may quote the input, and JSON cannot carry half a surrogate pair."""
+    return text.encode(errors="replace").decode()

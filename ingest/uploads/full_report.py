@@ -1,0 +1,33 @@
+"""Reading a stored crash's registers and other threads from its upload."""
+
+from dataclasses import replace
+
+from ingest import crash as reports
+from ingest import formats, grouping
+from ingest.models import Crash
+from ingest.resolution import resolve
+from ingest.uploads.limits import configured_report_limits
+from ingest.uploads.read import identity_of
+from symbols.builds.catalog import StoredCatalog
+
+
+def full_report(crash: Crash) -> reports.Crash | None:
+    """Read the crash again with its registers and all threads resolved, if its upload is kept."""
+    found = (
+        formats.read(crash.upload.data, configured_report_limits()).crashes if crash.upload else []
+    )
+    if crash.position >= len(found):
+        return None
+    # A newer reader may find other crashes in the upload, and so put another one in this place.
+    if len(found) > 1 and not _is_same(crash, found[crash.position]):
+        return None
+    resolved = resolve(
+        found[crash.position], StoredCatalog(), chosen=crash.trace.chosen, all_threads=True
+    )
+    return replace(crash.environment.facts.applied_to(resolved), occurred_at=crash.occurred_at)
+
+
+def _is_same(crash: Crash, report: reports.Crash) -> bool:
+    if crash.identity:
+        return crash.identity == identity_of(report)
+    return crash.trace.digest == grouping.hash_trace(report)

@@ -1,0 +1,25 @@
+"""Deleting a build with its files."""
+
+from functools import partial
+
+from django.db import transaction
+
+from symbols.builds import index_cache, orphans
+from symbols.builds.catalog import bump_revisions
+from symbols.models import Build, BuildFile
+
+
+def delete_build(build: Build) -> None:
+    """Remove a build and its files. Crashes that it had named will be resolved again."""
+    with transaction.atomic():
+        if not Build.objects.select_for_update().filter(pk=build.pk).first():
+            return
+        for file in BuildFile.objects.filter(build=build):
+            remove_from_storage(file)
+            transaction.on_commit(partial(index_cache.discard, file.sha256))
+        bump_revisions(build)
+        build.delete()
+
+
+def remove_from_storage(file: BuildFile) -> None:
+    orphans.discard(str(file.file), str(file.index))
