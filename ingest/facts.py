@@ -1,6 +1,6 @@
-"""Where and when a crash happened, from three witnesses.
+"""The OS, device and time of a crash.
 
-What the report states beats the sender's metadata, and a person's correction beats both.
+A correction overrides the report, which overrides the upload's metadata.
 """
 
 import re
@@ -31,7 +31,7 @@ ZONE_SLACK = timedelta(hours=26)
 
 
 class Metadata(TypedDict, total=False):
-    """What a sender or a correcting person says. In a correction, "" means unknown."""
+    """The fields of an upload, or of a correction. In a correction, "" means unknown."""
 
     os_name: str
     os_version: str
@@ -89,52 +89,52 @@ class Facts:
         )
 
     def filled_from(self, other: "Facts") -> "Facts":
-        """Take from another account of the same crash what this one lacks."""
-        system = other if not self.os_version and self.os_name in {"", other.os_name} else self
+        """Take from another copy of the same crash what this one lacks."""
+        os_source = other if not self.os_version and self.os_name in {"", other.os_name} else self
         return replace(
             self,
-            os_name=system.os_name,
-            os_version=system.os_version,
-            os_build=system.os_build,
-            beta=system.beta,
+            os_name=os_source.os_name,
+            os_version=os_source.os_version,
+            os_build=os_source.os_build,
+            beta=os_source.beta,
             app_version=self.app_version or other.app_version,
             device=self.device or other.device,
             tags=self.tags or other.tags,
         )
 
     def corrected(self, corrections: Metadata) -> "Facts":
-        """Overrule these facts. A build or a beta mark does not outlive its version."""
-        said = _facts_in(corrections)
+        """Override these facts. A new OS version drops the old one's build and beta mark."""
+        correction = _facts_in(corrections)
         changes: dict[str, Any] = {
-            name: getattr(said, name)
+            name: getattr(correction, name)
             for name in ("os_name", "os_version", "os_build", "app_version", "device", "tags")
-            if name in corrections or getattr(said, name)
+            if name in corrections or getattr(correction, name)
         }
         same_version = changes.get("os_version", self.os_version) == self.os_version
         if not same_version:
             changes.setdefault("os_build", "")
         still_beta = self.beta and same_version and "os_build" not in changes
-        return _normalised(replace(self, beta=said.beta or still_beta, **changes))
+        return _normalised(replace(self, beta=correction.beta or still_beta, **changes))
 
 
 def facts_of(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:
-    said = _facts_in(metadata)
-    os_name = crash.os_name or said.os_name
+    sender = _facts_in(metadata)
+    os_name = crash.os_name or sender.os_name
     if not os_name and crash.platform is Platform.APPLE:
         os_name = apple_platform
-    # A sender who is wrong about the OS or its version is not believed on the finer points.
-    agrees = said.os_name in {"", os_name} and (
-        not crash.os_version or said.os_version in {"", crash.os_version}
+    # If the metadata contradicts the report on the OS or its version, ignore its other OS fields.
+    agrees = sender.os_name in {"", os_name} and (
+        not crash.os_version or sender.os_version in {"", crash.os_version}
     )
-    said_os = said if agrees else Facts()
+    sender_os = sender if agrees else Facts()
     return _normalised(
         Facts(
             os_name=_cut(os_name),
-            os_version=_cut(crash.os_version) or said_os.os_version,
-            os_build=_cut(crash.os_build) or said_os.os_build,
-            beta=crash.beta or (said_os.beta and not crash.os_build),
-            app_version=_cut(crash.app_version) or said.app_version,
-            device=_cut(crash.device) or said.device,
+            os_version=_cut(crash.os_version) or sender_os.os_version,
+            os_build=_cut(crash.os_build) or sender_os.os_build,
+            beta=crash.beta or (sender_os.beta and not crash.os_build),
+            app_version=_cut(crash.app_version) or sender.app_version,
+            device=_cut(crash.device) or sender.device,
             arch=_cut(crash.arch),
             emulator=crash.emulator,
             tags=_tags(metadata.get("tags", {}) | crash.tags),
@@ -191,7 +191,7 @@ def _facts_in(metadata: Metadata) -> Facts:
 
 
 def _normalised(facts: Facts) -> Facts:
-    """Spell the version as its OS does, and mark a beta that only the build shows."""
+    """Write the version as its OS does, and mark a beta that only the build shows."""
     if facts.os_name.endswith("OS") and facts.os_version.count(".") == 2:
         facts = replace(facts, os_version=facts.os_version.removesuffix(".0"))
     if not facts.beta and is_beta(facts.os_name, facts.os_version, facts.os_build):

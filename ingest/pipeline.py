@@ -1,14 +1,16 @@
-"""The way of a crash: read, resolve, sign, store."""
+"""The pipeline that every upload goes through: read, resolve, sign, store."""
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
 from ingest.models import Project, Upload
 from ingest.traces.analyse import Analysis, analyse
+from ingest.uploads.new_traces import find_traces, first_of_each_stack
 from ingest.uploads.read import UploadedCrash, read_upload
-from ingest.uploads.store import find_traces, store_crashes
+from ingest.uploads.store import store_crashes
 from symbols.base.batches import grouped
 from symbols.base.jobs import Lease, drain, finish
 from symbols.builds.catalog import StoredCatalog
@@ -18,7 +20,15 @@ BATCH_SIZE = 200
 BATCHED_BYTES = 256 * 1024
 PORTION_FRAMES = 20_000
 
-Readings = dict[Upload, tuple[list[UploadedCrash], str]]
+
+@dataclass
+class Portion:
+    """Uploads that are stored in one transaction."""
+
+    uploads: list[Upload] = field(default_factory=list)
+    crashes: list[UploadedCrash] = field(default_factory=list)
+    #: The uploads that held no crash, each with the reason.
+    rejected: dict[Upload, str] = field(default_factory=dict)
 
 
 def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 0) -> int:
@@ -27,9 +37,9 @@ def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 
     While uploads stream in, pausing for `linger` seconds lets more of them share each batch.
     """
 
-    def process_and_linger(claim: Lease[Upload]) -> None:
-        process(claim)
-        if 1 < len(claim.jobs) < BATCH_SIZE:
+    def process_and_linger(lease: Lease[Upload]) -> None:
+        process(lease)
+        if 1 < len(lease.jobs) < BATCH_SIZE:
             time.sleep(linger)
 
     uploads = Upload.objects.all() if uploads is None else uploads
@@ -39,43 +49,47 @@ def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 
     return small + drain(uploads.filter(size__gt=BATCHED_BYTES), process)
 
 
-def process(claim: Lease[Upload]) -> None:
+def process(lease: Lease[Upload]) -> None:
     catalog = StoredCatalog()
-    for project_id, uploads in grouped(claim.jobs, lambda upload: upload.project_id).items():
+    for project_id, uploads in grouped(lease.jobs, lambda upload: upload.project_id).items():
         project = Project.objects.get(pk=project_id)
-        for readings in read_in_portions(uploads, project):
-            sightings = [sighting for found, _ in readings.values() for sighting in found]
-            analyses = analyse_new_stacks(project, sightings, catalog)
-
+        for portion in read_in_portions(uploads, project):
+            analyses = analyse_new_stacks(project, portion.crashes, catalog)
             with Project.locked(project_id) as locked:
-                held = set(claim.still_held())
-                store_crashes(locked, [s for s in sightings if s.upload in held], analyses)
-                for upload, (found, reason) in readings.items():
-                    if not found:
-                        finish(claim.rows(upload), Upload.Status.REJECTED, reason)
-                finish(claim.rows(*readings), Upload.Status.PROCESSED)
+                held = set(lease.still_held())
+                crashes = [crash for crash in portion.crashes if crash.upload in held]
+                store_crashes(locked, crashes, analyses)
+                for upload, reason in portion.rejected.items():
+                    finish(lease.rows(upload), Upload.Status.REJECTED, reason)
+                finish(lease.rows(*portion.uploads), Upload.Status.PROCESSED)
 
 
-def read_in_portions(uploads: list[Upload], project: Project) -> Iterator[Readings]:
+def read_in_portions(uploads: list[Upload], project: Project) -> Iterator[Portion]:
     """A small gzip can hold a great many crashes, so a batch is not always held at once."""
-    readings: Readings = {}
-    frames = 0
+    portion, frames = Portion(), 0
     for upload in uploads:
-        found, _ = readings[upload] = read_upload(upload, project)
-        frames += sum(1 + len(s.crash.frames) + len(s.crash.exception_frames) for s in found)
-        if frames > PORTION_FRAMES or upload is uploads[-1]:
-            yield readings
-            readings, frames = {}, 0
+        crashes, reason = read_upload(upload, project)
+        portion.uploads.append(upload)
+        portion.crashes += crashes
+        if not crashes:
+            portion.rejected[upload] = reason
+        for each in crashes:
+            frames += 1 + len(each.crash.frames) + len(each.crash.exception_frames)
+        if frames > PORTION_FRAMES:
+            yield portion
+            portion, frames = Portion(), 0
+    if portion.uploads:
+        yield portion
 
 
 def analyse_new_stacks(
-    project: Project, sightings: list[UploadedCrash], catalog: StoredCatalog
+    project: Project, crashes: list[UploadedCrash], catalog: StoredCatalog
 ) -> dict[str, Analysis]:
     """Resolve and sign each stack that the project has not seen before."""
-    crashes = {sighting.digest: sighting.crash for sighting in reversed(sightings)}
-    known = find_traces(project, crashes)
+    samples = first_of_each_stack(crashes)
+    known = find_traces(project, samples)
     return {
-        digest: analyse(crash, project, catalog)
-        for digest, crash in crashes.items()
-        if digest not in known
+        trace_hash: analyse(sample.crash, project, catalog)
+        for trace_hash, sample in samples.items()
+        if trace_hash not in known
     }

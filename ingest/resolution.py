@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from itertools import chain
 from operator import attrgetter
 from types import MappingProxyType
 
@@ -70,8 +71,8 @@ def resolve(
     if all_threads:
         threads = [_sites(crash, t.frames, starts_at_top=True) for t in crash.threads]
         heap = [_sites(crash, t.frames, starts_at_top=False) for t in crash.heap_stacks]
-        # A signature rests on the crashed stack alone, so evidence flows from it, never to it.
-        others = [site for stack in threads + heap for site in stack]
+        # Other threads may use the crashed thread as evidence, but must not change its signature.
+        others = list(chain.from_iterable(threads + heap))
         _resolve_sites(crash, others, catalog, chosen, evidence=crashed + thrown)
         resolved.threads = _threads(crash.threads, threads)
         resolved.heap_stacks = _threads(crash.heap_stacks, heap)
@@ -101,8 +102,8 @@ def _sites(crash: Crash, frames: list[Frame], *, starts_at_top: bool) -> list[Si
     sites: list[Site] = []
     for frame in frames:
         # lldb shows made-up addresses for the parents of an inlined call. The first is the real.
-        is_expanded = bool(sites) and sites[-1].frame.is_inlined
-        is_expanded = is_expanded and sites[-1].frame.module == frame.module
+        callee = sites[-1].frame if sites else None
+        is_expanded = bool(callee and callee.is_inlined and callee.module == frame.module)
         is_trampoline = frame.function in SIGNAL_RETURNS
         if is_expanded:
             address = sites[-1].address
@@ -137,10 +138,11 @@ def _resolve_sites(
     chosen: Mapping[str, str],
     evidence: list[Site] | None = None,
 ) -> dict[Module, Placement | None]:
-    witnesses = _by_module(crash, evidence or [])
+    from_crashed_thread = _by_module(crash, evidence or [])
     placements = {}
     for module, own in _by_module(crash, sites).items():
-        addresses = [site.address for site in witnesses.get(module, []) + own if site.address]
+        in_module = from_crashed_thread.get(module, []) + own
+        addresses = [site.address for site in in_module if site.address]
         found = match(catalog, module, addresses, chosen.get(module.name or ""))
         placements[module] = found.placement
         for site in own:
@@ -181,7 +183,7 @@ def _explain(crash: Crash, site: Site, found: Match, catalog: Catalog) -> tuple[
 
 
 def _apply(site: Site, placement: Placement, addressing: Addressing, *, is_certain: bool) -> None:
-    """Fill in a frame from its build. Only a build that `is_certain` may overrule the report."""
+    """Fill in a frame from its build. Only a build that `is_certain` may override the report."""
     frame, address, image = site.frame, site.address, placement.image
     virtual = placement.virtual(address) if address else None
     if address is None or virtual is None:

@@ -1,6 +1,7 @@
 """Ordering of OS and app versions."""
 
 import re
+from typing import NamedTuple
 
 # "26.4.1", "v2.0.0-rc.1", "1.4 (212)"
 _VERSION = re.compile(r"v?(?P<release>\d{1,18}(?:\.\d{1,18})*)(?P<rest>.*)", re.DOTALL | re.ASCII)
@@ -9,30 +10,37 @@ _PREVIEW = re.compile(r"[-._ ]?(?:alpha|beta|rc|pre|dev|snapshot|[ab]\d)", re.IG
 # "212" in " (212)"
 _NUMBER = re.compile(r"\d{1,18}", re.ASCII)
 
-VersionKey = tuple[bool, tuple[int, ...], bool, tuple[int, ...], str]
+
+class VersionKey(NamedTuple):
+    """Sorts 9 < 10 < 26.4 beta < 26.4 < 26.10, with words such as "Baklava" after all numbers."""
+
+    is_word: bool = False
+    #: (2, 4) for "2.4.0".
+    release: tuple[int, ...] = ()
+    #: False for a beta, a release candidate or another preview.
+    is_final: bool = True
+    #: The numbers after the release, such as that of a beta or a build.
+    suffix_numbers: tuple[int, ...] = ()
+    word: str = ""
 
 
 def version_key(version: str) -> VersionKey:
-    """Sort 9 < 10 < 26.4 beta < 26.4 < 26.10, with words such as "Baklava" after all numbers."""
     match = _VERSION.match(version)
     if not match:
-        return True, (), True, (), version
+        return VersionKey(is_word=True, word=version)
     release = [int(part) for part in match["release"].split(".")]
     while len(release) > 1 and release[-1] == 0:
         release.pop()
-    rest = match["rest"]
-    return (
-        False,
-        tuple(release),
-        not _PREVIEW.match(rest),
-        tuple(map(int, _NUMBER.findall(rest))),
-        "",
+    return VersionKey(
+        release=tuple(release),
+        is_final=not _PREVIEW.match(match["rest"]),
+        suffix_numbers=tuple(int(number) for number in _NUMBER.findall(match["rest"])),
     )
 
 
 def at_or_after(version: str, floor: str) -> bool:
     """Tell whether `version` is known to be no older than `floor`. Words only equal themselves."""
-    ours, theirs = version_key(version), version_key(floor)
-    if ours[0] or theirs[0]:
+    key, floor_key = version_key(version), version_key(floor)
+    if key.is_word or floor_key.is_word:
         return bool(version) and version == floor
-    return ours >= theirs
+    return key >= floor_key

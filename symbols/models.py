@@ -51,7 +51,7 @@ class BuildFile(models.Model):
 
     build = models.ForeignKey(Build, models.CASCADE, related_name="files")
     file = models.FileField(max_length=255)
-    #: Its index, gzipped, which spares every machine but one the work of making it.
+    #: Its index, gzipped, so that only one machine has to build it.
     index = models.FileField(max_length=255)
     name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
@@ -74,7 +74,7 @@ class BuildName(models.Model):
     """A name that a crash may know a build by: that of one of its files, or its SONAME."""
 
     build = models.ForeignKey(Build, models.CASCADE, related_name="names")
-    #: As `symbols.lookup.match.lookup_key` gives it.
+    #: As `symbols.lookup.build_names.lookup_key` gives it.
     key = models.CharField(max_length=255)
 
     class Meta:
@@ -120,7 +120,7 @@ class BuildUpload(Job):
 
 
 class LooseFile(models.Model):
-    """A name in the storage that may have been left without a row. See `symbols.builds.orphans`."""
+    """A file in the storage that may be an orphan. See `symbols.builds.orphans`."""
 
     name = models.CharField(max_length=255)
     noted_at = models.DateTimeField(default=timezone.now)

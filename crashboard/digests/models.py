@@ -8,7 +8,7 @@ from django.db import models
 from django.utils.timezone import now
 
 from crashboard.accounts.models import User
-from ingest.models import Counter, Project
+from ingest.models import Project
 from ingest.models.projects import validate_timezone
 from symbols.base.jobs import Job
 
@@ -46,7 +46,7 @@ class Subscription(models.Model):
     #: The secret in the link that unsubscribes.
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
 
-    #: News up to this `Counter.serial` has been put into a digest, or is older than the row.
+    #: News up to this `Project.take_serials` has been put into a digest, or is older than the row.
     watermark = models.PositiveBigIntegerField(editable=False)
     next_at = models.DateTimeField(editable=False, db_index=True)
     #: Since when it has been due, but waiting for a regroup to end.
@@ -64,7 +64,7 @@ class Subscription(models.Model):
 
     def save(self, **options: Any) -> None:
         if self._state.adding:
-            self.watermark = Counter.latest_serial(self.project)
+            self.watermark = self.project.latest_serial()
             self.next_at = self.time_after(now())
         super().save(**options)
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from crashboard.digests.mail.sections import collect
 from crashboard.digests.models import Digest, Subscription
-from ingest.models import Counter, Project
+from ingest.models import Project
 from ingest.traces.refresh import is_up_to_date
 
 #: How long a digest waits for a regroup, which may still rename or join what it would announce.
@@ -38,7 +38,7 @@ def due() -> QuerySet[Subscription]:
 
 def draft(subscription: Subscription, *, is_test: bool = False) -> Digest:
     """Return, unsaved, the digest that would be sent now."""
-    latest = Counter.latest_serial(subscription.project)
+    latest = subscription.project.latest_serial()
     after = subscription.watermark if subscription.pk else latest
     return Digest(subscription=subscription, after=after, through=latest, is_test=is_test)
 

@@ -28,67 +28,67 @@ def send_pending() -> int:
     return drain(Digest.objects.select_related("subscription__project", "subscription__user"), send)
 
 
-def send(claim: Lease[Digest]) -> None:
-    (digest,) = claim.jobs
-    claim.rows().update(tried_at=timezone.now())
+def send(lease: Lease[Digest]) -> None:
+    (digest,) = lease.jobs
+    lease.rows().update(tried_at=timezone.now())
     mail = DigestMail(digest)
     user = digest.subscription.user
     # Since it was scheduled, its news may have been ignored, deleted or joined to a known issue.
     if not (mail.summary or digest.is_test) or (user and not user.is_active):
-        claim.rows().delete()
+        lease.rows().delete()
         return
-    claim.rows().update(summary=mail.summary)
+    lease.rows().update(summary=mail.summary)
 
     connection = get_connection()
     try:
         connection.open()
     except OSError as error:
-        _postpone_all(claim, f"Could not connect to the mail server: {_reason(error)}")
+        _postpone_all(lease, f"Could not connect to the mail server: {_reason(error)}")
     else:
         mail.connection = connection
-        _deliver(claim, mail)
+        _deliver(lease, mail)
     finally:
         # A server that took the mail and then hangs up rudely has still taken it.
         with suppress(OSError):
             connection.close()
 
 
-def _deliver(claim: Lease[Digest], mail: DigestMail) -> None:
+def _deliver(lease: Lease[Digest], mail: DigestMail) -> None:
     try:
         mail.send()
     except OSError as error:
         if _is_final(error):
-            _reject(claim, f"The mail server refused the mail to {mail.to[0]}: {_reason(error)}")
+            _reject(lease, f"The mail server refused the mail to {mail.to[0]}: {_reason(error)}")
         else:
-            _postpone(claim, f"The mail could not be sent yet: {_reason(error)}")
+            _postpone(lease, f"The mail could not be sent yet: {_reason(error)}")
     else:
         detail = "" if settings.CRASHBOARD_MAIL_IS_SET_UP else WRITTEN_TO_FILE
-        finish(claim.rows(), Digest.Status.PROCESSED, detail)
+        finish(lease.rows(), Digest.Status.PROCESSED, detail)
 
 
-def _reject(claim: Lease[Digest], detail: str) -> None:
+def _reject(lease: Lease[Digest], detail: str) -> None:
     """Give up on this mail, and hand its news back to the subscriber's next one."""
     logger.warning("%s", detail)
     with transaction.atomic():
-        for digest in claim.still_held():
+        for digest in lease.still_held():
             if not digest.is_test:
                 Subscription.objects.filter(
                     pk=digest.subscription_id, watermark=digest.through
                 ).update(watermark=digest.after)
-            finish(claim.rows(), Digest.Status.REJECTED, detail)
+            finish(lease.rows(), Digest.Status.REJECTED, detail)
 
 
-def _postpone(claim: Lease[Digest], detail: str) -> None:
+def _postpone(lease: Lease[Digest], detail: str) -> None:
     """Try again later. An outage costs no attempt."""
     logger.warning("%s", detail)
-    claim.rows().update(
-        attempts=F("attempts") - 1, claim=None, detail=detail, due_at=_next_try(claim.jobs[0])
+    lease.rows().update(
+        attempts=F("attempts") - 1, claim=None, detail=detail, due_at=_next_try(lease.jobs[0])
     )
 
 
-def _postpone_all(claim: Lease[Digest], detail: str) -> None:
+def _postpone_all(lease: Lease[Digest], detail: str) -> None:
     """Spare every other digest its own wait for the same dead server."""
-    _postpone(claim, detail)
+    _postpone(lease, detail)
     waiting = due(Digest.objects.filter(claim=None))
     for digest in waiting:
         waiting.filter(pk=digest.pk).update(

@@ -1,4 +1,4 @@
-"""Keeping `Issue.growth`, so that the list can sort by it without reading every issue's days."""
+"""`Issue.growth` is denormalised, so that the list can sort by it without summing days."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -24,7 +24,7 @@ def update_growth(issue_ids: Iterable[int]) -> None:
 
 
 def start_new_day() -> None:
-    """Move the two weeks on, in each project where that is due."""
+    """Update every issue's growth for the new date, in each project where that is due."""
     today = timezone.now().date()
     for pk in Project.objects.exclude(growth_day=today).values_list("pk", flat=True):
         with Project.locked(pk) as project:

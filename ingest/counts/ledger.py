@@ -62,25 +62,25 @@ def entry_for(crash: Crash, facts: Facts) -> Entry:
 
 def add(project: Project, entries: Iterable[Entry]) -> None:
     """Count new crashes."""
-    sums = totals_of(project, entries)
+    totals = totals_of(project, entries)
     for table in (LEDGER, *ISSUE_ROLLUPS, *PROJECT_ROLLUPS):
-        table.add(sums[table])
+        table.add(totals[table])
     for table in (TRACES, ISSUES):
-        table.add_to_existing(sums[table])
-    for ids in chunked(issue_id for (issue_id,) in sums[ISSUES]):
-        _derive(ids)
+        table.add_to_existing(totals[table])
+    for ids in chunked(issue_id for (issue_id,) in totals[ISSUES]):
+        _update_derived_columns(ids)
 
 
 @contextmanager
 def recounting(project: Project, crash_ids: Collection[int]) -> Iterator[None]:
-    """Count these crashes anew after the block, which may change or delete them."""
+    """Count these crashes again after the block, which may change or delete them."""
     before = list(_crash_entries(crash_ids))
     yield
     after = list(_crash_entries(crash_ids))
-    sums = totals_of(project, [*map(_negated, before), *after])
+    totals = totals_of(project, [*map(_negated, before), *after])
     for table in (LEDGER, *PROJECT_ROLLUPS):
-        table.add(sums[table])
-    TRACES.add_to_existing(sums[TRACES])
+        table.add(totals[table])
+    TRACES.add_to_existing(totals[TRACES])
     for trace_ids in chunked({entry.trace_id for entry in before}):
         Tally.objects.filter(trace__in=trace_ids, count=0).delete()
         _narrow_times(trace_ids, before)
@@ -91,57 +91,60 @@ def recounting(project: Project, crash_ids: Collection[int]) -> Iterator[None]:
 def rebuild_issues(project: Project, issue_ids: Iterable[int]) -> None:
     """Sum these issues from the ledger, after traces moved between them."""
     for ids in chunked(issue_ids):
-        sums = totals_of(
+        totals = totals_of(
             project, ledger_entries(Tally.objects.filter(trace__signature__issue__in=ids))
         )
         for table in ISSUE_ROLLUPS:
             table.rows(issue__in=ids).delete()
-            table.add(sums[table])
+            table.add(totals[table])
         Issue.objects.filter(pk__in=ids).update(count=0, first_seen=None, last_seen=None)
-        ISSUES.add_to_existing(sums[ISSUES])
-        _derive(ids)
+        ISSUES.add_to_existing(totals[ISSUES])
+        _update_derived_columns(ids)
 
 
 def subtract_issue(project: Project, issue: Issue) -> None:
     """Take an issue that is about to be deleted out of the project's sums."""
     entries = ledger_entries(Tally.objects.filter(trace__signature__issue=issue))
-    sums = totals_of(project, map(_negated, entries))
+    totals = totals_of(project, map(_negated, entries))
     for table in PROJECT_ROLLUPS:
-        table.add(sums[table])
+        table.add(totals[table])
     _drop_zeros(project)
 
 
 def totals_of(project: Project, entries: Iterable[Entry]) -> dict[CountTable, Totals]:
     """Return what the entries add to each table."""
-    sums: dict[CountTable, Totals] = defaultdict(new_totals)
-    ledger, traces, days = sums[LEDGER], sums[TRACES], sums[ISSUE_DAYS]
+    totals: dict[CountTable, Totals] = defaultdict(new_totals)
+    tallies, traces, issue_days = totals[LEDGER], totals[TRACES], totals[ISSUE_DAYS]
+    # Many entries share their facts, so the facets of each set of facts are listed only once.
     by_facts = new_totals()
     for issue_id, trace_id, day, environment_id, facts, total in entries:
-        ledger[trace_id, day, environment_id].add(total)
-        traces[trace_id,].count += total.count
-        days[issue_id, day, facts.os_name, facts.os_version, facts.beta].count += total.count
+        tallies[trace_id, day, environment_id].add(total)
+        traces[(trace_id,)].count += total.count
+        issue_days[issue_id, day, facts.os_name, facts.os_version, facts.beta].count += total.count
         by_facts[issue_id, facts].add(total)
-    issues, systems, facets = sums[ISSUES], sums[ISSUE_OS_VERSIONS], sums[ISSUE_FACETS]
+
     for (issue_id, facts), total in by_facts.items():
-        issues[issue_id,].add(total)
-        systems[project.pk, issue_id, facts.os_name, facts.os_version, facts.beta].add(total)
+        os_version = (facts.os_name, facts.os_version, facts.beta)
+        totals[ISSUES][(issue_id,)].add(total)
+        totals[ISSUE_OS_VERSIONS][(project.pk, issue_id, *os_version)].add(total)
         for key, value in facts.facets():
-            facets[issue_id, key, value].count += total.count
-    for source, target in ((days, sums[PROJECT_DAYS]), (facets, sums[PROJECT_FACETS])):
-        for (_, *rest), total in source.items():
-            target[(project.pk, *rest)].count += total.count
-    return sums
+            totals[ISSUE_FACETS][issue_id, key, value].count += total.count
+            totals[PROJECT_FACETS][project.pk, key, value].count += total.count
+
+    for (_, day, *day_os_version), total in issue_days.items():
+        totals[PROJECT_DAYS][(project.pk, day, *day_os_version)].count += total.count
+    return totals
 
 
 def ledger_entries(tallies: QuerySet[Tally]) -> Iterator[Entry]:
-    facts = _facts_of(tallies)
+    facts = _facts_by_environment(tallies)
     rows = tallies.values_list("trace__signature__issue", *LEDGER.key, *LEDGER.values)
     for issue_id, trace_id, day, environment_id, *total in rows.iterator():
         yield Entry(issue_id, trace_id, day, environment_id, facts[environment_id], Total(*total))
 
 
 def crash_entries(crashes: QuerySet[Crash]) -> Iterator[Entry]:
-    facts = _facts_of(crashes)
+    facts = _facts_by_environment(crashes)
     rows = crashes.values_list("issue", "trace", "environment", "occurred_at")
     for issue_id, trace_id, environment_id, at in rows.iterator():
         yield Entry(
@@ -149,12 +152,13 @@ def crash_entries(crashes: QuerySet[Crash]) -> Iterator[Entry]:
         )
 
 
-def _derive(issue_ids: Collection[int]) -> None:
-    """Bring up to date what follows from these issues' sums, but is no sum itself."""
+def _update_derived_columns(issue_ids: Collection[int]) -> None:
+    """Update the columns that follow from these issues' totals, but are no totals themselves."""
     growth.update_growth(issue_ids)
-    is_first = Q(first_seen=F("issue__first_seen"))
-    wrong = IssueOs.objects.filter(is_first ^ Q(is_first=True), issue__in=issue_ids)
-    wrong.update(is_first=~F("is_first"))
+    os_versions = IssueOs.objects.filter(issue__in=issue_ids)
+    has_first_crash = Q(first_seen=F("issue__first_seen"))
+    os_versions.filter(has_first_crash, is_first=False).update(is_first=True)
+    os_versions.filter(~has_first_crash, is_first=True).update(is_first=False)
 
 
 def _crash_entries(crash_ids: Iterable[int]) -> Iterator[Entry]:
@@ -162,7 +166,7 @@ def _crash_entries(crash_ids: Iterable[int]) -> Iterator[Entry]:
         yield from crash_entries(Crash.objects.filter(pk__in=ids))
 
 
-def _facts_of(rows: QuerySet[Any]) -> dict[int, Facts]:
+def _facts_by_environment(rows: QuerySet[Any]) -> dict[int, Facts]:
     environments = Environment.objects.filter(pk__in=rows.values("environment"))
     return {environment.pk: environment.facts for environment in environments.iterator()}
 
@@ -179,17 +183,19 @@ def _drop_zeros(project: Project) -> None:
 
 def _narrow_times(trace_ids: Collection[int], removed: Iterable[Entry]) -> None:
     """Take the first and last time of each tally that lost a crash from the crashes it has left."""
-    issues = {(e.trace_id, e.day, e.environment_id): e.issue_id for e in removed}
+    issue_ids = {(e.trace_id, e.day, e.environment_id): e.issue_id for e in removed}
     tallies = Tally.objects.filter(trace__in=trace_ids, pruned=0)
     for pk, trace_id, day, environment_id in list(tallies.values_list("pk", *LEDGER.key)):
-        if issue_id := issues.get((trace_id, day, environment_id)):
-            start = datetime.combine(day, time(), UTC)
-            left = Crash.objects.filter(
-                issue=issue_id,
-                occurred_at__gte=start,
-                occurred_at__lt=start + timedelta(days=1),
-                trace=trace_id,
-                environment=environment_id,
-            )
-            times = left.aggregate(first_seen=Min("occurred_at"), last_seen=Max("occurred_at"))
-            Tally.objects.filter(pk=pk).update(**times)
+        issue_id = issue_ids.get((trace_id, day, environment_id))
+        if issue_id is None:
+            continue
+        midnight = datetime.combine(day, time(), UTC)
+        remaining = Crash.objects.filter(
+            issue=issue_id,
+            occurred_at__gte=midnight,
+            occurred_at__lt=midnight + timedelta(days=1),
+            trace=trace_id,
+            environment=environment_id,
+        )
+        times = remaining.aggregate(first_seen=Min("occurred_at"), last_seen=Max("occurred_at"))
+        Tally.objects.filter(pk=pk).update(**times)

@@ -1,7 +1,7 @@
-"""Adding to many counters in one statement, which the ORM cannot express."""
+"""Adding to many rows of counts in one upsert, which the ORM cannot express."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -34,7 +34,7 @@ def new_totals() -> Totals:
 
 @dataclass(frozen=True)
 class CountTable:
-    """A model that holds a `Sum` for each value of `key`: with its times, or the count alone."""
+    """A model that holds a `Total` for each value of `key`: with its times, or the count alone."""
 
     model: type[models.Model]
     key: tuple[str, ...]
@@ -48,56 +48,60 @@ class CountTable:
         return self.model._default_manager.filter(**filters)
 
     def read(self, **filters: Any) -> Totals:
+        totals = {}
         rows = self.rows(**filters).exclude(count=0).values_list(*self.key, *self.values)
-        return {row[: len(self.key)]: Total(*row[len(self.key) :]) for row in rows.iterator()}
+        for row in rows.iterator():
+            key, values = row[: len(self.key)], row[len(self.key) :]
+            totals[key] = Total(*values)
+        return totals
 
-    def add(self, sums: Totals) -> None:
+    def add(self, totals: Totals) -> None:
         """Add to the rows, creating those that are not there."""
-        table = self.model._meta.db_table
-        names = (*self.key, *self.values)
-        changes = self._changes(table, *(f'excluded."{name}"' for name in self.values))
+        columns = (*self.key, *self.values)
+        placeholders = ", ".join(f"%({column})s" for column in columns)
         self._execute(
-            f'INSERT INTO "{table}" ({_quoted(names)}) VALUES ({", ".join(["%s"] * len(names))})'
-            f" ON CONFLICT ({_quoted(self.key)}) DO UPDATE SET {changes}",
-            names,
-            sums,
+            f'INSERT INTO "{self.model._meta.db_table}" ({_quoted(columns)}) '
+            f"VALUES ({placeholders}) "
+            f"ON CONFLICT ({_quoted(self.key)}) DO UPDATE SET {self._assignments()}",
+            totals,
         )
 
-    def add_to_existing(self, sums: Totals) -> None:
-        """Add to rows that are keyed by id and have columns of their own."""
-        table = self.model._meta.db_table
-        changes = self._changes(table, *["%s"] * len(self.values))
-        times = ("first_seen", "first_seen", "last_seen", "last_seen") if self.has_times else ()
+    def add_to_existing(self, totals: Totals) -> None:
+        """Add to rows that are keyed by id and have other columns too."""
         self._execute(
-            f'UPDATE "{table}" SET {changes} WHERE "id" = %s', ("count", *times, "id"), sums
+            f'UPDATE "{self.model._meta.db_table}" SET {self._assignments()} WHERE "id" = %(id)s',
+            totals,
         )
 
-    @staticmethod
-    def _changes(table: str, count: str, *times: str) -> str:
-        changes = [f'"count" = "{table}"."count" + {count}']
-        for name, keeps, new in zip(("first_seen", "last_seen"), "<>", times, strict=False):
-            old = f'"{table}"."{name}"'
-            changes.append(f'"{name}" = CASE WHEN {old} {keeps} {new} THEN {old} ELSE {new} END')
-        return ", ".join(changes)
+    def _assignments(self) -> str:
+        """Return the SQL that does to a row what `Total.add` does."""
+        table = self.model._meta.db_table
+        sql = f'"count" = "{table}"."count" + %(count)s'
+        if self.has_times:
+            # SQLite has no LEAST and GREATEST. A stored NULL fails the test, and is replaced.
+            sql += f""",
+                "first_seen" = CASE WHEN "{table}"."first_seen" < %(first_seen)s
+                    THEN "{table}"."first_seen" ELSE %(first_seen)s END,
+                "last_seen" = CASE WHEN "{table}"."last_seen" > %(last_seen)s
+                    THEN "{table}"."last_seen" ELSE %(last_seen)s END"""
+        return sql
 
-    def _execute(self, sql: str, names: Sequence[str], sums: Totals) -> None:
-        if not sums:
+    def _execute(self, sql: str, totals: Totals) -> None:
+        if not totals:
             return
         connection = connections[DEFAULT_DB_ALIAS]
-        adapters = {
-            "day": connection.ops.adapt_datefield_value,
-            "first_seen": connection.ops.adapt_datetimefield_value,
-            "last_seen": connection.ops.adapt_datetimefield_value,
-        }
-
-        def parameters(key: Key, total: Total) -> Iterator[Any]:
-            for name in names:
-                value = key[self.key.index(name)] if name in self.key else getattr(total, name)
-                yield adapters[name](value) if name in adapters else value
-
+        rows = []
+        for key, total in totals.items():
+            row: dict[str, Any] = dict(zip(self.key, key, strict=True), count=total.count)
+            if "day" in row:
+                row["day"] = connection.ops.adapt_datefield_value(row["day"])
+            if self.has_times:
+                row["first_seen"] = connection.ops.adapt_datetimefield_value(total.first_seen)
+                row["last_seen"] = connection.ops.adapt_datetimefield_value(total.last_seen)
+            rows.append(row)
         with connection.cursor() as cursor:
-            cursor.executemany(sql, [tuple(parameters(*item)) for item in sums.items()])
+            cursor.executemany(sql, rows)
 
 
-def _quoted(names: Sequence[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)
+def _quoted(columns: Sequence[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)

@@ -1,11 +1,12 @@
-"""Noticing what is news about a known issue: that it is back, or on a new OS version."""
+"""The events of a known issue that digests report: a regression, a new OS version, a join."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from django.utils import timezone
 
 from ingest.counts.ledger import Entry
-from ingest.models import Activity, Counter, Issue, IssueOs, Project
+from ingest.models import Activity, Issue, IssueOs, Project
 from ingest.versions import at_or_after
 from symbols.base.batches import chunked, grouped
 
@@ -14,41 +15,49 @@ def record(project: Project, entries: list[Entry]) -> None:
     """Call this inside `Project.locked`, before the entries are counted."""
     activities = list(_regressions(entries))
     by_issue = grouped(entries, lambda entry: entry.issue_id)
-    for ids in chunked(by_issue):
-        systems = IssueOs.objects.filter(issue__in=ids).exclude(os_version="")
-        rows = systems.values_list("issue", "os_name", "os_version")
-        for issue_id, known in grouped(rows, lambda row: row[0]).items():
-            activities += _new_systems(by_issue[issue_id], {row[1:] for row in known})
-    _publish(project, activities)
+    for issue_id, known in _known_os_versions(by_issue).items():
+        activities += _new_os_versions(by_issue[issue_id], known)
+    _save_with_serials(project, activities)
 
 
 def record_regressions(project: Project, entries: list[Entry]) -> None:
-    """Judge stored crashes again, now that their app version is known."""
-    _publish(project, list(_regressions(entries)))
+    """Check stored crashes again, now that their app version is known."""
+    _save_with_serials(project, list(_regressions(entries)))
 
 
 def record_join(survivor: Issue, other: Issue) -> None:
-    """Note a join that is about to happen, and what the later issue adds to the earlier.
+    """Record a join that is about to happen, and what the later issue adds to the earlier.
 
-    This news bears the later issue's serial, so it reaches just those who were yet to hear of
-    that issue, and now never will.
+    The events use the later issue's serial, so only subscribers who were not yet told about that
+    issue are notified.
     """
     earlier, later = sorted((survivor, other), key=lambda issue: issue.serial)
-    reopens = (earlier.status, later.status) == (Issue.Status.RESOLVED, Issue.Status.OPEN)
+    reopens = earlier.status == Issue.Status.RESOLVED and later.status == Issue.Status.OPEN
     survivor.activities.create(
         kind=Activity.Kind.JOINED, other=other, serial=later.serial if reopens else None
     )
-    known, brought = (
-        set(issue.facets.filter(key="os_version").values_list("value", flat=True))
-        for issue in (earlier, later)
-    )
-    for label in sorted(brought - known) if known else ():
-        survivor.activities.create(kind=Activity.Kind.NEW_OS, text=label, serial=later.serial)
+    if known := _os_labels(earlier):
+        for label in sorted(_os_labels(later) - known):
+            survivor.activities.create(kind=Activity.Kind.NEW_OS, text=label, serial=later.serial)
 
 
-def _publish(project: Project, activities: list[Activity]) -> None:
+def _os_labels(issue: Issue) -> set[str]:
+    return set(issue.facets.filter(key="os_version").values_list("value", flat=True))
+
+
+def _known_os_versions(issue_ids: Iterable[int]) -> dict[int, set[tuple[str, str]]]:
+    """Return the OS names and versions of each of these issues that has any."""
+    known = defaultdict(set)
+    for ids in chunked(issue_ids):
+        rows = IssueOs.objects.filter(issue__in=ids).exclude(os_version="")
+        for issue_id, name, version in rows.values_list("issue", "os_name", "os_version"):
+            known[issue_id].add((name, version))
+    return known
+
+
+def _save_with_serials(project: Project, activities: list[Activity]) -> None:
     if activities:
-        serials = Counter.take(project, "serial", len(activities))
+        serials = project.take_serials(len(activities))
         for activity in activities:
             activity.serial = next(serials)
         Activity.objects.bulk_create(activities)
@@ -59,12 +68,14 @@ def _regressions(entries: list[Entry]) -> Iterator[Activity]:
     by_issue = grouped(entries, lambda entry: entry.issue_id)
     for ids in chunked(by_issue):
         for issue in Issue.objects.filter(pk__in=ids, status=Issue.Status.RESOLVED):
-            if entry := next((e for e in by_issue[issue.pk] if _is_regression(issue, e)), None):
-                yield _reopen(issue, entry)
+            for entry in by_issue[issue.pk]:
+                if _is_regression(issue, entry):
+                    yield _reopen(issue, entry)
+                    break
 
 
 def _is_regression(issue: Issue, entry: Entry) -> bool:
-    """A crash from before the fix, or from an app version not known to have it, is none."""
+    """A crash from before the fix, or from an app version not known to have it, does not count."""
     happened_at = entry.total.last_seen
     if issue.resolved_at and happened_at and happened_at <= issue.resolved_at:
         return False
@@ -78,7 +89,7 @@ def _reopen(issue: Issue, entry: Entry) -> Activity:
     return Activity(issue=issue, kind=Activity.Kind.REGRESSED, text=entry.facts.app_version)
 
 
-def _new_systems(entries: list[Entry], known: set[tuple[str, ...]]) -> list[Activity]:
+def _new_os_versions(entries: list[Entry], known: set[tuple[str, str]]) -> list[Activity]:
     labels = {
         entry.facts.os_label: entry.issue_id
         for entry in entries

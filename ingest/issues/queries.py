@@ -1,15 +1,15 @@
-"""Questions that pages and the API both ask."""
+"""Queries about issues that pages and the API share."""
 
 from collections.abc import Collection
-from functools import reduce
-from operator import or_
 
 from django.db.models import Q
 
 from ingest import grouping
 from ingest.models import Issue, IssueFacet
 
+#: A similar issue is sought among this many that share one of the stack's top terms.
 SIMILAR_CANDIDATES = 500
+SEARCHED_TERMS = 12
 
 
 def only_on_emulators(issue_ids: Collection[int]) -> set[int]:
@@ -25,13 +25,17 @@ def similar_issues(issue: Issue, limit: int = 5) -> list[tuple[Issue, float]]:
     if not terms:
         return []
     others = Issue.objects.live().filter(project=issue.project_id).exclude(pk=issue.pk)
-    sharing = others.filter(reduce(or_, (Q(trace__terms__contains=term) for term in terms[:12])))
-    candidates = sharing.order_by("-last_seen").values_list("pk", "trace__terms")
-    scores = {
-        pk: score
-        for pk, theirs in candidates[:SIMILAR_CANDIDATES]
-        if (score := grouping.similarity(terms, theirs.splitlines())) >= grouping.MIN_SIMILARITY
-    }
+    shares_a_term = Q()
+    for term in terms[:SEARCHED_TERMS]:
+        shares_a_term |= Q(trace__terms__contains=term)
+    candidates = (
+        others.filter(shares_a_term).order_by("-last_seen").values_list("pk", "trace__terms")
+    )
+    scores = {}
+    for pk, their_terms in candidates[:SIMILAR_CANDIDATES]:
+        score = grouping.similarity(terms, their_terms.splitlines())
+        if score >= grouping.MIN_SIMILARITY:
+            scores[pk] = score
     best = sorted(scores, key=lambda pk: -scores[pk])[:limit]
     issues = Issue.objects.select_related("project").in_bulk(best)
     return [(issues[pk], scores[pk]) for pk in best if pk in issues]

@@ -6,28 +6,28 @@ join the oldest issue survives and the other redirects to it. A weak signature p
 Call these inside `Project.locked`.
 """
 
-from collections import Counter as Weights
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from django.db.models import Case, Min, OuterRef, Subquery, When
 
-from ingest import grouping
 from ingest.counts import ledger
+from ingest.grouping import ComputedSignature
 from ingest.issues import events
 from ingest.issues.signals import regrouped
-from ingest.models import Activity, Counter, Crash, Issue, Project, Signature, Trace
+from ingest.models import Activity, Crash, Issue, Project, Signature, Trace
 from symbols.base.batches import chunked
 
 
 def find_signatures(project: Project, keys: Iterable[str]) -> dict[str, Signature]:
-    return {
-        signature.key: signature
-        for chunk in chunked(keys)
-        for signature in Signature.objects.filter(project=project, key__in=chunk)
-    }
+    found = {}
+    for chunk in chunked(keys):
+        for signature in Signature.objects.filter(project=project, key__in=chunk):
+            found[signature.key] = signature
+    return found
 
 
-def new_signature(signed: grouping.ComputedSignature, issue: Issue) -> Signature:
+def new_signature(signed: ComputedSignature, issue: Issue) -> Signature:
     return Signature(
         project_id=issue.project_id,
         key=signed.key,
@@ -39,52 +39,63 @@ def new_signature(signed: grouping.ComputedSignature, issue: Issue) -> Signature
     )
 
 
-def regroup(project: Project, signed: Mapping[int, grouping.ComputedSignature]) -> None:
+def regroup(project: Project, signed: Mapping[int, ComputedSignature]) -> None:
     """Move traces, given by id, to the signatures that they have now."""
-    stored = Trace.objects.filter(pk__in=signed).values_list(
-        "pk", "signature", "signature__key", "signature__issue"
-    )
-    issue_ids = {row[3] for row in stored}
-    moves = {pk: signed[pk] for pk, _, key, _ in stored if signed[pk].key != key}
-    sources = list(Signature.objects.filter(traces__in=moves).distinct().order_by("pk"))
-    for result in {s.key: s for pk, s in signed.items() if pk not in moves}.values():
-        Signature.objects.filter(project=project, key=result.key).update(title=result.title)
-    update_titles(issue_ids)
-    if not moves:
-        return
+    moves, new_titles, issue_ids = {}, {}, set()
+    traces = Trace.objects.filter(pk__in=signed)
+    for pk, key, issue_id in traces.values_list("pk", "signature__key", "signature__issue"):
+        issue_ids.add(issue_id)
+        if signed[pk].key != key:
+            moves[pk] = signed[pk]
+    for pk, computed in signed.items():
+        if pk not in moves:
+            new_titles[computed.key] = computed.title
 
-    results = {result.key: result for result in moves.values()}
+    for key, title in new_titles.items():
+        Signature.objects.filter(project=project, key=key).update(title=title)
+    update_titles(issue_ids)
+    if moves:
+        _move_traces(project, moves)
+
+
+def _move_traces(project: Project, moves: Mapping[int, ComputedSignature]) -> None:
+    sources = Signature.objects.filter(traces__in=moves).distinct().order_by("pk")
     parts = {source: _parts(source, moves) for source in sources}
     homes, touched = _find_homes(project, parts)
+
+    computed_by_key = {computed.key: computed for computed in moves.values()}
     targets = find_signatures(project, homes)
     for key, home in homes.items():
-        target = targets.get(key) or new_signature(results[key], home)
+        target = targets.get(key) or new_signature(computed_by_key[key], home)
         target.home = home
         target.issue = Issue.objects.get(pk=home.pk).survivor()
         target.save()
         touched.add(target.issue_id)
-        moved = [pk for pk, result in moves.items() if result.key == key]
+        moved = [pk for pk, computed in moves.items() if computed.key == key]
         Trace.objects.filter(pk__in=moved).update(signature=target)
+
     for source, weights in parts.items():
         touched |= _retire_if_empty(source, homes[_largest(weights)].pk)
     sync_issues(project, touched)
 
 
-def retire_empty_traces(project: Project, departures: Mapping[int, int]) -> None:
+def retire_empty_traces(project: Project, moved_to: Mapping[int, int]) -> None:
     """Delete the traces whose crashes all left for another trace: old id -> new id."""
     touched = set()
-    for old in Trace.objects.filter(pk__in=departures, count=0).only("signature", "serial"):
-        heir = Trace.objects.filter(pk=departures[old.pk])
-        heir.filter(serial__gt=old.serial).update(serial=old.serial)
-        heir_issue_id = heir.values_list("signature__issue", flat=True).get()
+    for old in Trace.objects.filter(pk__in=moved_to, count=0).only("signature", "serial"):
+        successor = Trace.objects.filter(pk=moved_to[old.pk])
+        successor.filter(serial__gt=old.serial).update(serial=old.serial)
+        successor_issue_id = successor.values_list("signature__issue", flat=True).get()
         signature = old.signature
         old.delete()
-        touched |= {signature.issue_id, heir_issue_id} | _retire_if_empty(signature, heir_issue_id)
+        touched |= {signature.issue_id, successor_issue_id} | _retire_if_empty(
+            signature, successor_issue_id
+        )
     sync_issues(project, touched)
 
 
 def merge_into(survivor: Issue, other: Issue, *, by_hand: bool = False) -> None:
-    """Give `survivor` the signatures of `other`, and make `other` redirect. Then `settle` both."""
+    """Give `survivor` the signatures of `other`, and make `other` redirect. Then sync both."""
     if survivor.status == Issue.Status.RESOLVED and other.status == Issue.Status.OPEN:
         survivor.status, survivor.resolved_at, survivor.resolved_in = Issue.Status.OPEN, None, ""
         survivor.regressed_at = other.regressed_at
@@ -123,33 +134,35 @@ def update_titles(issue_ids: Iterable[int]) -> None:
         )
 
 
-def _parts(source: Signature, moves: Mapping[int, grouping.ComputedSignature]) -> Weights[str]:
+def _parts(source: Signature, moves: Mapping[int, ComputedSignature]) -> Counter[str]:
     """Count the signature's crashes by the key that they have now."""
-    weights = Weights[str]()
+    weights = Counter[str]()
     for pk, count in source.traces.order_by("serial").values_list("pk", "count"):
         weights[moves[pk].key if pk in moves else source.key] += count
     return weights
 
 
-def _largest(weights: Weights[str]) -> str:
+def _largest(weights: Counter[str]) -> str:
     return weights.most_common(1)[0][0]
 
 
 def _find_homes(
-    project: Project, parts: Mapping[Signature, Weights[str]]
+    project: Project, parts: Mapping[Signature, Counter[str]]
 ) -> tuple[dict[str, Issue], set[int]]:
     """Decide the issue of every key that is involved, and return the ids of all issues touched."""
-    keys = {key for weights in parts.values() for key in weights}
-    bystanders = find_signatures(project, keys - {source.key for source in parts})
-    homes = {key: signature.home for key, signature in bystanders.items()}
-    touched = {signature.issue_id for signature in (*parts, *bystanders.values())}
+    keys: set[str] = set()
+    for weights in parts.values():
+        keys.update(weights)
+    existing = find_signatures(project, keys - {source.key for source in parts})
+    homes = {key: signature.home for key, signature in existing.items()}
+    touched = {signature.issue_id for signature in (*parts, *existing.values())}
     joins = []
     for source, weights in parts.items():
-        heir = source.key if source.weak else _largest(weights)
-        if heir in homes:
-            joins.append((homes[heir].pk, source.home_id))
-        elif heir in weights:
-            homes[heir] = source.home
+        main_key = source.key if source.weak else _largest(weights)
+        if main_key in homes:
+            joins.append((homes[main_key].pk, source.home_id))
+        elif main_key in weights:
+            homes[main_key] = source.home
     for source, weights in parts.items():
         for key in weights:
             if key not in homes:
@@ -173,7 +186,7 @@ def _split_from(project: Project, source: Signature) -> Issue:
     parent = Issue.objects.get(pk=source.issue_id).survivor()
     issue = Issue(
         project=project,
-        number=next(Counter.take(project, "issue_number")),
+        number=next(project.take_issue_numbers()),
         created_at=parent.created_at,
     )
     if not source.weak:
@@ -186,13 +199,15 @@ def _split_from(project: Project, source: Signature) -> Issue:
     return issue
 
 
-def _retire_if_empty(signature: Signature, heir_id: int) -> set[int]:
+def _retire_if_empty(signature: Signature, successor_id: int) -> set[int]:
     """Delete a signature that has no traces, and redirect its issue if that has none either."""
     Signature.objects.filter(pk=signature.pk, traces=None).delete()
-    issue, heir = (Issue.objects.get(pk=pk).survivor() for pk in (signature.issue_id, heir_id))
-    if issue == heir or issue.signatures.exists():
+    issue, successor = (
+        Issue.objects.get(pk=pk).survivor() for pk in (signature.issue_id, successor_id)
+    )
+    if issue == successor or issue.signatures.exists():
         return set()
     if not signature.weak:
-        return _join(issue.pk, heir.pk)
-    Issue.objects.filter(pk=issue.pk).update(merged_into=heir)
-    return {issue.pk, heir.pk}
+        return _join(issue.pk, successor.pk)
+    Issue.objects.filter(pk=issue.pk).update(merged_into=successor)
+    return {issue.pk, successor.pk}

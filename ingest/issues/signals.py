@@ -1,3 +1,5 @@
+"""How other apps hear of regrouping, since `ingest` cannot import them."""
+
 from django.dispatch import Signal
 
 #: Sent inside the transaction when the issue `target` takes over crashes of the issue `source`

@@ -34,7 +34,7 @@ def set_status(issue: Issue, status: str, actor: Actor, *, resolved_in: str = ""
     """Resolve, ignore or reopen. App versions before `resolved_in` never reopen the issue."""
     if resolved_in and status != Issue.Status.RESOLVED:
         raise TriageError("Only a resolved issue has an app version that it was resolved in.")
-    with _current(issue) as issue:
+    with _locked_survivor(issue) as issue:
         if (issue.status, issue.resolved_in) != (status, resolved_in):
             issue.status, issue.resolved_in, issue.regressed_at = status, resolved_in, None
             issue.resolved_at = timezone.now() if status == Issue.Status.RESOLVED else None
@@ -44,9 +44,10 @@ def set_status(issue: Issue, status: str, actor: Actor, *, resolved_in: str = ""
 
 
 def assign(issue: Issue, assignee: AbstractBaseUser | None, actor: Actor) -> Issue:
-    with _current(issue) as issue:
-        if issue.assignee_id != (assignee and assignee.pk):
-            issue.assignee_id = assignee.pk if assignee else None
+    assignee_id = assignee.pk if assignee else None
+    with _locked_survivor(issue) as issue:
+        if issue.assignee_id != assignee_id:
+            issue.assignee_id = assignee_id
             issue.save(update_fields=["assignee"])
             log(issue, Activity.Kind.ASSIGNED, actor, assignee.get_username() if assignee else "")
         return issue
@@ -60,7 +61,7 @@ def comment(issue: Issue, text: str, actor: Actor) -> Activity:
 
 def merge(target: Issue, others: Iterable[Issue], actor: Actor) -> Issue:
     """Move the crashes of `others` into `target`. `unmerge` undoes it."""
-    with _current(target) as target:
+    with _locked_survivor(target) as target:
         sources = {Issue.objects.get(pk=other.pk).survivor() for other in others} - {target}
         if not sources:
             raise TriageError("Choose at least two different issues to merge.")
@@ -91,28 +92,31 @@ def unmerge(merged: Issue, actor: Actor) -> Issue:
 
 
 def correct(crash: Crash, corrections: Metadata) -> Crash:
-    """Overrule what the report and its sender said. The correction survives reprocessing."""
+    """Override the report and the upload's metadata. The correction survives reprocessing."""
     if (moment := metadata_time(corrections)) and not EARLIEST <= moment <= timezone.now():
         raise TriageError(f"The time of a crash must lie between {EARLIEST.year} and now.")
     with Project.locked(crash.project_id) as project, ledger.recounting(project, [crash.pk]):
         crash = Crash.objects.select_related("environment").get(pk=crash.pk)
         facts = crash.environment.facts.corrected(corrections)
-        # A new version can overrule an earlier correction of the OS's name or build.
+        # A new version can override an earlier correction of the OS's name or build.
         earlier = crash.corrections | {
             name: getattr(facts, name)
             for name in crash.corrections.keys() & {"os_name", "os_build"}
         }
         Crash.objects.filter(pk=crash.pk).update(
             corrections=earlier | corrections,
-            environment=Environment.ids_for([facts])[facts],
+            environment=Environment.id_for(facts),
             occurred_at=moment.astimezone(UTC) if moment else crash.occurred_at,
         )
     return Crash.objects.with_stacks().get(pk=crash.pk)
 
 
 def choose_build(trace: Trace, module: str, build_id: str) -> None:
-    """Pick one of the builds that fit a module, or with "" take the choice back."""
-    fitting = {b for f in trace.resolved.frames if f.module == module for b in f.candidates}
+    """Pick one of the builds that fit a module, or with "" undo the choice."""
+    fitting = set()
+    for frame in trace.resolved.frames:
+        if frame.module == module:
+            fitting.update(frame.candidates)
     if build_id and build_id not in fitting:
         raise TriageError(f"Build {build_id} is not among those that fit {module} in this stack.")
     with Project.locked(trace.project_id):
@@ -132,6 +136,6 @@ def log(
 
 
 @contextmanager
-def _current(issue: Issue) -> Iterator[Issue]:
+def _locked_survivor(issue: Issue) -> Iterator[Issue]:
     with Project.locked(issue.project_id):
         yield Issue.objects.get(pk=issue.pk).survivor()

@@ -1,5 +1,6 @@
-"""Deleting for good, and pruning by age."""
+"""Deleting a crash, an issue or a project for good, and taking it out of the counts."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from django.db.models import QuerySet
@@ -7,7 +8,7 @@ from django.db.models import QuerySet
 from ingest.counts import ledger
 from ingest.issues.regroup import update_titles
 from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
-from symbols.base.batches import chunked, grouped
+from symbols.base.batches import chunked
 from symbols.base.jobs import requeue
 
 
@@ -15,7 +16,8 @@ def delete_crash(crash: Crash) -> None:
     """Delete a crash and take it out of the counts. An issue goes with its last crash."""
     with Project.locked(crash.project_id) as project:
         row = Crash.objects.filter(pk=crash.pk)
-        if not (current := row.first()):
+        current = row.first()
+        if not current:
             return
         with ledger.recounting(project, [crash.pk]):
             _delete_with_uploads(project, row)
@@ -58,10 +60,10 @@ def _take_new_sample(trace: Trace) -> None:
 
 
 def _delete_empty_trace(trace: Trace) -> None:
-    """Hand its serial on, or a digest would announce the issue again."""
+    """Pass its serial to another trace, or a digest would announce the issue again."""
     others = Trace.objects.filter(signature=trace.signature_id).exclude(pk=trace.pk)
-    heir = others.order_by("serial").values("pk")[:1]
-    Trace.objects.filter(pk__in=heir, serial__gt=trace.serial).update(serial=trace.serial)
+    successor = others.order_by("serial").values("pk")[:1]
+    Trace.objects.filter(pk__in=successor, serial__gt=trace.serial).update(serial=trace.serial)
     trace.delete()
 
 
@@ -72,19 +74,25 @@ def _delete_traces(traces: QuerySet[Trace]) -> None:
 
 def _delete_with_uploads(project: Project, crashes: QuerySet[Crash]) -> None:
     """Delete crashes, and every upload of them that holds no other crash."""
-    rows = list(crashes.values_list("pk", "upload", "position"))
-    gone = {pk for pk, _, _ in rows}
-    positions = grouped(rows, lambda row: row[1])
-    copies = project.uploads.exclude(repeats=[]).values_list("pk", "repeats")
-    upload_ids = {*positions, *(pk for pk, repeats in copies if gone.intersection(repeats))}
+    crash_ids = set()
+    positions_by_upload = defaultdict(list)
+    for pk, upload_id, position in crashes.values_list("pk", "upload", "position"):
+        crash_ids.add(pk)
+        if upload_id:
+            positions_by_upload[upload_id].append(position)
+    upload_ids = set(positions_by_upload)
+    for upload_id, repeats in project.uploads.exclude(repeats=[]).values_list("pk", "repeats"):
+        if crash_ids.intersection(repeats):
+            upload_ids.add(upload_id)
+
     crashes.delete()
-    for ids in chunked(upload_ids - {None}):
+    for ids in chunked(upload_ids):
         in_use = set(Crash.objects.filter(upload__in=ids).values_list("upload", flat=True))
         empty = []
         for upload in Upload.objects.filter(pk__in=ids).only("repeats", "dropped"):
-            # `repeats` keeps the deleted ids, which tell reprocessing not to revive them.
+            # `repeats` keeps the deleted ids, which tell reprocessing not to restore them.
             if upload.pk in in_use or Crash.objects.filter(pk__in=upload.repeats).exists():
-                upload.dropped += [position for _, _, position in positions.get(upload.pk, ())]
+                upload.dropped += positions_by_upload[upload.pk]
                 upload.save(update_fields=["dropped"])
             else:
                 empty.append(upload.pk)

@@ -21,8 +21,8 @@ from symbols.base.jobs import finish, requeue
 from symbols.builds.catalog import StoredCatalog
 
 BATCH_SIZE = 200
-#: How long after a run was killed the workers regroup the stacks that it had read anew.
-HOLD = timedelta(minutes=2)
+#: How long after a run was killed the workers regroup the stacks that it had read again.
+LEASE_TIME = timedelta(minutes=2)
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Reprocessing:
         self._signatures: dict[str, grouping.ComputedSignature] = {}
         #: Trace id -> how many of its crashes were read again.
         self._seen = Counter[int]()
-        self._claim = uuid.uuid4()
+        self._lease_token = uuid.uuid4()
 
     def run(self, advance: Callable[[int], None]) -> Changes:
         """Do the work, calling `advance` with each number of uploads that is done."""
@@ -58,11 +58,11 @@ class Reprocessing:
         try:
             for batch in chunked(list(ids), BATCH_SIZE):
                 self._reread(Upload.objects.filter(pk__in=batch))
-                self._renew_hold()
+                self._renew_lease()
                 advance(len(batch))
-            self._note_traces_without_uploads(counts)
+            self._count_moves_without_uploads(counts)
         finally:
-            # Also after Ctrl-C, so that the stacks that were read anew need not wait for the hold.
+            # Also after Ctrl-C, so that the new stacks need not wait for the lease to expire.
             if not self.dry_run:
                 requeue(self.project.traces.all())
         while not self.dry_run and refresh_pending():
@@ -72,27 +72,27 @@ class Reprocessing:
     def _reread(self, uploads: QuerySet[Upload]) -> None:
         stored = Crash.objects.filter(upload__in=uploads).select_related("environment")
         known = {crash.pk: crash for crash in stored}
-        digests = dict(stored.values_list("pk", "trace__digest"))
+        trace_hashes = dict(stored.values_list("pk", "trace__digest"))
         traces = Trace.objects.filter(crashes__in=known).select_related("signature")
         by_id = traces.only("chosen", "signature__key", "signature__issue").distinct().in_bulk()
         changed: dict[int, UploadedCrash] = {}
         unmatched: list[UploadedCrash] = []
         for upload in uploads.iterator(chunk_size=10):
             crashes = [crash for crash in known.values() if crash.upload_id == upload.pk]
-            sightings, _ = read_upload(upload, self.project)
-            upload.compressed = b""  # The sightings keep the row alive.
-            for crash, sighting in _pairs(crashes, sightings, digests):
+            reread, _ = read_upload(upload, self.project)
+            upload.compressed = b""  # Frees the bytes, since its crashes still refer to it.
+            for crash, uploaded in _pairs(crashes, reread, trace_hashes):
                 if not crash:
-                    if not (sighting.identity and _repeats_a_removed_crash(upload)):
-                        unmatched.append(sighting)
+                    if not (uploaded.identity and _repeats_a_removed_crash(upload)):
+                        unmatched.append(uploaded)
                     continue
                 self._seen[crash.trace_id] += 1
-                self._note(by_id[crash.trace_id], sighting.digest, sighting.crash, 1)
-                if digests[crash.pk] != sighting.digest or _differs(crash, sighting):
-                    changed[crash.pk] = sighting
-        copies = self.project.crashes.filter(identity__in={s.identity for s in unmatched})
+                self._count_move(by_id[crash.trace_id], uploaded.trace_hash, uploaded.crash, 1)
+                if trace_hashes[crash.pk] != uploaded.trace_hash or _differs(crash, uploaded):
+                    changed[crash.pk] = uploaded
+        copies = self.project.crashes.filter(identity__in={each.identity for each in unmatched})
         taken = set(copies.values_list("identity", flat=True))
-        found = [sighting for sighting in unmatched if sighting.identity not in taken]
+        found = [uploaded for uploaded in unmatched if uploaded.identity not in taken]
         self.changes.reread += len(changed)
         self.changes.found += len(found)
         if not self.dry_run and (changed or found):
@@ -102,66 +102,79 @@ class Reprocessing:
         with Project.locked(self.project.pk) as project:
             crashes = Crash.objects.filter(pk__in=changed).select_related("environment")
             pairs = [(crash, changed[crash.pk]) for crash in crashes]
-            self._hold(Trace.objects.filter(pk__in=replace_crashes(project, pairs, {})))
-            uploads = Upload.objects.filter(pk__in={sighting.upload.pk for sighting in found})
+            self._lease(Trace.objects.filter(pk__in=replace_crashes(project, pairs, {})))
+            uploads = Upload.objects.filter(pk__in={uploaded.upload.pk for uploaded in found})
             kept = set(uploads.values_list("pk", flat=True))
-            there = set(Crash.objects.filter(upload__in=uploads).values_list("upload", "position"))
+            stored = set(Crash.objects.filter(upload__in=uploads).values_list("upload", "position"))
             new = [
-                s for s in found if s.upload.pk in kept and (s.upload.pk, s.position) not in there
+                each
+                for each in found
+                if each.upload.pk in kept and (each.upload.pk, each.position) not in stored
             ]
             store_crashes(project, new, {})
             finish(uploads, Upload.Status.PROCESSED)
 
-    def _hold(self, traces: QuerySet[Trace]) -> None:
-        """Make jobs of new stacks, but lease them: regrouping must weigh all their crashes."""
-        traces.update(status=Trace.Status.PENDING, claim=self._claim, due_at=timezone.now() + HOLD)
+    def _lease(self, traces: QuerySet[Trace]) -> None:
+        """Queue new stacks under this run's lease: regrouping must wait for all their crashes."""
+        traces.update(
+            status=Trace.Status.PENDING, claim=self._lease_token, due_at=timezone.now() + LEASE_TIME
+        )
 
-    def _renew_hold(self) -> None:
+    def _renew_lease(self) -> None:
         if not self.dry_run:
-            self._hold(
-                Trace.objects.filter(claim=self._claim, due_at__lt=timezone.now() + HOLD / 2)
+            self._lease(
+                Trace.objects.filter(
+                    claim=self._lease_token, due_at__lt=timezone.now() + LEASE_TIME / 2
+                )
             )
 
-    def _note_traces_without_uploads(self, counts: dict[int, int]) -> None:
+    def _count_moves_without_uploads(self, counts: dict[int, int]) -> None:
         """Retention prunes uploads, but a trace can still be signed again from its own sample."""
         left = {
             pk: count - self._seen[pk] for pk, count in counts.items() if count > self._seen[pk]
         }
         for ids in chunked(left, BATCH_SIZE):
             for trace in Trace.objects.filter(pk__in=ids).select_related("signature"):
-                self._note(trace, trace.digest, trace.sample, left[trace.pk])
+                self._count_move(trace, trace.digest, trace.sample, left[trace.pk])
 
-    def _note(self, trace: Trace, digest: str, crash: ParsedCrash, count: int) -> None:
-        if digest not in self._signatures:
+    def _count_move(self, trace: Trace, trace_hash: str, crash: ParsedCrash, count: int) -> None:
+        if trace_hash not in self._signatures:
             resolved = resolve(crash, self._catalog, chosen=trace.chosen)
             signed = grouping.sign(resolved, self.project.rules)
             signed.decisions.clear()
-            self._signatures[digest] = signed
-        signed = self._signatures[digest]
+            self._signatures[trace_hash] = signed
+        signed = self._signatures[trace_hash]
         if signed.key != trace.signature.key:
             self.changes.moves[trace.signature.issue_id, signed.title] += count
 
 
 def _pairs(
-    crashes: list[Crash], sightings: list[UploadedCrash], digests: dict[int, str]
+    crashes: list[Crash], reread: list[UploadedCrash], trace_hashes: dict[int, str]
 ) -> Iterator[tuple[Crash | None, UploadedCrash]]:
-    """Match an upload's sightings to its stored crashes, on the strongest evidence first."""
-    tests: tuple[Callable[[Crash, UploadedCrash], bool], ...] = (
-        lambda crash, sighting: bool(crash.identity) and crash.identity == sighting.identity,
-        lambda crash, sighting: digests[crash.pk] == sighting.digest,
-        lambda crash, sighting: crash.position == sighting.position,
-    )
+    """Match what an upload holds now to its stored crashes, on the strongest evidence first."""
+
+    def same_identity(crash: Crash, uploaded: UploadedCrash) -> bool:
+        return bool(crash.identity) and crash.identity == uploaded.identity
+
+    def same_stack(crash: Crash, uploaded: UploadedCrash) -> bool:
+        return trace_hashes[crash.pk] == uploaded.trace_hash
+
+    def same_position(crash: Crash, uploaded: UploadedCrash) -> bool:
+        return crash.position == uploaded.position
+
     crashes = sorted(crashes, key=lambda crash: crash.position)
-    for is_match in tests:
-        rest = []
-        for sighting in sightings:
-            if crash := next((crash for crash in crashes if is_match(crash, sighting)), None):
-                crashes.remove(crash)
-                yield crash, sighting
+    for is_match in (same_identity, same_stack, same_position):
+        unmatched = []
+        for uploaded in reread:
+            match = next((crash for crash in crashes if is_match(crash, uploaded)), None)
+            if match:
+                crashes.remove(match)
+                yield match, uploaded
             else:
-                rest.append(sighting)
-        sightings = rest
-    yield from ((None, sighting) for sighting in sightings)
+                unmatched.append(uploaded)
+        reread = unmatched
+    for uploaded in reread:
+        yield None, uploaded
 
 
 def _repeats_a_removed_crash(upload: Upload) -> bool:
@@ -169,10 +182,10 @@ def _repeats_a_removed_crash(upload: Upload) -> bool:
     return Crash.objects.filter(pk__in=upload.repeats).count() < len(upload.repeats)
 
 
-def _differs(crash: Crash, sighting: UploadedCrash) -> bool:
+def _differs(crash: Crash, uploaded: UploadedCrash) -> bool:
     return (
-        crash.position != sighting.position
-        or crash.details != packing.pack_details(sighting.crash)
-        or crash.environment.facts != replacement_facts(crash, sighting)
-        or crash.occurred_at != (facts.metadata_time(crash.corrections) or sighting.occurred_at)
+        crash.position != uploaded.position
+        or crash.details != packing.pack_details(uploaded.crash)
+        or crash.environment.facts != replacement_facts(crash, uploaded)
+        or crash.occurred_at != (facts.metadata_time(crash.corrections) or uploaded.occurred_at)
     )

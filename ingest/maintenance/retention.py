@@ -14,14 +14,19 @@ PRUNE_BATCH = 1000
 
 
 def apply_retention() -> tuple[int, int]:
-    """Sweep the storage, apply retention, and return how many uploads and crashes went."""
+    """Remove orphaned files, apply retention, and return how many uploads and crashes went."""
     orphans.sweep()
     crash_days = settings.CRASHBOARD_KEEP_CRASHES_DAYS
-    # An upload that outlived its crashes would bring them back when it is read again.
-    upload_days = min(filter(None, (settings.CRASHBOARD_KEEP_UPLOADS_DAYS, crash_days)), default=0)
+    upload_days = settings.CRASHBOARD_KEEP_UPLOADS_DAYS
+    if crash_days:
+        # An upload that outlived its crashes would bring them back when it is read again.
+        upload_days = min(upload_days or crash_days, crash_days)
+    if not upload_days:
+        return 0, 0
+
     uploads = crashes = 0
     now = timezone.now()
-    for project in Project.objects.all() if upload_days else ():
+    for project in Project.objects.all():
         done = project.uploads.exclude(status__in=[Upload.Status.PENDING, Upload.Status.FAILED])
         uploads += _prune_uploads(project, done.filter(created_at__lt=now - timedelta(upload_days)))
         if crash_days:
@@ -44,10 +49,12 @@ def _prune_crashes(project: Project, crashes: QuerySet[Crash]) -> int:
     while True:
         with Project.locked(project.pk):
             rows = crashes.values_list("pk", "trace", "environment", "occurred_at")[:PRUNE_BATCH]
-            cells = Counter((trace, environment, at.date()) for _, trace, environment, at in rows)
-            if not cells:
+            by_tally = Counter(
+                (trace, environment, at.date()) for _, trace, environment, at in rows
+            )
+            if not by_tally:
                 return pruned
-            for (trace_id, environment_id, day), count in cells.items():
+            for (trace_id, environment_id, day), count in by_tally.items():
                 tally = Tally.objects.filter(trace=trace_id, environment=environment_id, day=day)
                 tally.update(pruned=F("pruned") + count)
-            pruned += Crash.objects.filter(pk__in=[row[0] for row in rows]).delete()[0]
+            pruned += Crash.objects.filter(pk__in=[pk for pk, *_ in rows]).delete()[0]

@@ -1,12 +1,11 @@
 from ingest.models.counts import IssueDay, IssueFacet, IssueOs, ProjectDay, ProjectFacet, Tally
 from ingest.models.crashes import Crash, Environment, Upload
 from ingest.models.issues import Activity, Issue, Signature
-from ingest.models.projects import Counter, Project
+from ingest.models.projects import Project
 from ingest.models.traces import Trace, TraceModule
 
 __all__ = [
     "Activity",
-    "Counter",
     "Crash",
     "Environment",
     "Issue",

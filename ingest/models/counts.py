@@ -75,7 +75,7 @@ class IssueDay(ByOs, Counted):
 
 class IssueOs(ByOs, CountedWithTimes):
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="systems", db_index=False)
-    # These two follow from the issue. With them, the OS page reads no issue that it does not show.
+    # These two are denormalised from the issue, so that the OS page needs no join.
     project = models.ForeignKey(Project, models.CASCADE, related_name="systems", db_index=False)
     #: The issue's first crash was on this version.
     is_first = models.BooleanField(db_default=False)
@@ -86,7 +86,7 @@ class IssueOs(ByOs, CountedWithTimes):
                 fields=["issue", "os_name", "os_version", "beta", "project"], name="issue_os_key"
             )
         ]
-        # These hold all that searches and the OS page ask, so that neither reads the table.
+        # Covering indexes for searches and the OS page.
         indexes = [
             models.Index(
                 fields=["project", "os_version", "os_name", "beta", "issue", "is_first", "count"]

@@ -1,3 +1,5 @@
+"""Uploads, the crashes that were read from them, and the environments of those crashes."""
+
 import hashlib
 import uuid
 import zlib
@@ -31,9 +33,9 @@ class Upload(Job):
     size = models.PositiveBigIntegerField()
     #: The sender's `facts.Metadata`.
     metadata = models.JSONField(default=dict)
-    #: Ids of the crashes in it that another upload had brought already.
+    #: Ids of the crashes in it that were already stored from another upload.
     repeats = models.JSONField(default=list)
-    #: Positions of the crashes in it that a person deleted, which reading again must not revive.
+    #: Positions of its crashes that a person deleted, so that reprocessing does not restore them.
     dropped = models.JSONField(default=list)
     compressed = models.BinaryField()
 
@@ -60,6 +62,7 @@ class Upload(Job):
 class Environment(models.Model):
     """A distinct set of `Facts`, shared by the crashes and tallies that have it."""
 
+    #: A hash of the facts.
     digest = models.CharField(max_length=32, unique=True)
     os_name = models.CharField(max_length=100, blank=True)
     os_version = models.CharField(max_length=100, blank=True)
@@ -82,20 +85,25 @@ class Environment(models.Model):
         return Facts(**values)
 
     @classmethod
-    def ids_for(cls, wanted: Iterable[Facts]) -> dict[Facts, int]:
+    def id_for(cls, facts: Facts) -> int:
+        return cls.ids_for([facts])[facts]
+
+    @classmethod
+    def ids_for(cls, many: Iterable[Facts]) -> dict[Facts, int]:
         """Find or create a row for each set of facts."""
-        by_digest = {
-            hashlib.blake2b(repr(astuple(facts)).encode(), digest_size=16).hexdigest(): facts
-            for facts in set(wanted)
-        }
-        rows = cls.objects.filter(digest__in=by_digest).values_list("digest", "pk")
+        by_hash = {_hash_facts(facts): facts for facts in set(many)}
+        rows = cls.objects.filter(digest__in=by_hash).values_list("digest", "pk")
         ids = dict(rows)
         # Sorted, so that two projects adding the same rows cannot deadlock.
-        if absent := sorted(by_digest.keys() - ids.keys()):
-            new = [cls(digest=digest, **asdict(by_digest[digest])) for digest in absent]
+        if absent := sorted(by_hash.keys() - ids.keys()):
+            new = [cls(digest=key, **asdict(by_hash[key])) for key in absent]
             Environment.objects.bulk_create(new, ignore_conflicts=True)
             ids = dict(rows.all())
-        return {facts: ids[digest] for digest, facts in by_digest.items()}
+        return {facts: ids[key] for key, facts in by_hash.items()}
+
+
+def _hash_facts(facts: Facts) -> str:
+    return hashlib.blake2b(repr(astuple(facts)).encode(), digest_size=16).hexdigest()
 
 
 class CrashQuerySet(models.QuerySet["Crash"]):
@@ -113,14 +121,14 @@ class Crash(models.Model):
     #: Which of the upload's crashes it is.
     position = models.PositiveIntegerField(default=0)
     trace = models.ForeignKey(Trace, models.CASCADE, related_name="crashes")
-    #: Always the issue of its trace; kept here so that an issue's crashes page by an index.
+    #: Denormalised from its trace, so that an index can page through an issue's crashes.
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="crashes", db_index=False)
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
-    #: A digest of the report's own identity, if it has one.
+    #: A hash of the report's own identity, if it has one.
     identity = models.UUIDField(null=True, blank=True)
     occurred_at = models.DateTimeField()
     received_at = models.DateTimeField()
-    #: A person's `facts.Metadata`, which beats everything else.
+    #: A person's `facts.Metadata`, which overrides everything else.
     corrections = models.JSONField(default=dict)
     #: Neither its report nor its sender gave an app version, so it follows that of its trace.
     inherits_app_version = models.BooleanField(default=False)

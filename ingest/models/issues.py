@@ -1,3 +1,5 @@
+"""Issues, the signatures that lead to them, and their history."""
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -37,13 +39,13 @@ class Issue(models.Model):
     #: A person's merge can be undone; a join made by regrouping cannot.
     merged_by_hand = models.BooleanField(default=False)
 
-    # The rest follows from the issue's traces and the ledger.
+    # The rest is denormalised from the issue's traces and the ledger.
     title = models.CharField(max_length=200)
     library = models.CharField(max_length=255, blank=True)
     signal = models.CharField(max_length=64, blank=True)
-    #: The stack that stands for the issue.
+    #: The stack that the issue is shown with.
     trace = models.ForeignKey("Trace", models.SET_NULL, null=True, related_name="+")
-    #: The lowest serial among its traces: a digest announces the issue if that is news.
+    #: The lowest serial among its traces. The digest that covers it announces the issue.
     serial = models.PositiveBigIntegerField(default=0)
     count = models.BigIntegerField(default=0)
     #: Crashes of the last seven days, less those of the seven before.
@@ -59,7 +61,7 @@ class Issue(models.Model):
             models.Index(fields=["project", "last_seen"]),
             models.Index(fields=["project", "count"]),
             models.Index(fields=["project", "serial"]),
-            # All that the list's tabs and its menu of signals count.
+            # Covers the counts of the list's tabs and of its menu of signals.
             models.Index(fields=["project", "merged_into", "signal", "status", "count"]),
         ]
 
@@ -138,7 +140,7 @@ class Activity(models.Model):
     text = models.TextField(blank=True)
     #: The other side of a merge, join or split.
     other = models.ForeignKey(Issue, models.SET_NULL, null=True, blank=True, related_name="+")
-    #: Set on the kinds that digests report: see `Counter.serial`.
+    #: Set on the kinds that digests report: see `Project.take_serials`.
     serial = models.PositiveBigIntegerField(null=True, blank=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -64,9 +64,11 @@ def unpack(data: bytes | memoryview) -> Crash:
 def pack_details(crash: Crash) -> Packed:
     """Pack what one occurrence has beyond its trace."""
     defaults = _defaults(Crash)
-    details = {
-        name: value for name in _DETAILS if (value := getattr(crash, name)) != defaults[name]
-    }
+    details = {}
+    for name in _DETAILS:
+        value = getattr(crash, name)
+        if value != defaults[name]:
+            details[name] = value
     details["registers"] = {
         name: crash.registers[name] for name in _KEY_REGISTERS if name in crash.registers
     }
@@ -97,8 +99,9 @@ def with_details(stack: Crash, details: Packed) -> Crash:
         setattr(crash, name, frames)
     if listing := details.get("listing"):
         crash.instructions = [with_feature(Instruction(**line), crash.arch) for line in listing]
-    elif stack.frames and (old := stack.frames[0].address) and (new := crash.frames[0].address):
-        crash.instructions = [_moved(line, new - old) for line in stack.instructions]
+    elif stack.frames and stack.frames[0].address and crash.frames[0].address:
+        slide = crash.frames[0].address - stack.frames[0].address
+        crash.instructions = [_moved(line, slide) for line in stack.instructions]
     return crash
 
 
@@ -142,12 +145,14 @@ def _unpack_frame(packed: Packed) -> Frame:
 
 
 def _changed(value: Crash | Frame | InlinedCall | Instruction) -> Packed:
+    """Return the fields that are not at their default."""
     kind: type = type(value)
-    return {
-        name: current
-        for name, default in _defaults(kind).items()
-        if (current := getattr(value, name)) != default
-    }
+    packed = {}
+    for name, default in _defaults(kind).items():
+        current = getattr(value, name)
+        if current != default:
+            packed[name] = current
+    return packed
 
 
 @cache

@@ -1,3 +1,5 @@
+"""Projects, their lock and their running numbers."""
+
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,7 +53,7 @@ class Project(models.Model):
         blank=True, help_text="Frames too vague to identify a bug alone, one pattern a line."
     )
     is_demo = models.BooleanField(default=False, editable=False)
-    #: The `rules_fingerprint` that the traces were last sent to be signed with.
+    #: The `rules_fingerprint` for which the traces were last queued to be signed.
     signed_with = models.CharField(max_length=32, blank=True, editable=False)
     #: The day on which the growth of all its issues was last measured.
     growth_day = models.DateField(null=True, editable=False)
@@ -66,7 +68,7 @@ class Project(models.Model):
         if self._state.adding:
             self.signed_with = self.rules_fingerprint
         else:
-            # Workers keep the other fields, and this copy of them may be stale.
+            # Workers write the other fields, and this instance's copy of them may be stale.
             editable = [f.name for f in self._meta.fields if f.editable and not f.primary_key]
             kwargs.setdefault("update_fields", editable)
         super().save(*args, **kwargs)
@@ -96,31 +98,38 @@ class Project(models.Model):
         """Open the transaction in which a project's issues and counts may change.
 
         One writer at a time keeps racing first crashes, merges and regrouping exact. The lock
-        leaves the key alone, so uploads that refer to the project do not wait for it.
+        does not cover the primary key, so uploads that refer to the project do not wait for it.
         """
         with transaction.atomic():
             yield cls.objects.select_for_update(no_key=True).get(pk=project_id)
 
+    def take_issue_numbers(self, count: int = 1) -> Iterator[int]:
+        """Reserve the numbers of new issues. The project must be locked."""
+        return self._take("issue_number", count)
+
+    def take_serials(self, count: int = 1) -> Iterator[int]:
+        """Reserve serials, which order what digests announce. The project must be locked.
+
+        Each new trace, regression and new OS version takes one, in the order of their commits.
+        """
+        return self._take("serial", count)
+
+    def latest_serial(self) -> int:
+        return Counter.objects.filter(project=self).values_list("serial", flat=True).first() or 0
+
+    def _take(self, field: str, count: int) -> Iterator[int]:
+        counter, _ = Counter.objects.get_or_create(project=self)
+        first = getattr(counter, field) + 1
+        Counter.objects.filter(project=self).update(**{field: first + count - 1})
+        return iter(range(first, first + count))
+
 
 class Counter(models.Model):
-    """A project's running numbers, apart from the row that its settings form saves."""
+    """The last numbers that a project has handed out. Use it through `Project`'s methods."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     issue_number = models.PositiveIntegerField(default=0)
-    #: Orders a project's news (first traces, regressions, new OS versions) as it was committed.
     serial = models.PositiveBigIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"Counter of project {self.pk}"
-
-    @classmethod
-    def take(cls, project: Project, field: str, count: int = 1) -> Iterator[int]:
-        """Reserve the next numbers. The project must be locked."""
-        counter, _ = cls.objects.get_or_create(project=project)
-        first = getattr(counter, field) + 1
-        cls.objects.filter(project=project).update(**{field: first + count - 1})
-        return iter(range(first, first + count))
-
-    @classmethod
-    def latest_serial(cls, project: Project) -> int:
-        return cls.objects.filter(project=project).values_list("serial", flat=True).first() or 0

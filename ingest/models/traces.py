@@ -1,3 +1,5 @@
+"""Distinct stacks, and the libraries in each."""
+
 from django.db import models
 
 from ingest.crash import Crash
@@ -15,9 +17,10 @@ class Trace(Job):
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="traces", db_index=False)
+    #: The trace hash: see `grouping.hash_trace`.
     digest = models.CharField(max_length=32)
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="traces")
-    #: See `Counter.serial`.
+    #: See `Project.take_serials`.
     serial = models.PositiveBigIntegerField()
     count = models.BigIntegerField(default=0)
     #: The build that a person picked for a module where several fit: module -> build id.

@@ -9,7 +9,7 @@ from ingest.crash import Crash, FrameStatus
 from ingest.models import Project, Trace, TraceModule, packing
 from ingest.resolution import resolve
 from symbols.builds.catalog import StoredCatalog
-from symbols.lookup.match import lookup_key
+from symbols.lookup.build_names import lookup_key
 
 MAX_SEARCH_TEXT = 20_000
 
@@ -40,7 +40,9 @@ def analyse(
         "app_version": (catalog.app_version(app_builds) or "")[:100],
         "summary": signature.summary,
         "terms": "\n".join(grouping.stack_terms(resolved)),
-        "search_text": "\n".join(dict.fromkeys(_words(resolved))).lower()[:MAX_SEARCH_TEXT],
+        "search_text": "\n".join(dict.fromkeys(_searchable_words(resolved))).lower()[
+            :MAX_SEARCH_TEXT
+        ],
         "packed_decisions": [[d.frame, d.kept, d.reason] for d in signature.decisions],
         "packed_resolved": packing.pack(resolved),
     }
@@ -59,7 +61,8 @@ def save_modules(analysed: Iterable[tuple[Trace, Analysis]]) -> None:
 def _modules(resolved: Crash, catalog: StoredCatalog) -> list[TraceModule]:
     modules: dict[str, TraceModule] = {}
     for frame in (*resolved.frames, *resolved.exception_frames):
-        if not (key := lookup_key(frame.module, frame.build_id)):
+        key = lookup_key(frame.module, frame.build_id)
+        if not key:
             continue
         if key not in modules:
             modules[key] = TraceModule(
@@ -70,11 +73,12 @@ def _modules(resolved: Crash, catalog: StoredCatalog) -> list[TraceModule]:
                 key=key[:300],
                 revision=catalog.revision(key),
             )
-        modules[key].is_missing |= frame.status is FrameStatus.MISSING_BUILD
+        if frame.status is FrameStatus.MISSING_BUILD:
+            modules[key].is_missing = True
     return list(modules.values())
 
 
-def _words(crash: Crash) -> Iterator[str]:
+def _searchable_words(crash: Crash) -> Iterator[str]:
     yield from filter(None, [(crash.message or "")[:2000], *crash.causes])
     yield from filter(None, [crash.exception, crash.code])
     for frame in (*crash.frames, *crash.exception_frames):

@@ -1,4 +1,4 @@
-"""Inserting an upload durably, with as little waiting for the disk as the database allows."""
+"""Inserting an upload durably, with group commit on SQLite."""
 
 import threading
 from collections import deque
@@ -24,7 +24,7 @@ _queue = deque[_Waiting]()
 def insert(upload: Upload) -> None:
     """Return once the row is committed, or is part of the caller's transaction."""
     if connection.in_atomic_block:
-        with transaction.atomic():  # A repeat must not spoil that transaction.
+        with transaction.atomic():  # A savepoint, so that a duplicate does not abort it.
             upload.save(force_insert=True)
     elif connection.vendor == "sqlite":
         _insert_with_others(upload)
@@ -41,7 +41,7 @@ def _insert_with_others(upload: Upload) -> None:
             return
         batch = [_queue.popleft() for _ in range(len(_queue))]
         if batch and batch != [own]:
-            # After a failure each thread tries alone, and so meets only its own upload's error.
+            # After a failure each thread tries alone, and so gets only its own upload's error.
             with suppress(Exception):
                 Upload.objects.bulk_create(waiting.upload for waiting in batch)
                 for waiting in batch:

@@ -1,3 +1,5 @@
+"""The limits on an uploaded report, as the settings give them."""
+
 from django.conf import settings
 
 from ingest.formats import ReportLimits

@@ -1,6 +1,7 @@
-"""Validating what a sender or a correcting person says about a crash."""
+"""Validating the metadata of an upload, and the fields of a correction."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC
 from typing import Any, cast
 
@@ -25,15 +26,13 @@ def clean_time(value: str) -> str:
     """Take ISO 8601, as UTC if it has no zone."""
     value = value.strip()
     # A "+" that was not escaped in a query string arrives as a space.
-    spellings = [value, "+".join(value.rsplit(" ", 1))]
-    try:
-        moment = next(filter(None, map(parse_datetime, spellings)))
-        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (StopIteration, ValueError, OverflowError):
-        raise ValidationError(
-            f"occurred_at must look like 2026-06-15T15:26:52Z, not {value[:MAX_LENGTH]!r}."
-        ) from None
-    return moment.isoformat()
+    with_plus = "+".join(value.rsplit(" ", 1))
+    with suppress(ValueError, OverflowError):
+        if moment := parse_datetime(value) or parse_datetime(with_plus):
+            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
+    raise ValidationError(
+        f"occurred_at must look like 2026-06-15T15:26:52Z, not {value[:MAX_LENGTH]!r}."
+    )
 
 
 def clean_tags(tags: Iterable[str]) -> dict[str, str]:

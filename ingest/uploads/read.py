@@ -14,12 +14,12 @@ from ingest.uploads.limits import configured_report_limits
 
 @dataclass(slots=True)
 class UploadedCrash:
-    """One crash as one upload tells it."""
+    """One crash as it was read from one upload, before it is stored."""
 
     upload: Upload
     position: int
     crash: Crash
-    digest: str
+    trace_hash: str
     identity: uuid.UUID | None
     facts: facts.Facts
     occurred_at: datetime
@@ -28,13 +28,13 @@ class UploadedCrash:
 def read_upload(upload: Upload, project: Project) -> tuple[list[UploadedCrash], str]:
     """Return the upload's crashes, or none and the reason."""
     reading = formats.read(upload.data, configured_report_limits())
-    sightings = [
+    uploaded = [
         UploadedCrash(
             upload=upload,
             position=position,
-            # Other threads are most of a report's memory, and only a person looking needs them.
+            # Other threads take most of the memory, and are read again when someone opens them.
             crash=replace(crash, threads=[], heap_stacks=[]),
-            digest=hash_trace(crash),
+            trace_hash=hash_trace(crash),
             identity=identity_of(crash),
             facts=facts.facts_of(crash, upload.metadata, project.apple_platform),
             occurred_at=facts.time_of(crash, upload.metadata, project.zone, upload.created_at),
@@ -42,7 +42,7 @@ def read_upload(upload: Upload, project: Project) -> tuple[list[UploadedCrash], 
         for position, crash in enumerate(reading.crashes)
         if position not in upload.dropped
     ]
-    return sightings, reading.detail or ""
+    return uploaded, reading.detail or ""
 
 
 def identity_of(crash: Crash) -> uuid.UUID | None:

@@ -90,7 +90,7 @@ def recent_copy(project: Project, data: bytes) -> Upload | None:
 
 def _key(data: bytes, metadata: Metadata, idempotency_key: str) -> str:
     # The two JSON values start differently, so a key never equals some upload's content.
-    digest = hashlib.sha256(json.dumps(idempotency_key or metadata, sort_keys=True).encode())
+    checksum = hashlib.sha256(json.dumps(idempotency_key or metadata, sort_keys=True).encode())
     if not idempotency_key:
-        digest.update(data)
-    return digest.hexdigest()[:32]
+        checksum.update(data)
+    return checksum.hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""Splitting work into pieces."""
+"""Splitting a sequence into chunks, or into groups by key."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator

@@ -3,8 +3,7 @@
 import errno
 import sqlite3
 
-from django.db import Error as DatabaseError
-from django.db import InterfaceError, OperationalError
+from django import db
 
 _SQLITE_OUTAGES = {
     sqlite3.SQLITE_BUSY,
@@ -24,22 +23,23 @@ class OutageError(Exception):
 
 
 def is_outage(error: BaseException) -> bool:
+    """Tell whether the database, the storage or the disk is at fault, and not the input."""
     if isinstance(error, OSError):
         return error.errno in {errno.ENOSPC, errno.EDQUOT, errno.EROFS}
     if type(error).__module__.startswith("botocore."):  # from a download straight out of S3
         return True
-    if isinstance(error, DatabaseError):
+    if isinstance(error, db.Error):
         # An OperationalError may also be a statement that is too large, and will always be.
         if code := getattr(error.__cause__, "sqlite_errorcode", None):
             return code & 0xFF in _SQLITE_OUTAGES
         if state := getattr(error.__cause__, "sqlstate", None):
             return bool(state.startswith(_POSTGRESQL_OUTAGES))
-    return isinstance(error, OutageError | OperationalError | InterfaceError)
+    return isinstance(error, OutageError | db.OperationalError | db.InterfaceError)
 
 
 class TooLargeError(Exception):
-    pass
+    """An upload is over a limit. The message names the setting."""
 
 
 class EmptyError(Exception):
-    pass
+    """An upload has no bytes."""

@@ -1,7 +1,4 @@
-"""The database as a work list: rows that workers claim, work on and finish exactly once.
-
-All three packages keep jobs, so the mechanism lives on the lowest floor.
-"""
+"""A job queue in the database: workers lease rows, work on them and finish each exactly once."""
 
 import logging
 import threading
@@ -13,21 +10,22 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
-from django.db import Error as DatabaseError
+from django import db
 from django.db import connection, models, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from symbols.base.errors import is_outage
+from symbols.base.text import storable
 
 logger = logging.getLogger(__name__)
 
-#: Short, so that the rows of a killed worker wait little. A live worker keeps renewing it.
+#: Short, so that the rows of a killed worker are soon taken over. A live worker keeps renewing it.
 LEASE_TIME = timedelta(seconds=10)
 OUTAGE_PAUSE = timedelta(seconds=5)
-#: Besides the first attempt at a row in a batch, whose failure may be another row's fault.
+#: How often a job is tried by itself before it is marked as failed.
 MAX_ATTEMPTS = 3
-#: A task hands its worker back after this long, and the next one carries on.
+#: A task frees its worker after this long, and the next task carries on.
 DRAIN_SECONDS = 30
 #: A job's detail is shown to its sender, so the cause, which names hosts, goes only to the log.
 WAITING = "The database or the storage is unavailable. This will be tried again."
@@ -43,8 +41,9 @@ class Job(models.Model):
     status = models.CharField(max_length=9, choices=Status, default=Status.PENDING)
     detail = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    #: The token of the `Lease` that holds the row.
     claim = models.UUIDField(null=True, blank=True)
-    #: When a worker may next take the row: the end of the lease while claimed, null once done.
+    #: When a worker may next take the row: the end of the lease while leased, null once done.
     due_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
 
     class Meta:
@@ -70,7 +69,7 @@ def due(jobs: QuerySet[J]) -> QuerySet[J]:
 
 
 def requeue(jobs: QuerySet[J]) -> int:
-    """Make jobs pending again. A worker that holds one of them loses its claim."""
+    """Make jobs pending again. A worker that holds one of them loses its lease on it."""
     return jobs.update(
         status=Job.Status.PENDING, detail="", attempts=0, claim=None, due_at=timezone.now()
     )
@@ -82,13 +81,13 @@ def finish(jobs: QuerySet[J], status: Job.Status, detail: str = "") -> None:
 
 @dataclass
 class Lease(Generic[J]):
-    """A lease on some jobs."""
+    """One worker's right to some jobs, which ends unless it is renewed."""
 
     token: uuid.UUID
     jobs: list[J]
 
     def rows(self, *jobs: J) -> QuerySet[J]:
-        """Select the given jobs, or all of them, as far as this claim still holds them."""
+        """Select the given jobs, or all of them, leaving out any that this lease has lost."""
         keys = [job.pk for job in jobs or self.jobs]
         return type(self.jobs[0])._default_manager.filter(pk__in=keys, claim=self.token)
 
@@ -97,59 +96,73 @@ class Lease(Generic[J]):
         keys = set(self.rows().select_for_update().values_list("pk", flat=True))
         return [job for job in self.jobs if job.pk in keys]
 
+    def release(self, **changes: Any) -> None:
+        """Put the jobs back in the queue, without counting this attempt."""
+        self.rows().update(attempts=F("attempts") - 1, claim=None, **changes)
 
-_in_hand: dict[uuid.UUID, Lease[Any]] = {}
+
+#: The leases that this process is working on, by token.
+_running: dict[uuid.UUID, Lease[Any]] = {}
 _stopping = threading.Event()
 
 
 def drain(jobs: QuerySet[J], work: Callable[[Lease[J]], None], *, batch_size: int = 1) -> int:
-    """Work on due jobs until none is left or the time is up, and return how many were claimed.
+    """Work on due jobs until none is left or the time is up, and return how many were leased.
 
     `work` does what is slow first. Then, in one transaction, it calls `still_held()`, writes the
     results of those jobs and finishes them.
     """
-    claimed = 0
+    leased = 0
     deadline = time.monotonic() + DRAIN_SECONDS
-    while time.monotonic() < deadline and (claim := _claim(jobs, batch_size)):
-        claimed += len(claim.jobs)
+    while time.monotonic() < deadline:
+        lease = _take_lease(jobs, batch_size)
+        if lease is None:
+            break
+        leased += len(lease.jobs)
         try:
-            with _holding(claim):
-                work(claim)
+            with _renewing(lease):
+                work(lease)
         except Exception as error:
             if is_outage(error):
                 logger.warning("%s jobs wait for an outage to end: %s", jobs.model.__name__, error)
-                _wait_out(claim)
+                _postpone(lease)
                 break
-            _note_failure(claim, error)
-    return claimed
+            _record_failure(lease, error)
+    return leased
 
 
 def stop(grace_seconds: float) -> None:
-    """End this process's work: claim no more, and hand back what does not finish in time."""
+    """End this process's work: lease no more jobs, and release those that do not finish in time."""
     _stopping.set()
     deadline = time.monotonic() + grace_seconds
-    while _in_hand and time.monotonic() < deadline:
+    while _running and time.monotonic() < deadline:
         time.sleep(0.02)
-    for claim in list(_in_hand.values()):
-        with suppress(DatabaseError):  # then its lease runs out
-            _refund(claim, due_at=timezone.now())
+    for lease in list(_running.values()):
+        with suppress(db.Error):  # then the lease expires by itself
+            lease.release(due_at=timezone.now())
 
 
-def _claim(jobs: QuerySet[J], batch_size: int) -> Lease[J] | None:
+def _take_lease(jobs: QuerySet[J], batch_size: int) -> Lease[J] | None:
     """Lease a batch of untried jobs, or one job that was tried before."""
+    allowed_attempts = MAX_ATTEMPTS
+    if batch_size > 1:
+        allowed_attempts += 1  # The first attempt is in a batch, which another job may have failed.
+
     while not _stopping.is_set() and due(jobs).exists():
         with transaction.atomic():
             waiting = due(jobs).select_for_update(skip_locked=True, of=["self"]).order_by("due_at")
-            found = list(waiting.values_list("pk", "attempts", "claim", "detail")[:batch_size])
-            if not found:
+            rows = list(waiting.values("pk", "attempts", "claim", "detail")[:batch_size])
+            if not rows:
                 return None
-            key, attempts, abandoned, detail = found[0]
-            if attempts >= MAX_ATTEMPTS + (batch_size > 1):
-                reason = "its worker stopped" if abandoned else detail
-                finish(jobs.filter(pk=key), Job.Status.FAILED, f"Failed three times: {reason}")
-                logger.error("%s %s failed three times and is set aside", jobs.model.__name__, key)
+            oldest = rows[0]
+            if oldest["attempts"] >= allowed_attempts:
+                reason = "its worker stopped" if oldest["claim"] else oldest["detail"]
+                _give_up(jobs, oldest["pk"], reason)
                 continue
-            keys = [key] if attempts else [row[0] for row in found if not row[1]]
+            if oldest["attempts"]:
+                keys = [oldest["pk"]]
+            else:
+                keys = [row["pk"] for row in rows if not row["attempts"]]
             token = uuid.uuid4()
             # The attempt is committed before the work, so a job that kills its worker is counted.
             jobs.filter(pk__in=keys).update(
@@ -161,47 +174,49 @@ def _claim(jobs: QuerySet[J], batch_size: int) -> Lease[J] | None:
     return None
 
 
+def _give_up(jobs: QuerySet[J], key: Any, reason: str) -> None:
+    finish(jobs.filter(pk=key), Job.Status.FAILED, f"Failed three times: {reason}")
+    logger.error("%s %s failed three times and is set aside", jobs.model.__name__, key)
+
+
 @contextmanager
-def _holding(claim: Lease[J]) -> Iterator[None]:
-    """Keep renewing the lease."""
+def _renewing(lease: Lease[J]) -> Iterator[None]:
+    """Keep renewing the lease from another thread while the block runs."""
     done = threading.Event()
 
     def renew() -> None:
         while not done.wait(LEASE_TIME.total_seconds() / 3):
-            with suppress(DatabaseError):
-                claim.rows().update(due_at=timezone.now() + LEASE_TIME)
+            with suppress(db.Error):
+                lease.rows().update(due_at=timezone.now() + LEASE_TIME)
             connection.close()
 
     threading.Thread(target=renew, name="lease", daemon=True).start()
-    _in_hand[claim.token] = claim
+    _running[lease.token] = lease
     try:
         yield
     finally:
-        del _in_hand[claim.token]
+        del _running[lease.token]
         done.set()
 
 
-def _note_failure(claim: Lease[J], error: Exception) -> None:
-    first, *others = claim.jobs
-    # The error may quote one job's content, which is not for the senders of the others.
-    reason = "" if others else f"{type(error).__name__}: {error}"[:500]
-    reason = reason.replace("\0", "").encode(errors="replace").decode()
-    if claim.rows().update(detail=reason, claim=None, due_at=timezone.now()):
+def _record_failure(lease: Lease[J], error: Exception) -> None:
+    first, *others = lease.jobs
+    # The error may quote one job's content, which the senders of the other jobs must not see.
+    reason = "" if others else storable(f"{type(error).__name__}: {error}"[:500])
+    if lease.rows().update(detail=reason, claim=None, due_at=timezone.now()):
         which = "batch" if others else first.pk
         logger.error("%s %s failed", type(first).__name__, which, exc_info=error)
 
 
-def _wait_out(claim: Lease[J]) -> None:
-    """Put the jobs off, waiting for the database if that is what went down."""
+def _postpone(lease: Lease[J]) -> None:
+    """Release the jobs for a later try, first waiting for the database if that is what is down."""
     while True:
         try:
-            return _refund(claim, detail=WAITING, due_at=timezone.now() + OUTAGE_PAUSE)
-        except DatabaseError as error:
+            lease.release(detail=WAITING, due_at=timezone.now() + OUTAGE_PAUSE)
+        except db.Error as error:
             if not is_outage(error):
                 raise
             connection.close()
             time.sleep(1)
-
-
-def _refund(claim: Lease[J], **changes: Any) -> None:
-    claim.rows().update(attempts=F("attempts") - 1, claim=None, **changes)
+        else:
+            return

@@ -35,7 +35,7 @@ def save(path: Path, name: str) -> None:
         try:
             default_storage.save(name, File(file))
         except Exception:
-            delete(name)  # a full disk is not helped by half a file
+            delete(name)  # a partly written file would only fill the disk
             raise
         if isinstance(default_storage, FileSystemStorage):
             written = Path(default_storage.path(name))
@@ -68,7 +68,7 @@ def delete(name: str) -> bool:
 
 
 def flush(*paths: Path) -> None:
-    """Make files, and the folders that list them, outlive a loss of power."""
+    """Sync files, and the folders that list them, to the disk."""
     for path in paths:
         descriptor = os.open(path, os.O_RDONLY)
         try:
@@ -79,7 +79,7 @@ def flush(*paths: Path) -> None:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """Lend a folder on the cache's disk. The system's temporary folder may be held in memory."""
+    """Provide a temporary folder on the cache's disk, since the system's may be held in memory."""
     parent = Path(settings.CRASHBOARD_CACHE) / "scratch"
     parent.mkdir(parents=True, exist_ok=True)
     for folder in parent.iterdir():

@@ -37,7 +37,14 @@ DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
 FAT_SLICES = dict(
     zip(file_types.FAT_MAGICS, map(struct.Struct, (">8xII4x", ">8xQQ8x")), strict=True)
 )
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, ValueError)
+CORRUPTION_ERRORS = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    lzma.LZMAError,
+    zlib.error,
+    EOFError,
+    ValueError,
+)
 #: "../lib.so", "lib/../../lib.so", "/lib.so", "C:\lib.so"
 ESCAPING_PATH = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(?:^|[/\\])\.\.(?:[/\\]|$)")
 
@@ -59,7 +66,7 @@ class UnsafeArchiveError(RefusalError):
 
 
 def unpack(path: Path, name: str, folder: Path, limits: BuildLimits) -> Iterator[Found | Skipped]:
-    """Account for every file in `path`, writing binaries to `folder` where they need a copy."""
+    """List every file in `path`, writing binaries to `folder` where they need a copy."""
     return _Unpacker(folder, limits).file(path, name, depth=0)
 
 
@@ -106,7 +113,7 @@ class _Unpacker:
                 yield from self._zip(path, name, depth)
             else:
                 yield from self._compressed(path, name, head, depth)
-        except (*DAMAGE, OSError) as error:
+        except (*CORRUPTION_ERRORS, OSError) as error:
             # gzip and bzip2 report bad data as an OSError, but with no number.
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
                 raise
@@ -120,7 +127,7 @@ class _Unpacker:
         with archive:
             members = archive.infolist()
             for member in members:
-                self._admit(member.filename, member.file_size)
+                self._count_member(member.filename, member.file_size)
             for member in members:
                 inner = _join(name, member.filename)
                 if member.filename.endswith("/") or stat.S_ISLNK(member.external_attr >> 16):
@@ -136,7 +143,7 @@ class _Unpacker:
     def _tar(self, file: IO[bytes], name: str, depth: int) -> Iterator[Found | Skipped]:
         with tarfile.open(fileobj=file, mode="r:") as archive:
             for member in archive:
-                self._admit(member.name, member.size)
+                self._count_member(member.name, member.size)
                 if member.isfile() and (stream := archive.extractfile(member)):
                     yield from self._member(stream, _join(name, member.name), depth)
             # tarfile takes a header that is cut or damaged for the end of the archive.
@@ -155,10 +162,10 @@ class _Unpacker:
                 yield from self._tar(stream, name, depth)
                 # The checksum comes last, and is only checked once it is read.
                 while chunk := stream.read(MB):
-                    self._charge(len(chunk))
+                    self._count_bytes(len(chunk))
             else:
                 inner = re.sub(r"\.(gz|xz|bz2)$", "", name)
-                yield from self._member(stream, inner, depth, metered=True)
+                yield from self._member(stream, inner, depth, count_bytes=True)
 
     def _fat(self, path: Path, name: str, depth: int) -> Iterator[Found | Skipped]:
         length = path.stat().st_size
@@ -168,7 +175,7 @@ class _Unpacker:
             slices = list(entry.iter_unpack(file.read(entry.size * count)))
             check_length(max(offset + size for offset, size in slices), length)
             for offset, size in slices:
-                self._charge(size)
+                self._count_bytes(size)
                 file.seek(offset)
                 copy = next(self.paths)
                 with copy.open("wb") as target:
@@ -177,9 +184,9 @@ class _Unpacker:
                 yield from self._copy(copy, name, depth)
 
     def _member(
-        self, stream: IO[bytes], name: str, depth: int, *, metered: bool = False
+        self, stream: IO[bytes], name: str, depth: int, *, count_bytes: bool = False
     ) -> Iterator[Found | Skipped]:
-        """Read on only if a member starts like a binary or an archive."""
+        """Extract a member only if it starts like a binary or an archive."""
         head = stream.read(HEAD_BYTES)
         if not may_hold_builds(head, name):
             yield Skipped(name, file_types.why_not(head))
@@ -187,12 +194,12 @@ class _Unpacker:
         copy = next(self.paths)
         with copy.open("wb") as target:
             for chunk in itertools.chain([head], iter(partial(stream.read, MB), b"")):
-                self._charge(len(chunk) if metered else 0)
+                self._count_bytes(len(chunk) if count_bytes else 0)
                 target.write(chunk)
         yield from self._copy(copy, name, depth)
 
     def _copy(self, path: Path, name: str, depth: int) -> Iterator[Found | Skipped]:
-        """Look into a member. A damaged one is skipped whole, and spoils no other."""
+        """Look into a member. A damaged one is skipped whole, and the others are kept."""
         try:
             contents = list(self.file(path, name, depth + 1))
         except UnsafeArchiveError:
@@ -203,7 +210,7 @@ class _Unpacker:
             path.unlink()
         yield from contents
 
-    def _admit(self, member: str, size: int) -> None:
+    def _count_member(self, member: str, size: int) -> None:
         if ESCAPING_PATH.search(member):
             raise UnsafeArchiveError(
                 f"The archive has a member whose path leaves its folder: {storable(member)[:200]}"
@@ -212,9 +219,9 @@ class _Unpacker:
         if self.members > self.limits.archive_members:
             limit = self.limits.describe("archive_members")
             raise UnsafeArchiveError(f"The archive has more members than {limit}.")
-        self._charge(max(size, 0))
+        self._count_bytes(max(size, 0))
 
-    def _charge(self, size: int) -> None:
+    def _count_bytes(self, size: int) -> None:
         self.bytes += size
         if self.bytes > self.limits.unpacked_bytes:
             limit = self.limits.describe("unpacked_bytes")

@@ -52,6 +52,11 @@ class Contents:
     has_dwarf: bool
 
 
+def function_start(address: int, is_arm: bool) -> int:
+    """On 32-bit ARM, the lowest bit of a function's address only marks it as Thumb code."""
+    return address & ~1 if is_arm else address
+
+
 def check_length(needed: int, actual: int) -> None:
     """Refuse a file that was cut short, which LIEF would parse into a build with no symbols."""
     if needed > actual:

@@ -9,7 +9,15 @@ from pathlib import Path
 from lief import ELF
 
 from symbols.base.text import storable
-from symbols.binaries.contents import Contents, Identity, RefusalError, Span, Symbol, check_length
+from symbols.binaries.contents import (
+    Contents,
+    Identity,
+    RefusalError,
+    Span,
+    Symbol,
+    check_length,
+    function_start,
+)
 
 ARCHITECTURES = {
     ELF.ARCH.AARCH64: "arm64",
@@ -57,7 +65,7 @@ def read(path: Path) -> Contents:
         symbols=[
             *full,
             *_functions(binary.dynamic_symbols, is_arm),
-            *(_unwound(binary, is_arm) if has_code else ()),
+            *(_unwind_table_functions(binary, is_arm) if has_code else ()),
         ],
         has_symbols=bool(full),
         is_complete=any(symbol.is_local for symbol in full),
@@ -102,16 +110,16 @@ def _build_id(binary: ELF.Binary) -> str | None:
 
 
 def _hash_code(binary: ELF.Binary) -> str:
-    """Make up an id that a binary shares with its stripped copy."""
+    """Derive an id that a binary shares with its stripped copy."""
     code = binary.get_section(".text")
     if code is None or code.type == ELF.Section.TYPE.NOBITS:
         raise RefusalError(
             "It has neither a build id nor a code section, so nothing can tie it to a crash. "
             "Upload the unstripped library, or link with -Wl,--build-id."
         )
-    digest = hashlib.sha256(code.virtual_address.to_bytes(8))
-    digest.update(code.content)
-    return digest.hexdigest()[:40]
+    checksum = hashlib.sha256(code.virtual_address.to_bytes(8))
+    checksum.update(code.content)
+    return checksum.hexdigest()[:40]
 
 
 def _base(binary: ELF.Binary) -> int:
@@ -140,13 +148,14 @@ def _functions(symbols: Iterable[ELF.Symbol], is_arm: bool) -> Iterator[Symbol]:
         # Assembly often leaves the type out. Its local labels are no functions.
         is_assembly = symbol.type == ELF.Symbol.TYPE.NOTYPE and not is_local
         if symbol.shndx and (is_function or is_assembly):
-            thumb_bit = symbol.value & is_arm
+            start = function_start(symbol.value, is_arm)
+            is_thumb = start != symbol.value
             yield Symbol(
-                address=symbol.value - thumb_bit,
+                address=start,
                 size=symbol.size,
                 name=storable(symbol.name).partition("@")[0],  # without its version: memcpy@@LIBC
                 is_local=is_local,
-                is_arm_mode=is_arm and is_function and not thumb_bit,
+                is_arm_mode=is_arm and is_function and not is_thumb,
             )
 
 
@@ -164,9 +173,9 @@ def _mini_debug_info(binary: ELF.Binary, is_arm: bool) -> list[Symbol]:
     return list(_functions(inner.symtab_symbols, is_arm))
 
 
-def _unwound(binary: ELF.Binary, is_arm: bool) -> Iterator[Symbol]:
+def _unwind_table_functions(binary: ELF.Binary, is_arm: bool) -> Iterator[Symbol]:
     """List the functions in the unwind tables, which stripping leaves in place."""
     for function in binary.functions:
         # For some entries LIEF gives a size near 2**64.
         size = function.size if function.size < 1 << 32 else 0
-        yield Symbol(function.address - (function.address & is_arm), size)
+        yield Symbol(function_start(function.address, is_arm), size)

@@ -43,11 +43,11 @@ def _in_span(symbols: list[Symbol], span: Span, is_complete: bool) -> Iterator[F
         aliases = sorted(group, key=_preference)
         names = tuple(dict.fromkeys(alias.name for alias in aliases if alias.name))
         size = max(alias.size for alias in aliases if alias.name or not names)
-        unwound = max(alias.size for alias in aliases)
+        unwind_size = max(alias.size for alias in aliases)
         if names and size:
             end = min(start + size, limit)
-        elif unwound:
-            end = min(start + unwound, following)
+        elif unwind_size:
+            end = min(start + unwind_size, following)
         elif is_complete or not names:
             end = following
         else:  # what follows its entry may be a stripped neighbour
@@ -56,7 +56,16 @@ def _in_span(symbols: list[Symbol], span: Span, is_complete: bool) -> Iterator[F
         yield Function(start, end, names, bool(names and size), aliases[0].is_arm_mode)
 
 
-def _preference(symbol: Symbol) -> tuple[bool, bool, bool, int, str]:
-    """Order the names of one address so that `free` comes before `__libc_free`."""
+class _Preference(NamedTuple):
+    """Sorts the names of one address, best first, so that `free` comes before `__libc_free`."""
+
+    lacks_name: bool
+    lacks_size: bool
+    is_local: bool
+    leading_underscores: int
+    name: str
+
+
+def _preference(symbol: Symbol) -> _Preference:
     underscores = len(symbol.name) - len(symbol.name.lstrip("_"))
-    return not symbol.name, not symbol.size, symbol.is_local, underscores, symbol.name
+    return _Preference(not symbol.name, not symbol.size, symbol.is_local, underscores, symbol.name)

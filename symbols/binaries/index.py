@@ -3,7 +3,7 @@
 After a preamble and a JSON header come these sections, each aligned to 8 bytes:
 
     starts, ends, flags   one entry for each function, in order of address
-    name_ends, names      the functions' names, aliases parted by NUL
+    name_ends, names      the functions' names, aliases separated by NUL
     page_order            the functions' positions, ordered by their offset in a page
     lines                 the DWARF table
     code0, code1, ...     the machine code of each span
@@ -33,7 +33,7 @@ SIZED, ARM_MODE = 1, 2
 
 @dataclass(frozen=True, slots=True, order=True)
 class Capabilities:
-    """What a file has to give. A richer file compares as greater."""
+    """What a file holds. A richer file compares as greater."""
 
     has_lines: bool
     has_symbols: bool
@@ -43,7 +43,7 @@ class Capabilities:
 def write(
     path: Path,
     identity: Identity,
-    offers: Capabilities,
+    capabilities: Capabilities,
     functions: Iterable[Function],
     spans: list[Span],
     binary: memoryview,
@@ -60,7 +60,7 @@ def write(
     header = json.dumps(
         {
             "identity": asdict(identity),
-            "offers": asdict(offers),
+            "offers": asdict(capabilities),
             "spans": [(span.address, span.address + span.size) for span in spans],
             "sections": layout,
             "length": position,
@@ -80,7 +80,9 @@ def _function_sections(functions: Iterable[Function]) -> dict[str, memoryview]:
     for function in functions:
         starts.append(function.start)
         ends.append(function.end)
-        flags.append(SIZED * function.is_sized | ARM_MODE * function.is_arm_mode)
+        sized = SIZED if function.is_sized else 0
+        arm_mode = ARM_MODE if function.is_arm_mode else 0
+        flags.append(sized | arm_mode)
         names += "\0".join(function.names).encode()
         name_ends.append(len(names))
     order = array("I", sorted(range(len(starts)), key=lambda at: starts[at] % SMALLEST_PAGE))
@@ -118,7 +120,7 @@ class Index:
         sections = {name: body[at : at + size] for name, (at, size) in header["sections"].items()}
 
         self.identity = Identity(**header["identity"])
-        self.offers = Capabilities(**header["offers"])
+        self.capabilities = Capabilities(**header["offers"])
         self._spans: list[tuple[int, int, memoryview | None]] = [
             (start, end, sections.get(f"code{number}"))
             for number, (start, end) in enumerate(header["spans"])
@@ -129,7 +131,7 @@ class Index:
         self._name_ends = sections["name_ends"].cast("Q")
         self._names = sections["names"]
         self._page_order = sections["page_order"].cast("I")
-        self._lines = Lines(sections["lines"]) if self.offers.has_lines else None
+        self._lines = Lines(sections["lines"]) if self.capabilities.has_lines else None
 
     def function_at(self, address: int) -> Function | None:
         position = bisect_right(self._starts, address) - 1

@@ -1,4 +1,4 @@
-"""Questions about local files that the command line asks before it sends or imports them."""
+"""Inspecting local files before a command sends or imports them."""
 
 import hashlib
 import tempfile

@@ -8,7 +8,15 @@ from pathlib import Path
 from lief import MachO
 
 from symbols.base.text import storable
-from symbols.binaries.contents import Contents, Identity, RefusalError, Span, Symbol, check_length
+from symbols.binaries.contents import (
+    Contents,
+    Identity,
+    RefusalError,
+    Span,
+    Symbol,
+    check_length,
+    function_start,
+)
 
 ARCHITECTURES = {
     MachO.Header.CPU_TYPE.ARM64: "arm64",
@@ -55,18 +63,22 @@ def read(path: Path) -> Contents:
         offsets = binary.function_starts.functions if binary.function_starts else []
         base = binary.imagebase
         spans = _spans(binary)
-        has_symbols = binary.header.file_type == FILE_TYPE.DSYM or any(
-            symbol.is_local and 0 <= symbol.address - span.address < span.size
-            for symbol in named
-            for span in spans
-        )
+        unnamed = [Symbol(base + function_start(offset, is_arm)) for offset in offsets]
+        has_symbols = binary.header.file_type == FILE_TYPE.DSYM or _has_local_function(named, spans)
         return Contents(
             spans=spans,
-            symbols=[*named, *(Symbol(base + at - (at & is_arm)) for at in offsets)],
+            symbols=[*named, *unnamed],
             has_symbols=has_symbols,
             is_complete=has_symbols or bool(offsets),
             has_dwarf=binary.has_section("__debug_info"),
         )
+
+
+def _has_local_function(symbols: list[Symbol], spans: list[Span]) -> bool:
+    for symbol in symbols:
+        if symbol.is_local and any(0 <= symbol.address - s.address < s.size for s in spans):
+            return True
+    return False
 
 
 @contextmanager
@@ -104,8 +116,7 @@ def _symbols(binary: MachO.Binary, is_arm: bool) -> Iterator[Symbol]:
             yield Symbol(symbol.value)
         elif symbol.origin == MachO.Symbol.ORIGIN.DYLD_EXPORT:
             if (export := symbol.export_info) and not export.has(MachO.ExportInfo.FLAGS.REEXPORT):
-                at = export.address
-                yield Symbol(binary.imagebase + at - (at & is_arm), name=name)
+                yield Symbol(binary.imagebase + function_start(export.address, is_arm), name=name)
         elif symbol.raw_type & (N_STAB | N_TYPE) == N_SECT:
             yield Symbol(
                 address=symbol.value,

@@ -56,11 +56,16 @@ class StoredCatalog:
         return index_cache.image(self._files[build_id]) if self._files[build_id] else None
 
     def app_version(self, build_ids: Iterable[str]) -> str | None:
-        """Return the one app version that all of these builds that have any were uploaded with."""
-        stored = {build_id for build_id in build_ids if self.revision(build_id)}
-        for build_id in stored - self._versions.keys():
-            builds = Build.objects.filter(build_id=build_id).values_list("app_versions", flat=True)
-            self._versions[build_id] = {version for versions in builds for version in versions}
-        known = [self._versions[build_id] for build_id in stored if self._versions[build_id]]
+        """Return the one app version that these builds share, ignoring builds that have none."""
+        known = []
+        for build_id in set(build_ids):
+            if self.revision(build_id) and self._app_versions(build_id):
+                known.append(self._app_versions(build_id))
         shared = set.intersection(*known) if known else set()
         return shared.pop() if len(shared) == 1 else None
+
+    def _app_versions(self, build_id: str) -> set[str]:
+        if build_id not in self._versions:
+            builds = Build.objects.filter(build_id=build_id).values_list("app_versions", flat=True)
+            self._versions[build_id] = set(builds.first() or [])
+        return self._versions[build_id]

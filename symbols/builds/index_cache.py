@@ -5,6 +5,7 @@ import logging
 import shutil
 import threading
 import zlib
+from collections import OrderedDict
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,7 +29,7 @@ logger = logging.getLogger(__name__)
 MAX_OPEN_IMAGES = 64
 
 #: By the hashes of their files, so an entry cannot go stale. The last is the most recently used.
-_images: dict[tuple[str, ...], Image] = {}
+_images: OrderedDict[tuple[str, ...], Image] = OrderedDict()
 _lock = threading.Lock()
 
 
@@ -37,15 +38,21 @@ def image(files: list[BuildFile]) -> Image | None:
     key = tuple(file.sha256 for file in files)
     with _lock:
         if key in _images:
-            _images[key] = _images.pop(key)
+            _images.move_to_end(key)
             return _images[key]
-    indexes = [index for file in files if (index := _open(file))]
-    if len(indexes) < len(files):  # not remembered, so that a new upload mends it at once
+
+    indexes = []
+    for file in files:
+        if index := _open(file):
+            indexes.append(index)
+    if len(indexes) < len(files):  # not cached, so that a new upload repairs it at once
         return Image(indexes) if indexes else None
+
+    opened = Image(indexes)
     with _lock:
-        opened = _images[key] = Image(indexes)
+        _images[key] = opened
         if len(_images) > MAX_OPEN_IMAGES:
-            del _images[next(iter(_images))]
+            _images.popitem(last=False)
     return opened
 
 
@@ -69,7 +76,7 @@ def _path(sha256: str) -> Path:
 
 
 def _install(index: Path, sha256: str) -> None:
-    """Put an index in place at one stroke. Whoever has the old one open keeps reading that."""
+    """Replace an index atomically. Whoever has the old one open keeps reading that."""
     _path(sha256).parent.mkdir(parents=True, exist_ok=True)
     storage.flush(index)
     index.replace(_path(sha256))

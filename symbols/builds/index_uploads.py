@@ -1,4 +1,4 @@
-"""The work list of uploaded builds: unpack, index, store."""
+"""The job for an upload of builds: unpack, index, store."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -31,10 +31,10 @@ def index_pending() -> int:
         return jobs.drain(BuildUpload.objects.all(), partial(_process, indexer))
 
 
-def _process(indexer: Indexer, claim: jobs.Lease[BuildUpload]) -> None:
+def _process(indexer: Indexer, lease: jobs.Lease[BuildUpload]) -> None:
     # Each binary is committed by itself, so no lock is held for long. Storing one twice is
     # harmless, which makes it safe to take over an upload that was left half done.
-    (upload,) = claim.jobs
+    (upload,) = lease.jobs
     files: list[BuildFile] = []
     with storage.scratch() as folder:
         storage.fetch(str(upload.file), folder / "upload")
@@ -47,7 +47,7 @@ def _process(indexer: Indexer, claim: jobs.Lease[BuildUpload]) -> None:
                 files.append(_store(indexer, binary, upload.app_version))
             except RefusalError as error:
                 skipped.append(Skipped(binary.name, str(error)))
-    _finish(claim, files, skipped)
+    _finish(lease, files, skipped)
 
 
 def _store(indexer: Indexer, binary: Found, app_version: str) -> BuildFile:
@@ -56,14 +56,14 @@ def _store(indexer: Indexer, binary: Found, app_version: str) -> BuildFile:
     if known and storage.exists(str(known.file)):
         return _register(indexer.identify(binary.path), known, binary.name, app_version)
     index = Path(f"{binary.path}.index")
-    identity, offers = indexer.index(binary.path, index)
+    identity, capabilities = indexer.index(binary.path, index)
     file = BuildFile(
         name=base_name(binary.name) or build_name(identity, ""),
         size=binary.path.stat().st_size,
         sha256=sha256,
         index=index_cache.publish(index, sha256),
         file=orphans.save(binary.path, "files"),
-        **asdict(offers),
+        **asdict(capabilities),
     )
     return _register(identity, file, binary.name, app_version, lost=known)
 
@@ -106,21 +106,21 @@ def _register(
 
 
 @transaction.atomic
-def _finish(claim: jobs.Lease[BuildUpload], files: list[BuildFile], skipped: list[Skipped]) -> None:
-    for upload in claim.still_held():
+def _finish(lease: jobs.Lease[BuildUpload], files: list[BuildFile], skipped: list[Skipped]) -> None:
+    for upload in lease.still_held():
         # A later file may have renamed its build.
         builds = {file.build.build_id: file.build for file in files}.values()
         skipped.sort(key=lambda entry: entry.reason in file_types.UNREMARKABLE)
-        claim.rows().update(
+        lease.rows().update(
             builds=[{"build_id": b.build_id, "name": b.name, "arch": b.arch} for b in builds],
             skipped=[entry._asdict() for entry in _shortened(skipped)],
             file_hashes=sorted({file.sha256 for file in files}),
             file="",
         )
         if files:
-            jobs.finish(claim.rows(), BuildUpload.Status.PROCESSED)
+            jobs.finish(lease.rows(), BuildUpload.Status.PROCESSED)
         else:
-            jobs.finish(claim.rows(), BuildUpload.Status.REJECTED, _refusal(upload, skipped))
+            jobs.finish(lease.rows(), BuildUpload.Status.REJECTED, _refusal(upload, skipped))
         orphans.discard(str(upload.file))
 
 
@@ -131,7 +131,7 @@ def _shortened(skipped: list[Skipped]) -> list[Skipped]:
 
 
 def _refusal(upload: BuildUpload, skipped: list[Skipped]) -> str:
-    """Say why nothing was stored, by the most telling of the reasons."""
+    """Say why nothing was stored, by the most specific of the reasons."""
     if skipped and skipped[0].name == upload.name:
         return skipped[0].reason
     if skipped and skipped[0].reason not in file_types.UNREMARKABLE:

@@ -1,8 +1,8 @@
-"""Keeping the storage in step with the rows that refer to it, whenever a process is killed.
+"""Removing orphans: files in the storage that a killed process left without a row.
 
-No transaction spans both. So a file is noted before it is stored and before it is deleted, and a
-sweep settles old notes. Files without a note are left alone: to an empty or restored database,
-every build would look unused.
+No transaction spans the database and the storage. So a file is noted as a `LooseFile` before it is
+stored and before it is deleted, and a sweep checks old notes. Files without a note are left alone:
+to an empty or restored database, every build would look like an orphan.
 """
 
 from datetime import timedelta
@@ -17,7 +17,7 @@ from symbols.base import storage
 from symbols.models import BuildFile, BuildUpload, LooseFile
 
 #: By then, whoever stored a file has either written its row or died.
-SETTLED_AFTER = timedelta(days=1)
+GRACE_PERIOD = timedelta(days=1)
 
 
 def save(path: Path, folder: str) -> str:
@@ -29,14 +29,14 @@ def save(path: Path, folder: str) -> str:
 
 
 def discard(*names: str) -> None:
-    """Delete files once the transaction that lets go of them has committed."""
+    """Delete files once the transaction that drops their rows has committed."""
     for name in names:
         LooseFile.objects.create(name=name)
         transaction.on_commit(partial(storage.delete, name))
 
 
 def sweep() -> None:
-    for note in LooseFile.objects.filter(noted_at__lt=timezone.now() - SETTLED_AFTER):
+    for note in LooseFile.objects.filter(noted_at__lt=timezone.now() - GRACE_PERIOD):
         if not (_is_in_use(note.name) or storage.delete(note.name)):
             return  # The storage is down, and the next sweep carries on.
         note.delete()

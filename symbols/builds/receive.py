@@ -1,4 +1,4 @@
-"""The installation's builds: receiving, finding and deleting them."""
+"""Accepting an upload of builds, and storing it for the indexer."""
 
 import hashlib
 from collections.abc import Iterable
@@ -23,14 +23,14 @@ def build_too_large() -> TooLargeError:
 
 def receive_build(chunks: Iterable[bytes], name: str, app_version: str = "") -> BuildUpload:
     """Store a binary or an archive for the indexer. Raises OutageError if the storage is down."""
-    digest, size = hashlib.sha256(), 0
+    checksum, size = hashlib.sha256(), 0
     with storage.scratch() as folder:
         with (folder / "upload").open("wb") as file:
             for chunk in chunks:
                 size += len(chunk)
                 if size > settings.CRASHBOARD_MAX_BUILD_BYTES:
                     raise build_too_large()
-                digest.update(chunk)
+                checksum.update(chunk)
                 file.write(chunk)
         if not size:
             raise EmptyError("The file is empty. Send a binary, or an archive that holds some.")
@@ -39,7 +39,7 @@ def receive_build(chunks: Iterable[bytes], name: str, app_version: str = "") -> 
         name=base_name(storable(name)),
         file=stored,
         size=size,
-        sha256=digest.hexdigest(),
+        sha256=checksum.hexdigest(),
         app_version=storable(app_version).strip()[:255],
     )
 

@@ -13,9 +13,9 @@ def search_builds(query: str) -> QuerySet[Build]:
     builds = Build.objects.prefetch_related("files")
     for word in storable(query).lower().split()[:10]:
         named = BuildName.objects.filter(key__regex=f"^name:.*{re.escape(word)}")
-        wanted = Q(pk__in=named.values("build")) | Q(arch=word)
-        wanted |= Q(build_id__startswith=word.replace("-", "") or word)
+        condition = Q(pk__in=named.values("build")) | Q(arch=word)
+        condition |= Q(build_id__startswith=word.replace("-", "") or word)
         if word[0].isalnum():  # the versions are searched as JSON text, punctuation and all
-            wanted |= Q(app_versions__icontains=word)
-        builds = builds.filter(wanted)
+            condition |= Q(app_versions__icontains=word)
+        builds = builds.filter(condition)
     return builds

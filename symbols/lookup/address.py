@@ -1,4 +1,4 @@
-"""A frame's place as a report gives it, and how to find that place in a build."""
+"""A frame's address as a report gives it, and how to translate it to an address in a build."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -25,7 +25,7 @@ class Address(NamedTuple):
     """A report gives one or more of `virtual`, `offset` and `runtime`."""
 
     role: Role
-    #: As the binary's own headers count.
+    #: A virtual address, as in the binary's own headers.
     virtual: int | None = None
     #: From the image's load address.
     offset: int | None = None
@@ -60,10 +60,12 @@ class Placement:
 
     def instruction(self, virtual: int, role: Role) -> int:
         """Return an address within the instruction that a frame was running."""
-        return without_thumb_bit(virtual, self.image) - (role is Role.RETURN)
+        address = without_thumb_bit(virtual, self.image)
+        return address - 1 if role is Role.RETURN else address
 
 
 def without_pac(pointer: int, image: Image) -> int:
+    """Strip the pointer-authentication code."""
     is_apple_arm64 = image.format == "macho" and image.arch == "arm64"
     return pointer & APPLE_ADDRESS_MASK if is_apple_arm64 else pointer
 

@@ -33,7 +33,7 @@ ELF_FILES = "the unstripped library or native-debug-symbols.zip from the same bu
 def unmatched(
     outcome: Outcome, module: Module, catalog: Catalog, *, is_apple: bool, is_system: bool
 ) -> str:
-    """Explain a module for which no build was settled on."""
+    """Explain a module that matched no build."""
     name = module.name or "this binary"
     files = APPLE_FILES if is_apple else ELF_FILES
     if outcome is Outcome.AMBIGUOUS:
@@ -57,8 +57,8 @@ def unmatched(
     if not module.build_id:
         return f"No build of {name} is stored. Upload the binary that crashed, and {files}."
     key = lookup_key(module.name, None)
-    has_namesake = key and catalog.build_ids(key)
-    others = " Other builds of that name are, but ids must match." if has_namesake else ""
+    has_other_builds = key and catalog.build_ids(key)
+    others = " Other builds of that name are, but ids must match." if has_other_builds else ""
     return f"Build {module.build_id} of {name} is not stored.{others} Upload {files}."
 
 

@@ -23,7 +23,8 @@ def build_name(identity: Identity, file_name: str) -> str:
 
 def name_keys(identity: Identity, file_name: str) -> set[str]:
     """Return the keys of the names that a report may print for this file."""
-    return {key for name in (identity.own_name, file_name) if (key := lookup_key(name, None))}
+    keys = (lookup_key(identity.own_name, None), lookup_key(file_name, None))
+    return {key for key in keys if key}
 
 
 def base_name(path: str) -> str:

@@ -8,7 +8,7 @@ MOVED_BACK = {"arm64": (4,), "arm": (2, 4), "x86": (1,), "x86_64": (1,)}
 
 
 def is_at_call(image: Image, virtual: int, role: Role) -> bool | None:
-    """Return None where there is no telling: in the innermost frame, or without the code."""
+    """Return None where it cannot be known: in the innermost frame, or without the code."""
     if role is Role.CURRENT or not image.has_code or image.arch not in MOVED_BACK:
         return None
     address = without_thumb_bit(virtual, image)
@@ -35,7 +35,7 @@ def _follows_call(image: Image, address: int) -> bool:
 def _is_arm64_call(word: int) -> bool:
     return (
         word & 0xFC000000 == 0x94000000  # bl
-        or word & 0xFEFFF000 == 0xD63F0000  # blr, and blraa and its kin
+        or word & 0xFEFFF000 == 0xD63F0000  # blr, and its authenticated forms such as blraa
     )
 
 
@@ -59,12 +59,18 @@ def _is_x86_call(code: bytes, size: int) -> bool:
     """Tell whether `code` is one whole call, prefixes aside."""
     if len(code) != size:
         return False
-    if code[0] == 0xE8:
+    if code[0] == 0xE8:  # a direct call
         return size == 5
-    mode, operation, register = code[1] >> 6, code[1] >> 3 & 7, code[1] & 7
-    if (code[0], operation) != (0xFF, 2):
+    # An indirect call is FF /2. Its ModR/M byte tells what follows.
+    mode, operation, register = code[1] >> 6, (code[1] >> 3) & 7, code[1] & 7
+    if code[0] != 0xFF or operation != 2:
         return False
-    has_index = mode != 3 and register == 4
-    base = code[2] & 7 if has_index and size > 2 else register
-    displacement = 4 if (mode, base) == (0, 5) else (0, 1, 4, 0)[mode]
-    return size == 2 + has_index + displacement
+    length, base = 2, register
+    if mode != 3 and register == 4:  # a SIB byte
+        length = 3
+        base = code[2] & 7 if size > 2 else register
+    if mode == 1:  # an 8-bit displacement
+        length += 1
+    elif mode == 2 or (mode == 0 and base == 5):  # a 32-bit displacement
+        length += 4
+    return size == length

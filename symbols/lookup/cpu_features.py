@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 #: capstone's groups by how their names start, the most demanding first. An instruction that
-#: either SVE or SME provides is told as SVE.
+#: either SVE or SME provides counts as SVE.
 GROUPS = {
     "HasSME2": "SME2",
     "HasSME": "SME",
@@ -48,7 +48,7 @@ GROUPS = {
     "pclmul": "PCLMUL",
 }
 
-#: What an instruction's text alone gives away. The first match counts.
+#: The features that an instruction's text alone shows. The first match counts.
 PATTERNS = {
     # luti2 z0.b, zt0, z1[0]
     "SME2": r".*\b(?:zt0|vgx[24])\b",
@@ -85,8 +85,10 @@ COMMENT = re.compile(r";|//|<")
 
 def feature_in_groups(groups: Iterable[str]) -> str | None:
     names = list(groups)
-    matching = (GROUPS[start] for start in GROUPS if any(n.startswith(start) for n in names))
-    return next(matching, None)
+    for prefix, feature in GROUPS.items():
+        if any(name.startswith(prefix) for name in names):
+            return feature
+    return None
 
 
 def feature_in_text(instruction: str) -> str | None:

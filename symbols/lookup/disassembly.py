@@ -47,14 +47,18 @@ def feature_of(text: str, arch: str | None) -> str | None:
 
 
 def _first_to_show(decoder: Any, image: Image, start: int, address: int) -> int:
+    """Return the address of the instruction that lies up to `BEFORE` instructions earlier."""
     if image.arch == "arm64":
         return address - 4 * min(BEFORE, (address - start) // 4)
     if not 0 < address - start <= MAX_RUN_UP:
         return address
     run_up = deque(decoder.disasm_lite(image.code(start, address - start), start), maxlen=BEFORE)
     # Data among the code can put the decoder out of step.
-    in_step = run_up and all(mnemonic != ".byte" for _, _, mnemonic, _ in run_up)
-    return int(run_up[0][0]) if in_step and sum(run_up[-1][:2]) == address else address
+    if not run_up or any(mnemonic == ".byte" for _, _, mnemonic, _ in run_up):
+        return address
+    first_address, *_ = run_up[0]
+    last_address, last_size, *_ = run_up[-1]
+    return int(first_address) if last_address + last_size == address else address
 
 
 def _decode(decoder: Any, code: bytes, address: int) -> list[Decoded]:
@@ -71,17 +75,20 @@ def _decode(decoder: Any, code: bytes, address: int) -> list[Decoded]:
 
 
 def _decoder(arch: str, *, is_arm_mode: bool = False) -> Any:
-    """Make a decoder. One cannot be shared, for it keeps state and threads may overlap."""
-    import capstone as cs
+    """Make a decoder. It keeps state, so threads cannot share one."""
+    import capstone
 
     modes = {
-        "arm64": (cs.CS_ARCH_AARCH64, cs.CS_MODE_ARM),
-        "arm": (cs.CS_ARCH_ARM, cs.CS_MODE_ARM if is_arm_mode else cs.CS_MODE_THUMB),
-        "x86": (cs.CS_ARCH_X86, cs.CS_MODE_32),
-        "x86_64": (cs.CS_ARCH_X86, cs.CS_MODE_64),
+        "arm64": (capstone.CS_ARCH_AARCH64, capstone.CS_MODE_ARM),
+        "arm": (
+            capstone.CS_ARCH_ARM,
+            capstone.CS_MODE_ARM if is_arm_mode else capstone.CS_MODE_THUMB,
+        ),
+        "x86": (capstone.CS_ARCH_X86, capstone.CS_MODE_32),
+        "x86_64": (capstone.CS_ARCH_X86, capstone.CS_MODE_64),
     }
     if arch not in modes:
         return None
-    decoder = cs.Cs(*modes[arch])
+    decoder = capstone.Cs(*modes[arch])
     decoder.skipdata = True
     return decoder

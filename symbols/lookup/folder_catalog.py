@@ -53,14 +53,19 @@ class FolderCatalog:
 
     def image(self, build_id: str) -> Image | None:
         if build_id not in self._images:
-            indexes = [ix for file in self._files.get(build_id, []) if (ix := self._index(file))]
+            indexes = []
+            for file in self._files.get(build_id, []):
+                if index := self._index(file):
+                    indexes.append(index)
             self._images[build_id] = Image(indexes) if indexes else None
         return self._images[build_id]
 
     def _add(self, path: Path) -> None:
         before = len(self.skipped)
         files = _candidates(path) if path.is_dir() else [path]
-        found = [binary for file in files for binary in self._unpack(file)]
+        found = []
+        for file in files:
+            found += self._unpack(file)
         for binary in found:
             self._register(binary)
         if not found and len(self.skipped) == before:

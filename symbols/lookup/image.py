@@ -8,8 +8,8 @@ from symbols.binaries.dwarf import SourceLine
 from symbols.binaries.function_table import Function
 from symbols.binaries.index import Index
 
-#: Crashes share most of their frames, so an image keeps its latest answers.
-MAX_REMEMBERED = 1024
+#: Crashes share most of their frames, so an image caches its latest look-ups.
+MAX_CACHED = 1024
 
 
 class Location(NamedTuple):
@@ -29,22 +29,24 @@ class Image:
     """Every address is a virtual address in the binary."""
 
     def __init__(self, indexes: Iterable[Index]) -> None:
-        self._indexes = sorted(indexes, key=lambda index: index.offers, reverse=True)
+        self._indexes = sorted(indexes, key=lambda index: index.capabilities, reverse=True)
         identity = self._indexes[0].identity
         self.build_id = identity.build_id
         self.format = identity.format
         self.arch = identity.arch
         self.base = identity.base
-        self.has_code = any(index.offers.has_code for index in self._indexes)
-        self.has_symbols = any(index.offers.has_symbols for index in self._indexes)
-        self.has_lines = any(index.offers.has_lines for index in self._indexes)
+        self.has_code = any(index.capabilities.has_code for index in self._indexes)
+        self.has_symbols = any(index.capabilities.has_symbols for index in self._indexes)
+        self.has_lines = any(index.capabilities.has_lines for index in self._indexes)
         self._located: dict[int, Location] = {}
 
     def locate(self, address: int) -> Location:
-        if (location := self._located.get(address)) is None:
-            if len(self._located) >= MAX_REMEMBERED:
+        location = self._located.get(address)
+        if location is None:
+            if len(self._located) >= MAX_CACHED:
                 self._located.clear()
-            location = self._located[address] = self._locate(address)
+            location = self._locate(address)
+            self._located[address] = location
         return location
 
     def _locate(self, address: int) -> Location:
@@ -63,23 +65,32 @@ class Image:
         return Location(start, tuple(map(demangle, names)), outer.file, outer.line, tuple(calls))
 
     def function_at(self, address: int) -> Function | None:
-        """Find the function around an address. One file's starts bound another's names."""
-        found = [function for index in self._indexes if (function := index.function_at(address))]
+        """Find the function around an address, with the tightest bounds that any file gives."""
+        found = filter(None, (index.function_at(address) for index in self._indexes))
         return max(found, key=lambda f: (f.is_sized, f.start, bool(f.names)), default=None)
 
     def names_before(self, address: int) -> list[str]:
         """Return what a tool that takes the nearest symbol may have called an address."""
-        return [demangle(name) for index in self._indexes for name in index.name_before(address)]
+        names: list[str] = []
+        for index in self._indexes:
+            names += map(demangle, index.name_before(address))
+        return names
 
     def starts_like(self, address: int, page_size: int) -> set[int]:
         """Return the function starts that lie a whole number of pages away from an address."""
-        return {start for index in self._indexes for start in index.starts_like(address, page_size)}
+        starts: set[int] = set()
+        for index in self._indexes:
+            starts.update(index.starts_like(address, page_size))
+        return starts
 
     def is_code(self, address: int) -> bool:
         return self._indexes[0].is_code(address)
 
     def code(self, address: int, length: int) -> bytes:
-        return next((code for index in self._indexes if (code := index.code(address, length))), b"")
+        for index in self._indexes:
+            if code := index.code(address, length):
+                return code
+        return b""
 
     def _lines_at(self, address: int) -> list[SourceLine]:
         return self._indexes[0].lines_at(address)

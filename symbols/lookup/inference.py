@@ -1,4 +1,4 @@
-"""Judging whether a stack with no build id came from a build, and where that was loaded."""
+"""Inferring whether a stack with no build id came from a build, and where that was loaded."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -26,9 +26,9 @@ class Verdict(IntEnum):
     """How well a build fits a stack, from worst to best."""
 
     CONTRADICTED = 0
-    #: Nothing speaks against it, but the stack does not tell where it was loaded.
+    #: Nothing contradicts it, but the stack does not tell where it was loaded.
     UNPLACED = 1
-    #: Its place is known, and nothing speaks for it or against it.
+    #: Its place is known, but nothing confirms or contradicts it.
     UNTESTED = 2
     #: It fits in one place, as a wrong build might by chance.
     POSSIBLE = 3
@@ -41,7 +41,7 @@ class Fit(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """What one address says for a placement: nothing, if it confirms no function."""
+    """The function that one address confirms for a placement, if any."""
 
     function: int | None = None
     is_named: bool = False
@@ -50,17 +50,21 @@ class Evidence(NamedTuple):
 def fit(image: Image, addresses: Iterable[Address]) -> Fit:
     """Judge a build by the addresses that a report gives in a module of its name."""
     distinct = list(dict.fromkeys(addresses))
-    placements = [Placement(image, slide) for slide in _slides(image, distinct)]
-    fits = [Fit(verdict, p) for p in placements if (verdict := _judge(p, distinct))]
+    fits = []
+    for slide in _slides(image, distinct):
+        placement = Placement(image, slide)
+        verdict = _judge(placement, distinct)
+        if verdict is not Verdict.CONTRADICTED:
+            fits.append(Fit(verdict, placement))
     if len(fits) == 1:
         return fits[0]
     return Fit(Verdict.UNPLACED if fits else Verdict.CONTRADICTED, Placement(image))
 
 
 def names_agree(printed: str, names: Iterable[str]) -> bool:
-    """Compare by words, for every tool spells arguments, templates and Swift in its own way."""
-    wanted = _words(printed)
-    return bool(wanted) and any(wanted <= set(WORD.findall(name)) for name in names)
+    """Compare by words, because every tool prints arguments, templates and Swift in its own way."""
+    printed_words = _words(printed)
+    return bool(printed_words) and any(printed_words <= set(WORD.findall(name)) for name in names)
 
 
 @lru_cache(maxsize=1024)
@@ -94,22 +98,31 @@ def _slides(image: Image, addresses: Sequence[Address]) -> Iterable[int | None]:
 
 
 def _judge(placement: Placement, addresses: Sequence[Address]) -> Verdict:
-    witnesses = []
+    is_placed = False
+    confirmed, confirmed_by_name = set(), set()
     for address in addresses:
-        if (virtual := placement.virtual(address)) is not None:
-            if (witness := _examine(placement, address, virtual)) is None:
-                return Verdict.CONTRADICTED
-            witnesses.append(witness)
-    if not witnesses:
+        virtual = placement.virtual(address)
+        if virtual is None:
+            continue
+        is_placed = True
+        evidence = _examine(placement, address, virtual)
+        if evidence is None:
+            return Verdict.CONTRADICTED
+        if evidence.function is not None:
+            confirmed.add(evidence.function)
+            if evidence.is_named:
+                confirmed_by_name.add(evidence.function)
+
+    if not is_placed:
         return Verdict.UNPLACED
-    confirmed = {witness.function for witness in witnesses} - {None}
     if not confirmed:
         return Verdict.UNTESTED
-    named = {witness.function for witness in witnesses if witness.is_named} - {None}
-    # Without the code there is no call check, and places alone fit too many builds.
-    is_strict = placement.image.has_code
-    proven = len(named) >= NAMED_NEEDED or (is_strict and len(confirmed) >= UNNAMED_NEEDED)
-    return Verdict.PROVEN if proven else Verdict.POSSIBLE
+    if len(confirmed_by_name) >= NAMED_NEEDED:
+        return Verdict.PROVEN
+    # Without the code there is no call check, and addresses alone fit too many builds.
+    if placement.image.has_code and len(confirmed) >= UNNAMED_NEEDED:
+        return Verdict.PROVEN
+    return Verdict.POSSIBLE
 
 
 def _examine(placement: Placement, address: Address, virtual: int) -> Evidence | None:

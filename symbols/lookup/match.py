@@ -9,8 +9,6 @@ from symbols.lookup.build_names import lookup_key
 from symbols.lookup.image import Image
 from symbols.lookup.inference import Fit, Verdict, fit
 
-__all__ = ["Catalog", "Match", "Module", "Outcome", "lookup_key", "match"]
-
 
 class Catalog(Protocol):
     """Some builds: those of an installation, or those in a folder."""
@@ -79,7 +77,7 @@ def match(
         return Match(Outcome.MISMATCH)
     if best.verdict < Verdict.PROVEN:
         return Match(Outcome.NEEDS_CODE if needs_code else Outcome.UNPROVEN)
-    # A build that fits without proof, such as a dSYM alone, is still a rival.
+    # A build that fits without proof, such as a dSYM alone, still makes the match ambiguous.
     fitting = tuple(build_id for build_id in verdicts if verdicts[build_id] >= Verdict.POSSIBLE)
     if len(fitting) > 1:
         return Match(Outcome.AMBIGUOUS, None, fitting)

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 
 from ingest.issues import triage
 from ingest.maintenance.delete import delete_crash
-from ingest.models import Counter, Crash, Issue, IssueDay, ProjectFacet, Signature, Tally
+from ingest.models import Crash, Issue, IssueDay, ProjectFacet, Signature, Tally
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone
 
 FUNCTIONS = ["alpha", "beta", "gamma", "delta"]
@@ -33,7 +33,7 @@ def test_random_histories(project, seed):
     def change_rules():
         project.skip_patterns = "\n".join(chance.sample(FUNCTIONS, chance.randint(0, 3)))
         project.save()
-        watermark = Counter.latest_serial(project)
+        watermark = project.latest_serial()
         settle()
         assert not project.traces.exclude(status="processed").exists()
         assert not Issue.objects.filter(serial__gt=watermark).exists()

@@ -6,7 +6,7 @@ from ingest.issues import triage
 from ingest.maintenance.delete import delete_crash, delete_issue, delete_project
 from ingest.maintenance.reprocess import Reprocessing
 from ingest.maintenance.retention import apply_retention
-from ingest.models import Counter, Crash, Issue, IssueDay, Project, Trace, Upload
+from ingest.models import Crash, Issue, IssueDay, Project, Trace, Upload
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone, upload
 
 
@@ -131,7 +131,7 @@ def test_a_trace_forgets_the_deleted_crash_that_brought_it(project):
 
 def test_deleting_its_first_crash_does_not_make_an_issue_news(project):
     first = crash(project, tombstone("decode", "play"))
-    watermark = Counter.latest_serial(project)
+    watermark = project.latest_serial()
     crash(project, tombstone("decode", "export"))
     delete_crash(first)
     assert Issue.objects.get().serial <= watermark

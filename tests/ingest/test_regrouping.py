@@ -7,7 +7,7 @@ import pytest
 from ingest import pipeline
 from ingest.issues import triage
 from ingest.issues.signals import regrouped
-from ingest.models import Counter, Crash, Issue, IssueFacet
+from ingest.models import Crash, Issue, IssueFacet
 from ingest.traces.missing_builds import missing_builds
 from ingest.traces.refresh import is_up_to_date
 from symbols.builds.delete import delete_build
@@ -66,7 +66,7 @@ def test_late_symbols_join_two_addresses_in_one_function(project, handed_on):
     top, *callers = crashy.PCS[1:]
     old = crash(project, crashy.tombstone([top, *callers], pid=1))
     triage.set_status(old.issue, "resolved", None)
-    watermark = Counter.latest_serial(project)
+    watermark = project.latest_serial()
     new = crash(project, crashy.tombstone([top + 4, *callers], pid=2))
     assert old.issue != new.issue
 
@@ -172,7 +172,7 @@ def test_on_a_split_the_largest_part_keeps_the_issue(project, member, handed_on)
     small = crash(project, tombstone("check", "render"))
     large = [crash(project, tombstone("check", "decode")) for _ in range(2)][-1]
     original = triage.assign(triage.set_status(small.issue, "ignored", None), member, None)
-    watermark = Counter.latest_serial(project)
+    watermark = project.latest_serial()
 
     skip(project, "check")
 
@@ -194,7 +194,7 @@ def test_a_part_that_stays_loses_the_issue_to_a_larger_one(project):
 
 
 def test_a_pending_announcement_is_not_swallowed(project):
-    watermark = Counter.latest_serial(project)
+    watermark = project.latest_serial()
     crash(project, tombstone("check", "render"))
     crash(project, tombstone("check", "decode"))
     skip(project, "check")

@@ -8,8 +8,8 @@ from django.utils import timezone
 from ingest import formats
 from ingest.issues import triage
 from ingest.maintenance import reprocess
-from ingest.maintenance.reprocess import HOLD, Reprocessing
-from ingest.models import Counter, Crash, Issue, Upload
+from ingest.maintenance.reprocess import LEASE_TIME, Reprocessing
+from ingest.models import Crash, Issue, Upload
 from ingest.uploads.full_report import full_report
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone, upload
 
@@ -57,7 +57,7 @@ def test_a_better_reader_keeps_ids_corrections_and_triage(project, older_reader,
     triage.correct(stored, {"device": "Test rig"})
     triage.set_status(stored.issue, "resolved", None)
     triage.comment(stored.issue, "Done", None)
-    watermark = Counter.latest_serial(project)
+    watermark = project.latest_serial()
     monkeypatch.undo()
 
     assert "APP-1 play -> decode (1 crash)" in run_again()
@@ -147,7 +147,7 @@ def test_a_killed_run_is_finished_later(project, older_reader, monkeypatch, fini
     Reprocessing(project, dry_run=False)._reread(project.uploads.all())
 
     if finisher == "worker":
-        later = timezone.now() + HOLD
+        later = timezone.now() + LEASE_TIME
         monkeypatch.setattr(timezone, "now", lambda: later)
         settle()
     else:
@@ -166,7 +166,7 @@ def test_workers_leave_the_stacks_of_a_long_run_alone(project, older_reader, mon
     monkeypatch.setattr(reprocess, "BATCH_SIZE", 1)
 
     def work_a_while_later(_):
-        later = timezone.now() + HOLD * 0.4
+        later = timezone.now() + LEASE_TIME * 0.4
         monkeypatch.setattr(timezone, "now", lambda: later)
         settle()
         assert Issue.objects.get().title == "play"

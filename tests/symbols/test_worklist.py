@@ -46,14 +46,14 @@ class Work:
     def __init__(self, **errors):
         self.errors, self.given, self.done = errors, [], []
 
-    def __call__(self, claim):
-        self.given.append([job.name for job in claim.jobs])
-        for job in claim.jobs:
+    def __call__(self, lease):
+        self.given.append([job.name for job in lease.jobs])
+        for job in lease.jobs:
             if job.name in self.errors:
                 raise self.errors[job.name]
         with transaction.atomic():
-            self.done += [job.name for job in claim.still_held()]
-            finish(claim.rows(), BuildUpload.Status.PROCESSED)
+            self.done += [job.name for job in lease.still_held()]
+            finish(lease.rows(), BuildUpload.Status.PROCESSED)
 
 
 def in_thread(function, *arguments):
@@ -88,10 +88,10 @@ def test_a_worker_that_was_overtaken_writes_nothing(interrupt):
     add("a")
     slow, quick = Work(), Work()
 
-    def overtaken(claim):
+    def overtaken(lease):
         interrupt()
         drain(uploads(), quick)
-        slow(claim)
+        slow(lease)
 
     drain(uploads(), overtaken)
 
@@ -117,7 +117,7 @@ def test_a_job_does_not_learn_the_error_of_its_batch():
     add("a", "bad")
     errors = iter([ValueError("someone's crash"), Killed()])
 
-    def work(claim):
+    def work(lease):
         raise next(errors)
 
     with pytest.raises(Killed):
@@ -167,10 +167,10 @@ def test_a_live_worker_keeps_its_lease(monkeypatch):
     monkeypatch.setattr(jobs, "LEASE_TIME", timedelta(seconds=0.3))
     add("a")
 
-    def slow(claim):
-        first = claim.jobs[0].due_at
+    def slow(lease):
+        first = lease.jobs[0].due_at
         eventually(lambda: uploads().get().due_at > first + 2 * LEASE_TIME)
-        Work()(claim)
+        Work()(lease)
 
     drain(uploads(), slow)
 
@@ -197,9 +197,9 @@ def test_a_stop_hands_back_the_job_in_hand_and_claims_no_more(monkeypatch):
     add("a", "b")
     work = Work()
 
-    def stopped(claim):
+    def stopped(lease):
         stop(grace_seconds=0)
-        work(claim)
+        work(lease)
 
     assert drain(uploads(), stopped) == 1
     assert work.done == []

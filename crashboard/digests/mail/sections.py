@@ -1,4 +1,4 @@
-"""What there is to tell about a range of a project's serials. See `Counter.serial`."""
+"""What there is to tell about a range of a project's serials. See `Project.take_serials`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

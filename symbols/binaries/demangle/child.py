@@ -1,7 +1,7 @@
 """The demangler's process, run as a script. It imports little, as every worker keeps one.
 
 It reads a name a line, and answers each with the seconds that it took and the readable name.
-`demangler.Demangler` is the other end.
+`process.Demangler` is the other end.
 """
 
 import resource

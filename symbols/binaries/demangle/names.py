@@ -1,4 +1,4 @@
-"""Turning C++, Rust and Swift symbols into the names that people read."""
+"""Demangling C++, Rust and Swift symbols, with a cache and a time budget."""
 
 import math
 import re
@@ -22,7 +22,7 @@ _seconds_left = ContextVar("seconds_left", default=math.inf)
 
 
 class TimeBudgetError(Exception):
-    """The names in an `allowance` block took more than its time."""
+    """The names in a `time_budget` block took more than its time."""
 
 
 def demangle(name: str) -> str:
@@ -47,7 +47,7 @@ def _demangle(name: str) -> str:
     prefix = LINKER_PREFIX if name.startswith(LINKER_PREFIX) else ""
     if not MANGLED.match(name, len(prefix)) or not name.isprintable():
         return name
-    # Leaving the name mangled instead would be remembered, for other files too.
+    # Leaving the name mangled instead would be cached, for other files too.
     if _seconds_left.get() <= 0:
         raise TimeBudgetError
     readable, seconds = _demangler.ask(name.removeprefix(prefix))

@@ -1,7 +1,7 @@
 """Running the native demangler in a child process, where a runaway name costs only itself.
 
 A mangled name refers back to its own parts, so 400 characters can stand for terabytes. Only a
-full parse tells such a name from an honest one, and native code cannot be interrupted.
+full parse tells such a name from an ordinary one, and native code cannot be interrupted.
 """
 
 import os
@@ -30,7 +30,7 @@ class Demangler:
         os.register_at_fork(after_in_child=self._reset)
 
     def ask(self, name: str) -> tuple[str, float]:
-        """Return a printable name's readable form, or "", and the CPU seconds that it cost."""
+        """Return a printable name's demangled form, or "", and the CPU seconds that it cost."""
         with self._lock:
             for _ in range(2):
                 child = self._child = self._child or _start()

@@ -1,6 +1,6 @@
 """The indexer's process: the only one that runs native parsers on uploaded files.
 
-It answers one line of JSON for each line that it is sent. `indexer.Indexer` is the other end.
+It answers one line of JSON for each line that it is sent. `process.Indexer` is the other end.
 """
 
 import errno
@@ -45,7 +45,7 @@ def identify(limits: BuildLimits, path: str) -> dict[str, Any]:
 def write_index(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
     source = Path(path)
     reader = _reader(source)
-    # Each step lets go of its parser before the next, so their peaks of memory do not add up.
+    # Each step frees its parser before the next, so their peaks of memory do not add up.
     identity = reader.identify(source)
     contents = reader.read(source)
     stored = [span.offset + span.size for span in contents.spans if span.offset is not None]
@@ -55,11 +55,11 @@ def write_index(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
     lines = _line_table(source, Path(f"{target}.elf")) if contents.has_dwarf else b""
     if not (functions or lines or stored):
         raise RefusalError("It holds no code, no function names and no debug information.")
-    offers = index.Capabilities(bool(lines), contents.has_symbols, bool(stored))
+    capabilities = index.Capabilities(bool(lines), contents.has_symbols, bool(stored))
     with source.open("rb") as file:
         binary = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    index.write(Path(target), identity, offers, functions, contents.spans, binary, lines)
-    return {"identity": asdict(identity), "offers": asdict(offers)}
+    index.write(Path(target), identity, capabilities, functions, contents.spans, binary, lines)
+    return {"identity": asdict(identity), "capabilities": asdict(capabilities)}
 
 
 def _line_table(source: Path, scratch: Path) -> bytes:

@@ -1,4 +1,4 @@
-"""A copy of an ELF file, rid of two things that make symbolic give wrong lines.
+"""Copying an ELF file without two things that make symbolic give wrong lines.
 
 Symbols. symbolic mixes them into its table, where the odd address of a Thumb function hides the
 first rows of its DWARF. Names come from LIEF, so the copy has none.

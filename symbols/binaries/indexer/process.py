@@ -55,14 +55,14 @@ class Indexer:
 
     def index(self, path: Path, target: Path) -> tuple[Identity, Capabilities]:
         answer = self._ask("index", path, target)
-        return Identity(**answer["identity"]), Capabilities(**answer["offers"])
+        return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
 
     def _ask(self, *request: str | Path) -> dict[str, Any]:
         child = self._running()
         assert child.stdin and child.stdout  # noqa: PT018
         print(json.dumps([str(part) for part in request]), file=child.stdin, flush=True)
         if not (line := child.stdout.readline()).endswith("\n"):
-            raise self._death(child)
+            raise self._exit_error(child)
         answer: dict[str, Any] = json.loads(line)
         if "refusal" in answer:
             raise RefusalError(answer["refusal"])
@@ -98,17 +98,17 @@ class Indexer:
         )
         if not (child.stdout and child.stdout.readline()):
             child.wait()
-            raise IndexerError(f"The indexer did not start: {self._last_words()}")
+            raise IndexerError(f"The indexer did not start: {self._stderr_tail()}")
         return child
 
-    def _death(self, child: subprocess.Popen[str]) -> Exception:
+    def _exit_error(self, child: subprocess.Popen[str]) -> Exception:
         status = child.wait()
         if status in (-signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP):
             return IndexerError("The indexer was stopped.")
         if status == -signal.SIGALRM:
             limit = self.limits.describe("index_seconds")
             return RefusalError(f"Reading it took more seconds than {limit}.")
-        if any(sign in self._last_words() for sign in OUT_OF_MEMORY):
+        if any(sign in self._stderr_tail() for sign in OUT_OF_MEMORY):
             return self._out_of_memory()
         if status == -signal.SIGKILL:
             return RefusalError("The parser was killed, most likely for want of free memory.")
@@ -119,7 +119,7 @@ class Indexer:
         limit = self.limits.describe("index_memory_bytes")
         return RefusalError(f"Reading it needs more bytes of memory than {limit}.")
 
-    def _last_words(self) -> str:
+    def _stderr_tail(self) -> str:
         self._log.seek(0)
         return self._log.read()[-1000:].decode(errors="replace").strip()
 

@@ -1,0 +1,155 @@
+"""Finding the trace of each uploaded stack, and creating those that are new.
+
+A new trace may need a new signature and issue too. Create them inside `Project.locked`.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from django.db.models import OuterRef, Subquery
+
+from ingest.issues.regroup import find_signatures, new_signature
+from ingest.models import Crash, Issue, Project, Signature, Trace, packing
+from ingest.traces.analyse import Analysis, analyse, save_modules
+from ingest.uploads.read import UploadedCrash
+from symbols.base.batches import chunked
+from symbols.base.jobs import requeue
+from symbols.builds.catalog import StoredCatalog
+
+#: By trace hash.
+Analyses = Mapping[str, Analysis]
+
+
+class TraceRef(NamedTuple):
+    """What a crash needs to know of its trace."""
+
+    trace_id: int
+    issue_id: int
+    app_version: str
+
+
+class _NewTrace(NamedTuple):
+    sample: UploadedCrash
+    analysis: Analysis
+    serial: int
+
+
+def find_traces(project: Project, trace_hashes: Iterable[str]) -> dict[str, TraceRef]:
+    found = {}
+    for chunk in chunked(trace_hashes):
+        traces = project.traces.filter(digest__in=chunk)
+        rows = traces.values_list("digest", "pk", "signature__issue", "app_version")
+        for trace_hash, pk, issue_id, app_version in rows:
+            found[trace_hash] = TraceRef(pk, issue_id, app_version)
+    return found
+
+
+def first_of_each_stack(uploaded: Iterable[UploadedCrash]) -> dict[str, UploadedCrash]:
+    firsts: dict[str, UploadedCrash] = {}
+    for each in uploaded:
+        firsts.setdefault(each.trace_hash, each)
+    return firsts
+
+
+def find_or_create_traces(
+    project: Project, uploaded: list[UploadedCrash], analyses: Analyses
+) -> dict[str, TraceRef]:
+    samples = first_of_each_stack(uploaded)
+    traces = find_traces(project, samples)
+    unknown = [sample for sample in samples.values() if sample.trace_hash not in traces]
+    if unknown:
+        serials = project.take_serials(len(unknown))
+        new = [
+            _NewTrace(sample, _analysis(project, sample, analyses), next(serials))
+            for sample in unknown
+        ]
+        traces |= _create_traces(project, new)
+    return traces
+
+
+def create_sibling_trace(
+    project: Project, crash: Crash, uploaded: UploadedCrash, analyses: Analyses
+) -> TraceRef:
+    """Create a trace for a new reading of a crash, with the old trace's signature and serial."""
+    old = Trace.objects.only("signature", "serial", "chosen").get(pk=crash.trace_id)
+    analysis = _analysis(project, uploaded, analyses)
+    trace = _unsaved_trace(project, _NewTrace(uploaded, analysis, old.serial), old.signature_id)
+    trace.chosen = old.chosen
+    trace.save()
+    save_modules([(trace, analysis)])
+    return TraceRef(trace.pk, crash.issue_id, trace.app_version)
+
+
+def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef]:
+    signatures = find_signatures(project, {each.analysis.signature.key for each in new})
+    created = _create_issues(project, _first_of_each_new_signature(new, signatures))
+    signatures |= {signature.key: signature for signature in created}
+
+    analysed = []
+    for each in new:
+        signature = signatures[each.analysis.signature.key]
+        analysed.append((_unsaved_trace(project, each, signature.pk), each.analysis))
+    Trace.objects.bulk_create([trace for trace, _ in analysed])
+    save_modules(analysed)
+
+    traces = {}
+    for trace, analysis in analysed:
+        issue_id = signatures[analysis.signature.key].issue_id
+        traces[trace.digest] = TraceRef(trace.pk, issue_id, trace.app_version)
+        if analysis.signed_with != project.rules_fingerprint:  # The rules changed meanwhile.
+            requeue(Trace.objects.filter(pk=trace.pk))
+
+    first_trace = Trace.objects.filter(signature__issue=OuterRef("pk")).order_by("serial")
+    for ids in chunked(signature.issue_id for signature in created):
+        Issue.objects.filter(pk__in=ids).update(trace=Subquery(first_trace.values("pk")[:1]))
+    return traces
+
+
+def _first_of_each_new_signature(
+    new: list[_NewTrace], known: Mapping[str, Signature]
+) -> list[_NewTrace]:
+    firsts: dict[str, _NewTrace] = {}
+    for each in new:
+        if each.analysis.signature.key not in known:
+            firsts.setdefault(each.analysis.signature.key, each)
+    return list(firsts.values())
+
+
+def _create_issues(project: Project, firsts: list[_NewTrace]) -> list[Signature]:
+    """Create an issue and a signature for each of these traces, and return the signatures."""
+    if not firsts:
+        return []
+    numbers = project.take_issue_numbers(len(firsts))
+    issues = Issue.objects.bulk_create(
+        Issue(
+            project=project,
+            number=next(numbers),
+            serial=first.serial,
+            title=first.analysis.signature.title,
+            library=first.analysis.columns["library"],
+            signal=first.analysis.columns["signal"],
+        )
+        for first in firsts
+    )
+    return Signature.objects.bulk_create(
+        new_signature(first.analysis.signature, issue)
+        for first, issue in zip(firsts, issues, strict=True)
+    )
+
+
+def _unsaved_trace(project: Project, new: _NewTrace, signature_id: int) -> Trace:
+    return Trace(
+        project=project,
+        digest=new.sample.trace_hash,
+        signature_id=signature_id,
+        serial=new.serial,
+        status=Trace.Status.PROCESSED,
+        due_at=None,
+        packed_sample=packing.pack(new.sample.crash),
+        **new.analysis.columns,
+    )
+
+
+def _analysis(project: Project, uploaded: UploadedCrash, analyses: Analyses) -> Analysis:
+    # A stack has no analysis if its trace was deleted between the look-up and the lock.
+    return analyses.get(uploaded.trace_hash) or analyse(uploaded.crash, project, StoredCatalog())
