@@ -32,7 +32,7 @@ BUGREPORT_TEXT = re.compile(r"(?:bugreport|dumpstate)-[^/]*\.txt")
 TOMBSTONE_FILE = re.compile(r"tombstone|native_crash")
 
 #: What the standard library raises on a damaged archive.
-DAMAGE = (
+CORRUPTION_ERRORS = (
     EOFError,
     OSError,
     OverflowError,
@@ -52,7 +52,7 @@ def is_container(data: bytes) -> bool:
 
 @dataclass(slots=True)
 class Unpacker:
-    """Takes one upload apart. All of its containers share one budget."""
+    """Extracts the files of one upload. All of its containers share one budget."""
 
     limits: ReportLimits
     #: What could not be opened, or only in part.
@@ -81,7 +81,7 @@ class Unpacker:
                 yield from self._unzip(data, depth)
             else:
                 yield from self._untar(data, depth)
-        except DAMAGE:
+        except CORRUPTION_ERRORS:
             self.problems.append("The archive is damaged or cut off.")
 
     def _room(self, depth: int) -> int:
@@ -95,7 +95,7 @@ class Unpacker:
     def _gunzip(self, data: bytes, depth: int) -> bytes:
         """Return as much as can be inflated, since a cut-off log still holds its crashes."""
         content = io.BytesIO()
-        with suppress(*DAMAGE), GzipFile(fileobj=io.BytesIO(data)) as stream:
+        with suppress(*CORRUPTION_ERRORS), GzipFile(fileobj=io.BytesIO(data)) as stream:
             while chunk := stream.read1(CHUNK):
                 content.write(chunk)
                 if content.tell() > self._room(depth):
@@ -136,7 +136,7 @@ class Unpacker:
         elif member.compress_type not in BOUNDED_METHODS:
             self.problems.append("The zip file uses a method other than Deflate. Zip it again.")
         else:
-            with suppress(*DAMAGE), archive.open(member) as stream:
+            with suppress(*CORRUPTION_ERRORS), archive.open(member) as stream:
                 return stream.read(member.file_size)
             self.problems.append("A member of the zip file is damaged.")
         return None

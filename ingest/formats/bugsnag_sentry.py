@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform
-from ingest.formats.android.frame_lines import mapped_frame
+from ingest.formats.android.frame_parts import mapped_frame
 from ingest.formats.apple.frame_symbols import describe, is_code, strip_symbol_underscores
 from ingest.formats.fields.frames import HEX, base_name, name_frame
 from ingest.formats.fields.os_versions import ANDROID

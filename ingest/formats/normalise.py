@@ -1,4 +1,4 @@
-"""What is done to every crash, whichever reader found it."""
+"""Normalising every crash, whichever reader found it."""
 
 from ingest.crash import Crash, Frame
 from ingest.formats.fields.frames import mark_doubtful_names

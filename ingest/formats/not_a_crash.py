@@ -1,4 +1,4 @@
-"""Naming what a file is, when it is no native crash."""
+"""Explaining what a file is, when it holds no native crash."""
 
 import re
 
@@ -87,6 +87,7 @@ TEXT_KINDS = [
 ]
 #: So much of each end of a long text is searched.
 SEARCHED = 1 << 20
+GARBLED_SAMPLE = 4096
 NO_LINE_ENDS = (
     "This is a crash report whose line ends were removed, as `curl -d` does. "
     "Send the file unchanged, with `curl --data-binary`."
@@ -99,7 +100,7 @@ GLUED_HEADING = re.compile(
 
 
 def best_explanation(details: list[str | None]) -> str:
-    """Choose what to say of an upload, given what was said of each file in it."""
+    """Choose the most specific of the reasons why the files of an upload hold no crash."""
     if BUILD in details:
         return BUILD
     if len(details) == 1:
@@ -127,6 +128,12 @@ def name_text(document: Document) -> str | None:
     if not text.strip():
         return "The report ends before its crash details." if document.objects else EMPTY
     return next((detail for pattern, detail in TEXT_KINDS if pattern.search(text)), None)
+
+
+def is_garbled(text: str) -> bool:
+    """Tell whether a text was decoded from binary data. A crashed writer may pad a log with NUL."""
+    sample = text[:GARBLED_SAMPLE].strip("\0")
+    return sample.count("\0") + sample.count("\ufffd") > max(8, len(sample) // 4)
 
 
 def lost_its_line_ends(text: str) -> bool:

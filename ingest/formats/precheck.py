@@ -6,7 +6,7 @@ from ingest.formats.archives import Unpacker
 from ingest.formats.limits import ReportLimits
 from ingest.formats.read_file import read_within_limits
 
-#: Each stands about once in a report of its kind.
+#: Each appears about once in a report of its kind.
 OPENINGS = (
     b"Build fingerprint:",
     b"Fatal signal",

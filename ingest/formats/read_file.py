@@ -1,12 +1,12 @@
 """From an upload's bytes to its crashes."""
 
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 from ingest.crash import Crash
 from ingest.formats import not_a_crash
 from ingest.formats.archives import Unpacker
-from ingest.formats.copies.merge import merge_copies
+from ingest.formats.copies import merge_copies
 from ingest.formats.limits import LimitError, ReportLimits
 from ingest.formats.normalise import normalise
 from ingest.formats.registry import BINARY_READERS, JSON_KEYS, MARKERS, TEXT_READERS
@@ -43,7 +43,7 @@ def read_within_limits(data: bytes, limits: ReportLimits) -> Reading:
             return _read_files(data, limits)
     except TimeBudgetError:
         raise LimitError(
-            f"The file's mangled names take more than {DEMANGLING_SECONDS} seconds to spell out. "
+            f"The file's mangled names take more than {DEMANGLING_SECONDS} seconds to demangle. "
             "Upload the part that holds the crash."
         ) from None
 
@@ -76,13 +76,16 @@ def _read_file(name: str, data: bytes, limits: ReportLimits) -> Reading:
     for read_binary in BINARY_READERS:
         if crash := read_binary(data):
             return Reading([crash])
-    if (text := decode(data)) is None:
+
+    text = decode(data)
+    if not_a_crash.is_garbled(text):
         return Reading(detail=not_a_crash.UNKNOWN_BINARY)
     if not_a_crash.lost_its_line_ends(text):
         return Reading(detail=not_a_crash.NO_LINE_ENDS)
     document = unwrap(text, limits, markers=MARKERS, keys=JSON_KEYS)
-    found = (crash for reader in TEXT_READERS for crash in reader.read(document))
-    if not (crashes := list(islice(found, limits.max_crashes * MAX_COPIES + 1))):
+    found = chain.from_iterable(reader.read(document) for reader in TEXT_READERS)
+    crashes = list(islice(found, limits.max_crashes * MAX_COPIES + 1))
+    if not crashes:
         return Reading(detail=not_a_crash.name_text(document))
     suggest_os(crashes, document)
     return Reading(crashes)

@@ -20,16 +20,14 @@ UNAFFECTED = re.compile(
 
 def suggest_os(crashes: list[Crash], document: Document) -> None:
     """Offer the first version that the prose blames, to each crash that states none."""
-    wanting = [crash for crash in crashes if not crash.os_version]
-    mentions = _mentions(document) if wanting else {}
-    for crash in wanting:
-        fitting = (
-            (name, version)
-            for name, version in mentions.items()
-            if crash.platform in (None, platform_of(name))
-            and not (crash.emulator and name == "macOS")
-        )
-        crash.suggested_os_name, crash.suggested_os_version = next(fitting, (None, None))
+    without_os = [crash for crash in crashes if not crash.os_version]
+    mentions = _mentions(document) if without_os else {}
+    for crash in without_os:
+        for name, version in mentions.items():
+            is_simulators_host = crash.emulator and name == "macOS"
+            if crash.platform in (None, platform_of(name)) and not is_simulators_host:
+                crash.suggested_os_name, crash.suggested_os_version = name, version
+                break
 
 
 def _mentions(document: Document) -> dict[str | None, str]:

@@ -27,6 +27,8 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class ComputedSignature:
+    """What `sign` returns. The model `Signature` stores its key, title and marks."""
+
     key: str
     title: str
     library: str | None
@@ -40,17 +42,17 @@ class ComputedSignature:
 
 def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
     result = walk(crash, rules or Rules.default())
-    # The allocator words one corruption in many ways, and a fault's message is an older one.
-    is_telling = result.fault is Fault.ABORT or not result.is_specific
-    message = (_implied_message(result) or messages.masked(crash.message)) if is_telling else ""
+    # The allocator describes one corruption in many ways, and a fault's message is an older one.
+    message_counts = result.fault is Fault.ABORT or not result.is_specific
+    message = (_implied_message(result) or messages.masked(crash.message)) if message_counts else ""
     # With nothing else to go by, at least keep different signals apart.
-    death = "" if result.parts or message else crash.signal or crash.exception or ""
+    signal = "" if result.parts or message else crash.signal or crash.exception or ""
     weak = not result.is_conclusive and (not message or message in VAGUE_MESSAGES)
     thread = _thread(crash) if weak else ""
     main = titles.main_part(result)
     return ComputedSignature(
-        key=_key(result, f"{message} {thread}", death),
-        title=titles.title(result, message, death),
+        key=_key(result, f"{message} {thread}", signal),
+        title=titles.title(result, message, signal),
         library=main.call.frame.module if main else None,
         weak=weak,
         provisional=result.count(By.PLACE) > 0,
@@ -77,8 +79,8 @@ def _thread(crash: Crash) -> str:
     return "" if is_main else messages.without_values(name)
 
 
-def _key(result: Walk, words: str, death: str) -> str:
-    texts = [part.text for part in result.parts] or [death]
+def _key(result: Walk, words: str, signal: str) -> str:
+    texts = [part.text for part in result.parts] or [signal]
     if result.is_cycle:
         texts = sorted(set(texts))
     lines = [f"{result.fault} {result.is_fragment}", messages.key_words(words), *texts]

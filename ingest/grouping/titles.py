@@ -1,4 +1,4 @@
-"""Word a walk's result for people."""
+"""The title and summary of a signature."""
 
 from ingest.grouping.calls import Call
 from ingest.grouping.libraries import is_system
@@ -12,7 +12,7 @@ MAX_MESSAGE = 90
 _FAULTS = {Fault.ABORT: "Abort", Fault.HEAP: "Allocator crash", Fault.OVERFLOW: "Stack overflow"}
 
 
-def title(walk: Walk, message: str, death: str) -> str:
+def title(walk: Walk, message: str, signal: str) -> str:
     where = _cycle(walk) if walk.is_cycle else _where(walk)
     if walk.is_fragment:
         where = f"code called by {where}" if walk.fault else f"Crash under {where}"
@@ -20,7 +20,7 @@ def title(walk: Walk, message: str, death: str) -> str:
         message = _clip(message, MAX_MESSAGE)
         text = f"{where}: {message}" if walk.is_specific else message
     elif not where:
-        text = f"{_FAULTS[walk.fault] if walk.fault else death or 'Crash'} with no stack"
+        text = f"{_FAULTS[walk.fault] if walk.fault else signal or 'Crash'} with no stack"
     else:
         text = f"{_FAULTS[walk.fault]} in {where}" if walk.fault else where
     return _clip(text, MAX_TITLE)

@@ -1,4 +1,4 @@
-"""Recognise a stack that was seen before, without resolving or signing it."""
+"""The trace hash, by which a stack that was seen before is recognised without resolving it."""
 
 import hashlib
 from collections.abc import Sequence

@@ -33,8 +33,11 @@ MIN_FRAMES = 3
 
 def read(document: Document) -> Iterator[Crash]:
     texts = [line.text for line in document.unread()]
-    runs = (run for _, run in groupby(map(FRAME.match, texts), key=bool))
-    stacks = list(filter(_is_stack, ([_frame(match) for match in run if match] for run in runs)))
+    stacks = []
+    for _, run in groupby(map(FRAME.match, texts), key=bool):
+        frames = [_frame(match) for match in run if match]
+        if _is_stack(frames):
+            stacks.append(frames)
     for frames in stacks:
         crash = new_crash("android-studio")
         crash.addressing, crash.frames = Addressing.LOADED, frames

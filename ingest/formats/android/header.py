@@ -75,9 +75,7 @@ def _set_process(crash: Crash, header: dict[str, str]) -> None:
     command = header.get("Cmdline") or header.get("App ID") or ""
     crash.process = crash.process or command.partition(" ")[0] or None
     crash.thread_name = crash.thread_name or header.get("threadName")
-    # package: com.example.app:42, targetSdk 34       from GrapheneOS
-    version_code = header.get("package", "").partition(",")[0].partition(":")[2]
-    crash.app_version = header.get("App version") or version_code or None
+    crash.app_version = header.get("App version") or None
 
 
 def _set_device(crash: Crash, header: dict[str, str]) -> None:

@@ -1,6 +1,8 @@
-"""The lines of a tombstone other than its frames."""
+"""Patterns for the lines of a tombstone other than its frames."""
 
 import re
+
+from ingest.formats.android.vendors import crashlytics, grapheneos, xcrash
 
 #: Found only at the start of a line.
 OPENING = re.compile(
@@ -19,16 +21,11 @@ OPENING = re.compile(
             r"(?P<total>\d{1,9}) total frames",
             # SIGSEGV(SEGV_MAPERR)     Crashed: Thread: SIGSEGV  0x0000000000000220
             r"(?P<summary>(?:[\w #-]{1,60}+:\s++){0,2}SIG[A-Z]{2,6}+\b)",
-            # /data/app/lib/libxcrash.so (BuildId: 6e2171e5f2b7. FileSize: 84520.
-            r"(?P<path>/\S++) \(BuildId: (?P<build_id>[0-9a-f]++)\.",
-            # Thread:       from Crashlytics
-            r"(?P<thread>Thread(?:[ -]#?\d++)?:?$)",
             # --------- tail end of log main
             r"(?P<log>--------- (?:tail end of )?log )",
-            # # Version: 1.2 (34)       from Crashlytics
-            r"# (?P<export>Application|Version|Date): ",
-            # type: crash       from GrapheneOS
-            r"(?P<banner>type: crash$)",
+            xcrash.BUILD_ID,
+            *crashlytics.OPENINGS,
+            grapheneos.BANNER,
         )
     )
 )
@@ -50,8 +47,6 @@ LANDMARK = re.compile(
 )
 #: The stacks below these are of a process that goes on running.
 THREAD_DUMP_LANDMARKS = ("----- pid ", '" ', "):", "bytes unreachable at ", "Backtrace at time of ")
-# at android.os.Looper.loop (Looper.java:214)     at java.lang.Object.wait(Native method)
-JAVA_FRAME = re.compile(r"at [a-z]\w*+\.[\w.$<>-]++ ?\(")
 
 #: Other tools' names for the fields of a tombstone.
 SYNONYMS = {
@@ -61,21 +56,5 @@ SYNONYMS = {
     "abortMessage": "Abort message",
     "cause": "Cause",
 }
-#: Crashlytics' names for them, at the head of a download.
-EXPORT_FIELDS = {"Application": "App ID", "Version": "App version", "Date": "Crash time"}
 #: These head each of the other threads, too.
 THREAD_KEYS = ("pid", "Cmdline", "backtrace", "total frames")
-#: How the commonest abort messages begin. Play Console prints one, unlabelled, above the report.
-ABORT_MESSAGES = (
-    "terminating ",
-    "JNI DETECTED ERROR",
-    "JNI ERROR",
-    "Scudo ERROR",
-    "FORTIFY: ",
-    "[FATAL:",
-    "Pure virtual function called",
-    "stack corruption detected",
-    "Check failed: ",
-    "fdsan: ",
-    "ubsan: ",
-)

@@ -11,12 +11,13 @@ from google.protobuf.message import DecodeError, Message
 
 from ingest.crash import Crash, Frame, Thread
 from ingest.formats.android.fingerprints import set_fingerprint
-from ingest.formats.android.frame_lines import mapped_frame
+from ingest.formats.android.frame_parts import mapped_frame
 from ingest.formats.android.header import new_crash
 from ingest.formats.fields.frames import hex_id, name_frame
 from ingest.formats.fields.identity import android_identity
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
+from symbols.base.text import storable
 
 #: The fields that are read, by their numbers on the wire. A type in a list is repeated. Text is
 #: declared as bytes, because a device can write a string that is not UTF-8.
@@ -143,4 +144,4 @@ def _frames(entries: Any) -> list[Frame]:
 
 
 def _text(data: bytes) -> str:
-    return data.replace(b"\0", b"").decode(errors="replace").strip()
+    return storable(data).strip()

@@ -7,8 +7,17 @@ from dataclasses import replace
 from ingest.crash import Crash, Frame
 from ingest.formats.android import abridged_frames, frame_lines, line_patterns
 from ingest.formats.android.draft import CRASH_TAGS, Draft
+from ingest.formats.android.draft_to_crash import is_crash, to_crash
 from ingest.formats.android.header import is_notice_of
-from ingest.formats.fields.frames import hex_id
+from ingest.formats.android.vendors import (
+    crashlytics,
+    grapheneos,
+    ndk_stack,
+    play_console,
+    stack_script,
+    unity,
+    xcrash,
+)
 from ingest.formats.unwrap import Document, Line
 
 MARKERS = (" pc ", " (SIG", "Abort message: ", "Crash dump: ")
@@ -20,7 +29,7 @@ def read(document: Document) -> Iterator[Crash]:
     for line in document.lines:
         if line.text and not (reader.in_copied_log and line.stamp):
             line.is_read = reader.take(line)
-    return filter(None, map(Draft.result, reader.drafts))
+    return filter(None, map(to_crash, reader.drafts))
 
 
 class _Reader:
@@ -32,11 +41,11 @@ class _Reader:
         self.latest: Draft | None = None
         #: libc's line about the crash whose tombstone should come next.
         self.notice: Draft | None = None
-        #: A tombstone file ends with a copy of the log, whose crashes are old news.
+        #: A tombstone file ends with a copy of the log, whose crashes are older ones.
         self.in_copied_log = False
         #: What the head of a Crashlytics download says of the crash below it.
         self.exported: dict[str, str] = {}
-        #: The last line that meant nothing by itself.
+        #: The last line that was neither a frame nor a field.
         self.last_text = ""
 
     def take(self, line: Line) -> bool:
@@ -44,7 +53,7 @@ class _Reader:
         text = line.text
         if "#" in text and (frame := frame_lines.NUMBERED.search(text)):
             self._take_numbered_frame(line, frame)
-        elif self._is_chatter(line) and not line_patterns.LANDMARK.search(text):
+        elif self._is_ordinary_logging(line) and not line_patterns.LANDMARK.search(text):
             return False
         elif match := line_patterns.OPENING.match(text):
             return self._take_opening(line, match)
@@ -55,8 +64,8 @@ class _Reader:
             return self._take_other(line)
         return True
 
-    def _is_chatter(self, line: Line) -> bool:
-        """Tell whether a line is the everyday logging of a process that has no report open."""
+    def _is_ordinary_logging(self, line: Line) -> bool:
+        """Tell whether a line is the ordinary logging of a process that has no report open."""
         stamp = line.stamp
         if stamp is None or stamp.level not in QUIET_LEVELS or stamp.tag in CRASH_TAGS:
             return False
@@ -75,8 +84,7 @@ class _Reader:
     def _begin(self, line: Line) -> Draft:
         self.latest = draft = Draft(line.stamp)
         self.drafts.append(draft)
-        if (title := self.last_text.removeprefix("- ")).startswith(line_patterns.ABORT_MESSAGES):
-            draft.title_message = title
+        draft.title_message = play_console.message_in_title(self.last_text)
         self.in_copied_log, self.last_text = False, ""
         if line.stamp:
             self.by_writer[line.stamp.tag, line.stamp.pid] = draft
@@ -106,9 +114,12 @@ class _Reader:
             self._take_field(line, landmark.removesuffix(":"), rest.strip())
 
     def _take_banner(self, line: Line, banner: str) -> None:
-        """Play Console gives the signal or the abort message above the banner, as a title."""
-        title = self.latest.title() if self.latest else {}
-        self._begin(line).header.update(title, banner=banner)
+        above = self.latest
+        draft = self._begin(line)
+        draft.header["banner"] = banner
+        signal = play_console.signal_in_title(above) if above else None
+        if above and signal is not None and not is_crash(above):
+            draft.header["summary"] = signal
 
     def _take_notice(self, line: Line, notice: str) -> None:
         """Threads that crash along with the first log a shorter line, with no code."""
@@ -150,7 +161,7 @@ class _Reader:
         elif kind == "total":
             self._take_field(line, "total frames", match["total"])
         elif kind == "export":
-            self.exported[line_patterns.EXPORT_FIELDS[match["export"]]] = value.partition(" (")[0]
+            self.exported |= crashlytics.export_field(match["export"], value)
             return False
         elif kind == "log":
             self.in_copied_log = line.stamp is None
@@ -193,10 +204,10 @@ class _Reader:
 
     def _take_frame(self, line: Line, number: int | None, frame: Frame) -> Draft:
         draft = self._continue(line)
-        # Play Console once numbered every frame #00, so only a lower number starts anew.
+        # Play Console once numbered every frame #00, so only a lower number starts a new stack.
         if number is not None and number < draft.last_number and not draft.is_thread_dump:
-            if draft.is_from_crashlytics():
-                draft.start_stack(draft.crash.threads, draft.last_text.rstrip(":") or "Thread")
+            if crashlytics.wrote(draft):
+                crashlytics.start_thread(draft, draft.last_text)
             else:
                 draft = self._begin(line)
         draft.add_frame(frame, number)
@@ -209,44 +220,54 @@ class _Reader:
         elif text[0] == "#" and (match := abridged_frames.ABRIDGED.match(text)):
             number = int(match["number"])
             is_expected = bool(draft and draft.expects(number))
-            if not (frame := abridged_frames.abridged_frame(match, is_expected=is_expected)):
+            frame = abridged_frames.abridged_frame(match, is_expected=is_expected)
+            if not frame:
                 return self._take_remark(line, draft)
             self._take_frame(line, number, frame)
         elif found := _unnumbered_frame(text, draft):
-            self._take_frame(line, None, found[1]).crash.format = found[0]
+            format, frame = found
+            self._take_frame(line, None, frame).crash.format = format
         else:
             return self._take_remark(line, draft)
         return True
 
     def _take_remark(self, line: Line, draft: Draft | None) -> bool:
         self.last_text = line.text
-        return bool(draft and draft.take_remark(line.text))
+        if draft is None:
+            return False
+        if ndk_stack.take_source_line(draft, line.text):
+            return True
+        draft.add_remark(line.text)
+        return False
 
 
 def _unnumbered_frame(text: str, draft: Draft | None) -> tuple[str, Frame] | None:
     """Return the format that a line is a frame of, and the frame."""
     if draft and draft.crash.format == "stack":
-        frame = abridged_frames.table_frame(text)
+        frame = stack_script.frame(text)
         return ("stack", frame) if frame else None
-    if text == "Unknown" and draft and draft.header.get("pid", "").startswith("0,"):
+    if play_console.is_unknown_frame(text, draft):
         return "play", Frame()
-    if frame := abridged_frames.play_frame(text):
-        return "play", frame
+    numbered = play_console.as_numbered_frame(text)
+    if numbered and (match := frame_lines.NUMBERED.match(numbered)):
+        return "play", frame_lines.numbered_frame(match)
     if not text.endswith(")"):
         return None
-    if frame := abridged_frames.graphene_frame(text):
+    if frame := grapheneos.frame(text):
         return "grapheneos", frame
-    frame = abridged_frames.unity_frame(text, is_expected=bool(draft and draft.wants_frames()))
-    return ("unity", frame) if frame else None
+    if frame := unity.frame(text, draft):
+        return "unity", frame
+    return None
 
 
 def _take_detail(draft: Draft, match: re.Match[str], value: str) -> bool:
     """Take a line that means something only inside a report."""
-    if path := match["path"]:
-        draft.build_ids[path] = hex_id(match["build_id"])
-    elif (heading := match["thread"]) and draft.crash.frames:
-        draft.start_stack(draft.crash.threads, heading.rstrip(":"))
-    elif (key := match["detail"]) and draft.header and (key == "Cause" or not draft.crash.frames):
+    key = match["detail"]
+    if match["build_id"]:
+        xcrash.take_build_id(draft, match)
+    elif match["thread"] and draft.crash.frames:
+        crashlytics.start_thread(draft, match["thread"])
+    elif key and draft.header and (key == "Cause" or not draft.crash.frames):
         draft.add_field(line_patterns.SYNONYMS.get(key, key), value)
     else:
         return bool(match["dump"])

@@ -27,9 +27,8 @@ def read(document: Document) -> Iterator[Crash]:
     lines = [line for line in document.lines if line.text and not line.stamp]
     # A line that another reader took, such as a thread's title, still ends a stack.
     texts = ["" if line.is_read else line.text for line in lines]
-    frames = [
-        _issue_frame(row) for text in texts if ");" in text and (row := ISSUE_ROW.match(text))
-    ]
+    rows = (ISSUE_ROW.match(text) for text in texts if ");" in text)
+    frames = [_issue_frame(row) for row in rows if row]
     if not (frames and any("App Center" in text for text in texts)):
         frames = next(filter(_is_stack, _runs(texts)), [])
     if frames:

@@ -1,4 +1,4 @@
-"""The last words that a runtime prints to the console before it aborts."""
+"""The message that a runtime prints to the console before it aborts."""
 
 import re
 

@@ -33,7 +33,7 @@ LIBRARY = re.compile(
 )
 UNKNOWN = ("???", "<unknown>", "(Missing)", "<translation info unavailable>")
 #: Near the top of a stack, these show which thread ended the process.
-DYING = ("abort", "__pthread_kill", "__assert_rtn", "__abort_with_payload")
+ABORT_FUNCTIONS = ("abort", "__pthread_kill", "__assert_rtn", "__abort_with_payload")
 
 
 def parse_frame(text: str, expected: int | None = None) -> tuple[int, Frame] | None:
@@ -62,8 +62,8 @@ def is_library(name: str | None) -> bool:
     return bool(LIBRARY.fullmatch(name or ""))
 
 
-def is_dying(frames: list[Frame]) -> bool:
-    return any(frame.function in DYING for frame in frames[:4])
+def is_aborting(frames: list[Frame]) -> bool:
+    return any(frame.function in ABORT_FUNCTIONS for frame in frames[:4])
 
 
 def _match_without_address(text: str, expected: int | None) -> re.Match[str] | None:
@@ -85,7 +85,7 @@ def _bugsnag_frame(match: re.Match[str]) -> Frame:
     frame = Frame(module=match["module"], image_offset=int(match["address"], 16))
     describe(frame, match.string[match.end() :])
     if frame.function and not frame.file and not (frame.module or "").endswith(".so"):
-        frame.function = frame.function.removeprefix("_")  # as a Mach-O symbol table spells it
+        frame.function = frame.function.removeprefix("_")  # as a Mach-O symbol table has it
     return frame
 
 

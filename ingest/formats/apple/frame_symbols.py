@@ -37,7 +37,7 @@ CODE = re.compile(
 NO_FILE = ("<compiler-generated>", "<unknown>", "_hidden#")
 #: Crashlytics prints an address where it has no line.
 MAX_LINE_NUMBER = 1_000_000
-#: Well-known functions as a Mach-O symbol table spells them, with one more underscore.
+#: Well-known functions as a Mach-O symbol table has them, with one more underscore.
 RAW_SYMBOLS = {
     *("___pthread_kill", "___exceptionPreprocess", "___CFRunLoopRun", "_objc_msgSend"),
     *("__dispatch_client_callout", "__pthread_wqthread", "__pthread_body", "__platform_memmove"),

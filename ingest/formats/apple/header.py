@@ -1,4 +1,4 @@
-"""What Apple's text and JSON reports state alike."""
+"""The header fields that Apple's text and JSON reports share."""
 
 import re
 from collections.abc import Iterable
@@ -33,8 +33,10 @@ BOILERPLATE = re.compile(
 def set_fault(crash: Crash, kind: str, details: str) -> None:
     """Take the exception and signal from `kind`, and the code and address from `details`."""
     exception, signal = EXCEPTION.search(kind), SIGNAL.search(kind)
-    crash.exception, crash.signal = exception and exception[0], signal and signal[0]
-    crash.code = (code := CODE.search(details)) and code[0]
+    code = CODE.search(details)
+    crash.exception = exception[0] if exception else None
+    crash.signal = signal[0] if signal else None
+    crash.code = code[0] if code else None
     # Other faults print filler, or the address of the code.
     is_access = crash.exception == "EXC_BAD_ACCESS" or (
         not crash.exception and crash.signal in ("SIGSEGV", "SIGBUS")
@@ -44,8 +46,8 @@ def set_fault(crash: Crash, kind: str, details: str) -> None:
 
 
 def message_of(remarks: Iterable[str]) -> str | None:
-    """Return the telling part of a report's application specific information."""
-    lines = [line for remark in remarks for line in remark.splitlines()]
+    """Return the informative part of a report's application specific information."""
+    lines = "\n".join(remarks).splitlines()
     lines = [line.strip() for line in lines if line.strip() and not BOILERPLATE.match(line)]
     lines.sort(key=lambda line: UNCAUGHT not in line)
     lines = [line for line in lines if not line.endswith(VAGUE_ENDING)] or lines

@@ -116,7 +116,8 @@ def _set_fault(crash: Crash, body: Node) -> None:
 
 def _remarks(body: Node) -> list[str]:
     remarks = [body["exceptionReason"]["composed_message"]]
-    remarks += [remark for module in body["asi"].fields().values() for remark in module]
+    for of_module in body["asi"].fields().values():
+        remarks += of_module
     return [remark.text for remark in remarks if remark.text]
 
 

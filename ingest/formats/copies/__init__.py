@@ -1,1 +1,17 @@
-"""Merging the copies of one crash that a file holds."""
+"""Merging the copies of one crash that a file holds.
+
+A log has libc's one-line notice, perhaps a game engine's own dump, and then the tombstone. A
+bugreport adds the tombstone's file and its protobuf twin. A paste from Xcode has the console's
+exception beside the debugger's stack.
+"""
+
+from ingest.crash import Crash
+from ingest.formats.copies.excerpts import merge_excerpts
+from ingest.formats.copies.same_process import merge_same_process
+
+
+def merge_copies(crashes: list[Crash]) -> list[Crash]:
+    """Return one crash for each occurrence, in the order of the file."""
+    if len(crashes) < 2:
+        return crashes
+    return merge_excerpts(merge_same_process(crashes))

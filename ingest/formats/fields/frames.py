@@ -1,4 +1,4 @@
-"""What all readers do with a frame: naming it, and judging the name."""
+"""Naming a frame, and deciding whether its printed name can be trusted."""
 
 import re
 from collections import defaultdict

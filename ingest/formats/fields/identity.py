@@ -16,21 +16,21 @@ def android_identity(crash: Crash) -> str | None:
         return None
     # A log layout may leave out the year, the zone or the microseconds.
     time = f"{crash.occurred_at:%m-%d %H:%M:%S.%f}"[:-3]
-    return _digest("android", crash.device, crash.os_build, crash.pid, crash.tid, time)
+    return _hash("android", crash.device, crash.os_build, crash.pid, crash.tid, time)
 
 
 def apple_identity(crash: Crash, incident: str | None) -> str | None:
     """Identify a report by its incident id or, where that is missing or redacted, by its facts."""
     incident = hex_id(incident)
     if incident and len(set(incident)) >= MIN_DISTINCT_DIGITS:
-        return _digest("incident", incident)
+        return _hash("incident", incident)
     time = crash.occurred_at
     if not (time and time.tzinfo and crash.frames and (crash.pid or 0) > 1):
         return None
     # The load address, which is random for each launch or boot, tells devices apart.
     second = time.astimezone(UTC).replace(microsecond=0)
-    return _digest("process", incident, crash.process, crash.pid, second, crash.frames[0].address)
+    return _hash("process", incident, crash.process, crash.pid, second, crash.frames[0].address)
 
 
-def _digest(*facts: object) -> str:
+def _hash(*facts: object) -> str:
     return blake2b(repr(facts).encode(), digest_size=16).hexdigest()

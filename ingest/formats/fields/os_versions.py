@@ -36,7 +36,7 @@ ARCHITECTURES = {
     "i686": "x86",
 }
 #: A register that only one architecture has.
-TELLING_REGISTERS = {
+DISTINCTIVE_REGISTERS = {
     "rip": "x86_64",
     "rax": "x86_64",
     "eip": "x86",
@@ -90,4 +90,4 @@ def architecture(text: str | None) -> str | None:
 
 
 def architecture_of_registers(registers: dict[str, int]) -> str | None:
-    return next((arch for name, arch in TELLING_REGISTERS.items() if name in registers), None)
+    return next((arch for name, arch in DISTINCTIVE_REGISTERS.items() if name in registers), None)

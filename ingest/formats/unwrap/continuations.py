@@ -1,4 +1,4 @@
-"""Telling a report's own lines from the pieces that wrapping has broken off them."""
+"""Telling a report's own lines from the continuation lines that hard wrapping made."""
 
 import re
 

@@ -8,6 +8,7 @@ from ingest.formats.limits import ReportLimits
 from ingest.formats.unwrap import embedded_json, hardwrap, lost_breaks
 from ingest.formats.unwrap.log_prefixes import Line, split_prefixes
 from ingest.formats.unwrap.markup import plain
+from symbols.base.text import storable
 
 #: In a text of more lines, only the blocks around a reader's markers are split into lines.
 MAX_LINES_READ_WHOLE = 60_000
@@ -71,22 +72,22 @@ def _take_json(
             for value in embedded_json.walk(found.value)
             if isinstance(value, dict) and not keys.isdisjoint(value)
         )
-        strings = "" if len(objects) > count else plain("\n".join(_sentences(found)))
+        strings = "" if len(objects) > count else plain("\n".join(_text_values(found)))
         if not depth:
             strings = _take_json(strings, keys, limits, objects, depth=1)
-        if len(objects) > count or _is_envelope(found, text, strings):
+        if len(objects) > count or _carries_a_report(found, text, strings):
             parts += [text[position : found.start], strings]
             position = found.end
     return "".join([*parts, text[position:]])
 
 
-def _sentences(found: embedded_json.Json) -> Iterator[str]:
+def _text_values(found: embedded_json.Json) -> Iterator[str]:
     for value in embedded_json.walk(found.value):
         if isinstance(value, str) and (" " in value or value.endswith(":")):
-            yield embedded_json.printable(value)
+            yield storable(value)
 
 
-def _is_envelope(found: embedded_json.Json, text: str, strings: str) -> bool:
+def _carries_a_report(found: embedded_json.Json, text: str, strings: str) -> bool:
     """Tell JSON that carries a log or a report from JSON that a message happens to quote."""
     starts_line = text[found.start - 1 : found.start] in ("", "\n")
     return found.is_whole and (starts_line or bool(lost_breaks.FRAME_ANYWHERE.search(strings)))

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from ingest.formats.limits import ReportLimits
+from symbols.base.text import storable
 
 # {"bug_type":"309"     [ {   "header" :
 OBJECT_START = re.compile(r'(?:\[\s*+)?\{\s*+"(?:[^"\n\\]{0,80}+)"\s*+:')
@@ -36,10 +38,10 @@ class Json:
 
 
 def unquote(text: str) -> str:
-    """Return what a text spells, if it is one JSON string."""
+    """Decode a text that is one JSON string, and return any other unchanged."""
     if text.startswith('"'):
         with suppress(ValueError):
-            return printable(DECODER.decode(text))
+            return storable(DECODER.decode(text))
     return text
 
 
@@ -52,14 +54,20 @@ def find(text: str, limits: ReportLimits, keys: frozenset[str]) -> Iterator[Json
     position = failures = 0
     first = OBJECT_START.search(text)
     if first and (headless := HEADLESS_START.search("\n" + text[: first.start() + 1])):
-        yield (found := _salvage(text, headless.start(), limits, inside={}))
+        found = _salvage(text, headless.start(), limits, inside={})
+        yield found
         position = found.end
     while opening := OBJECT_START.search(text, position):
         start, whole = opening.start(), None
-        if failures < MAX_FAILURES and not (whole := _decode(STRICT, text, start, limits)):
-            failures += 1
-            whole = _unwrapped(text, start, limits, keys) or _decode(DECODER, text, start, limits)
-        yield (found := whole or _salvage(text, start, limits))
+        if failures < MAX_FAILURES:
+            whole = _decode(STRICT, text, start, limits)
+            if not whole:
+                failures += 1
+                whole = _unwrapped(text, start, limits, keys) or _decode(
+                    DECODER, text, start, limits
+                )
+        found = whole or _salvage(text, start, limits)
+        yield found
         position = max(found.end, opening.end())
 
 
@@ -81,7 +89,8 @@ def _decode(decoder: json.JSONDecoder, text: str, start: int, limits: ReportLimi
         value, end = decoder.raw_decode(text, start)
     except (ValueError, RecursionError):
         return None
-    if _is_deeper(found := Json(value, start, end), limits.max_json_depth):
+    found = Json(value, start, end)
+    if _is_deeper(found, limits.max_json_depth):
         raise limits.too_deep()
     return found
 
@@ -91,8 +100,9 @@ def _is_deeper(found: Json, limit: int) -> bool:
         return False
     level = [found.value]
     for _ in range(limit):
-        children = (c for parent in level for c in _children(parent))
-        if not (level := [child for child in children if isinstance(child, dict | list)]):
+        children = chain.from_iterable(map(_children, level))
+        level = [child for child in children if isinstance(child, dict | list)]
+        if not level:
             return False
     return True
 
@@ -124,7 +134,8 @@ def _salvage(
         elif wants_key:
             key = str(_value(token))
         else:
-            _add(parent, key, value := _value(token))
+            value = _value(token)
+            _add(parent, key, value)
             key = None
             if token["open"]:
                 open_values.append(value)
@@ -152,14 +163,10 @@ def walk(value: Any) -> Iterator[Any]:
     """Yield a value and everything in it, in the order written."""
     pending = [value]
     while pending:
-        yield (item := pending.pop())
+        item = pending.pop()
+        yield item
         if isinstance(item, dict | list):
             pending.extend(reversed(_children(item)))
-
-
-def printable(text: str) -> str:
-    """Drop the NULs and lone surrogates that JSON escapes can spell."""
-    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,11 +186,13 @@ class Node:
 
     def fields(self) -> dict[str, "Node"]:
         items = self.value.items() if isinstance(self.value, dict) else ()
-        return {printable(key): Node(value) for key, value in items}
+        return {storable(key): Node(value) for key, value in items}
 
     @property
     def text(self) -> str | None:
-        return printable(self.value).strip() or None if isinstance(self.value, str) else None
+        if not isinstance(self.value, str):
+            return None
+        return storable(self.value).strip() or None
 
     @property
     def number(self) -> int | None:

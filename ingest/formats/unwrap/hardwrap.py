@@ -73,21 +73,33 @@ def rejoin(lines: list[Line]) -> list[Line]:
     if all(line.stamp and line.stamp.level for line in lines if line.text):
         return lines
     blocks = continuations.blocks([*lines, Line("", "")])  # the text ends as a paragraph does
-    chains = [chain for block in blocks if len(block) > 1 and (chain := _chain(block))]
-    if not chains or continuations.is_from_ndk_stack(lines):
+    wrap = _infer_wrap(lines, blocks)
+    if wrap is None:
         return lines
-    of_frames = [chain for chain in chains if continuations.is_frame(chain[0])]
-    # A message has line breaks of its own, so only the first below a heading tells of the width.
-    telling = of_frames or [chain[:2] for chain in chains]
-    breaks = [pair for chain in telling for pair in pairwise(chain)]
-    measured = [
-        *filter(continuations.is_start, lines),
-        *(line for chain in telling for line in chain),
-    ]
-    if len(breaks) == 1 and continuations.opens_message(telling[0][0]):
-        return lines  # its first line would be taken for the width
-    wrap = _terminal_wrap(breaks, measured) or _word_wrap(breaks, measured) or _Wrap()
-    return [line for block in blocks for line in _join(block, wrap)][:-1]
+    joined = []
+    for block in blocks:
+        joined += _join(block, wrap)
+    return joined[:-1]
+
+
+def _infer_wrap(lines: list[Line], blocks: list[Block]) -> _Wrap | None:
+    """Return how the text was wrapped, or None if its lines must be left alone."""
+    chains = list(filter(None, (_chain(block) for block in blocks if len(block) > 1)))
+    if not chains or continuations.is_from_ndk_stack(lines):
+        return None
+    samples = [chain for chain in chains if continuations.is_frame(chain[0])]
+    if not samples:
+        # A message has line breaks of its own, so only the first below a heading shows the width.
+        samples = [chain[:2] for chain in chains]
+
+    breaks: list[Break] = []
+    measured = [line for line in lines if continuations.is_start(line)]
+    for chain in samples:
+        breaks += pairwise(chain)
+        measured += chain
+    if len(breaks) == 1 and continuations.opens_message(samples[0][0]):
+        return None  # its first line would be taken for the width
+    return _terminal_wrap(breaks, measured) or _word_wrap(breaks, measured) or _Wrap()
 
 
 def _chain(block: Block) -> list[Line]:
@@ -129,17 +141,21 @@ def _word_wrap(breaks: list[Break], measured: list[Line]) -> _Wrap | None:
 
 
 def _join(block: Block, wrap: _Wrap) -> list[Line]:
-    groups = [(block[0], [block[0].raw.rstrip()])]
+    lines = []
+    first, parts = block[0], [block[0].raw.rstrip()]
     for line, following in pairwise(block):
         glue = wrap.glue(line, following) if following.text else None
         if glue is None:
-            groups.append((following, [following.raw.rstrip()]))
+            lines.append(_joined(first, parts))
+            first, parts = following, [following.raw.rstrip()]
         else:
-            groups[-1][1].append(glue + following.raw.strip())
-    return [_joined(first, parts) if len(parts) > 1 else first for first, parts in groups]
+            parts.append(glue + following.raw.strip())
+    return [*lines, _joined(first, parts)]
 
 
 def _joined(first: Line, parts: list[str]) -> Line:
+    if len(parts) == 1:
+        return first
     line = without_prefix("".join(parts)[:MAX_LINE])  # the prefix, too, may have been cut
     line.stamp = line.stamp or first.stamp
     return line

@@ -109,7 +109,8 @@ def split_prefixes(raw_lines: Iterable[str]) -> list[Line]:
         elif long_stamp and not raw.strip():
             long_stamp = None
         else:
-            lines.append(line := without_prefix(raw))
+            line = without_prefix(raw)
+            lines.append(line)
             if line.stamp and line.stamp.tag and line.text and raw.endswith(line.text):
                 prefix, stamp = raw[: -len(line.text)].rstrip() + " ", line.stamp
             elif long_stamp:

@@ -25,7 +25,7 @@ _PREAMBLE = re.compile(
     re.VERBOSE,
 )
 _MASKS = [
-    # Library not loaded: @rpath/Ink.framework/Ink       of which the name tells
+    # Library not loaded: @rpath/Ink.framework/Ink       where only the name matters
     (re.compile(r"(?<=not loaded: )\S*/"), ""),
     # https://example.com/a?b    /data/user/0/app/model.bin    ../src/pool.cc
     (
@@ -53,8 +53,8 @@ def _mask(message: str) -> str:
 
 
 def without_values(text: str) -> str:
-    for pattern, stand_in in _MASKS:
-        text = pattern.sub(stand_in, text)
+    for pattern, replacement in _MASKS:
+        text = pattern.sub(replacement, text)
     return text
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Instruction, Platform, Thread
 from ingest.formats.apple import header
-from ingest.formats.apple.frame_lines import is_dying
+from ingest.formats.apple.frame_lines import is_aborting
 from ingest.formats.apple.images import ImageList
 from ingest.formats.apple.lldb.lines import is_pause, set_stop_reason
 from ingest.formats.apple.lldb.session import Run, Session, Stack
@@ -21,7 +21,7 @@ OPERANDS = {
     "arm64": re.compile(r"\b[xw]\d\d?\b"),  # ldr x21, [x8, #0x10]
     "arm": re.compile(r"\br(?:[0-7]|12)\b"),  # ldrh.w r12, [r9, #0xc]
 }
-#: Parts of module and function names that only one platform has, most telling first.
+#: Parts of module and function names that only one platform has, the most specific first.
 PLATFORM_SIGNS = {
     Platform.ANDROID: ("libart.so", "libandroid", "app_process", "libc.so`", ".oat`"),
     Platform.APPLE: (
@@ -52,14 +52,14 @@ def _crashed_stacks(run: Run) -> list[Stack]:
     if crashed:
         return _shown(crashed, unexplained)
     # A core file gives SIGSTOP for every thread.
-    dying = [stack for stack in run.stacks if is_dying(stack.ordered())]
+    aborting = [stack for stack in run.stacks if is_aborting(stack.ordered())]
     if stopped:
-        return [stack for stack in dying if "breakpoint" not in (stack.reason or "")][:1]
+        return [stack for stack in aborting if "breakpoint" not in (stack.reason or "")][:1]
     if run.mention and is_pause(run.mention):
         return []
     if not any(stack.id for stack in unexplained):
         return unexplained
-    return (dying or [stack for stack in unexplained if stack.is_selected] or unexplained)[:1]
+    return (aborting or [stack for stack in unexplained if stack.is_selected] or unexplained)[:1]
 
 
 def _shown(crashed: list[Stack], unexplained: list[Stack]) -> list[Stack]:
@@ -129,7 +129,8 @@ def _architecture(crash: Crash) -> str | None:
 def _platform(crash: Crash) -> Platform | None:
     frames = (f"{frame.module}`{frame.function} {frame.file}" for frame in crash.frames[:100])
     text = " ".join([crash.exception or "", crash.thread_name or "", *frames])
-    shown = (p for p, signs in PLATFORM_SIGNS.items() if any(sign in text for sign in signs))
-    platform = next(shown, None)
-    is_linux = platform is Platform.APPLE and "libc.so." in text  # Swift runs there too
-    return Platform.LINUX if is_linux else platform
+    for platform, signs in PLATFORM_SIGNS.items():
+        if any(sign in text for sign in signs):
+            is_swift_on_linux = platform is Platform.APPLE and "libc.so." in text
+            return Platform.LINUX if is_swift_on_linux else platform
+    return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
 from ingest.formats.apple.fatal_messages import UNCAUGHT, fatal_message
-from ingest.formats.apple.frame_lines import is_dying, is_library
+from ingest.formats.apple.frame_lines import is_aborting, is_library
 from ingest.formats.apple.frame_symbols import strip_symbol_underscores
 from ingest.formats.apple.header import (
     app_version,
@@ -101,9 +101,9 @@ class Draft:
         stated = next((value for key, value in self.header.items() if key.endswith(" Thread")), "")
         if number := THREAD_NUMBER.match(stated):
             return listed.get(number[0]) or listed.get("unnumbered 0")
-        dying = [thread for thread in listed.values() if is_dying(thread.frames)]
-        if dying or self.thrown or len(listed) != 1:
-            return next(iter(dying), None)
+        aborting = [thread for thread in listed.values() if is_aborting(thread.frames)]
+        if aborting or self.thrown or len(listed) != 1:
+            return next(iter(aborting), None)
         (thread,) = listed.values()
         is_alone = len(self.threads) == 1 and _is_plainly_a_stack(thread.frames)
         return thread if self._is_stated() or is_alone else None
@@ -118,7 +118,9 @@ class Draft:
         crash.exception_frames = self.thrown
         top = next(iter(crash.frames or self.thrown), None)
         crash.starts_at_top = not any(frame is top for frame in self.late_starts)
-        frames = [*self.thrown, *(frame for t in self.threads.values() for frame in t.frames)]
+        frames = list(self.thrown)
+        for thread in self.threads.values():
+            frames += thread.frames
         strip_symbol_underscores(frames)
         ImageList(self.images).place(frames)
         if self.format == "crashlytics":

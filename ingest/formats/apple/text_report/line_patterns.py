@@ -1,4 +1,4 @@
-"""The lines of Apple's text reports, other than their frames."""
+"""Patterns for the lines of Apple's text reports, other than their frames."""
 
 import re
 

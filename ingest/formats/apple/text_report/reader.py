@@ -1,4 +1,4 @@
-"""Apple's text reports and their kin: PLCrashReporter, Crashlytics, Sentry, first-throw stacks."""
+"""Reading the text reports of Apple, PLCrashReporter, Crashlytics and Sentry, line by line."""
 
 import re
 from collections.abc import Iterator

@@ -35,8 +35,10 @@ class Row:
 
 def take_rows(lines: list[Line]) -> dict[int, Row]:
     """Return each row by the position of its first line, and mark its lines read."""
-    found = ((position, _row(lines, position)) for position in range(len(lines)))
-    rows = {position: row for position, row in found if row}
+    rows = {}
+    for position in range(len(lines)):
+        if row := _row(lines, position):
+            rows[position] = row
     # Crashlytics repeats one frame, without its number, as the page's title.
     rows = {position: row for position, row in rows.items() if row.number is not None} or rows
     if not _is_a_stack(list(rows.values())):

@@ -1,0 +1,44 @@
+"""Merging an excerpt, such as a quoted top of the stack, into the report beside it."""
+
+from ingest.crash import Crash
+from ingest.formats.copies.compare import are_close, differ
+from ingest.formats.copies.fill_in import fill_in
+
+#: An excerpt that differs from a report in one of these belongs to another crash.
+DECISIVE_FIELDS = ("platform", "signal", "exception", "fault_address", "pid", "tid", "identity")
+
+
+def merge_excerpts(crashes: list[Crash]) -> list[Crash]:
+    kept: list[Crash] = []
+    for crash in crashes:
+        while kept and _is_excerpt(kept[-1], of=crash):
+            fill_in(crash, kept.pop())
+        if kept and _is_excerpt(crash, of=kept[-1]):
+            fill_in(kept[-1], crash)
+        else:
+            kept.append(crash)
+    return kept
+
+
+def _is_excerpt(crash: Crash, of: Crash) -> bool:
+    if differ(crash, of, DECISIVE_FIELDS):
+        return False
+    if crash.occurred_at and of.occurred_at and not are_close(crash.occurred_at, of.occurred_at):
+        return False
+    if crash.frames:
+        return _is_quoted(crash, of)
+    if crash.exception_frames:
+        return bool(of.frames) and not of.exception_frames and _may_follow_throw(of)
+    return bool(of.frames or of.exception_frames) or not differ(crash, of, ["message"])
+
+
+def _is_quoted(crash: Crash, of: Crash) -> bool:
+    """Tell whether a stack that names no process repeats the top of one that does."""
+    if crash.pid is not None or crash.occurred_at or not of.pid:
+        return False
+    addresses = [frame.address for frame in crash.frames]
+    return all(addresses) and addresses == [frame.address for frame in of.frames[: len(addresses)]]
+
+
+def _may_follow_throw(crash: Crash) -> bool:
+    return crash.exception != "EXC_BAD_ACCESS" and crash.signal not in ("SIGSEGV", "SIGBUS")

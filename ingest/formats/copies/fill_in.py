@@ -1,0 +1,23 @@
+"""Completing a report from another copy of the same crash."""
+
+from dataclasses import fields
+
+from ingest.crash import Crash
+from ingest.formats.copies import vendors
+
+#: These describe one copy's own stack, or go with another field.
+NOT_SHARED = {"frames", "starts_at_top", "partial", "notes", "year_is_known"}
+SHARED_FIELDS = [field.name for field in fields(Crash) if field.name not in NOT_SHARED]
+UNSTATED: tuple[object, ...] = (None, [], {})
+
+
+def fill_in(crash: Crash, copy: Crash) -> None:
+    """Give `crash` the facts that only its copy states."""
+    vendors.take_identity_from_ips(crash, copy)
+    vendors.take_sources_from_ndk_stack(crash, copy)
+    if crash.occurred_at is None:
+        crash.year_is_known = copy.year_is_known
+    for name in SHARED_FIELDS:
+        value = getattr(copy, name)
+        if value not in UNSTATED and getattr(crash, name) in UNSTATED:
+            setattr(crash, name, value)

@@ -1,0 +1,38 @@
+"""The habits of particular tools that matter when copies are merged, one function each."""
+
+from ingest.crash import Crash, Platform
+from ingest.formats.fields.frames import name_frame
+
+
+def has_play_consoles_blank_pid(crash: Crash) -> bool:
+    """Play Console prints pid 0, so equal thread ids there do not mean one process."""
+    return crash.pid == 0
+
+
+def is_unity_dump(crash: Crash) -> bool:
+    """Unity writes a crash twice, at different times. Its stack starts in its signal handler."""
+    return crash.format == "unity"
+
+
+def is_libc_notice(crash: Crash) -> bool:
+    """libc logs one "Fatal signal" line ahead of the tombstone."""
+    return crash.format == "signal"
+
+
+def is_repeated_android_header(first: Crash, second: Crash) -> bool:
+    """Some device makers print the pid line twice, which starts a second report of one time."""
+    return first.platform is Platform.ANDROID and first.occurred_at == second.occurred_at
+
+
+def take_identity_from_ips(crash: Crash, copy: Crash) -> None:
+    """The text half of Apple's Translated Report may lack the incident id of its JSON half."""
+    if copy.format == "ips" and copy.identity:
+        crash.identity = copy.identity
+
+
+def take_sources_from_ndk_stack(crash: Crash, copy: Crash) -> None:
+    """ndk-stack, and tools like it, repeat a stack with the file and line of each frame."""
+    for frame, twin in zip(crash.frames, copy.frames, strict=False):
+        if twin.line and not frame.line and twin.address == frame.address:
+            frame.file, frame.line, frame.inlined = twin.file, twin.line, twin.inlined
+            name_frame(frame, frame.raw_function or twin.raw_function, twin.function)
