@@ -2,6 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 # The slow tests start PostgreSQL, Redis and an S3 server, and install the package.
 TESTS ?= $(if $(filter true,$(CI)),,-m "not slow")
+# One more than there are cores, because many tests wait for a server.
+JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+# Tests start hundreds of processes, each of which would otherwise compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run install test lint bench pins
 
@@ -11,7 +15,7 @@ run: install
 install: .venv/.installed
 
 test: .venv/.installed-dev
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal $(TESTS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -52,7 +52,7 @@ app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
     task_default_queue="periodic",
-    task_routes={lane.task: {"queue": lane.name} for lane in QUEUES},
+    task_routes={queue.task: {"queue": queue.name} for queue in QUEUES},
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from django.apps import apps
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
+from django.utils import timezone
 
 from symbols.base.jobs import Job
 
@@ -14,13 +15,18 @@ class JobQueue:
     name: str
     model: str
     task: str
-    #: Seconds between two looks for due rows.
+    #: Seconds between two polls for due rows.
     interval: float
 
     @property
     def jobs(self) -> QuerySet[Job]:
         jobs: QuerySet[Job] = apps.get_model(self.model)._default_manager.all()
         return jobs
+
+    def oldest_pending_seconds(self) -> int:
+        """Return how long the longest-waiting job has been due. A running job is not waiting."""
+        oldest = self.jobs.filter(due_at__isnull=False).aggregate(due=Min("due_at"))["due"]
+        return max(0, int((timezone.now() - oldest).total_seconds())) if oldest else 0
 
 
 CRASHES = JobQueue("crashes", "ingest.Upload", "ingest.tasks.process_uploads", 0.05)

@@ -218,7 +218,7 @@ if storage_url := env.str("CRASHBOARD_STORAGE_URL", default=""):
             "location": bucket.path.strip("/"),
             # Downloads spill to disk beyond this size; the default holds them all in memory.
             "max_memory_size": 8 * 1024 * 1024,
-            # With the default patience, a storage that is down would tie up every web thread.
+            # With the default timeouts, a storage that is down would tie up every web thread.
             "client_config": Config(
                 connect_timeout=3, read_timeout=30, retries={"mode": "standard", "max_attempts": 1}
             ),

@@ -1,11 +1,14 @@
 """The cast that the database tests share."""
 
+import os
+
 import pytest
 from django.test import Client
 
 from crashboard.accounts.models import Role, Token, User
 from ingest.models import Project
 from tests.support.servers import Server
+from tests.support.services import new_postgres_database
 
 PASSWORD = "correct horse battery"
 
@@ -62,9 +65,16 @@ def with_token(db):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def new_database():
+    """Make the settings that put a server on an empty database of the suite's own kind."""
+    url = os.environ.get("TEST_DATABASE_URL")
+    return lambda: new_postgres_database(url) if url else {}
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, new_database):
     """A real `crashboard serve`, which the tests share."""
-    with Server(tmp_path_factory.mktemp("server") / "data") as running:
+    with Server(tmp_path_factory.mktemp("server") / "data", **new_database()) as running:
         yield running
 
 
@@ -83,5 +93,5 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _uses_database(item):
-    fixtures = {"db", "transactional_db", "server"}
+    fixtures = {"db", "transactional_db", "new_database"}
     return fixtures.intersection(item.fixturenames) or item.get_closest_marker("django_db")

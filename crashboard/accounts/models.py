@@ -60,6 +60,7 @@ class Token(models.Model):
     """An API credential. Only its hash is stored, so the secret is shown once."""
 
     name = models.CharField(max_length=100, blank=True)
+    #: The hash of the secret.
     digest = models.CharField(max_length=64, unique=True, editable=False)
     #: The start of the secret, by which people recognise it.
     prefix = models.CharField(max_length=8, editable=False)
@@ -89,7 +90,7 @@ class Token(models.Model):
         secret = f"cb_{secrets.token_urlsafe(32)}"
         cls.objects.create(
             name=name,
-            digest=cls.digest_of(secret),
+            digest=cls.hash_of(secret),
             prefix=secret[:8],
             scopes=sorted({Scope(scope).value for scope in scopes}),
             project=project,
@@ -98,7 +99,7 @@ class Token(models.Model):
         return secret
 
     @staticmethod
-    def digest_of(secret: str) -> str:
+    def hash_of(secret: str) -> str:
         # The secret is 256 random bits, so a slow password hash would add nothing.
         return hashlib.sha256(secret.encode()).hexdigest()
 

@@ -1,4 +1,4 @@
-"""Changing what a user may do, and letting one set a password."""
+"""Changing a user's role, or deactivating one, without losing the last admin."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

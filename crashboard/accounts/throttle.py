@@ -7,10 +7,11 @@ its own. So a stranger can use up only the allowances of strangers, whatever a p
 import ipaddress
 import math
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -33,7 +34,7 @@ class ThrottledError(Exception):
     def __init__(self, wait: timedelta) -> None:
         self.seconds = max(1, math.ceil(wait.total_seconds()))
         minutes = math.ceil(self.seconds / 60)
-        super().__init__(f"Too many attempts. Try again in {minutes} minute{'s' * (minutes > 1)}.")
+        super().__init__(f"Too many attempts. Try again in {minutes} minute{pluralize(minutes)}.")
 
 
 def count_sign_in(request: HttpRequest, username: str) -> list[Attempt]:
@@ -108,11 +109,9 @@ def _count(allowances: Allowances) -> list[Attempt]:
     others = Attempt.objects.exclude(pk__in=[attempt.pk for attempt in attempts])
     newest_first = others.order_by("-made_at").values_list("made_at", flat=True)
     # An allowance opens again when the oldest attempt that fills it leaves the window.
-    blocking = [
-        made_at
-        for key, limit in limits.items()
-        for made_at in newest_first.filter(key=key)[limit - 1 : limit]
-    ]
+    blocking: list[datetime] = []
+    for key, limit in limits.items():
+        blocking += newest_first.filter(key=key)[limit - 1 : limit]
     if blocking:
         refund(attempts)
         raise ThrottledError(max(blocking) + WINDOW - now)

@@ -1,4 +1,4 @@
-"""Who is asking, and what they may reach."""
+"""Authenticating a token, and limiting requests to its scopes and project."""
 
 import time
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        if not (token := _fetch(Token, digest=Token.digest_of(secret.strip()))):
+        if not (token := _fetch(Token, digest=Token.hash_of(secret.strip()))):
             raise AuthenticationFailed("The token is unknown or was revoked.")
         token.note_use()
         return AnonymousUser(), token
@@ -58,7 +58,7 @@ def token_of(request: Request) -> Token:
 
 def covered(request: Request, rows: QuerySet[M], project_field: str = "project") -> QuerySet[M]:
     """Narrow rows to the token's project."""
-    return rows.filter(**_reach(request, project_field))
+    return rows.filter(**_project_filter(request, project_field))
 
 
 def find(rows: QuerySet[M], what: str, **lookup: Any) -> M:
@@ -66,12 +66,12 @@ def find(rows: QuerySet[M], what: str, **lookup: Any) -> M:
         return rows.get(**lookup)
     except rows.model.DoesNotExist:  # type: ignore[attr-defined]
         (value,) = lookup.values()
-        raise _out_of_reach(what, value) from None
+        raise _not_found(what, value) from None
 
 
 def get_project(request: Request, slug: str) -> Project:
-    if not (project := _fetch(Project, slug=slug, **_reach(request, "id"))):
-        raise _out_of_reach("project", slug)
+    if not (project := _fetch(Project, slug=slug, **_project_filter(request, "id"))):
+        raise _not_found("project", slug)
     return project
 
 
@@ -88,7 +88,7 @@ def count_upload(token: Token) -> None:
         )
 
 
-def _reach(request: Request, project_field: str) -> dict[str, int]:
+def _project_filter(request: Request, project_field: str) -> dict[str, int]:
     """Return the condition that a token's project sets, which is none if it covers all."""
     project_id = token_of(request).project_id
     return {project_field: project_id} if project_id else {}
@@ -101,5 +101,5 @@ def _fetch(model: type[M], **columns: str | int) -> M | None:
     return next(iter(model._default_manager.raw(query, list(columns.values()))), None)
 
 
-def _out_of_reach(what: str, value: object) -> NotFound:
+def _not_found(what: str, value: object) -> NotFound:
     return NotFound(f"There is no {what} {value} that this token can reach.")

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from crashboard.search.filters import SearchError
 from ingest.issues.triage import TriageError
 from symbols.base.errors import EmptyError, TooLargeError
+from symbols.base.text import storable
 
 _STATUSES: dict[type[Exception], int] = {
     EmptyError: status.HTTP_400_BAD_REQUEST,
@@ -43,9 +44,4 @@ def _sentences(detail: Any, field: str = "") -> Iterator[str]:
         for item in detail:
             yield from _sentences(item, field)
     else:
-        yield _quotable(f"{field}: {detail}" if field else str(detail))
-
-
-def _quotable(text: str) -> str:
-    """A message may quote the input, and JSON cannot carry half a surrogate pair."""
-    return text.encode(errors="replace").decode()
+        yield storable(f"{field}: {detail}" if field else str(detail))

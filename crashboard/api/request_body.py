@@ -83,7 +83,8 @@ def _stream(request: Request, limit: int, too_large: Callable[[], Exception]) ->
     stream = request.META["wsgi.input"] if _is_chunked(request) else request
     size = 0
     for chunk in iter(partial(stream.read, CHUNK), b""):
-        if (size := size + len(chunk)) > limit:
+        size += len(chunk)
+        if size > limit:
             raise too_large()
         yield chunk
     if size < declared:

@@ -1,4 +1,4 @@
-"""`?wait=1`: holding an answer back until a worker has done the job."""
+"""`?wait=1`: delaying the answer until a worker has done the job."""
 
 import time
 
@@ -23,7 +23,7 @@ def is_asked_for(fields: QueryDict) -> bool:
 
 
 def wait_for(job: Job, seconds: float, *fields: str) -> None:
-    """Return when the job is done or the time is up, with its state and `fields` read anew."""
+    """Return when the job is done or the time is up, with its state and `fields` reloaded."""
     deadline = time.monotonic() + seconds
     pending = type(job)._default_manager.filter(pk=job.pk, status=Job.Status.PENDING)
     while pending.exists() and time.monotonic() < deadline:

@@ -67,7 +67,7 @@ def _drop_if_empty(present: list[tables.Table]) -> None:
         names = sorted(str(table._meta.verbose_name_plural) for table in used)
         raise CommandError(
             f"The database {connection.settings_dict['NAME']} is not empty: it holds "
-            f"{', '.join(names[:5])}{' and more' * (len(names) > 5)}. Nothing was changed. "
+            f"{', '.join(names[:5])}{' and more' if len(names) > 5 else ''}. Nothing was changed. "
             "Restore into a new CRASHBOARD_DATA or a new database, before its first start."
         )
     if present:

@@ -29,14 +29,13 @@ def field_names(table: Table) -> list[str]:
 
 
 def file_names(tables: Iterable[Table]) -> set[str]:
-    return {
-        name
-        for table in tables
-        for field in table._meta.concrete_fields
-        if isinstance(field, models.FileField)
-        for name in table._base_manager.values_list(field.attname, flat=True)
-        if name
-    }
+    names: set[str] = set()
+    for table in tables:
+        for field in table._meta.concrete_fields:
+            if isinstance(field, models.FileField):
+                stored = table._base_manager.values_list(field.attname, flat=True)
+                names.update(name for name in stored if name)
+    return names
 
 
 @contextmanager
@@ -60,7 +59,7 @@ def read(table: Table) -> Iterator[bytes]:
 
 
 def write(table: Table, names: list[str], lines: Iterable[bytes]) -> None:
-    """Insert rows as they are. `bulk_create` would set the fields that stamp a time anew."""
+    """Insert rows as they are. `bulk_create` would set the fields that stamp a time again."""
     database = connections[DEFAULT_DB_ALIAS]
     by_name = {field.attname: field for field in table._meta.concrete_fields}
     fields = [by_name[name] for name in names]
@@ -84,7 +83,8 @@ def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
     batch, size = [], 0
     for line in lines:
         batch.append(line)
-        if (size := size + len(line)) > BATCH_BYTES:
+        size += len(line)
+        if size > BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:
@@ -92,7 +92,7 @@ def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
 
 
 def _text(value: object) -> str:
-    """Spell a value as its field's `to_python` reads it."""
+    """Write a value as its field's `to_python` reads it."""
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return value.isoformat() if isinstance(value, date | time) else str(value)

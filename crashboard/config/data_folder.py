@@ -29,7 +29,7 @@ def secret_key(folder: Path) -> str:
     """Return the stored key, making one on the first start."""
     path = folder / SECRET_KEY
     if not path.exists():
-        # A link appears whole and never replaces, so processes that start together agree.
+        # A link is atomic and never replaces a file, so processes that start together agree.
         with _draft(folder, secrets.token_urlsafe(50)) as draft, suppress(FileExistsError):
             os.link(draft, path)
     return path.read_text().strip()
@@ -54,7 +54,7 @@ def remembered(folder: Path, name: str) -> str:
 
 @contextmanager
 def _draft(folder: Path, text: str) -> Iterator[Path]:
-    """Lend a file that only its owner can read, and whose text has reached the disk."""
+    """Provide a temporary file that only its owner can read, with its text synced to the disk."""
     descriptor, name = tempfile.mkstemp(dir=folder)
     try:
         with os.fdopen(descriptor, "w") as file:

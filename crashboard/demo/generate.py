@@ -1,4 +1,4 @@
-"""Playing the stories: crashes arrive, people triage, more crashes arrive."""
+"""Generating the demo from stories.toml, day by day: crashes arrive, and people triage."""
 
 import random
 import tomllib
@@ -42,19 +42,14 @@ def fill() -> Project:
         slug = f"generated-{slug}"
     project = Project.objects.create(slug=slug, name="Demo", is_demo=True)
     stories = tomllib.loads(files(__package__).joinpath("stories.toml").read_text())["story"]
-    now, chance = timezone.now(), random.Random(0)
+    now, rng = timezone.now(), random.Random(0)
     latest: dict[int, Upload] = {}
     for day in range(90, -1, -1):
         moment = now - timedelta(days=day)
         for number, story in enumerate(stories):
-            for crash in _occurrences(story, day, moment, chance):
-                latest[number] = _upload(project, story, crash, chance)
-        events = [
-            (number, event)
-            for number, story in enumerate(stories)
-            for event in story.get("events", ())
-            if event["day"] == day
-        ]
+            for crash in _occurrences(story, day, moment, rng):
+                latest[number] = _upload(project, story, crash, rng)
+        events = list(_events_on(day, stories))
         if events or day % 5 == 0:
             pipeline.process_pending(project.uploads.all())
             for number, event in events:
@@ -67,36 +62,45 @@ def fill() -> Project:
     return project
 
 
+def _events_on(day: int, stories: list[Story]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield what people do on a day, each event with the number of its story."""
+    for number, story in enumerate(stories):
+        for event in story.get("events", ()):
+            if event["day"] == day:
+                yield number, event
+
+
 def _occurrences(
-    story: Story, day: int, until: datetime, chance: random.Random
+    story: Story, day: int, until: datetime, rng: random.Random
 ) -> Iterator[Occurrence]:
     (first, last), (first_rate, last_rate) = story["days"], story["rate"]
     if not last <= day <= first:
         return
     rate = first_rate + (last_rate - first_rate) * (first - day) / (first - last)
-    systems = OS_VERSIONS[story["platform"]]
-    weights = [today + (then - today) * day / 90 for then, today in systems.values()]
+    os_versions = OS_VERSIONS[story["platform"]]
+    weights = [today + (then - today) * day / 90 for then, today in os_versions.values()]
     only = story.get("only", {})
     allowed = only.get("app_version", RELEASES)
     released = [v for v, age in RELEASES.items() if age > day and v in allowed][-3:]
-    for _ in range(int(rate * chance.uniform(0.5, 1.5) + chance.random())):
+    for _ in range(int(rate * rng.uniform(0.5, 1.5) + rng.random())):
         yield Occurrence(
-            at=until - timedelta(days=chance.random()),
-            pid=chance.randrange(2000, 32000),
-            os_version=only.get("os_version") or chance.choices(list(systems), weights)[0],
-            device=only.get("device") or chance.choice(DEVICES[story["platform"]]),
-            app_version=chance.choices(released, [1, 3, 6][-len(released) :])[0],
+            at=until - timedelta(days=rng.random()),
+            pid=rng.randrange(2000, 32000),
+            os_version=only.get("os_version") or rng.choices(list(os_versions), weights)[0],
+            device=only.get("device") or rng.choice(DEVICES[story["platform"]]),
+            app_version=rng.choices(released, [1, 3, 6][-len(released) :])[0],
         )
 
 
-def _upload(project: Project, story: Story, crash: Occurrence, chance: random.Random) -> Upload:
+def _upload(project: Project, story: Story, crash: Occurrence, rng: random.Random) -> Upload:
     write = tombstone if story["platform"] == "android" else apple_report
-    tags = [tag for tag, share in story.get("tags", {}).items() if chance.random() < share]
+    tags = [tag for tag, share in story.get("tags", {}).items() if rng.random() < share]
     metadata = Metadata(app_version=crash.app_version, tags=dict(tag.split(":") for tag in tags))
     data = write(story, crash).encode()
-    return receive_upload(project, [data], name="generated.txt", metadata=metadata, sender="demo")[
-        0
-    ]
+    upload, _ = receive_upload(
+        project, [data], name="generated.txt", metadata=metadata, sender="demo"
+    )
+    return upload
 
 
 def _act(issue: Issue, event: dict[str, Any]) -> None:

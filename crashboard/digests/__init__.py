@@ -1,1 +1,1 @@
-"""Subscriptions, and the mail that tells of new crashes."""
+"""Subscriptions, and the mail that reports new crashes."""

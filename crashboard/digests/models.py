@@ -20,7 +20,7 @@ def new_token() -> str:
 
 
 class Subscription(models.Model):
-    """An address that hears of a project's news."""
+    """An address that gets a project's digests."""
 
     class Every(models.TextChoices):
         HOURLY = "hourly"
@@ -121,7 +121,7 @@ class Digest(Job):
     subscription = models.ForeignKey(Subscription, models.CASCADE, related_name="digests")
     after = models.PositiveBigIntegerField()
     through = models.PositiveBigIntegerField()
-    #: Asked for on the settings page. It announces nothing: the next digest still tells its news.
+    #: Asked for on the settings page. It announces nothing: the next digest repeats its news.
     is_test = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=now)
     tried_at = models.DateTimeField(null=True, blank=True)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from crashboard.digests.mail.sections import collect
+from crashboard.digests.mail.sections import collect_sections
 from crashboard.digests.models import Digest, Subscription
 from ingest.models import Project
 from ingest.traces.refresh import is_up_to_date
@@ -66,7 +66,7 @@ def _schedule(project: Project, subscription_id: int) -> None:
             next_at=subscription.time_after(timezone.now()),
             held_since=None,
         )
-        if collect(project, digest.after, digest.through):
+        if collect_sections(project, digest.after, digest.through):
             _add(digest)
 
 

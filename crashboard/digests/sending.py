@@ -9,7 +9,6 @@ from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
 from django.conf import settings
 from django.core.mail import get_connection
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from crashboard.digests.mail.entries import one_line
@@ -48,7 +47,7 @@ def send(lease: Lease[Digest]) -> None:
         mail.connection = connection
         _deliver(lease, mail)
     finally:
-        # A server that took the mail and then hangs up rudely has still taken it.
+        # A server that took the mail and then drops the connection has still taken it.
         with suppress(OSError):
             connection.close()
 
@@ -67,7 +66,7 @@ def _deliver(lease: Lease[Digest], mail: DigestMail) -> None:
 
 
 def _reject(lease: Lease[Digest], detail: str) -> None:
-    """Give up on this mail, and hand its news back to the subscriber's next one."""
+    """Give up on this mail, and leave its news for the subscriber's next one."""
     logger.warning("%s", detail)
     with transaction.atomic():
         for digest in lease.still_held():
@@ -81,9 +80,7 @@ def _reject(lease: Lease[Digest], detail: str) -> None:
 def _postpone(lease: Lease[Digest], detail: str) -> None:
     """Try again later. An outage costs no attempt."""
     logger.warning("%s", detail)
-    lease.rows().update(
-        attempts=F("attempts") - 1, claim=None, detail=detail, due_at=_next_try(lease.jobs[0])
-    )
+    lease.release(detail=detail, due_at=_next_try(lease.jobs[0]))
 
 
 def _postpone_all(lease: Lease[Digest], detail: str) -> None:

@@ -113,7 +113,7 @@ def _edit(request: HttpRequest, subscription: Subscription) -> HttpResponse:
     )
     if form.is_valid():
         saved = form.save()
-        messages.success(request, f"Saved. {saved.email} hears of news {saved.schedule}.")
+        messages.success(request, f"Saved. {saved.email} gets a digest {saved.schedule}.")
         return _back_to(request, saved)
     context = {
         "project": project,

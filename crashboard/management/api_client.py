@@ -31,13 +31,11 @@ class Client:
         self._http.close()
 
     def has_builds(self, hashes: set[str], app_version: str) -> bool:
-        stored = {
-            file["sha256"]
-            for some in chunked(hashes, 40)
-            for build in self._request("GET", "builds/", {"sha256": some}).json()["results"]
-            if app_version in ("", *build["app_versions"])
-            for file in build["files"]
-        }
+        stored: set[str] = set()
+        for chunk in chunked(hashes, 40):
+            for build in self._request("GET", "builds/", {"sha256": chunk}).json()["results"]:
+                if not app_version or app_version in build["app_versions"]:
+                    stored.update(file["sha256"] for file in build["files"])
         return bool(hashes) and hashes <= stored
 
     def send(self, route: str, path: Path, fields: dict[str, Any]) -> httpx.Response:

@@ -32,11 +32,11 @@ def _lines(file: str, results: list[Result], detail: str | None) -> Iterator[tup
         crash = result.report
         yield f"{file}: {result.signature.title}", "bold"
         address = None if crash.fault_address is None else f"at {crash.fault_address:#x}"
-        system = _joined(" ", crash.os_name, crash.os_version, "beta" if crash.beta else None)
+        os_version = _joined(" ", crash.os_name, crash.os_version, "beta" if crash.beta else None)
         fault = _joined(" ", crash.exception, crash.signal, crash.code, address)
         place = "emulator" if crash.emulator else None
         yield (
-            f"  {_joined(', ', fault, system, crash.arch, crash.device, place, crash.process)}",
+            f"  {_joined(', ', fault, os_version, crash.arch, crash.device, place, crash.process)}",
             "",
         )
         for line in (*(crash.message or "").splitlines(), *crash.notes):

@@ -14,7 +14,7 @@ from ingest.models import Project
 class InstallationCommand(CrashboardCommand):
     """A command that needs the database, and so migrates it first."""
 
-    #: False for one that only tends stored data: on a new installation it would report success.
+    #: False for one that only works on stored data: on a new installation it would report success.
     may_create = True
 
     def execute(self, *args: Any, **options: Any) -> Any:

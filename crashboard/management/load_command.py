@@ -1,4 +1,4 @@
-"""What `import` and `upload` share: walking files, and telling what became of each."""
+"""What `import` and `upload` share: walking files, and reporting the outcome of each."""
 
 import os
 from argparse import ArgumentParser
@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -62,18 +63,21 @@ class LoadingCommand(CrashboardCommand):
             raise CommandError(error.messages[0]) from None
         totals, named, build_ids = Counter[str](), set(paths), set[str]()
         with progress_bar() as bar:
-            files = [file for path in paths for file in _files(path)]
-            kinds = {file: _is_builds(file) for file in bar.track(files, description="Looking")}
-            builds = [file for file in files if kinds[file]]
-            reports = [file for file in files if not kinds[file] and _may_be_report(file, named)]
+            files = list(chain.from_iterable(map(_files, paths)))
+            is_builds = {file: _is_builds(file) for file in bar.track(files, description="Looking")}
+            builds = [file for file in files if is_builds[file]]
+            reports = [
+                file for file in files if not is_builds[file] and _may_be_report(file, named)
+            ]
             # Builds go first, so that crashes are grouped by their names from the start.
             for file in bar.track([*builds, *reports], description="Loading"):
-                outcome = self.load(file, kinds[file], metadata)
-                self.tell(file, outcome)
+                outcome = self.load(file, is_builds[file], metadata)
+                self.print_problems(file, outcome)
                 totals.update(crashes=outcome.crashes, known=outcome.is_known)
                 build_ids.update(build["build_id"] for build in outcome.builds)
                 # A folder may hold other things, but a file that was named should count.
-                totals["refused"] += bool(outcome.refusal) and (file in named or kinds[file])
+                if outcome.refusal and (file in named or is_builds[file]):
+                    totals["refused"] += 1
         self.stdout.write(
             f"Loaded {plural(totals['crashes'], 'crash', 'crashes')} and "
             f"{plural(len(build_ids), 'build')}; {plural(totals['known'], 'file')} already there."
@@ -91,7 +95,7 @@ class LoadingCommand(CrashboardCommand):
         except OSError as error:
             return Outcome(refusal=f"{error.strerror}.")
 
-    def tell(self, file: Path, outcome: Outcome) -> None:
+    def print_problems(self, file: Path, outcome: Outcome) -> None:
         if outcome.refusal:
             self.stderr.write(escaped(f"{file}: {outcome.refusal}"))
         for member in outcome.skipped:

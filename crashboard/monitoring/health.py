@@ -1,4 +1,4 @@
-"""/healthz for a load balancer, and /metrics for Prometheus."""
+"""/healthz, for a load balancer or an uptime check."""
 
 import logging
 from collections.abc import Callable
@@ -7,13 +7,11 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
 from django.db import DatabaseError, InterfaceError
-from django.db.models import Min
 from django.http import HttpRequest, JsonResponse
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from crashboard.queues import QUEUES, JobQueue
+from crashboard.queues import QUEUES
 from crashboard.web.errors import RETRY_AFTER
 from ingest.models import Project
 from symbols.base import storage
@@ -36,7 +34,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
     }
     age = None
     if checks["database"] == "ok":
-        age = max(map(oldest_pending_seconds, QUEUES))
+        age = max(queue.oldest_pending_seconds() for queue in QUEUES)
         checks["jobs"] = "ok" if age <= settings.CRASHBOARD_MAX_PENDING_SECONDS else "stalled"
     is_healthy = set(checks.values()) == {"ok"}
     return JsonResponse(
@@ -44,12 +42,6 @@ def healthz(request: HttpRequest) -> JsonResponse:
         status=200 if is_healthy else 503,
         headers={} if is_healthy else RETRY_AFTER,
     )
-
-
-def oldest_pending_seconds(lane: JobQueue) -> int:
-    """Return how long the longest-waiting job has been due. A job in hand is not waiting."""
-    oldest = lane.jobs.filter(due_at__isnull=False).aggregate(due=Min("due_at"))["due"]
-    return max(0, int((timezone.now() - oldest).total_seconds())) if oldest else 0
 
 
 def _probe_storage() -> None:

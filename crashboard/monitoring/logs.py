@@ -6,12 +6,13 @@ import traceback
 from collections.abc import Iterator
 from typing import Any
 
-from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.template import TemplateDoesNotExist
 
-#: These speak only of code and settings. Any other error may quote the value that it choked on.
+from symbols.base.errors import is_outage
+
+#: These mention only code and settings. Any other error may quote the value that caused it.
 _HARMLESS = (AttributeError, ImportError, ImproperlyConfigured, NameError, TemplateDoesNotExist)
 _BROKER_PACKAGES = {"amqp", "kombu", "redis"}
 REPEAT_SECONDS = 60
@@ -82,10 +83,6 @@ def _described(error: BaseException) -> str:
 def _is_outage(error: BaseException) -> bool:
     if _package(error) in _BROKER_PACKAGES:
         return True
-    if not apps.ready:
-        return False
-    from symbols.base.errors import is_outage  # Logging is set up before models can be imported.
-
     return is_outage(error)
 
 

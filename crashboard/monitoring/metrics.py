@@ -14,7 +14,6 @@ from rest_framework.request import Request
 from crashboard.accounts.models import Scope
 from crashboard.api.access import token_of
 from crashboard.api.views.base import View
-from crashboard.monitoring.health import oldest_pending_seconds
 from crashboard.queues import QUEUES
 from ingest.models import Issue
 from symbols.base.jobs import Job
@@ -28,12 +27,14 @@ class Gauges(Collector):
         ages = GaugeMetricFamily(
             "crashboard_oldest_pending_seconds", "Longest wait for a worker.", labels=["queue"]
         )
-        for lane in QUEUES:
-            jobs.add_metric([lane.name, "pending"], lane.jobs.filter(due_at__isnull=False).count())
+        for queue in QUEUES:
             jobs.add_metric(
-                [lane.name, "failed"], lane.jobs.filter(status=Job.Status.FAILED).count()
+                [queue.name, "pending"], queue.jobs.filter(due_at__isnull=False).count()
             )
-            ages.add_metric([lane.name], oldest_pending_seconds(lane))
+            jobs.add_metric(
+                [queue.name, "failed"], queue.jobs.filter(status=Job.Status.FAILED).count()
+            )
+            ages.add_metric([queue.name], queue.oldest_pending_seconds())
         labels = ["project", "status"]
         issues = GaugeMetricFamily("crashboard_issues", "Issues.", labels=labels)
         crashes = GaugeMetricFamily("crashboard_crashes", "Crashes counted.", labels=labels)

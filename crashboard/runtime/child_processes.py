@@ -1,4 +1,4 @@
-"""Ending what a process started, also in a session of its own, as the indexer has."""
+"""Stopping a process's children, including those in a session of their own, like the indexer."""
 
 import ctypes
 import sys

@@ -1,8 +1,10 @@
+"""Tuning the garbage collector of long-running processes."""
+
 import gc
 
 
 def reduce_collections() -> None:
-    """Call this once a process has started: what it has loaded by then stays for good.
+    """Call this once a process has started: what it has loaded by then is never freed.
 
     Reading crashes makes many short-lived objects, each few hundred of which would start a
     collection, and some of those would walk all of Django.

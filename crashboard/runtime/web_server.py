@@ -32,7 +32,7 @@ def run_web(host: str, port: int, processes: int = 1) -> None:
 
 
 def check_address(host: str, port: int) -> None:
-    """Raise OSError if the address is taken. Granian would share the port without a word."""
+    """Raise OSError if the address is taken. Granian would share the port silently."""
     family, address = _look_up(host)
     socket.create_server((address, port), family=family).close()
 

@@ -19,7 +19,7 @@ from symbols.base import jobs
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 2
-#: How long a job in hand may take to finish when the worker is told to stop.
+#: How long a running job may take to finish when the worker is told to stop.
 GRACE_SECONDS = 2
 #: A message that waits longer than this has been sent again since.
 MESSAGE_SECONDS = 10
@@ -40,13 +40,13 @@ def run_worker(*, pool: str, crash_slots: int = 1, with_scheduler: bool = False)
     signals.worker_process_init.connect(_prepare_pool_process)
     for number in (signal.SIGINT, signal.SIGTERM):
         # The handler holds up Celery's loop, which would replace the pool's processes as they go.
-        signal.signal(number, lambda *_: _start_leaving().join())
+        signal.signal(number, lambda *_: _start_shutdown().join())
     # `app.Worker` would add banners, and a shutdown that waits for the longest job.
     app.WorkController(
         pool_cls=pool,
-        # A place for each slot of each lane, and one for the periodic tasks.
-        concurrency=sum(slots(lane.task) for lane in QUEUES) + 1,
-        queues=[app.conf.task_default_queue, *(lane.name for lane in QUEUES)],
+        # A place for each slot of each queue, and one for the periodic tasks.
+        concurrency=sum(slots(queue.task) for queue in QUEUES) + 1,
+        queues=[app.conf.task_default_queue, *(queue.name for queue in QUEUES)],
         ready_callback=start_threads,
         without_gossip=True,
         without_heartbeat=True,
@@ -65,25 +65,25 @@ def watch() -> None:
     Nothing else has to reach the broker, so uploads are accepted while it is down, and a lost
     message is simply sent again.
     """
-    looked_at = dict.fromkeys(QUEUES, 0.0)
+    polled_at = dict.fromkeys(QUEUES, 0.0)
     while True:
-        time.sleep(min(lane.interval for lane in QUEUES))
+        time.sleep(min(queue.interval for queue in QUEUES))
         try:
-            for lane in QUEUES:
-                if time.monotonic() - looked_at[lane] >= lane.interval:
-                    looked_at[lane] = time.monotonic()
-                    _wake(lane)
+            for queue in QUEUES:
+                if time.monotonic() - polled_at[queue] >= queue.interval:
+                    polled_at[queue] = time.monotonic()
+                    _wake(queue)
         except Exception as error:
             logger.warning("Cannot hand out work, trying again: %s", error)
             connection.close()
             time.sleep(RETRY_SECONDS)
 
 
-def _wake(lane: JobQueue) -> None:
-    with locks.free_slot(lane.task, slots(lane.task)) as is_free:
+def _wake(queue: JobQueue) -> None:
+    with locks.free_slot(queue.task, slots(queue.task)) as is_free:
         pass
-    if is_free and jobs.due(lane.jobs).exists():
-        app.send_task(lane.task, expires=MESSAGE_SECONDS, ignore_result=True)
+    if is_free and jobs.due(queue.jobs).exists():
+        app.send_task(queue.task, expires=MESSAGE_SECONDS, ignore_result=True)
 
 
 def _keep_django_logging(**_: Any) -> None:
@@ -92,22 +92,22 @@ def _keep_django_logging(**_: Any) -> None:
 
 def _prepare_pool_process(**_: Any) -> None:
     # Here the handler interrupts the job itself, which must go on to finish.
-    signal.signal(signal.SIGTERM, lambda *_: _start_leaving())
+    signal.signal(signal.SIGTERM, lambda *_: _start_shutdown())
 
 
-def _start_leaving() -> threading.Thread:
-    thread = threading.Thread(target=_leave, name="leaving")
+def _start_shutdown() -> threading.Thread:
+    thread = threading.Thread(target=_shut_down, name="shutdown")
     thread.start()
     return thread
 
 
-def _leave() -> None:
-    """Hand back unfinished jobs, end the pool's processes or the indexer, and exit."""
+def _shut_down() -> None:
+    """Release unfinished jobs, end the pool's processes or the indexer, and exit."""
     try:
-        # A database that does not answer must not keep us.
-        handing_back = threading.Thread(target=jobs.stop, args=[GRACE_SECONDS])
-        handing_back.start()
-        handing_back.join(GRACE_SECONDS + 1)
+        # A database that does not answer must not block the exit.
+        releasing = threading.Thread(target=jobs.stop, args=[GRACE_SECONDS])
+        releasing.start()
+        releasing.join(GRACE_SECONDS + 1)
         child_processes.end_children(GRACE_SECONDS + 2)
     finally:
         os._exit(0)

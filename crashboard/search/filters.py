@@ -38,13 +38,13 @@ def new_since() -> datetime:
     return timezone.now() - NEW_FOR
 
 
-def text(asker: SearchContext, value: str) -> Q:
+def text(context: SearchContext, value: str) -> Q:
     traces = Trace.objects.filter(signature__issue=OuterRef("pk"))
     found = Q(title__icontains=value) | Q(signal__iexact=value)
     found |= Q(Exists(traces.filter(search_text__contains=value.lower())))
-    short_id = rf"(?:#|{re.escape(asker.project.slug)}-)(?P<number>[0-9]{{1,9}})"
+    short_id = rf"(?:#|{re.escape(context.project.slug)}-)(?P<number>[0-9]{{1,9}})"
     if match := re.fullmatch(short_id, value, re.IGNORECASE):
-        named = asker.project.issues.filter(number=match["number"]).first()
+        named = context.project.issues.filter(number=match["number"]).first()
         found |= Q(pk=named.survivor().pk) if named else Q()
     return found
 
@@ -60,32 +60,32 @@ def _has(model: type[IssueFacet | IssueOs | Filing | Signature], *where: Q, **eq
     return Q(Exists(model.objects.filter(*where, issue=OuterRef("pk"), **equal)))
 
 
-def _facet(key: str, asker: SearchContext, value: str) -> Q:
+def _facet(key: str, context: SearchContext, value: str) -> Q:
     wanted = _like("value", value)
     if key == "tag" and ":" not in value:
         wanted |= Q(value__istartswith=f"{value}:")
-    # The project's few rows settle the spelling, so that the issues' many are read by index.
-    spellings = asker.project.facets.filter(wanted, key=key).values("value")
-    return Q(pk__in=IssueFacet.objects.filter(key=key, value__in=spellings).values("issue"))
+    # Match among the project's few values first, so that the issues' many rows are read by index.
+    values = context.project.facets.filter(wanted, key=key).values("value")
+    return Q(pk__in=IssueFacet.objects.filter(key=key, value__in=values).values("issue"))
 
 
-def _on_system(asker: SearchContext, value: str, **more: object) -> Q:
+def _on_os_version(context: SearchContext, value: str, **more: object) -> Q:
     match = _OS_VERSION.fullmatch(value)
     assert match  # Every part is optional.
     name, beta = OS_NAMES.get((match["name"] or "").lower(), ""), bool(match["beta"])
     version, is_exact = match["version"], bool(match["exactly"])
-    systems = asker.project.systems.filter(
-        os_version__in=_versions(asker.project, version, is_exact), **more
+    os_versions = context.project.systems.filter(
+        os_version__in=_versions(context.project, version, is_exact), **more
     )
     if name or (is_exact and version.lower() == "unknown"):
-        systems = systems.filter(os_name=name)
+        os_versions = os_versions.filter(os_name=name)
     if beta or is_exact:
-        systems = systems.filter(beta=beta)
-    return Q(pk__in=systems.values("issue"))
+        os_versions = os_versions.filter(beta=beta)
+    return Q(pk__in=os_versions.values("issue"))
 
 
 def _versions(project: Project, version: str, is_exact: bool) -> set[str]:
-    """Spell out the versions that are meant, so that the issues' rows are read by index."""
+    """List the exact versions that match, so that the issues' rows are read by index."""
     if version.lower() == "unknown":
         return {""}
     if is_exact:
@@ -95,22 +95,22 @@ def _versions(project: Project, version: str, is_exact: bool) -> set[str]:
     return set(days.values_list("os_version", flat=True).distinct())
 
 
-def _module(asker: SearchContext, value: str) -> Q:
+def _module(context: SearchContext, value: str) -> Q:
     modules = TraceModule.objects.filter(trace__signature__issue=OuterRef("pk"))
     return Q(Exists(modules.filter(_like("name", value))))
 
 
-def _assignee(asker: SearchContext, value: str) -> Q:
+def _assignee(context: SearchContext, value: str) -> Q:
     if value.lower() == "none":
         return Q(assignee=None)
     if value.lower() != "me":
         return _like("assignee__username", value)
-    if not asker.user:
+    if not context.user:
         raise SearchError("assignee:me needs a signed-in user. Give a user name instead.")
-    return Q(assignee=asker.user)
+    return Q(assignee=context.user)
 
 
-def _upstream(asker: SearchContext, value: str) -> Q:
+def _upstream(context: SearchContext, value: str) -> Q:
     choices = {state: _has(Filing, state=state) for state in Filing.State.values}
     choices |= {"any": _has(Filing), "none": ~_has(Filing)}
     if value.lower() not in choices:
@@ -118,8 +118,8 @@ def _upstream(asker: SearchContext, value: str) -> Q:
     return choices[value.lower()]
 
 
-def _past_fix(asker: SearchContext) -> Q:
-    filed = asker.project.issues.filter(
+def _past_fix(context: SearchContext) -> Q:
+    filed = context.project.issues.filter(
         pk__in=Filing.objects.exclude(fixed_in_version="").values("issue")
     )
     return Q(pk__in=filings.past_fix_ids(filed.only("project")))
@@ -145,17 +145,17 @@ _STATES: dict[str, Callable[[SearchContext], Q]] = {
 }
 
 
-def _state(asker: SearchContext, value: str) -> Q:
+def _state(context: SearchContext, value: str) -> Q:
     if value.lower() not in _STATES:
         raise SearchError(f"is: takes {', '.join(_STATES)}; not “{value}”.")
-    return _STATES[value.lower()](asker)
+    return _STATES[value.lower()](context)
 
 
 FILTERS: dict[str, Callable[[SearchContext, str], Q]] = {
     "is": _state,
     "os": partial(_facet, "os"),
-    "os_version": _on_system,
-    "first_on": partial(_on_system, is_first=True),
+    "os_version": _on_os_version,
+    "first_on": partial(_on_os_version, is_first=True),
     "app_version": partial(_facet, "app_version"),
     "device": partial(_facet, "device"),
     "arch": partial(_facet, "arch"),

@@ -42,14 +42,14 @@ def parse_query(query: str) -> list[Term]:
 
 
 def matching_issues(
-    project: Project, wanted: list[Term], user: User | None = None
+    project: Project, query: list[Term], user: User | None = None
 ) -> QuerySet[Issue]:
-    """Every term must hold, but terms that offer values for the same thing are alternatives."""
-    asker = SearchContext(project, user)
+    """Combine the terms with AND, except that several values for one filter are joined by OR."""
+    context = SearchContext(project, user)
     conditions: dict[object, Q] = defaultdict(Q)
-    for term in wanted:
-        condition = FILTERS.get(term.key, filters.text)(asker, term.value)
-        conditions[_subject(term)] |= ~condition if term.negated else condition
+    for term in query:
+        condition = FILTERS.get(term.key, filters.text)(context, term.value)
+        conditions[_or_group(term)] |= ~condition if term.negated else condition
     # The related manager hands every issue its project, which `short_id` needs.
     return project.issues.live().filter(*conditions.values())
 
@@ -68,7 +68,7 @@ def status_of(term: Term) -> str | None:
     return value if is_status else None
 
 
-def _subject(term: Term) -> object:
+def _or_group(term: Term) -> object:
     if status_of(term):
         return "status"
     if term.negated or term.key in {"", "is"}:

@@ -23,7 +23,8 @@ class Term(NamedTuple):
         pattern = r'[^\s":][^\s"]*' if self.key else r'\w(?:[^\s":]|::)*'
         doubled = self.value.replace('"', '""')
         value = self.value if re.fullmatch(pattern, self.value) else f'"{doubled}"'
-        return "-" * self.negated + (f"{self.key}:{value}" if self.key else value)
+        text = f"{self.key}:{value}" if self.key else value
+        return f"-{text}" if self.negated else text
 
 
 def parse(query: str, keys: Collection[str]) -> list[Term]:

@@ -1,4 +1,4 @@
-"""OS versions as pages name, order, colour and filter by them."""
+"""OS versions as pages name, order and filter by them."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,6 +8,24 @@ from django.db.models import Q
 
 from ingest.models import Environment
 from ingest.versions import VersionKey, version_key
+
+
+class OsOrder(NamedTuple):
+    """Sorts by OS, with unknown versions and then unknown OSes last."""
+
+    lacks_version: bool
+    lacks_name: bool
+    name: str
+
+
+class OsVersionOrder(NamedTuple):
+    """Sorts by OS and then by number, with a beta before its release."""
+
+    os: OsOrder
+    number: VersionKey
+    #: Keeps "14" and "14.0" in a fixed order.
+    text: str
+    is_release: bool
 
 
 class OsVersion(NamedTuple):
@@ -25,7 +43,7 @@ class OsVersion(NamedTuple):
 
     @classmethod
     def from_params(cls, params: Mapping[str, str]) -> "OsVersion | None":
-        """Undo `params`."""
+        """The inverse of `params`."""
         if "os" not in params:
             return None
         if "major" in params:
@@ -36,12 +54,21 @@ class OsVersion(NamedTuple):
     def params(self) -> str:
         if self.is_major:
             return urlencode({"os": self.name, "major": self.version})
-        return urlencode({"os": self.name, "version": self.version}) + "&beta=1" * self.beta
+        params = {"os": self.name, "version": self.version}
+        if self.beta:
+            params["beta"] = "1"
+        return urlencode(params)
 
     @property
     def label(self) -> str:
         version = self.version or ("unknown" if self.name else "Unknown")
-        return f"{self.name} {version}".strip() + " beta" * self.beta
+        label = f"{self.name} {version}".strip()
+        return f"{label} beta" if self.beta else label
+
+    @property
+    def number_label(self) -> str:
+        """The version without the OS's name, such as "26.4 beta"."""
+        return f"{self.version} beta" if self.beta and self.version else self.version
 
     @property
     def search_value(self) -> str:
@@ -52,10 +79,9 @@ class OsVersion(NamedTuple):
         return OsVersion(self.name, self.version.partition(".")[0], is_major=True)
 
     @property
-    def order(self) -> tuple[bool, bool, str, VersionKey, str, bool]:
-        """By OS and then by number, a beta before its release, and the unknown last."""
-        number = version_key(self.version)
-        return not self.version, not self.name, self.name, number, self.version, not self.beta
+    def order(self) -> OsVersionOrder:
+        os = OsOrder(lacks_version=not self.version, lacks_name=not self.name, name=self.name)
+        return OsVersionOrder(os, version_key(self.version), self.version, is_release=not self.beta)
 
     def matches(self, prefix: str = "") -> Q:
         """Select the rows of this version. `prefix` leads to their OS columns."""

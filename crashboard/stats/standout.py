@@ -1,4 +1,4 @@
-"""What an issue has more of than the project's other crashes. docs/dashboard.md has the method.
+"""The facets that are overrepresented in an issue. docs/dashboard.md has the method.
 
 These are shares of crashes. Crashboard does not know how many people use each device.
 """
@@ -12,10 +12,10 @@ from ingest.facts import OS_NAMES
 
 MIN_CRASHES = 5
 MIN_OTHERS = 20
-#: A claim needs this much more of a share, and this many times the odds.
+#: An excess needs this much more of a share, and this many times the odds.
 MIN_GAP = 0.10
 MIN_ODDS = 2
-#: The chance of any claim about an issue that is like the rest.
+#: The chance of any excess about an issue that is like the rest.
 FALSE_ALARMS = 0.01
 MAX_EXCESSES = 6
 
@@ -31,6 +31,8 @@ class Sample:
 
 @dataclass(frozen=True)
 class Excess:
+    """A facet's share of the issue's crashes, beside its share of the others."""
+
     key: str
     value: str
     count: int
@@ -51,41 +53,45 @@ class Excess:
         """The OS whose crashes an OS version is compared within."""
         return _pool((self.key, self.value))[1]
 
-    def holds(self, threshold: float) -> bool:
-        """Tell whether there is enough to go on, the gap is wide, and chance is below this."""
+    def is_significant(self, threshold: float) -> bool:
+        """Tell whether the samples are large enough, the gap is wide, and p is below this."""
         if self.count < MIN_CRASHES or self.other_total < MIN_OTHERS:
             return False
         odds = self.count * (self.other_total - self.other_count)
         other_odds = self.other_count * (self.total - self.count)
         is_wide = self.share - self.other_share >= MIN_GAP and odds >= MIN_ODDS * other_odds
-        return is_wide and self.chance < threshold
+        return is_wide and self.p_value < threshold
 
     @property
-    def chance(self) -> float:
+    def p_value(self) -> float:
         """Fisher's exact test, one-sided: how often a random draw would hold as many or more."""
         everything, marked = self.total + self.other_total, self.count + self.other_count
         draws = _log_choose(everything, self.total)
-        chance = 0.0
+        probability = 0.0
         for hits in range(self.count, min(self.total, marked) + 1):
             ways = _log_choose(marked, hits) + _log_choose(everything - marked, self.total - hits)
             term = exp(ways - draws)
-            chance += term
-            if term <= chance * 1e-9:
+            probability += term
+            if term <= probability * 1e-9:
                 break
-        return chance
+        return probability
 
 
 def find(issue: Sample, project: Sample, tests: int | None = None) -> list[Excess]:
-    """Return the claims that hold, widest gap first. `project` includes the issue's crashes.
+    """Return the significant excesses, widest gap first. `project` includes the issue's crashes.
 
     `tests` is how many facets the project has, if `project` does not list them all.
     """
     threshold = FALSE_ALARMS / max(tests or len(project.counts), 1)
-    claims = [claim for claim in _candidates(issue, project) if claim.holds(threshold)]
-    dilution = min((c.other_share / c.share for c in claims if c.key == "os"), default=1)
-    claims = [claim for claim in claims if _beyond_os(claim, dilution).holds(threshold)]
-    claims.sort(key=lambda claim: (claim.other_share - claim.share, claim.key, claim.value))
-    return claims[:MAX_EXCESSES]
+    excesses = [
+        excess for excess in _candidates(issue, project) if excess.is_significant(threshold)
+    ]
+    dilution = min((c.other_share / c.share for c in excesses if c.key == "os"), default=1)
+    excesses = [
+        excess for excess in excesses if _beyond_os(excess, dilution).is_significant(threshold)
+    ]
+    excesses.sort(key=lambda excess: (excess.other_share - excess.share, excess.key, excess.value))
+    return excesses[:MAX_EXCESSES]
 
 
 def is_comparable(issue: Sample, project: Sample) -> bool:
@@ -104,15 +110,17 @@ def _candidates(issue: Sample, project: Sample) -> Iterator[Excess]:
             yield Excess(*facet, count, ours[pool], other_count, others)
 
 
-def _beyond_os(claim: Excess, dilution: float) -> Excess:
+def _beyond_os(excess: Excess, dilution: float) -> Excess:
     """Recount as if the others' crashes with this facet were all on the OS that stands out.
 
     Otherwise every Android phone would stand out in an Android issue, only because many of the
     project's other crashes are on iOS.
     """
-    if claim.key in {"os", "os_version"}:
-        return claim
-    return replace(claim, other_total=max(round(claim.other_total * dilution), claim.other_count))
+    if excess.key in {"os", "os_version"}:
+        return excess
+    return replace(
+        excess, other_total=max(round(excess.other_total * dilution), excess.other_count)
+    )
 
 
 def _pool(facet: Facet) -> tuple[str, str]:

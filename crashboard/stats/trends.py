@@ -16,20 +16,20 @@ Days = QuerySet[IssueDay] | QuerySet[ProjectDay]
 
 @dataclass(frozen=True)
 class Series:
-    system: OsVersion
+    os: OsVersion
     counts: list[int]
 
     @property
     def os_name(self) -> str | None:
-        return self.system.name or None
+        return self.os.name or None
 
     @property
     def os_version(self) -> str | None:
-        return self.system.version or None
+        return self.os.version or None
 
     @property
     def beta(self) -> bool:
-        return self.system.beta
+        return self.os.beta
 
     @property
     def total(self) -> int:
@@ -51,14 +51,12 @@ class Trend:
         """Add up the versions of each major one, which is a beta only if they all are."""
         parts = defaultdict(list)
         for series in self.series:
-            parts[series.system.major].append(series)
-        merged = [
-            Series(
-                major._replace(beta=all(series.beta for series in own)),
-                [sum(day) for day in zip(*(series.counts for series in own), strict=True)],
-            )
-            for major, own in parts.items()
-        ]
+            parts[series.os.major].append(series)
+        merged = []
+        for major, own in parts.items():
+            is_beta = all(series.beta for series in own)
+            by_day = zip(*(series.counts for series in own), strict=True)
+            merged.append(Series(major._replace(beta=is_beta), [sum(day) for day in by_day]))
         return Trend(self.days, merged)
 
 
@@ -83,12 +81,12 @@ def _trend(rollup: Days, days: int | None, exact: bool) -> Trend:
     within = rollup.filter(day__range=(first, last), count__gt=0)
     rows = list(within.values_list("day", "os_name", "os_version", "beta", "count"))
     if days is None:
-        first = min((row[0] for row in rows), default=last)
+        first = min((day for day, *_ in rows), default=last)
     length = (last - first).days + 1
     counts: dict[tuple[str, str, bool], list[int]] = defaultdict(lambda: [0] * length)
     for day, name, version, beta, count in rows:
         counts[name, version, beta][(day - first).days] = count
     series = [Series(OsVersion(*key), own) for key, own in counts.items()]
-    series.sort(key=lambda each: each.system.order)
+    series.sort(key=lambda each: each.os.order)
     trend = Trend([first + timedelta(offset) for offset in range(length)], series)
     return trend if exact else trend.by_major()

@@ -1,4 +1,4 @@
-"""A stored issue's owners, report and filings. Pages, the API and digests share these."""
+"""Recording the reports that were filed upstream, and spotting crashes after their fix."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from ingest.versions import version_key
 class PastFix:
     filing: Filing
     #: The OS versions that crash although they should have the fix, oldest first.
-    systems: list[IssueOs]
+    os_versions: list[IssueOs]
 
 
 def past_fix(issue: Issue) -> list[PastFix]:
@@ -25,7 +25,8 @@ def past_fix(issue: Issue) -> list[PastFix]:
 
 
 def past_fix_ids(issues: Iterable[Issue]) -> set[int]:
-    return {found.filing.issue_id for found in _past_fixes([issue.pk for issue in issues])}
+    issue_ids = [issue.pk for issue in issues]
+    return {found.filing.issue_id for found in _past_fixes(issue_ids)}
 
 
 @transaction.atomic
@@ -61,10 +62,10 @@ def carry_over(source: Issue, target: Issue, **_: object) -> None:
 def _past_fixes(issue_ids: Sequence[int]) -> list[PastFix]:
     filings = Filing.objects.filter(issue__in=issue_ids).exclude(fixed_in_version="")
     rows = IssueOs.objects.filter(issue__in=[filing.issue_id for filing in filings], count__gt=0)
-    systems = sorted(rows, key=lambda system: version_key(system.os_version))
+    os_versions = sorted(rows, key=lambda os_version: version_key(os_version.os_version))
     found = []
     for filing in filings:
-        own = (system for system in systems if system.issue_id == filing.issue_id)
+        own = (os_version for os_version in os_versions if os_version.issue_id == filing.issue_id)
         if late := [s for s in own if filing.covers(s.os_name, s.os_version, s.beta)]:
             found.append(PastFix(filing, late))
     return found

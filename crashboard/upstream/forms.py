@@ -17,8 +17,8 @@ class FilingForm(forms.ModelForm[Filing]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        systems = self.fields["fixed_in_os"].widget
-        systems.choices = [(name, name or "The issue's own") for name, _ in systems.choices]
+        select = self.fields["fixed_in_os"].widget
+        select.choices = [(name, name or "The issue's own") for name, _ in select.choices]
 
 
 class LibraryForm(forms.ModelForm[Library]):

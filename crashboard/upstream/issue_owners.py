@@ -37,13 +37,13 @@ def first_owners(issues: Iterable[Issue]) -> dict[int, Owner]:
 
 
 def answer(issue: Issue) -> Answer:
-    systems = issue.systems.filter(count__gt=0).order_by("-count", "os_name", "os_version")
+    os_versions = issue.systems.filter(count__gt=0).order_by("-count", "os_name", "os_version")
     devices = issue.facets.filter(key="device", count__gt=0).order_by("-count", "value")
     report = Report(
         crash=_example(issue),
         issue_title=issue.title,
         count=issue.count,
-        systems=[(_os_label(system), system.count) for system in systems],
+        os_versions=[(_os_label(os_version), os_version.count) for os_version in os_versions],
         devices=list(devices.values_list("value", "count")),
     )
     return Answer(
@@ -86,6 +86,6 @@ def _example(issue: Issue) -> Crash:
     return issue.trace.resolved if issue.trace else Crash("", Addressing.LOADED)
 
 
-def _os_label(system: IssueOs) -> str:
-    label = f"{system.os_name} {system.os_version or '(version unknown)'}".strip()
-    return f"{label} beta" if system.beta else label
+def _os_label(os_version: IssueOs) -> str:
+    label = f"{os_version.os_name} {os_version.os_version or '(version unknown)'}".strip()
+    return f"{label} beta" if os_version.beta else label

@@ -36,7 +36,9 @@ class OwnerRule:
 
 
 def _load(entry: dict[str, Any]) -> OwnerRule:
-    classes = [f"{start}{c}*" for start in entry.get("class_prefixes", ()) for c in ascii_uppercase]
+    classes = []
+    for prefix in entry.get("class_prefixes", ()):
+        classes += [f"{prefix}{letter}*" for letter in ascii_uppercase]
     tracker = None
     if data := entry.get("tracker"):
         converted = {

@@ -13,8 +13,6 @@ from ingest.grouping import Rules, is_system, short_name
 from ingest.grouping.calls import Call, after_handlers, calls_of
 from ingest.grouping.rules import Role
 
-__all__ = ["Kind", "Owner", "OwnerRule", "chain"]
-
 MAX_OWNERS = 8
 APP = "Your app"
 
@@ -41,7 +39,7 @@ class Owner:
 def chain(
     crash: Crash, libraries: Sequence[OwnerRule] = (), own_tracker: Tracker | None = None
 ) -> list[Owner]:
-    """Return who should hear of the crash, best first. `libraries` beat the built-in ones."""
+    """Return who should get a report, best first. `libraries` override the built-in ones."""
     advice = "" if own_tracker else "Set the project's own tracker in its settings to file there."
     app = OwnerRule(APP, tracker=own_tracker, kind=Kind.APP, advice=advice)
     owned: dict[OwnerRule, list[Call]] = {}
@@ -66,7 +64,7 @@ def chain(
 def _attribute(
     crash: Crash, own: Sequence[OwnerRule], app: OwnerRule
 ) -> Iterator[tuple[OwnerRule, Call]]:
-    """Yield each call that somebody answers for, with its owner."""
+    """Yield each call that has an owner, with its owner."""
     calls = _accountable_calls(crash)
     # Symbols come first, because one file often holds several projects.
     by_symbol = [_by_symbol(call, own, crash.platform) for call in calls]
@@ -139,9 +137,9 @@ def _function(call: Call) -> str | None:
 
 
 def _owner(library: OwnerRule, calls: Sequence[Call], is_top: bool) -> Owner:
-    # A name that the library claims is better evidence, and a better search, than any other.
-    claimed = (call for call in calls if not is_top and _function(call) in library.symbols)
-    call = next(claimed, None) or next((call for call in calls if call.name), calls[0])
+    # A name that the library's patterns match is the best evidence, and the best search.
+    matching = (call for call in calls if not is_top and _function(call) in library.symbols)
+    call = next(matching, None) or next((call for call in calls if call.name), calls[0])
     whose = "the app's own code" if library.kind is Kind.APP else "its code"
     where = " in ".join(filter(None, [_function(call), call.frame.module])) or "unnamed code"
     return Owner(

@@ -1,3 +1,5 @@
+"""Sending uploaded files back."""
+
 from typing import IO
 
 from django.http import FileResponse
@@ -6,7 +8,7 @@ from symbols.base.text import printable
 
 
 def attachment(content: IO[bytes], name: str) -> FileResponse:
-    """Send a stranger's bytes so that a browser saves them, and never renders or runs them."""
+    """Send untrusted bytes so that a browser saves them, and never renders or runs them."""
     name = printable(name).replace("/", "_").replace("\\", "_")
     response = FileResponse(
         content,

@@ -1,4 +1,4 @@
-"""The last word on a request that failed: JSON for the API, a page for people."""
+"""Error responses: JSON for the API, a page for people."""
 
 import sys
 

@@ -1,3 +1,5 @@
+"""The content security policy, the API's shortcut, and the sign-in requirement."""
+
 from collections.abc import Callable
 from typing import Any
 

@@ -31,7 +31,7 @@ BUGSNAG_IMAGE_FRAME = re.compile(r"(?P<place>[\w/][^\s:]*+)[ :](?P<name>\S.*)")
 JAVA_STYLE_FRAME = re.compile(
     r"at (?P<name>.+)\((?P<place>(?:[A-Z]:)?[^():]++):(?P<number>\d{1,19}+)\)$"
 )
-# draw(int) at ??:?     draw(int) at /src/renderer.cpp:62       as addr2line spells a frame
+# draw(int) at ??:?     draw(int) at /src/renderer.cpp:62       as addr2line prints a frame
 ADDR2LINE_FRAME = re.compile(r"(?P<name>\S.*) at (?P<place>[^\s:]++):(?:\?|(?P<line>\d{1,9}))$")
 # at (Missing)()     at abort()       from Crashlytics for Android, before 2021
 PLACELESS_FRAME = re.compile(r"at (?P<name>.+)\(\)$")

@@ -1,4 +1,4 @@
-"""Deleting a crash, an issue or a project for good, and taking it out of the counts."""
+"""Deleting a crash, an issue or a project permanently, and taking it out of the counts."""
 
 from collections import defaultdict
 from dataclasses import replace

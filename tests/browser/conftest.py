@@ -48,7 +48,20 @@ def anonymous_page(browser, server, console_errors):
 
 @pytest.fixture
 def page(anonymous_page, server):
-    """A page that is signed in as the admin."""
+    """A page that is signed in as the admin, with the session that tests share."""
+    anonymous_page.context.add_cookies(
+        [
+            {"name": name, "value": value, "url": server.url}
+            for name, value in server.session.items()
+        ]
+    )
+    anonymous_page.goto("/")
+    return anonymous_page
+
+
+@pytest.fixture
+def page_after_sign_in(anonymous_page, server):
+    """A page that signed in as the admin through the form, and so may sign out."""
     anonymous_page.goto("/login/")
     anonymous_page.fill("[name=username]", "admin")
     anonymous_page.fill("[name=password]", server.password)

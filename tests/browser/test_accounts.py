@@ -1,5 +1,11 @@
 import httpx
+import pytest
 from playwright.sync_api import expect
+
+
+@pytest.fixture
+def page(page_after_sign_in):
+    return page_after_sign_in
 
 
 def sign_in(page, username, password):

@@ -24,9 +24,9 @@ def smtp():
 
 
 @pytest.fixture(scope="module")
-def server(smtp, tmp_path_factory):
+def server(smtp, tmp_path_factory, new_database):
     data = tmp_path_factory.mktemp("digests") / "data"
-    with Server(data, EMAIL_URL=f"smtp://127.0.0.1:{smtp.port}") as running:
+    with Server(data, EMAIL_URL=f"smtp://127.0.0.1:{smtp.port}", **new_database()) as running:
         yield running
 
 
@@ -69,7 +69,8 @@ def test_subscribe_outlast_an_outage_and_unsubscribe(page, server, site, smtp):
 def test_a_shell_without_the_mail_settings_leaves_sending_to_the_server(server, site, smtp):
     server.run("subscribe", "shell@example.com", "--project", site.slug)
     site.upload(tombstone("decode_frame"))
-    output = Installation(server.data).run("digest", "--now")
+    shell = Installation(server.data, DATABASE_URL=server.env.get("DATABASE_URL", ""))
+    output = shell.run("digest", "--now")
     assert output == f"Sent to shell@example.com about {site.slug}: 1 new signature."
     assert [mail.recipients for mail in smtp.take()] == [["shell@example.com"]]
     assert not list(server.data.glob("mail/*"))

@@ -14,8 +14,13 @@ AN_HOUR_PASSES = "from django.utils.timezone import now; Subscription.objects.up
 
 
 @pytest.fixture
-def server(tmp_path):
-    with Server(tmp_path / "data") as running:
+def page(page_after_sign_in):
+    return page_after_sign_in
+
+
+@pytest.fixture
+def server(tmp_path, new_database):
+    with Server(tmp_path / "data", **new_database()) as running:
         yield running
 
 

@@ -18,5 +18,5 @@ def test_a_project_is_created_set_up_and_deleted(page):
 
     page.get_by_role("link", name="Delete project").click()
     page.get_by_label("to confirm").fill("short-lived")
-    page.get_by_role("button", name="Delete for good").click()
+    page.get_by_role("button", name="Delete permanently").click()
     expect(main).to_contain_text("Short Lived is deleted")

@@ -200,7 +200,7 @@ def test_taking_a_suggested_version_correcting_and_deleting(page, site):
     expect(page.locator(".legend span")).to_have_text(["iOS 26.4"])
 
     page.get_by_label("More about this crash").click()
-    page.get_by_role("link", name="Correct its facts").click()
+    page.get_by_role("link", name="Edit details").click()
     page.get_by_label("Device").fill("iPad")
     press(page, "Save")
     expect(page.locator("#shares")).to_contain_text("iPad")

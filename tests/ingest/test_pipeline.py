@@ -42,7 +42,10 @@ def test_a_batch_of_many_frames_is_stored_in_portions(project, monkeypatch):
     monkeypatch.setattr(pipeline, "PORTION_FRAMES", 3)
     texts = [tombstone("decode", "play"), "No crash.", tombstone("decode"), tombstone("render")]
     uploads = [receive_upload(project, [text.encode()])[0] for text in texts]
-    assert [len(portion.uploads) for portion in pipeline.read_in_portions(uploads, project)] == [3, 1]
+    assert [len(portion.uploads) for portion in pipeline.read_in_portions(uploads, project)] == [
+        3,
+        1,
+    ]
     pipeline.process_pending()
     states = Upload.objects.order_by("created_at").values_list("status", flat=True)
     assert list(states) == ["processed", "rejected", "processed", "processed"]

@@ -132,11 +132,3 @@ def kill_one_of(parent, chance):
     with suppress(psutil.NoSuchProcess):
         children = parent.children()
         (chance.choice(children) if children and chance.random() < 0.5 else parent).kill()
-
-
-def sign_in(browser, password):
-    token = browser.get("/login/").cookies["csrftoken"]
-    form = {"username": "admin", "password": password, "csrfmiddlewaretoken": token}
-    response = browser.post("/login/", data=form)
-    assert response.status_code == 302, response.text
-    return response

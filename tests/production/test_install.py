@@ -8,8 +8,9 @@ import zipfile
 import httpx
 import pytest
 
-from tests.production.setups import Alone, sign_in
+from tests.production.setups import Alone
 from tests.support import crashy, needs
+from tests.support.servers import sign_in
 
 pytestmark = pytest.mark.slow
 
@@ -46,7 +47,14 @@ def test_the_wheel_holds_every_file_of_the_product(wheel, repository):
 @pytest.mark.parametrize("source", ["wheel", "repository"])
 def test_an_installed_copy_does_the_main_job(source, request, tmp_path):
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
-    run("venv/bin/pip", "install", "--quiet", request.getfixturevalue(source), cwd=tmp_path)
+    run(
+        "venv/bin/pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        request.getfixturevalue(source),
+        cwd=tmp_path,
+    )
 
     with Alone(tmp_path / "data", command=str(tmp_path / "venv/bin/crashboard")) as server:
         server.site.upload_build(crashy.UNSTRIPPED)

@@ -8,9 +8,9 @@ import httpx
 import pytest
 
 from tests.production.load import report
-from tests.production.setups import Alone, sign_in
+from tests.production.setups import Alone
 from tests.support import needs
-from tests.support.servers import Process, eventually, free_port, is_listening
+from tests.support.servers import Process, eventually, free_port, is_listening, sign_in
 
 pytestmark = pytest.mark.slow
 

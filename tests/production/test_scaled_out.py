@@ -8,7 +8,6 @@ import httpx
 import pytest
 
 from tests.production.load import Load, assert_counted_once
-from tests.production.setups import sign_in
 from tests.support import crashy
 from tests.support.servers import (
     Installation,
@@ -17,6 +16,7 @@ from tests.support.servers import (
     free_port,
     is_alive,
     is_listening,
+    sign_in,
 )
 
 

@@ -129,7 +129,7 @@ def test_unchanged_rules_keep_their_fingerprint(monkeypatch):
 def test_a_token_keeps_its_hash():
     stored = "2a8e092d2c2b99c2de1d1d2436e653a61a1954fcae295789a01d994975e985e2"
 
-    assert Token.digest_of("cb_example") == stored
+    assert Token.hash_of("cb_example") == stored
 
 
 def test_tasks_keep_their_names_and_queues():

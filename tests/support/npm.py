@@ -18,8 +18,9 @@ FILES = (EXECUTORCH, CPUINFO, IOS_DYLIB)
 def binary(name):
     """Return the path of one of FILES."""
     path = needs.CACHE / PACKAGE / Path(name).name
-    if not path.exists():
-        _fetch(path.parent)
+    with needs.cache_lock("npm"):
+        if not path.exists():
+            _fetch(path.parent)
     return path
 
 

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import httpx
@@ -17,7 +18,17 @@ import psutil
 
 CRASHBOARD = str(Path(sys.executable).with_name("crashboard"))
 _numbers = itertools.count(1)
-_ports = itertools.cycle(random.SystemRandom().sample(range(20_000, 32_000), 12_000))
+
+
+def _own_ports():
+    """Give each pytest-xdist worker its own ports, so that none takes that of a stopped server."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+    ports = range(20_000 + worker, 32_000, workers)
+    return random.SystemRandom().sample(ports, len(ports))
+
+
+_ports = itertools.cycle(_own_ports())
 
 
 def free_port():
@@ -137,11 +148,21 @@ class Server(Installation):
         self.api.close()
         self.serve.stop()
 
+    @cached_property
+    def session(self):
+        """The cookies of one sign-in as the admin, which tests share because it is slow."""
+        with httpx.Client(base_url=self.url, trust_env=False, timeout=90) as browser:
+            sign_in(browser, self.password)
+            return dict(browser.cookies)
+
     def new_project(self):
         slug = f"app-{next(_numbers)}"
-        self.python(
-            f"from ingest.models import Project; Project.objects.create(slug={slug!r}, name={slug!r})"
+        form = {"name": slug, "timezone": "UTC", "apple_platform": "iOS"}
+        form["csrfmiddlewaretoken"] = self.session["csrftoken"]
+        response = httpx.post(
+            f"{self.url}/new-project/", data=form, cookies=self.session, trust_env=False, timeout=90
         )
+        assert response.headers.get("Location") == f"/projects/{slug}/", response.text
         return Site(self, slug)
 
 
@@ -187,3 +208,11 @@ def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def sign_in(browser, password):
+    token = browser.get("/login/").cookies["csrftoken"]
+    form = {"username": "admin", "password": password, "csrfmiddlewaretoken": token}
+    response = browser.post("/login/", data=form)
+    assert response.status_code == 302, response.text
+    return response

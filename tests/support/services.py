@@ -13,7 +13,9 @@ import signal
 import subprocess
 import sys
 import tempfile
+import uuid
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import boto3
 import botocore.config
@@ -99,11 +101,15 @@ class Postgres(Service):
         return f"postgres://crashboard@{HOST}:{self.port}/{database}"
 
     def new_database(self):
-        """Return the settings for an empty database."""
-        name = f"crashboard_{next(_numbers)}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return {"DATABASE_URL": self.url(name)}
+        return new_postgres_database(self.url())
+
+
+def new_postgres_database(url):
+    """Create an empty database on the server of `url`, and return the settings for it."""
+    name = f"crashboard_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return {"DATABASE_URL": urlsplit(url)._replace(path=name).geturl()}
 
 
 class Redis(Service):
@@ -199,9 +205,10 @@ def _postgres_programs():
 def _weed():
     prefix = needs.CACHE / "seaweedfs"
     places = ("weed", str(prefix / "bin" / "weed"))
-    if not any(map(shutil.which, places)) and shutil.which("micromamba"):
-        install = ["create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge"]
-        subprocess.run(["micromamba", *install, "seaweedfs"])
+    with needs.cache_lock("seaweedfs"):
+        if not any(map(shutil.which, places)) and shutil.which("micromamba"):
+            install = ["create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge"]
+            subprocess.run(["micromamba", *install, "seaweedfs"])
     return needs.program(*places)
 
 

@@ -24,12 +24,13 @@ def googletest(target):
         needs.unavailable("needs Debian's googletest and libstdc++-12-dev-{arm64,armhf}-cross")
     recipe = repr((TARGETS[target], oracle.run("clang++", "--version")))
     folder = needs.CACHE / f"googletest-{target}-{hashlib.sha256(recipe.encode()).hexdigest()[:8]}"
-    if not folder.exists():
-        with tempfile.TemporaryDirectory() as scratch:
-            build(target, scratch)
-            ignore = shutil.ignore_patterns("all.*")
-            shutil.copytree(scratch, f"{folder}.new", ignore=ignore, dirs_exist_ok=True)
-        Path(f"{folder}.new").replace(folder)
+    with needs.cache_lock(folder.name):
+        if not folder.exists():
+            with tempfile.TemporaryDirectory() as scratch:
+                build(target, scratch)
+                ignore = shutil.ignore_patterns("all.*")
+                shutil.copytree(scratch, f"{folder}.new", ignore=ignore, dirs_exist_ok=True)
+            Path(f"{folder}.new").replace(folder)
     return folder / "debug", folder / "stripped"
 
 

@@ -1,4 +1,4 @@
-"""What the routes answer."""
+"""Projects, uploads, issues and builds as JSON."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What every route shares: JSON, one shape of error, one shape of page."""
+"""The base class of every route."""
 
 from typing import Any
 
@@ -9,8 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crashboard.api.access import Scopes
-from crashboard.api.errors import _quotable
 from crashboard.api.pagination import Pages
+from symbols.base.text import storable
 
 
 class AlwaysJson(DefaultContentNegotiation):
@@ -39,7 +39,7 @@ class View(generics.GenericAPIView[Any]):
         checked.is_valid(raise_exception=True)
         if self.request.method == "PATCH" and data and not checked.validated_data:
             raise exceptions.ParseError(
-                f"Nothing to change in {_quotable(', '.join(data))}. "
+                f"Nothing to change in {storable(', '.join(data))}. "
                 f"The fields are: {', '.join(checked.fields)}."
             )
         return dict(checked.validated_data)

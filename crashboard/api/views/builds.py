@@ -23,7 +23,7 @@ from symbols.builds.search import search_builds
 from symbols.models import Build, BuildFile, BuildUpload
 
 WAIT_SECONDS = 50
-LOOK = (Scope.READ, Scope.SYMBOLS)
+READ_SCOPES = (Scope.READ, Scope.SYMBOLS)
 
 
 class BuildQuery(Serializer):
@@ -34,7 +34,7 @@ class BuildQuery(Serializer):
 
 
 class Builds(View):
-    scopes = {"GET": LOOK, "POST": (Scope.SYMBOLS,)}
+    scopes = {"GET": READ_SCOPES, "POST": (Scope.SYMBOLS,)}
     serializer_class = BuildSerializer
 
     @extend_schema(parameters=[BuildQuery], responses=BuildSerializer(many=True))
@@ -66,7 +66,7 @@ class Builds(View):
 
 
 class BuildDetail(View):
-    scopes = {"GET": LOOK, "DELETE": (Scope.ADMIN,)}
+    scopes = {"GET": READ_SCOPES, "DELETE": (Scope.ADMIN,)}
     serializer_class = BuildSerializer
 
     def get(self, request: Request, build_id: str) -> Response:
@@ -82,7 +82,7 @@ class BuildDetail(View):
 
 
 class BuildUploadDetail(View):
-    scopes = {"GET": LOOK}
+    scopes = {"GET": READ_SCOPES}
     serializer_class = BuildUploadSerializer
 
     def get(self, request: Request, id: UUID) -> Response:

@@ -50,7 +50,7 @@ class CorrectionSerializer(Serializer):
 
 class BuildChoiceSerializer(Serializer):
     module = serializers.CharField()
-    build_id = Text(help_text="One of the frame's candidates, or null to take the choice back.")
+    build_id = Text(help_text="One of the frame's candidates, or null to undo the choice.")
 
 
 def validate_moment(moment: datetime) -> None:
@@ -103,7 +103,7 @@ class CrashDetail(View):
         return self.one(triage.correct(crash, corrections))
 
     def delete(self, request: Request, id: int) -> Response:
-        """Delete a crash for good, with its upload if that holds no other."""
+        """Delete a crash permanently, with its upload if that holds no other."""
         delete_crash(get_crash(request, id))
         return Response(status=status.HTTP_204_NO_CONTENT)
 

@@ -110,7 +110,7 @@ class IssueDetail(View):
         return self.one(issue)
 
     def delete(self, request: Request, id: int) -> Response:
-        """Delete an issue for good, with its crashes and their uploads."""
+        """Delete an issue permanently, with its crashes and their uploads."""
         issue = get_exact_issue(request, id)
         if issue.merged_into_id:
             raise triage.TriageError(f"This issue is now part of issue {issue.survivor().pk}.")

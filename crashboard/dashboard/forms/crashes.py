@@ -35,7 +35,7 @@ class CorrectionForm(forms.Form):
     def initial_for(cls, crash: Crash) -> dict[str, str]:
         facts = crash.environment.facts
         return {name: getattr(facts, name) for name in metadata.TEXT_FIELDS} | {
-            "os_version": facts.os_version + " beta" * bool(facts.beta and facts.os_version),
+            "os_version": OsVersion.of(crash.environment).number_label,
             "occurred_at": f"{crash.occurred_at:%Y-%m-%d %H:%M:%S}",
             "tags": "\r\n".join(facts.tags),
         }
@@ -82,29 +82,29 @@ class CrashFilterForm(forms.Form):
     after = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
 
     def narrow(self, crashes: QuerySet[Crash]) -> QuerySet[Crash]:
-        asked = self.cleaned_data
-        if since := asked["since"]:
+        data = self.cleaned_data
+        if since := data["since"]:
             crashes = crashes.filter(occurred_at__gte=datetime.combine(since, time.min, UTC))
-        if until := asked["until"]:
+        if until := data["until"]:
             crashes = crashes.filter(occurred_at__lte=datetime.combine(until, time.max, UTC))
-        if system := self.system:
-            crashes = crashes.filter(system.matches("environment__"))
-        if tag := asked["tag"]:
-            # SQLite cannot look into a JSON list, and the two databases spell its text differently.
+        if os_version := self.os_version:
+            crashes = crashes.filter(os_version.matches("environment__"))
+        if tag := data["tag"]:
+            # SQLite cannot look into a JSON list, and the databases escape its text differently.
             escaped, plain = (json.dumps(tag, ensure_ascii=flag) for flag in (True, False))
             crashes = crashes.alias(tags=Cast("environment__tags", TextField()))
             crashes = crashes.filter(Q(tags__contains=escaped) | Q(tags__contains=plain))
-        return crashes.filter(**{f"environment__{n}": asked[n] for n in self._EQUAL if asked[n]})
+        return crashes.filter(**{f"environment__{n}": data[n] for n in self._EQUAL if data[n]})
 
     @property
-    def system(self) -> OsVersion | None:
+    def os_version(self) -> OsVersion | None:
         sent = {name: value for name, value in self.cleaned_data.items() if name in self.data}
         return OsVersion.from_params(sent | {"beta": self.data.get("beta", "")})
 
     def described(self) -> list[str]:
-        asked = self.cleaned_data
-        days = [f"{day.day} {day:%b %Y}" if day else "" for day in (asked["since"], asked["until"])]
+        data = self.cleaned_data
+        days = [f"{day.day} {day:%b %Y}" if day else "" for day in (data["since"], data["until"])]
         dated = [f"{word} {day}" for word, day in zip(("from", "until"), days, strict=True) if day]
         parts = days[:1] if days[0] == days[1] else [" ".join(dated)]
-        parts += [self.system.label] if self.system else []
-        return list(filter(None, [*parts, *(asked[name] for name in (*self._EQUAL, "tag"))]))
+        parts += [self.os_version.label] if self.os_version else []
+        return list(filter(None, [*parts, *(data[name] for name in (*self._EQUAL, "tag"))]))

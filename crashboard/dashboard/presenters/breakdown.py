@@ -48,27 +48,29 @@ class Breakdown:
     palette: Palette
     groups: list[Group]
     #: Each with the title of its key.
-    claims: list[tuple[str, standout.Excess]]
+    excesses: list[tuple[str, standout.Excess]]
     is_comparable: bool
 
 
 def for_issue(issue: Issue) -> Breakdown:
     rows = issue.systems.values_list("os_name", "os_version", "beta", "count")
-    systems = {OsVersion(name, version, beta): count for name, version, beta, count in rows}
-    palette = Palette(systems)
+    os_versions = {OsVersion(name, version, beta): count for name, version, beta, count in rows}
+    palette = Palette(os_versions)
     own = _issue_sample(issue)
     project = _project_sample(issue, [value for key, value in own.counts if key == "tag"])
     by_os = [
-        Share(system.label, count, count / own.crashes, system.params, palette.css(system))
-        for system, count in systems.items()
+        Share(
+            os_version.label, count, count / own.crashes, os_version.params, palette.css(os_version)
+        )
+        for os_version, count in os_versions.items()
     ]
     groups = [_group("os_version", by_os)]
     groups += [_group(key, _shares(own, key)) for key in ("app_version", "device", "arch", "tag")]
-    claims = standout.find(own, project, tests=issue.project.facets.count())
+    excesses = standout.find(own, project, tests=issue.project.facets.count())
     return Breakdown(
         palette,
         [group for group in groups if group.shares],
-        [(TITLES[claim.key], claim) for claim in claims],
+        [(TITLES[excess.key], excess) for excess in excesses],
         standout.is_comparable(own, project),
     )
 

@@ -55,7 +55,7 @@ class Chart:
 
     def __init__(self, trend: Trend, palette: Palette) -> None:
         self.trend = trend
-        self.legend: list[tuple[Series, str]] = [(s, palette.css(s.system)) for s in trend.series]
+        self.legend: list[tuple[Series, str]] = [(s, palette.css(s.os)) for s in trend.series]
         fitting = (days for days in PERIODS if len(trend.days) <= days * MAX_COLUMNS)
         self._days_per_bar = next(fitting, max(PERIODS))
         self.period = PERIODS[self._days_per_bar]
@@ -73,8 +73,7 @@ class Chart:
     @cached_property
     def _ticks(self) -> range:
         peak = max(MIN_PEAK, *(column.total for column in self.columns))
-        round_numbers = (digit * 10**power for power in count() for digit in (1, 2, 5))
-        step = next(step for step in round_numbers if step * MAX_GRID_LINES >= peak)
+        step = next(step for step in _round_numbers() if step * MAX_GRID_LINES >= peak)
         return range(0, peak + step, step)
 
     def grid(self) -> list[tuple[int, int]]:
@@ -124,6 +123,13 @@ def sparkline(counts: Sequence[int]) -> str:
         for index, crashes in enumerate(counts)
         if crashes
     )
+
+
+def _round_numbers() -> Iterator[int]:
+    """Yield 1, 2, 5, 10, 20, 50 and so on."""
+    for power in count():
+        for digit in (1, 2, 5):
+            yield digit * 10**power
 
 
 def _day(day: date) -> str:

@@ -26,7 +26,7 @@ class Row:
     issue: Issue
     owner: Owner | None = None
     days: list[int] = field(default_factory=lambda: [0] * SPARK_DAYS)
-    systems: list[OsVersion] = field(default_factory=list)
+    os_versions: list[OsVersion] = field(default_factory=list)
     filings: list[Filing] = field(default_factory=list)
     emulator_only: bool = False
     past_fix: bool = False
@@ -41,8 +41,9 @@ class Row:
 
     @property
     def beta_only(self) -> bool:
-        """Crashes of an unknown version speak neither for it nor against it."""
-        return {system.beta for system in self.systems if system.version or system.beta} == {True}
+        """Whether every known version is a beta. Crashes of an unknown version do not count."""
+        known = [each for each in self.os_versions if each.version or each.beta]
+        return bool(known) and all(each.beta for each in known)
 
     @property
     def sparkline(self) -> str:
@@ -58,20 +59,26 @@ class Row:
         now, before = sum(self.days[-7:]), sum(self.days[-14:-7])
         return now - before if now - before > 2 * sqrt(now + before) else 0
 
-    def predates(self, system: OsVersion) -> bool:
+    def should_be_fixed(self, os_version: OsVersion) -> bool:
+        """Whether a filing says that this version has the fix."""
+        name, version, beta = os_version.name, os_version.version, os_version.beta
+        return any(filing.covers(name, version, beta) for filing in self.filings)
+
+    def predates(self, os_version: OsVersion) -> bool:
         """Whether it also crashes on an older version of that OS."""
-        return any(
-            own.name == system.name and own.order < system.order and system not in (own, own.major)
-            for own in self.systems
-        )
+        for own in self.os_versions:
+            is_older = own.name == os_version.name and own.order < os_version.order
+            if is_older and os_version not in (own, own.major):
+                return True
+        return False
 
     @property
-    def system_ranges(self) -> list[str]:
-        """Sum the versions up for each OS, as in "Android 13 to 16"."""
+    def os_version_ranges(self) -> list[str]:
+        """Summarise the versions for each OS, as in "Android 13 to 16"."""
         ranges = []
-        by_name = sorted((s for s in self.systems if s.name or s.version), key=lambda s: s.name)
-        for name, systems in groupby(by_name, lambda system: system.name):
-            versions = [s.version + " beta" * s.beta for s in systems if s.version]
+        by_name = sorted((s for s in self.os_versions if s.name or s.version), key=lambda s: s.name)
+        for name, os_versions in groupby(by_name, lambda os_version: os_version.name):
+            versions = [s.number_label for s in os_versions if s.version]
             few = ", ".join(versions)
             is_short = len(versions) < 2 or (len(versions) < 4 and len(few) < 12)
             span = few if is_short else f"{versions[0]}\N{EN DASH}{versions[-1]}"
@@ -82,24 +89,27 @@ class Row:
 def with_badges(issues: Iterable[Issue]) -> list[Row]:
     """Return rows with what their badges need."""
     rows = {issue.pk: Row(issue) for issue in issues}
-    systems = IssueOs.objects.filter(issue__in=rows)
-    for pk, name, version, beta in systems.values_list("issue", "os_name", "os_version", "beta"):
-        rows[pk].systems.append(OsVersion(name, version, beta))
+    os_versions = IssueOs.objects.filter(issue__in=rows)
+    for pk, name, version, beta in os_versions.values_list(
+        "issue", "os_name", "os_version", "beta"
+    ):
+        rows[pk].os_versions.append(OsVersion(name, version, beta))
     for each in Filing.objects.filter(issue__in=rows):
         rows[each.issue_id].filings.append(each)
     emulated = queries.only_on_emulators(rows)
     for pk, row in rows.items():
-        row.systems.sort(key=lambda system: system.order)
+        row.os_versions.sort(key=lambda os_version: os_version.order)
         row.emulator_only = pk in emulated
-        row.past_fix = any(f.covers(*system[:3]) for f in row.filings for system in row.systems)
+        row.past_fix = any(row.should_be_fixed(each) for each in row.os_versions)
     return list(rows.values())
 
 
 def for_list(ids: list[int]) -> list[Row]:
     """Return the rows of these issues, in order, with their badges, owners and sparklines."""
     issues = Issue.objects.select_related("assignee", "project").in_bulk(ids)
-    rows = {row.issue.pk: row for row in with_badges(issues[pk] for pk in ids if pk in issues)}
-    for pk, owner in first_owners(row.issue for row in rows.values()).items():
+    in_order = [issues[pk] for pk in ids if pk in issues]
+    rows = {row.issue.pk: row for row in with_badges(in_order)}
+    for pk, owner in first_owners(in_order).items():
         rows[pk].owner = owner
     today = trends.today()
     first = today - timedelta(SPARK_DAYS - 1)

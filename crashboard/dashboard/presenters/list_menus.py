@@ -91,9 +91,12 @@ def _values(project: Project, key: str) -> list[tuple[str, int]]:
     rows = project.facets.filter(key=key).order_by("-count", "value").values_list("value", "count")
     # The newest version is the rarest, and the one that people come to look for.
     if key == "os_version":
-        return sorted(rows[:MAX_VERSIONS], key=lambda row: _os_order(row[0]), reverse=True)
+        counts = dict(rows[:MAX_VERSIONS])
+        return [(label, counts[label]) for label in sorted(counts, key=_os_order, reverse=True)]
     if key == "app_version":
-        return sorted(rows, key=lambda row: version_key(row[0]), reverse=True)[:MAX_CHOICES]
+        counts = dict(rows)
+        newest = sorted(counts, key=version_key, reverse=True)[:MAX_CHOICES]
+        return [(version, counts[version]) for version in newest]
     return list(rows[:MAX_CHOICES])
 
 

@@ -19,7 +19,7 @@ class MissingBuildRow:
 
 
 def explain(project: Project, builds: list[MissingBuild]) -> list[MissingBuildRow]:
-    """Pair each build with the advice from the latest trace that misses it."""
+    """Pair each build with the advice from the latest trace that needs it."""
     modules = TraceModule.objects.filter(
         trace__project=project, is_missing=True, name__in={build.name for build in builds}
     )

@@ -11,14 +11,16 @@ COLOURS = 12
 class Palette:
     """Gives each version of a page one colour, whatever the range. A beta has its release's."""
 
-    def __init__(self, systems: Iterable[OsVersion]) -> None:
-        known = sorted((system for system in systems if system.version), key=lambda s: s.order)
-        releases = dict.fromkeys((system.name, system.version) for system in known)
+    def __init__(self, os_versions: Iterable[OsVersion]) -> None:
+        known = sorted((each for each in os_versions if each.version), key=lambda each: each.order)
+        releases = dict.fromkeys((each.name, each.version) for each in known)
         self._colours = {release: index % COLOURS for index, release in enumerate(releases)}
-        for system in known:
-            self._colours.setdefault(system.major[:2], self._colours[system[:2]])
+        # A major version takes the colour of its first release.
+        for each in known:
+            colour = self._colours[each.name, each.version]
+            self._colours.setdefault((each.name, each.major.version), colour)
 
-    def css(self, system: OsVersion) -> str:
-        grey = {"": "unknown", "Android": "unknown-android"}.get(system.name, "unknown-other")
-        colour = self._colours.get(system[:2], grey)
-        return f"colour-{colour}" + " beta" * system.beta
+    def css(self, os_version: OsVersion) -> str:
+        grey = {"": "unknown", "Android": "unknown-android"}.get(os_version.name, "unknown-other")
+        colour = self._colours.get((os_version.name, os_version.version), grey)
+        return f"colour-{colour} beta" if os_version.beta else f"colour-{colour}"

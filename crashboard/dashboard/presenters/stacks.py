@@ -1,8 +1,8 @@
-"""A stack as people read it: marked, explained, and with its dull stretches folded."""
+"""A stack as people read it: marked, explained, and with system frames and recursion folded."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from ingest import grouping
 from ingest.crash import Frame, FrameStatus
@@ -65,15 +65,14 @@ class Block:
 
 def lay_out(frames: Sequence[Frame], decisions: Sequence[Decision] = ()) -> list[Block]:
     by_position = {decision.frame: decision for decision in decisions}
-    first_with = {frame.reason: at for at, frame in reversed(list(enumerate(frames)))}
-    lines = [
-        Line(at, frame, by_position.get(at), first_with[frame.reason] < at)
-        for at, frame in enumerate(frames)
-    ]
+    lines, seen_reasons = [], set()
+    for position, frame in enumerate(frames):
+        lines.append(Line(position, frame, by_position.get(position), frame.reason in seen_reasons))
+        seen_reasons.add(frame.reason)
     blocks = list(_fold_recursion(lines))
     if all(line.is_system for line in lines):
         return blocks
-    return [part for block in blocks for part in _fold_system(block)]
+    return list(chain.from_iterable(map(_fold_system, blocks)))
 
 
 def _fold_recursion(lines: list[Line]) -> Iterator[Block]:
@@ -108,9 +107,9 @@ def _fold_system(block: Block) -> Iterator[Block]:
     if block.folded_as:
         yield block
         return
-    for is_dull, group in groupby(block.lines, _is_dull):
+    for is_foldable, group in groupby(block.lines, _is_foldable):
         run = list(group)
-        if is_dull and len(run) >= MIN_FOLD:
+        if is_foldable and len(run) >= MIN_FOLD:
             modules = ", ".join(
                 dict.fromkeys(line.frame.module or "unnamed memory" for line in run)
             )
@@ -119,5 +118,5 @@ def _fold_system(block: Block) -> Iterator[Block]:
             yield Block(run)
 
 
-def _is_dull(line: Line) -> bool:
+def _is_foldable(line: Line) -> bool:
     return line.position > 0 and not line.kept and line.is_system

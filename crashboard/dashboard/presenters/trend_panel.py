@@ -63,7 +63,7 @@ def csv_response(trend: Trend, name: str) -> HttpResponse:
     response = HttpResponse(content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, f"{name}.csv") or ""
     writer = csv.writer(response)
-    writer.writerow(["Day", *(_as_text(series.system.label) for series in trend.series), "Total"])
+    writer.writerow(["Day", *(_as_text(series.os.label) for series in trend.series), "Total"])
     for index, day in enumerate(trend.days):
         counts = [series.counts[index] for series in trend.series]
         writer.writerow([day, *counts, sum(counts)])

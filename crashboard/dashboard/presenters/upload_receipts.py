@@ -51,22 +51,26 @@ class Receipt:
 
 def receipts(uploads: Iterable[Upload]) -> list[Receipt]:
     uploads = list(uploads)
-    issue_of: dict[int, int] = {}
     crash_ids = {upload.pk: set(upload.repeats) for upload in uploads}
     repeats = set().union(*crash_ids.values())
     crashes = Crash.objects.filter(Q(upload__in=crash_ids) | Q(pk__in=repeats))
-    for pk, upload_id, issue_id in crashes.values_list("pk", "upload", "issue"):
-        issue_of[pk] = issue_id
-        crash_ids.get(upload_id, set()).add(pk)
-    issues = Issue.objects.select_related("project").in_bulk(set(issue_of.values()))
-    found = {pk: issues[issue_id] for pk, issue_id in issue_of.items() if issue_id in issues}
-    return [
-        Receipt(upload, {pk: found[pk] for pk in sorted(crash_ids[upload.pk]) if pk in found})
-        for upload in uploads
-    ]
+    issue_ids = {}
+    for crash_id, upload_id, issue_id in crashes.values_list("pk", "upload", "issue"):
+        issue_ids[crash_id] = issue_id
+        if upload_id in crash_ids:
+            crash_ids[upload_id].add(crash_id)
+    issues = Issue.objects.select_related("project").in_bulk(set(issue_ids.values()))
+
+    found = []
+    for upload in uploads:
+        stored = [pk for pk in sorted(crash_ids[upload.pk]) if issue_ids.get(pk) in issues]
+        found.append(Receipt(upload, {pk: issues[issue_ids[pk]] for pk in stored}))
+    return found
 
 
 def by_issue(found: list[Receipt]) -> list[tuple[Issue, int]]:
     """Count crashes by issue, most first. One that several uploads hold counts once."""
-    crashes = {pk: issue for receipt in found for pk, issue in receipt.issue_of.items()}
+    crashes: dict[int, Issue] = {}
+    for receipt in found:
+        crashes |= receipt.issue_of
     return Counter(crashes.values()).most_common()

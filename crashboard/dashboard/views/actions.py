@@ -62,14 +62,14 @@ def _selected(project: Project, form: TriageForm) -> list[Issue]:
 
 def _apply(form: TriageForm, issues: Sequence[Issue], user: User) -> str:
     """Do it, and say what was done."""
-    asked = form.cleaned_data
+    data = form.cleaned_data
     named = issues[0].short_id if len(issues) == 1 else f"{len(issues)} issues"
-    if status := asked["status"]:
+    if status := data["status"]:
         for issue in issues:
-            triage.set_status(issue, status, user, resolved_in=asked["resolved_in"])
+            triage.set_status(issue, status, user, resolved_in=data["resolved_in"])
         return f"{'Reopened' if status == Issue.Status.OPEN else status.title()} {named}."
     if "assignee" in form.data:
-        assignee = asked["assignee"]
+        assignee = data["assignee"]
         for issue in issues:
             triage.assign(issue, assignee, user)
         return f"Assigned {named} to {assignee}." if assignee else f"Unassigned {named}."
@@ -78,6 +78,6 @@ def _apply(form: TriageForm, issues: Sequence[Issue], user: User) -> str:
     if "unmerge" in form.data:
         return f"{triage.unmerge(issues[0], user).short_id} is an issue of its own again."
     if "comment" in form.data:
-        triage.comment(issues[0], asked["comment"], user)
+        triage.comment(issues[0], data["comment"], user)
         return ""
     raise triage.TriageError("The form named no action.")

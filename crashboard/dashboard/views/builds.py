@@ -113,7 +113,7 @@ def missing(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "project": project,
         "page": page,
-        "wanted": explain(project, list(page)),
+        "rows": explain(project, list(page)),
         "is_settled": is_settled,
         "of_os": of_os,
         "own_count": len(own),

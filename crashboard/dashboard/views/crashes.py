@@ -63,7 +63,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             if form.corrections:
                 triage.correct(crash, form.corrections)
-                messages.success(request, "Corrected the crash, and the counts with it.")
+                messages.success(request, "The crash and its counts are updated.")
             return redirect("crash", pk)
         except triage.TriageError as error:
             form.add_error(None, str(error))

@@ -1,6 +1,7 @@
 """An issue, shown with one of its crashes."""
 
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -125,13 +126,13 @@ def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:
 
 
 def _occurrence(row: issue_rows.Row, crash: Crash, palette: Palette) -> dict[str, Any]:
-    system = OsVersion.of(crash.environment)
+    os_version = OsVersion.of(crash.environment)
     crashes = row.issue.crashes.only("issue")
     return {
         "crash": crash,
-        "system": system,
-        "system_css": palette.css(system),
-        "should_be_fixed": any(each.covers(*system[:3]) for each in row.filings),
+        "os_version": os_version,
+        "os_version_css": palette.css(os_version),
+        "should_be_fixed": row.should_be_fixed(os_version),
         "older": crash_paging.older(crashes, crash).first(),
         "newer": crash_paging.newer(crashes, crash).first(),
     }
@@ -144,8 +145,9 @@ def _build_choices(trace: Trace, report: ParsedCrash) -> list[tuple[str, str, li
         for frame in report.frames
         if frame.module and (len(frame.candidates) > 1 or frame.module in trace.chosen)
     }
-    builds = Build.objects.filter(build_id__in={pk for ids in fitting.values() for pk in ids})
-    return [
-        (module, trace.chosen.get(module, ""), [b for b in builds if b.build_id in ids])
-        for module, ids in fitting.items()
-    ]
+    builds = Build.objects.filter(build_id__in=set(chain.from_iterable(fitting.values())))
+    choices = []
+    for module, build_ids in fitting.items():
+        candidates = [build for build in builds if build.build_id in build_ids]
+        choices.append((module, trace.chosen.get(module, ""), candidates))
+    return choices

@@ -24,6 +24,7 @@ from crashboard.search.issues import (
 )
 from crashboard.web import links
 from ingest.models import Issue, Project
+from symbols.base.text import storable
 
 PAGE_SIZE = 25
 DEFAULT_QUERY = "is:open"
@@ -46,7 +47,7 @@ def issue_list(request: HttpRequest, slug: str) -> HttpResponse:
     try:
         results = _results(request, project, query, sort)
     except SearchError as error:
-        results = {"error": str(error), "query": query.replace("\0", "")}
+        results = {"error": str(error), "query": storable(query)}
     return render(request, "dashboard/issue_list.html", context | results)
 
 

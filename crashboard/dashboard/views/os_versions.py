@@ -33,7 +33,7 @@ _OS = ("os_name", "os_version", "beta")
 
 @dataclass(frozen=True)
 class Version:
-    system: OsVersion
+    os: OsVersion
     crashes: int
     first_day: date
     #: Orders the versions that appeared on one day.
@@ -47,12 +47,12 @@ def os_versions(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     context: dict[str, Any] = {"project": project}
     if versions := _versions(project):
-        palette = Palette(version.system for version in versions)
+        palette = Palette(version.os for version in versions)
         chosen = _chosen(request, versions)
         introduced = _introduced(project)
         context |= {
             "trend": _trend_panel(request, project, versions, palette),
-            "versions": [(v, palette.css(v.system), introduced.get(v.system)) for v in versions],
+            "versions": [(v, palette.css(v.os), introduced.get(v.os)) for v in versions],
             "chosen": chosen,
             "first_on": Term("first_on", chosen.search_value),
             "seen_on": Term("os_version", chosen.search_value),
@@ -72,17 +72,20 @@ def trend_csv(request: HttpRequest, slug: str) -> HttpResponse:
 def _versions(project: Project) -> list[Version]:
     """List each OS in turn, newest version first, and the unknown at the end."""
     sums = project.days.values_list(*_OS).annotate(Sum("count"), Min("day"), Min("pk"))
-    versions = [Version(OsVersion(*row[:3]), *row[3:]) for row in sums]
-    versions.sort(key=lambda version: version.system.order, reverse=True)
-    return sorted(versions, key=lambda version: version.system.order[:3])
+    versions = [
+        Version(OsVersion(name, number, beta), crashes, first_day, first_row)
+        for name, number, beta, crashes, first_day, first_row in sums
+    ]
+    versions.sort(key=lambda version: version.os.order, reverse=True)
+    return sorted(versions, key=lambda version: version.os.order.os)
 
 
 def _chosen(request: HttpRequest, versions: list[Version]) -> OsVersion:
     """Return the version that was asked for, or else the one that arrived last."""
     asked = OsVersion.from_params(request.GET.dict())
-    if asked and any(asked in (version.system, version.system.major) for version in versions):
+    if asked and any(asked in (version.os, version.os.major) for version in versions):
         return asked
-    return max(versions, key=lambda v: (bool(v.system.version), v.first_day, v.first_row)).system
+    return max(versions, key=lambda v: (bool(v.os.version), v.first_day, v.first_row)).os
 
 
 def _trend_panel(
@@ -104,18 +107,18 @@ def _trend_panel(
 def _introduced(project: Project) -> dict[OsVersion, int]:
     """Count the issues whose first crash was on each version."""
     firsts = project.systems.filter(is_first=True).values_list(*_OS).annotate(issues=Count("*"))
-    return {OsVersion(*row[:3]): row[3] for row in firsts}
+    return {OsVersion(name, number, beta): issues for name, number, beta, issues in firsts}
 
 
-def _issues_on(project: Project, system: OsVersion) -> dict[str, Any]:
+def _issues_on(project: Project, os_version: OsVersion) -> dict[str, Any]:
     """Split the issues that crash on a version into those first seen on it, and the rest."""
-    first, first_count = _largest(project, system, is_first=True)
-    known, known_count = _largest(project, system, is_first=False)
+    first, first_count = _largest(project, os_version, is_first=True)
+    known, known_count = _largest(project, os_version, is_first=False)
     listed = issue_rows.for_list([*first, *known])
     for row in listed:
         pk = row.issue.pk
         row.on_version = first.get(pk) or known[pk]
-        row.also_on_older = pk in first and bool(system.version) and row.predates(system)
+        row.also_on_older = pk in first and bool(os_version.version) and row.predates(os_version)
     return {
         "first_rows": [row for row in listed if row.issue.pk in first],
         "first_count": first_count,
@@ -124,9 +127,11 @@ def _issues_on(project: Project, system: OsVersion) -> dict[str, Any]:
     }
 
 
-def _largest(project: Project, system: OsVersion, *, is_first: bool) -> tuple[dict[int, int], int]:
+def _largest(
+    project: Project, os_version: OsVersion, *, is_first: bool
+) -> tuple[dict[int, int], int]:
     """Return the crashes on a version by issue, most first, and how many such issues there are."""
-    on_it = project.systems.filter(system.matches()).values_list("issue")
+    on_it = project.systems.filter(os_version.matches()).values_list("issue")
     sums = on_it.annotate(crashes=Sum("count")).alias(
         firsts=Count("issue", filter=Q(is_first=True))
     )

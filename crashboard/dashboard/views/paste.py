@@ -21,7 +21,7 @@ from ingest.models import Project, Upload
 from ingest.uploads.receive import receive_upload
 
 #: Polls after which the page says that the worker is slow, and asks less often.
-PATIENCE = 15
+SLOW_AFTER_POLLS = 15
 
 
 @requires(Scope.UPLOAD)
@@ -39,7 +39,10 @@ def paste(request: HttpRequest, slug: str) -> HttpResponse:
         return render(request, "paste/page.html", context)
 
     sources = paste_preview.sources(request)
-    refused = [(source, reason) for source in sources if (reason := paste_preview.refusal(source))]
+    refused = []
+    for source in sources:
+        if reason := paste_preview.refusal(source):
+            refused.append((source, reason))
     if form.is_valid() and sources and not refused:
         return _wait_for(request, project, _save(request, project, sources, form.metadata))
     context |= {"is_empty": not sources, "refused": refused, "text": request.POST.get("text", "")}
@@ -53,11 +56,11 @@ def preview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     form = DetailsForm(request.POST)
     sources = paste_preview.sources(request) + paste_preview.cut_sources(request)
-    verdicts = paste_preview.preview_sources(
+    previews = paste_preview.preview_sources(
         project, sources, form.metadata if form.is_valid() else {}
     )
-    refused_first = sorted(verdicts, key=lambda verdict: not verdict.refusal)
-    context = {"project": project, "form": form, "verdicts": refused_first}
+    refused_first = sorted(previews, key=lambda each: not each.refusal)
+    context = {"project": project, "form": form, "previews": refused_first}
     return render(request, "paste/preview.html", context)
 
 
@@ -65,12 +68,17 @@ def preview(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def progress(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    found = _asked_for(request, project)
+    found = _requested_receipts(request, project)
     query = _query([receipt.upload for receipt in found])
     if any(receipt.is_pending for receipt in found):
         polls = request.GET.get("polls", "")
-        count = int(polls) + 1 if polls.isdecimal() and len(polls) < 4 else PATIENCE
-        context = {"project": project, "query": query, "polls": count, "slow": count >= PATIENCE}
+        count = int(polls) + 1 if polls.isdecimal() and len(polls) < 4 else SLOW_AFTER_POLLS
+        context = {
+            "project": project,
+            "query": query,
+            "polls": count,
+            "slow": count >= SLOW_AFTER_POLLS,
+        }
         return render(request, "paste/progress.html", context)
     match found:
         case [Receipt(issues=[(issue, 1)])]:
@@ -86,7 +94,7 @@ def progress(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def summary(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    found = _asked_for(request, project)
+    found = _requested_receipts(request, project)
     issues = by_issue(found)
     context = {
         "project": project,
@@ -124,7 +132,7 @@ def _query(uploads: list[Upload]) -> str:
     return "ids=" + ",".join(upload.pk.hex for upload in uploads)
 
 
-def _asked_for(request: HttpRequest, project: Project) -> list[Receipt]:
+def _requested_receipts(request: HttpRequest, project: Project) -> list[Receipt]:
     try:
         ids = [UUID(part) for part in request.GET.get("ids", "").split(",")]
     except ValueError:

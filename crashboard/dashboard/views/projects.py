@@ -36,8 +36,8 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
         edited = form.save(commit=False)
         edited.save(update_fields=list(form.fields))
         regroups = edited.rules_fingerprint != project.rules_fingerprint
-        news = " Crashes are being regrouped by the new patterns." if regroups else ""
-        messages.success(request, f"The settings are saved.{news}")
+        note = " Crashes are being regrouped by the new patterns." if regroups else ""
+        messages.success(request, f"The settings are saved.{note}")
         return redirect("project-settings", slug)
     return render(request, "projects/settings.html", {"project": project, "form": form})
 

@@ -84,7 +84,7 @@ def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
         if is_deletable:
             upload.delete()
     if not is_deletable:
-        messages.error(request, "This upload goes when its crashes are deleted.")
+        messages.error(request, "This upload is deleted along with its last crash.")
         return redirect("upload", pk)
     messages.success(request, "The upload is deleted.")
     return redirect("uploads", upload.project.slug)

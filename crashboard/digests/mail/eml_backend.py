@@ -1,3 +1,5 @@
+"""The e-mail backend for an installation with no mail server."""
+
 import uuid
 from collections.abc import Sequence
 from pathlib import Path

@@ -15,7 +15,7 @@ from ingest.models import Issue, IssueOs, Trace
 from symbols.base.text import printable
 
 MAX_FRAMES = 3
-MAX_SYSTEMS = 4
+MAX_OS_VERSIONS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Entry:
     #: What happened to it, such as "Back in 2.1".
     note: str
     frames: list[FrameLine]
-    systems: str
+    os_versions: str
     owner: str
     upstream_url: str
 
@@ -56,7 +56,7 @@ def describe(items: Sequence[Item]) -> list[Entry]:
             signal=one_line(issue.signal, 40),
             note=one_line(_note(item), 160),
             frames=_top_frames(traces[issue.trace_id]) if issue.trace_id in traces else [],
-            systems=_systems(issue),
+            os_versions=_os_versions(issue),
             owner=one_line(owners[issue.pk].name, 60) if issue.pk in owners else "",
             upstream_url=links.absolute("issue-upstream", issue.pk),
         )
@@ -65,7 +65,7 @@ def describe(items: Sequence[Item]) -> list[Entry]:
 
 
 def one_line(text: str, limit: int) -> str:
-    """Keep crash text from starting a line or a header, or from turning its neighbours around."""
+    """Keep crash text from starting a line or a header, or from reversing the text around it."""
     line = " ".join(printable(text, " ").split())
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
@@ -82,13 +82,13 @@ def _note(item: Item) -> str:
 
 
 def _top_frames(trace: Trace) -> list[FrameLine]:
-    """Pick the frames that make the signature, and fill up with the telling ones below them."""
+    """Pick the frames that make the signature, and fill up with specific ones below them."""
     crash = trace.resolved
     kept = {d.frame for d in trace.decisions if d.kept and d.frame is not None}
     frames = crash.frames if kept else crash.exception_frames or crash.frames
     below = range(max(kept, default=-1) + 1, len(frames))
     numbers = chain(sorted(kept), (n for n in below if not is_machinery(frames[n])))
-    # Neighbours that would read the same, such as a library's unnamed frames, stand once.
+    # Neighbours that would read the same, such as a library's unnamed frames, are listed once.
     runs = groupby(numbers, lambda n: (_function(frames[n]), frames[n].module))
     firsts = islice((next(run) for _, run in runs), MAX_FRAMES)
     lines = [_frame_line(number, frames[number]) for number in firsts]
@@ -107,17 +107,21 @@ def _frame_line(number: int, frame: Frame) -> FrameLine:
     return FrameLine(number, one_line(_function(frame), 90), one_line(frame.module or "", 50))
 
 
-def _systems(issue: Issue) -> str:
-    systems = sorted(issue.systems.all(), key=lambda system: (-system.count, _os_label(system)))
-    return _first_few([f"{_os_label(s)} ({s.count:,})" for s in systems if s.count])
+def _os_versions(issue: Issue) -> str:
+    os_versions = sorted(
+        issue.systems.all(), key=lambda os_version: (-os_version.count, _os_label(os_version))
+    )
+    return _first_few([f"{_os_label(s)} ({s.count:,})" for s in os_versions if s.count])
 
 
-def _os_label(system: IssueOs) -> str:
-    if not system.os_version:
-        return one_line(f"unknown {system.os_name} version", 40)
-    return one_line(f"{system.os_name} {system.os_version}{' beta' if system.beta else ''}", 40)
+def _os_label(os_version: IssueOs) -> str:
+    if not os_version.os_version:
+        return one_line(f"unknown {os_version.os_name} version", 40)
+    return one_line(
+        f"{os_version.os_name} {os_version.os_version}{' beta' if os_version.beta else ''}", 40
+    )
 
 
 def _first_few(texts: list[str]) -> str:
-    shown, left_out = ", ".join(texts[:MAX_SYSTEMS]), len(texts) - MAX_SYSTEMS
+    shown, left_out = ", ".join(texts[:MAX_OS_VERSIONS]), len(texts) - MAX_OS_VERSIONS
     return f"{shown} and {left_out} more" if left_out > 0 else shown

@@ -11,7 +11,7 @@ from django.core.mail import EmailMultiAlternatives
 from django.template.loader import render_to_string
 
 from crashboard.digests.mail import entries
-from crashboard.digests.mail.sections import Section, collect, sample
+from crashboard.digests.mail.sections import Section, collect_sections, sample_sections
 from crashboard.digests.models import Digest
 from crashboard.web import links
 
@@ -23,8 +23,8 @@ class DigestMail(EmailMultiAlternatives):
     def __init__(self, digest: Digest) -> None:
         subscription = digest.subscription
         project = subscription.project
-        found = collect(project, digest.after, digest.through)
-        sections = found or (sample(project) if digest.is_test else [])
+        found = collect_sections(project, digest.after, digest.through)
+        sections = found or (sample_sections(project) if digest.is_test else [])
         #: Empty when there is no news.
         self.summary = ", ".join(section.summary for section in found)
         self.title = entries.one_line(f"[{project.name}] {_headline(digest, found)}", 160)

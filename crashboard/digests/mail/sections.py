@@ -1,5 +1,6 @@
-"""What there is to tell about a range of a project's serials. See `Project.take_serials`."""
+"""The sections of a digest, for a range of a project's serials. See `Project.take_serials`."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -29,7 +30,7 @@ class Item:
 @dataclass(frozen=True, slots=True)
 class Section:
     heading: str
-    #: How one and how many of its issues are counted.
+    #: The singular and plural for counting its issues.
     nouns: tuple[str, str]
     #: The query string of the issue list that shows them all.
     query: str
@@ -42,11 +43,12 @@ class Section:
 
     @property
     def summary(self) -> str:
-        return f"{self.total:,} {self.nouns[self.total != 1]}"
+        singular, plural = self.nouns
+        return f"{self.total:,} {singular if self.total == 1 else plural}"
 
 
-def collect(project: Project, after: int, through: int) -> list[Section]:
-    """Return the sections that have something to say. An issue stands in one of them only."""
+def collect_sections(project: Project, after: int, through: int) -> list[Section]:
+    """Return the sections that are not empty. An issue is listed in only one of them."""
     new = _listed(project).filter(serial__gt=after, serial__lte=through)
     commonest = [Item(issue) for issue in new.order_by("-count", "serial")[:MAX_NEW]]
     known = sorted(_known(project, after, through), key=lambda i: (-i.issue.count, i.issue.pk))
@@ -86,7 +88,7 @@ def collect(project: Project, after: int, through: int) -> list[Section]:
     return [section for section in sections if section.items]
 
 
-def sample(project: Project) -> list[Section]:
+def sample_sections(project: Project) -> list[Section]:
     """Return the latest issues, to show what a digest looks like while there is no news."""
     items = [Item(issue) for issue in _listed(project).order_by("-serial")[:SAMPLE_SIZE]]
     section = Section("Latest signatures", ("example", "examples"), "", items, len(items))
@@ -105,25 +107,24 @@ def _known(project: Project, after: int, through: int) -> Iterable[Item]:
     ).select_related("issue__project")
     by_issue = grouped(activities.order_by("serial"), lambda activity: activity.issue.survivor())
     issues = [i for i in by_issue if i.serial <= after and i.status == Issue.Status.OPEN]
-    systems = _os_labels(issues)
+    os_versions = _os_labels(issues)
     for issue in issues:
-        texts = {
-            kind: [activity.text for activity in group]
-            for kind, group in grouped(by_issue[issue], lambda activity: activity.kind).items()
-        }
-        returns = texts.get(Activity.Kind.REGRESSED, [])
+        texts = defaultdict(list)
+        for activity in by_issue[issue]:
+            texts[activity.kind].append(activity.text)
+        regressed_in = texts.get(Activity.Kind.REGRESSED, [])
         labels = dict.fromkeys(texts.get(Activity.Kind.NEW_OS, []))
         # The crash that reached a version may since have been corrected, deleted or split off.
-        reached = [label for label in labels if (issue.pk, label) in systems]
+        reached = [label for label in labels if (issue.pk, label) in os_versions]
         reopened = Activity.Kind.JOINED in texts
-        yield Item(issue, bool(returns), returns[-1] if returns else "", reopened, reached)
+        latest = regressed_in[-1] if regressed_in else ""
+        yield Item(issue, bool(regressed_in), latest, reopened, reached)
 
 
 def _os_labels(issues: list[Issue]) -> set[tuple[int, str]]:
-    return {
-        (issue_id, f"{name} {version}".strip())
-        for chunk in chunked(issues)
-        for issue_id, name, version in IssueOs.objects.filter(
-            issue__in=chunk, count__gt=0
-        ).values_list("issue", "os_name", "os_version")
-    }
+    labels = set()
+    for chunk in chunked(issues):
+        rows = IssueOs.objects.filter(issue__in=chunk, count__gt=0)
+        for issue_id, name, version in rows.values_list("issue", "os_name", "os_version"):
+            labels.add((issue_id, f"{name} {version}".strip()))
+    return labels

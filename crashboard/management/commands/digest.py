@@ -14,7 +14,7 @@ from crashboard.management.installation_command import InstallationCommand
 from ingest.traces.refresh import refresh_pending
 
 #: How long to wait for what a running worker has taken on.
-PATIENCE_SECONDS = 30
+WAIT_SECONDS = 30
 
 
 class Command(InstallationCommand):
@@ -31,7 +31,7 @@ class Command(InstallationCommand):
         if now:
             scheduling.make_due(digests)
             Subscription.objects.filter(next_at__gt=started_at).update(next_at=started_at)
-        _work_off(digests)
+        _send_all(digests)
         self._report(digests)
 
     def _report(self, digests: QuerySet[Digest]) -> None:
@@ -59,9 +59,9 @@ def _only_the_server_can_send() -> bool:
     return server_route == "smtp" and not settings.CRASHBOARD_MAIL_IS_SET_UP
 
 
-def _work_off(digests: QuerySet[Digest]) -> None:
+def _send_all(digests: QuerySet[Digest]) -> None:
     """Do what the scheduler and the workers would, whether or not they are running."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + WAIT_SECONDS
     while True:
         scheduling.schedule_due()
         if not _only_the_server_can_send():

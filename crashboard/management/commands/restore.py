@@ -18,7 +18,7 @@ from crashboard.management.base import CrashboardCommand
 from symbols.base import storage
 from symbols.base.errors import OutageError
 
-DAMAGE = (EOFError, IntegrityError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
+CORRUPTION_ERRORS = (EOFError, IntegrityError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
 class Command(CrashboardCommand):
@@ -31,7 +31,7 @@ class Command(CrashboardCommand):
         try:
             with storage.scratch() as folder:
                 self.restore_from(_spool(folder) if file == "-" else Path(file))
-        except DAMAGE as error:
+        except CORRUPTION_ERRORS as error:
             raise CommandError(f"{file} is damaged or is no backup: {error}") from None
         except (OperationalError, OSError, OutageError) as error:
             reason = getattr(error, "strerror", None) or error

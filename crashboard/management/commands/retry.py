@@ -10,6 +10,6 @@ class Command(InstallationCommand):
     may_create = False
 
     def handle(self, **options: Any) -> None:
-        for lane in QUEUES:
-            count = requeue(lane.jobs.filter(status=Job.Status.FAILED))
-            self.stdout.write(f"{lane.name}: {count} requeued")
+        for queue in QUEUES:
+            count = requeue(queue.jobs.filter(status=Job.Status.FAILED))
+            self.stdout.write(f"{queue.name}: {count} requeued")

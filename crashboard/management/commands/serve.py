@@ -62,7 +62,7 @@ class Command(InstallationCommand):
 
 
 def _own_command() -> str:
-    """Spell a command line that reaches this installation from any shell."""
+    """Return a command line that reaches this installation from any shell."""
     script = Path(sys.executable).with_name("crashboard")
     words = [str(script)] if script.exists() else [sys.executable, "-m", "crashboard"]
     if os.environ.get("CRASHBOARD_DATA"):

@@ -1,4 +1,4 @@
-"""What a report says about its fault, however its platform words it. Findings rest on these."""
+"""What a report says about its fault, in the same terms for every platform."""
 
 import re
 

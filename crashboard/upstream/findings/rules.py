@@ -66,7 +66,7 @@ class Finding:
 
 def findings_for(crash: Crash) -> list[Finding]:
     """Return what can be said about the crash, certain findings first."""
-    findings = [finding for rule in _RULES if (finding := rule(crash))]
+    findings = list(filter(None, (rule(crash) for rule in _RULES)))
     if any(finding.kind in ("stack_overflow", "heap_error") for finding in findings):
         # Both end at a guard page, which then needs no other explanation.
         findings = [finding for finding in findings if finding.kind != "page_boundary"]
@@ -213,17 +213,14 @@ def _swift_trap(crash: Crash) -> Finding | None:
         return Finding("swift_trap", "A Swift runtime check failed.", True, evidence)
     top = top_frame(crash)
     # Swift traps with `brk` on Arm, and with the illegal `ud2` on x86.
-    is_trap = crash.signal == "SIGTRAP" or crash.exception == "EXC_BREAKPOINT"
-    is_trap |= has_code(crash, "I386_INVOP") or (crash.signal, crash.arch) == (
-        "SIGILL",
-        "x86_64",
-    )
+    is_brk = crash.signal == "SIGTRAP" or crash.exception == "EXC_BREAKPOINT"
+    is_ud2 = has_code(crash, "I386_INVOP") or (crash.signal == "SIGILL" and crash.arch == "x86_64")
     is_swift = top and (
         (top.file or "").endswith(".swift")
         or (top.module or "").startswith("libswift")
         or (top.raw_function or "").startswith(("$s", "_$s"))
     )
-    if not (is_trap and is_swift):
+    if not (is_swift and (is_brk or is_ud2)):
         return None
     text = "Probably a Swift check failed, such as unwrapping nil or an index out of range."
     return Finding("swift_trap", text, False, f"{crash.exception or crash.signal} in Swift code.")

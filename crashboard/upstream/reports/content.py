@@ -30,7 +30,7 @@ class Report:
     crash: Crash
     issue_title: str
     count: int = 1
-    systems: Counts = ()
+    os_versions: Counts = ()
     devices: Counts = ()
 
     @cached_property
@@ -40,12 +40,12 @@ class Report:
     @cached_property
     def title(self) -> str:
         title = f"{self.crash.exception or self.crash.signal or 'Crash'}: {self.issue_title}"
-        suffix = f" ({self.system[:40]})" if self.system else ""
+        suffix = f" ({self.os_label[:40]})" if self.os_label else ""
         title = markup.inert_title(scrub(title))[: MAX_TITLE - len(suffix)]
         return (title + markup.inert_title(suffix))[:MAX_TITLE]
 
     @property
-    def system(self) -> str:
+    def os_label(self) -> str:
         """The OS of the crash that is shown."""
         name = " ".join(filter(None, [self.crash.os_name, self.crash.os_version]))
         return f"{name} beta" if name and self.crash.beta else name
@@ -66,7 +66,7 @@ class Report:
         if not brief:
             sections += [
                 Section("Findings", list(self._findings())),
-                Section("Crashes by OS version", _counts(self.systems)),
+                Section("Crashes by OS version", _counts(self.os_versions)),
                 Section("Crashes by device", _counts(self.devices)),
                 Section("Build ids", _build_ids(stack[:frames])),
             ]
@@ -79,7 +79,7 @@ class Report:
         facts: dict[str, list[str | None]] = {
             "Fault": [crash.exception, crash.signal, crash.code and f"({crash.code})", address],
             "Message": [] if brief else [scrub(crash.message or "").partition("\n")[0]],
-            "OS": [self.system, crash.os_build and f"({crash.os_build})"],
+            "OS": [self.os_label, crash.os_build and f"({crash.os_build})"],
             "Device": [crash.device, crash.arch, "(emulator)" if crash.emulator else None],
             "Seen": ["once" if self.count == 1 else f"{self.count:,} times"],
         }

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from crashboard.upstream.owners import Kind, Owner
+from crashboard.upstream.owner_rules import Kind
+from crashboard.upstream.owners import Owner
 from crashboard.upstream.reports import markup
 from crashboard.upstream.reports.content import Report
 from crashboard.upstream.reports.privacy import scrub
@@ -76,7 +77,7 @@ def _frames_that_fit(tracker: Tracker, report: Report, brief: bool) -> int:
 
 def _url(tracker: Tracker, report: Report, body: str) -> str:
     extras = {
-        "os": report.system[:40],
+        "os": report.os_label[:40],
         "device": (report.crash.device or "")[:40],
         "summary": report.title[:100],
     }

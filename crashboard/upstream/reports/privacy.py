@@ -25,14 +25,14 @@ _REMOVALS = [
         " <removed>",
     ),
 ]
-_PATTERNS = [(re.compile(pattern), stand_in) for pattern, stand_in in _REMOVALS]
+_PATTERNS = [(re.compile(pattern), replacement) for pattern, replacement in _REMOVALS]
 
 
 def scrub(text: str) -> str:
     """Remove folders, addresses of people and machines, identifiers and labelled secrets."""
     text = text[:MAX_TEXT]
-    for pattern, stand_in in _PATTERNS:
-        text = pattern.sub(stand_in, text)
+    for pattern, replacement in _PATTERNS:
+        text = pattern.sub(replacement, text)
     return text
 
 

@@ -122,10 +122,10 @@ def _remarks(body: Node) -> list[str]:
 
 
 def _set_origin(crash: Crash, body: Node, metadata: Node) -> None:
-    system, bundle = body["osVersion"], body["bundleInfo"]
-    set_os(crash, system["train"].text or metadata["os_version"].text)
-    crash.os_build = system["build"].text or crash.os_build
-    crash.beta = system["releaseType"].text == "Beta"
+    os_version, bundle = body["osVersion"], body["bundleInfo"]
+    set_os(crash, os_version["train"].text or metadata["os_version"].text)
+    crash.os_build = os_version["build"].text or crash.os_build
+    crash.beta = os_version["releaseType"].text == "Beta"
     crash.arch = architecture(body["cpuType"].text)
     crash.device = body["modelCode"].text
     crash.process, crash.pid = body["procName"].text or metadata["name"].text, body["pid"].number

@@ -7,6 +7,7 @@ import subprocess
 
 import httpx
 import pytest
+from django import db
 
 from tests.support import crashy, needs
 from tests.support.crashes import tombstone
@@ -24,6 +25,11 @@ def post(site, content, **options):
 
 def title(site, response):
     return site.finished(response.json())["crashes"][0]["signature"]["title"]
+
+
+def test_the_server_runs_on_the_same_kind_of_database_as_the_suite(server):
+    show = "from django.db import connection; print(connection.vendor)"
+    assert server.python(show) == db.connection.vendor
 
 
 def test_the_printed_curl_line_uploads_a_crash(server, tmp_path):

@@ -126,8 +126,13 @@ def test_no_text_makes_any_link_too_long(letter):
     text = letter * 2_000
     stack = crash(*[f"{text}`{text}"] * 20, message=text, device=text, os_name=text, code=text)
     report = Report(stack, text, devices=[(text[:100], 1)] * 30)
-    for library in KNOWN.values():
-        assert len(link(library.tracker, report, text).url or "") <= MAX_URL_BYTES
+    trackers = [library.tracker for library in KNOWN.values() if library.tracker]
+    trackers = [tracker for tracker in trackers if tracker.url]  # Unity's has only a checklist.
+    assert {tracker.kind for tracker in trackers} >= {Kind.GITHUB, Kind.GITLAB, Kind.GOOGLE}
+    for tracker in trackers:
+        url = link(tracker, report, text).url
+        assert url.startswith("https://")
+        assert len(url.encode()) <= MAX_URL_BYTES
 
 
 def example(path):

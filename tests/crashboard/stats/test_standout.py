@@ -35,11 +35,11 @@ def claims_about():
     rng = random.Random(1)
     others = counted(draw(rng) for _ in range(5000))
 
-    def claims(crashes):
+    def excesses(crashes):
         own = counted(crashes)
         return find(Sample(len(crashes), own), Sample(5000 + len(crashes), own + others))
 
-    return claims
+    return excesses
 
 
 @pytest.mark.parametrize("size", [5, 20, 100])
@@ -64,14 +64,14 @@ def test_it_finds_a_skew_in_half_of_sixty_crashes(claims_about, skew, facet):
     rng, found = random.Random(2), 0
     for _ in range(50):
         crashes = [replace(draw(rng), **skew) for _ in range(30)] + [draw(rng) for _ in range(30)]
-        found += facet in {(claim.key, claim.value) for claim in claims_about(crashes)}
+        found += facet in {(excess.key, excess.value) for excess in claims_about(crashes)}
     assert found >= 50 * 0.9
 
 
 def test_an_issue_of_one_os_does_not_blame_that_systems_phones_or_versions(claims_about):
     rng = random.Random(3)
     keys = [
-        [claim.key for claim in claims_about([draw(rng, "Android") for _ in range(200)])]
+        [excess.key for excess in claims_about([draw(rng, "Android") for _ in range(200)])]
         for _ in range(60)
     ]
     assert keys.count(["os"]) >= 60 * 0.95
@@ -80,13 +80,13 @@ def test_an_issue_of_one_os_does_not_blame_that_systems_phones_or_versions(claim
 def test_it_says_nothing_of_small_numbers():
     odd, usual = ("device", "odd"), ("device", "usual")
 
-    def claims(own, others):
+    def excesses(own, others):
         return find(Sample(own, {odd: own}), Sample(own + others, {odd: own, usual: others}))
 
-    assert claims(4, 10_000) == claims(1000, 19) == []
-    assert claims(5, 20) == [Excess("device", "odd", 5, 5, 0, 20)]
+    assert excesses(4, 10_000) == excesses(1000, 19) == []
+    assert excesses(5, 20) == [Excess("device", "odd", 5, 5, 0, 20)]
 
 
 def test_chance_is_the_hypergeometric_tail():
     exact = sum(comb(40, hits) * comb(190, 30 - hits) for hits in range(12, 31)) / comb(230, 30)
-    assert Excess("device", "a", 12, 30, 28, 200).chance == pytest.approx(exact)
+    assert Excess("device", "a", 12, 30, 28, 200).p_value == pytest.approx(exact)

@@ -9,7 +9,7 @@ from crashboard.search.terms import Term
 from crashboard.upstream.models import Filing
 from ingest.issues import triage
 from ingest.models import Issue
-from tests.crashboard.dashboard.stories import days_ago, on_android, on_ios
+from tests.support.dated_crashes import days_ago, on_android, on_ios
 
 ALL = "decode mix predict render"
 

@@ -1,7 +1,7 @@
 from crashboard.dashboard.views import issue_list
 from crashboard.upstream.models import Filing
 from ingest.issues import triage
-from tests.crashboard.dashboard.stories import on_android, on_ios
+from tests.support.dated_crashes import on_android, on_ios
 
 LIST = "/projects/app/"
 
@@ -87,7 +87,7 @@ def test_rows_carry_their_marks(signed_in, viewer, project):
         0,
     )
     assert predict.days == [1] + [0] * 28 + [1]
-    assert (decode.beta_only, decode.emulator_only, decode.growth, decode.system_ranges) == (
+    assert (decode.beta_only, decode.emulator_only, decode.growth, decode.os_version_ranges) == (
         False,
         True,
         5,

@@ -9,7 +9,7 @@ from crashboard.accounts.models import Token
 def test_it_prints_the_token_and_nothing_else(project):
     output = StringIO()
     call_command("token", "--scope", "read", "--scope", "write", "--project", "app", stdout=output)
-    token = Token.objects.get(digest=Token.digest_of(output.getvalue().removesuffix("\n")))
+    token = Token.objects.get(digest=Token.hash_of(output.getvalue().removesuffix("\n")))
     assert (token.scopes, token.project) == (["read", "write"], project)
 
 

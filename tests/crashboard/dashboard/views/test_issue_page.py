@@ -4,7 +4,6 @@ from crashboard.dashboard.views import crashes
 from crashboard.upstream.models import Filing
 from ingest.issues import triage
 from ingest.models import Crash, Upload
-from tests.crashboard.dashboard.stories import days_ago, on_android, on_ios
 from tests.support import crashy
 from tests.support.crashes import (
     add_build,
@@ -14,6 +13,7 @@ from tests.support.crashes import (
     settle,
     tombstone,
 )
+from tests.support.dated_crashes import days_ago, on_android, on_ios
 
 
 @pytest.fixture
@@ -91,7 +91,7 @@ def test_frames_say_how_they_were_named_and_a_person_can_choose_a_build(client, 
     settle()
     response = client.get(url)
     assert response.context["report"].frames[0].function == crashy.FUNCTIONS[0]
-    assert "Take the choice back" in response.text
+    assert ">Undo<" in response.text
 
 
 def test_an_illegal_instruction_shows_its_cpu_feature(client, project):

@@ -1,8 +1,8 @@
 import pytest
 
 from ingest.models import Activity, Crash, Issue
-from tests.crashboard.dashboard.stories import on_android
 from tests.support.crashes import assert_counts_agree
+from tests.support.dated_crashes import on_android
 
 TRIAGE = "/projects/app/triage/"
 

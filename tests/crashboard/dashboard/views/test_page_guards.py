@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from crashboard.upstream.models import Filing
 from ingest.issues import triage
-from tests.crashboard.dashboard.stories import on_android, on_ios
+from tests.support.dated_crashes import on_android, on_ios
 
 PARAMETERS = [
     "q",
@@ -132,10 +132,18 @@ def test_text_from_a_crash_stays_text(signed_in, admin, project):
         project, f"run{markup}", os=markup, device=markup, app_version=markup, tags={markup: markup}
     )
     triage.comment(stored.issue, markup, admin)
-    client = signed_in(admin)
+    client, showing_the_text = signed_in(admin), set()
     for url in pages(stored):
         for params in ({}, {"view": "table", "q": markup, "device": markup}):
-            assert url.endswith(".csv") or "<em>" not in client.get(url, params).text
+            response = client.get(url, params)
+            assert response.status_code == 200, url
+            if not url.endswith(".csv"):
+                assert "<em>" not in response.text, url
+                if "&lt;em&gt;" in response.text:
+                    showing_the_text.add(url)
+    # The two fragments show only other issues and other threads, of which there are none.
+    others = (".csv", "/similar/", "/threads/")
+    assert showing_the_text == {url for url in pages(stored) if not url.endswith(others)}
 
 
 def test_error_pages_say_what_happened(signed_in, viewer, project):

@@ -58,7 +58,7 @@ def folder(settings, tmp_path):
 
 @pytest.fixture
 def remote(settings):
-    backend = "tests.symbols.test_store.RemoteStorage"
+    backend = "tests.symbols.builds.test_stored_builds.RemoteStorage"
     settings.STORAGES = settings.STORAGES | {"default": {"BACKEND": backend}}
 
 
@@ -320,7 +320,7 @@ def kill(*arguments, **options):
 
 
 def sweep_a_day_later():
-    LooseFile.objects.update(noted_at=timezone.now() - orphans.SETTLED_AFTER)
+    LooseFile.objects.update(noted_at=timezone.now() - orphans.GRACE_PERIOD)
     apply_retention()
 
 

@@ -12,8 +12,8 @@ from tests.support.servers import Installation, Server, Site, free_port
 
 
 @pytest.fixture(scope="module")
-def own_server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("loading") / "data") as running:
+def own_server(tmp_path_factory, new_database):
+    with Server(tmp_path_factory.mktemp("loading") / "data", **new_database()) as running:
         yield running
 
 

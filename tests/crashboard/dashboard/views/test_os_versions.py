@@ -1,7 +1,7 @@
 from crashboard.search.issues import find_issues
 from ingest.issues import triage
 from ingest.maintenance.delete import delete_crash
-from tests.crashboard.dashboard.stories import on_android, on_ios
+from tests.support.dated_crashes import on_android, on_ios
 
 PAGE = "/projects/app/os-versions/"
 
@@ -32,7 +32,7 @@ def test_it_opens_on_what_the_latest_version_broke(signed_in, viewer, project):
     assert response.context["chosen"].label == "iOS 26.4 beta"
     assert split(response) == [[("broken", 2)], [("old", 1)]]
     assert [
-        (version.system.label, version.crashes, first)
+        (version.os.label, version.crashes, first)
         for version, _, first in response.context["versions"]
     ] == [
         ("Android 10", 1, None),

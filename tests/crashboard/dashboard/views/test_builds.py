@@ -125,12 +125,12 @@ def test_missing_builds_go_by_crashes_with_os_libraries_apart(client, project):
     crash(project, needing("libhwui.so", "cc" * 20, "/system/lib64"))
 
     page = client.get(MISSING)
-    assert [(each.build.name, each.build.crashes) for each in page.context["wanted"]] == [
+    assert [(each.build.name, each.build.crashes) for each in page.context["rows"]] == [
         ("libusual.so", 2),
         ("librare.so", 1),
     ]
     assert "native-debug-symbols.zip from the same build" in page.text
-    (system,) = client.get(MISSING, {"of": "os"}).context["wanted"]
+    (system,) = client.get(MISSING, {"of": "os"}).context["rows"]
     assert system.build.name == "libhwui.so"
     assert "adb pull" in system.advice
 

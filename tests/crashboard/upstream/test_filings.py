@@ -84,7 +84,7 @@ def test_crashes_at_or_after_the_fix_are_flagged(project):
     for issue in (issues[0], early):
         issue.filings.create(reference="FB1234567", fixed_in_os="Android", fixed_in_version="15")
     (found,) = filings.past_fix(issues[0])
-    assert [system.os_version for system in found.systems] == ["15", "16"]
+    assert [each.os_version for each in found.os_versions] == ["15", "16"]
     assert filings.past_fix_ids([issues[0], early]) == {issues[0].pk}
 
 

@@ -1,6 +1,7 @@
 """The work list, tried on uploads of builds, which are the plainest jobs."""
 
 import errno
+import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -98,7 +99,8 @@ def test_a_worker_that_was_overtaken_writes_nothing(interrupt):
     assert (slow.done, quick.done) == ([], ["a"])
 
 
-def test_a_failed_batch_is_tried_singly_and_its_bad_job_three_times():
+def test_a_failed_batch_is_tried_singly_and_its_bad_job_three_times(caplog):
+    caplog.set_level(logging.CRITICAL)  # pytest-xdist cannot pass on a log with a lone surrogate.
     add("a", "bad", "c")
 
     drain(uploads(), work := Work(bad=ValueError("no \0good \ud800")), batch_size=10)
@@ -169,7 +171,7 @@ def test_a_live_worker_keeps_its_lease(monkeypatch):
 
     def slow(lease):
         first = lease.jobs[0].due_at
-        eventually(lambda: uploads().get().due_at > first + 2 * LEASE_TIME)
+        eventually(lambda: uploads().get().due_at > first + 2 * jobs.LEASE_TIME)
         Work()(lease)
 
     drain(uploads(), slow)

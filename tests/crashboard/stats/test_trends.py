@@ -1,11 +1,11 @@
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.stats import trends
 from crashboard.stats.os_versions import OsVersion
-from tests.crashboard.dashboard.stories import days_ago, on_android, on_ios
+from tests.support.dated_crashes import days_ago, on_android, on_ios
 
 
 def figures(trend):
-    return [(series.system.label, series.counts) for series in trend.series]
+    return [(series.os.label, series.counts) for series in trend.series]
 
 
 def test_days_are_zero_filled_and_versions_in_numeric_order(project):

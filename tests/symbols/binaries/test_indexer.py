@@ -131,9 +131,9 @@ def test_native_libraries_load_only_where_and_when_they_are_needed():
     script = f"""
 import sys
 import ingest.resolution, symbols.binaries.local_files
-from symbols import disassembly, folder
+from symbols.lookup import disassembly, folder_catalog
 def show(): print(*sorted({{"capstone", "django", "lief", "symbolic"}} & set(sys.modules)), "|")
-with folder.FolderCatalog([{str(crashy.STRIPPED)!r}, {str(crashy.PATCHED)!r}]) as catalog:
+with folder_catalog.FolderCatalog([{str(crashy.STRIPPED)!r}, {str(crashy.PATCHED)!r}]) as catalog:
     image = catalog.image({crashy.BUILD_ID!r}); image.locate(0x44F4); show()
     disassembly.around(image, 0x44F4); show()
     catalog.image({crashy.PATCHED_ID!r}); show()
