@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 
 from crashboard.accounts.models import Role, Token, User
+from crashboard.runtime.gc_tuning import reduce_collections
 from ingest.models import Project
 from tests.support.servers import Server
 from tests.support.services import new_postgres_database
@@ -90,6 +91,10 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--database-only"):
         items[:] = [item for item in items if _uses_database(item)]
+
+
+def pytest_collection_finish():
+    reduce_collections()
 
 
 def _uses_database(item):

@@ -20,7 +20,10 @@ expect.set_options(timeout=30_000)
 # the module that uses it.
 @pytest.fixture(scope="module")
 def browser():
-    executable = needs.program("chromium", "chromium-browser", "google-chrome")
+    # The headless shell opens a page with about a third less CPU than the full browser.
+    executable = needs.program(
+        "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+    )
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=CHROMIUM_FLAGS)
 

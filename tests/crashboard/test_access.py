@@ -116,7 +116,7 @@ def rule_for(name, path):
 @pytest.fixture
 def url(project, viewer, member, admin, monkeypatch):
     """Make one of everything, out of hostile text, and return a function that fills a route in."""
-    monkeypatch.setattr("crashboard.demo.fill", lambda: project)
+    monkeypatch.setattr("crashboard.dashboard.views.projects.fill", lambda: project)
     project.name = HOSTILE
     project.save()
     builds = add_build(crashy.STRIPPED, app_version=HOSTILE)

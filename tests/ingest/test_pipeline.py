@@ -127,9 +127,9 @@ def test_a_worker_that_lost_its_claim_writes_nothing(project, monkeypatch):
 def test_an_upload_that_fails_blocks_no_other(project, monkeypatch):
     store = store_crashes
 
-    def fussy(project, sightings, analyses):
-        store(project, sightings, analyses)
-        if any(sighting.upload.name == "bad" for sighting in sightings):
+    def fussy(project, uploaded, analyses):
+        store(project, uploaded, analyses)
+        if any(each.upload.name == "bad" for each in uploaded):
             raise ValueError("no good")
 
     monkeypatch.setattr(pipeline, "store_crashes", fussy)

@@ -43,9 +43,9 @@ def test_ctrl_c_stops_everything_and_prints_nothing_else(alone):
     assert kept == {"locks", "mail_route", "secret_key", "url"}
 
 
-def test_the_password_is_in_no_command_line_or_environment(alone):
-    for process in [psutil.Process(alone.serve.popen.pid), *alone.serve.descendants()]:
-        assert alone.password not in repr([process.cmdline(), process.environ()])
+def test_the_password_is_in_no_command_line_or_environment(server):
+    for process in [psutil.Process(server.serve.popen.pid), *server.serve.descendants()]:
+        assert server.password not in repr([process.cmdline(), process.environ()])
 
 
 def test_a_dead_child_is_restarted(alone):

@@ -2,6 +2,7 @@
 
 import html
 import json
+import quopri
 import textwrap
 from functools import partial
 
@@ -225,3 +226,34 @@ def test_prose_suggests_an_os(prose, suggestion):
 
 def test_a_stated_os_needs_no_suggestion():
     assert only(f"Seen on Android 12.\n{TOMBSTONE}").suggested_os_version is None
+
+
+def with_thread_name(name):
+    return TOMBSTONE.replace("Worker-2", name)
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_each_documented_encoding_keeps_its_letters(encoding):
+    assert only(with_thread_name("Größe").encode(encoding)).thread_name == "Größe"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_letter_beyond_ascii_may_come_late_in_a_log(encoding):
+    chatter = "03-04 10:11:12.300   376   376 I Player  : buffered another 4096 frames\n" * 5_000
+    assert only((chatter + with_thread_name("Größe")).encode(encoding)).thread_name == "Größe"
+
+
+def test_utf_8_with_stray_bytes_stays_utf_8():
+    log = b"dumped: \xff\x81\x9d\n" + with_thread_name("模型").encode()
+    assert only(log).thread_name == "模型"
+
+
+def test_a_log_that_is_padded_with_nul_is_no_binary():
+    assert only(with_thread_name("Größe").encode() + bytes(50_000)).thread_name == "Größe"
+
+
+def test_quoted_printable_keeps_letters_beyond_ascii():
+    text = with_thread_name("Größe")
+    assert only(quopri.encodestring(text.encode())) == only(text)
