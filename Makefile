@@ -15,7 +15,7 @@ run: install
 install: .venv/.installed
 
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal $(TESTS)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder $(TESTS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -168,7 +168,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "IssueStatus": "ingest.models.issues.Issue.Status",
         "JobStatus": "symbols.base.jobs.Job.Status",
-        "FrameStatus": "crashboard.api.serializers.reports.FRAME_STATUSES",
+        "FrameStatus": "crashboard.api.serializers.crashes.FRAME_STATUSES",
     },
 }
 

@@ -65,7 +65,7 @@ def process(lease: Lease[Upload]) -> None:
 
 
 def read_in_portions(uploads: list[Upload], project: Project) -> Iterator[Portion]:
-    """A small gzip can hold a great many crashes, so a batch is not always held at once."""
+    """Bound the frames in memory, since even a small gzip can hold a great many crashes."""
     portion, frames = Portion(), 0
     for upload in uploads:
         crashes, reason = read_upload(upload, project)

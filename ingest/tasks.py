@@ -4,6 +4,7 @@ from ingest import pipeline
 from ingest.counts import growth
 from ingest.maintenance.retention import apply_retention
 from ingest.traces.refresh import find_outdated, refresh_pending
+from symbols.builds import orphans
 
 
 @shared_task
@@ -28,4 +29,5 @@ def start_new_day() -> None:
 
 @shared_task
 def prune() -> None:
+    orphans.sweep()
     apply_retention()

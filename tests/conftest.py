@@ -91,10 +91,16 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--database-only"):
         items[:] = [item for item in items if _uses_database(item)]
+    # Parallel workers take files in this order, and finish together if the short ones come last.
+    items.sort(key=lambda item: (not item.get_closest_marker("slow"), not _starts_server(item)))
 
 
 def pytest_collection_finish():
     reduce_collections()
+
+
+def _starts_server(item):
+    return {"new_database", "alone"}.intersection(item.fixturenames)
 
 
 def _uses_database(item):

@@ -1,15 +1,12 @@
 """Authenticating a token, and limiting requests to its scopes and project."""
 
-import time
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
-from django.core.cache import cache
 from django.db.models import Model, QuerySet
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, NotFound, Throttled
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, NotFound
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
@@ -61,7 +58,7 @@ def covered(request: Request, rows: QuerySet[M], project_field: str = "project")
     return rows.filter(**_project_filter(request, project_field))
 
 
-def find(rows: QuerySet[M], what: str, **lookup: Any) -> M:
+def get_or_404(rows: QuerySet[M], what: str, **lookup: Any) -> M:
     try:
         return rows.get(**lookup)
     except rows.model.DoesNotExist:  # type: ignore[attr-defined]
@@ -75,19 +72,6 @@ def get_project(request: Request, slug: str) -> Project:
     return project
 
 
-def count_upload(token: Token) -> None:
-    """Refuse a token's uploads beyond its allowance for this minute, in this process."""
-    limit = settings.CRASHBOARD_MAX_UPLOADS_PER_MINUTE
-    minute, second = divmod(int(time.time()), 60)
-    key = f"uploads:{token.digest}:{minute}"
-    if (1 if cache.add(key, 1, timeout=120) else cache.incr(key)) > limit:
-        raise Throttled(
-            60 - second,
-            f"This token sent more than {limit:,} uploads in a minute "
-            "(CRASHBOARD_MAX_UPLOADS_PER_MINUTE).",
-        )
-
-
 def _project_filter(request: Request, project_field: str) -> dict[str, int]:
     """Return the condition that a token's project sets, which is none if it covers all."""
     project_id = token_of(request).project_id
@@ -95,7 +79,7 @@ def _project_filter(request: Request, project_field: str) -> dict[str, int]:
 
 
 def _fetch(model: type[M], **columns: str | int) -> M | None:
-    """Fetch a row for every upload, where building the query would cost more than running it."""
+    """Fetch one row by raw SQL. Every upload does this, and the ORM costs more than the query."""
     conditions = " AND ".join(f"{column} = %s" for column in columns)
     query = f"SELECT * FROM {model._meta.db_table} WHERE {conditions}"
     return next(iter(model._default_manager.raw(query, list(columns.values()))), None)

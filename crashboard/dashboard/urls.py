@@ -1,7 +1,6 @@
 from django.urls import path
 
 from crashboard.dashboard.views import (
-    actions,
     builds,
     crashes,
     home,
@@ -10,6 +9,7 @@ from crashboard.dashboard.views import (
     os_versions,
     paste,
     projects,
+    triage_actions,
     uploads,
 )
 
@@ -36,17 +36,17 @@ urlpatterns = [
     path("builds/uploads/<uuid:pk>/retry/", builds.retry, name="build-retry"),
     path("projects/<slug:slug>/missing-builds/", builds.missing, name="missing-builds"),
     path("projects/<slug:slug>/", issue_list.issue_list, name="issues"),
-    path("projects/<slug:slug>/triage/", actions.act, name="triage"),
+    path("projects/<slug:slug>/triage/", triage_actions.apply_triage, name="triage"),
     path("projects/<slug:slug>/os-versions/", os_versions.os_versions, name="os-versions"),
     path("projects/<slug:slug>/os-versions.csv", os_versions.trend_csv, name="os-versions-csv"),
     path("issues/<int:pk>/", issue.issue_page, name="issue"),
     path("issues/<int:pk>/trend.csv", issue.trend_csv, name="issue-csv"),
     path("issues/<int:pk>/similar/", issue.similar, name="issue-similar"),
     path("issues/<int:pk>/crashes/", crashes.crash_list, name="issue-crashes"),
-    path("issues/<int:pk>/delete/", actions.delete, name="issue-delete"),
+    path("issues/<int:pk>/delete/", triage_actions.delete, name="issue-delete"),
     path("crashes/<int:pk>/", issue.crash_page, name="crash"),
     path("crashes/<int:pk>/threads/", crashes.threads, name="crash-threads"),
     path("crashes/<int:pk>/correct/", crashes.correct, name="crash-correct"),
-    path("crashes/<int:pk>/build/", crashes.choose_build, name="crash-build"),
+    path("crashes/<int:pk>/build/", crashes.set_build, name="crash-build"),
     path("crashes/<int:pk>/delete/", crashes.delete, name="crash-delete"),
 ]

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import F, OuterRef, Subquery
 from django.utils import timezone
 
-from crashboard.demo.reports import Occurrence, Story, apple_report, tombstone
+from crashboard.demo.crash_files import Occurrence, Story, apple_report, tombstone
 from ingest import pipeline
 from ingest.facts import Metadata
 from ingest.issues import triage

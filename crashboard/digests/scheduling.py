@@ -28,7 +28,7 @@ def schedule_due() -> None:
 
 
 def due() -> QuerySet[Subscription]:
-    """While a subscriber's last digest has not left, later news gathers for a single next one."""
+    """Return the subscriptions that are due, except those that still have an unsent digest."""
     unsent = Digest.objects.filter(
         subscription=OuterRef("pk"), status=Digest.Status.PENDING, is_test=False
     )

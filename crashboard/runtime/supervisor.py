@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from crashboard.runtime import child_processes
+from crashboard.runtime import reaping
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,14 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 class Child:
     def __init__(self, role: str, *arguments: str) -> None:
         self.role = role
-        self.command = [sys.executable, "-P", "-m", "crashboard.runtime.child", role, *arguments]
+        self.command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "crashboard.runtime.child_main",
+            role,
+            *arguments,
+        ]
 
     def start(self) -> None:
         self.started_at = time.monotonic()
@@ -47,7 +54,7 @@ def restart_dead(children: Sequence[Child]) -> None:
         status = child.process.returncode
         logger.warning("The %s process ended with status %s; restarting it", child.role, status)
         child.kill()
-        child_processes.kill_orphans(own={each.process.pid for each in children})
+        reaping.kill_orphans(own={each.process.pid for each in children})
         child.start()
 
 
@@ -59,7 +66,7 @@ def running(children: Sequence[Child]) -> Iterator[threading.Event]:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, lambda *_: stop.set())
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-    child_processes.adopt_orphans()
+    reaping.adopt_orphans()
     for child in children:
         child.start()
     try:
@@ -72,4 +79,4 @@ def running(children: Sequence[Child]) -> Iterator[threading.Event]:
             with suppress(subprocess.TimeoutExpired):
                 child.process.wait(max(0, deadline - time.monotonic()))
             child.kill()
-        child_processes.kill_orphans()
+        reaping.kill_orphans()

@@ -13,7 +13,7 @@ from django.db import connection
 from crashboard import locks
 from crashboard.celery import app, slots
 from crashboard.queues import QUEUES, JobQueue
-from crashboard.runtime import child_processes, gc_tuning
+from crashboard.runtime import gc_tuning, reaping
 from symbols.base import jobs
 
 logger = logging.getLogger(__name__)
@@ -108,6 +108,6 @@ def _shut_down() -> None:
         releasing = threading.Thread(target=jobs.stop, args=[GRACE_SECONDS])
         releasing.start()
         releasing.join(GRACE_SECONDS + 1)
-        child_processes.end_children(GRACE_SECONDS + 2)
+        reaping.end_children(GRACE_SECONDS + 2)
     finally:
         os._exit(0)

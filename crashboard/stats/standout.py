@@ -15,8 +15,8 @@ MIN_OTHERS = 20
 #: An excess needs this much more of a share, and this many times the odds.
 MIN_GAP = 0.10
 MIN_ODDS = 2
-#: The chance of any excess about an issue that is like the rest.
-FALSE_ALARMS = 0.01
+#: The chance of a false alarm for one issue. `find` applies the Bonferroni correction to it.
+SIGNIFICANCE_LEVEL = 0.01
 MAX_EXCESSES = 6
 
 #: A key and a value of `Facts.facets()`.
@@ -82,7 +82,7 @@ def find(issue: Sample, project: Sample, tests: int | None = None) -> list[Exces
 
     `tests` is how many facets the project has, if `project` does not list them all.
     """
-    threshold = FALSE_ALARMS / max(tests or len(project.counts), 1)
+    threshold = SIGNIFICANCE_LEVEL / max(tests or len(project.counts), 1)
     excesses = [
         excess for excess in _candidates(issue, project) if excess.is_significant(threshold)
     ]

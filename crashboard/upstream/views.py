@@ -9,8 +9,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
-from crashboard.upstream import filings, issue_owners
+from crashboard.upstream import filings
 from crashboard.upstream.forms import FilingForm, LibraryForm, OwnTrackerForm
+from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.models import Issue, Project
 
@@ -34,16 +35,16 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
     issue = _issue(pk)
     if issue.pk != pk:
         return redirect("issue-upstream", issue.pk)
-    answer = issue_owners.answer(issue)
+    issue_report = build_issue_report(issue)
     owners = []
-    for target in answer.targets:
+    for target in issue_report.targets:
         urls = {"Searching": target.search_url, "Filing": target.url}
         owners.append((target, [Link.decode(label, url) for label, url in urls.items() if url]))
     context = {
         "project": issue.project,
         "issue": issue,
-        "answer": answer,
-        "report_lines": answer.report.splitlines(keepends=True),
+        "issue_report": issue_report,
+        "report_lines": issue_report.report.splitlines(keepends=True),
         "owners": owners,
         "past_fixes": filings.past_fix(issue),
         "form": FilingForm(instance=Filing(issue=issue)),
@@ -54,9 +55,9 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @requires(Scope.READ)
 def download_report(request: HttpRequest, pk: int) -> HttpResponse:
-    answer = issue_owners.answer(_issue(pk))
-    headers = {"Content-Disposition": content_disposition_header(True, answer.filename)}
-    return HttpResponse(answer.report, "text/markdown; charset=utf-8", headers=headers)
+    issue_report = build_issue_report(_issue(pk))
+    headers = {"Content-Disposition": content_disposition_header(True, issue_report.filename)}
+    return HttpResponse(issue_report.report, "text/markdown; charset=utf-8", headers=headers)
 
 
 @requires(Scope.WRITE)

@@ -17,8 +17,8 @@ def update_growth(issue_ids: Iterable[int]) -> None:
     """Call this inside `Project.locked`, after the issues' days changed."""
     this_week = timezone.now().date() + timedelta(days=1) - WEEK
     days = IssueDay.objects.filter(issue=OuterRef("pk"), day__gte=this_week - WEEK)
-    signed = Case(When(day__gte=this_week, then=F("count")), default=-F("count"))
-    change = Subquery(days.values("issue").annotate(change=Sum(signed)).values("change"))
+    plus_or_minus = Case(When(day__gte=this_week, then=F("count")), default=-F("count"))
+    change = Subquery(days.values("issue").annotate(change=Sum(plus_or_minus)).values("change"))
     for ids in chunked(issue_ids):
         Issue.objects.filter(pk__in=ids).update(growth=Coalesce(change, 0))
 

@@ -74,9 +74,9 @@ def add(project: Project, entries: Iterable[Entry]) -> None:
 @contextmanager
 def recounting(project: Project, crash_ids: Collection[int]) -> Iterator[None]:
     """Count these crashes again after the block, which may change or delete them."""
-    before = list(_crash_entries(crash_ids))
+    before = list(_entries_for_ids(crash_ids))
     yield
-    after = list(_crash_entries(crash_ids))
+    after = list(_entries_for_ids(crash_ids))
     totals = totals_of(project, [*map(_negated, before), *after])
     for table in (LEDGER, *PROJECT_ROLLUPS):
         table.add(totals[table])
@@ -103,7 +103,7 @@ def rebuild_issues(project: Project, issue_ids: Iterable[int]) -> None:
 
 
 def subtract_issue(project: Project, issue: Issue) -> None:
-    """Take an issue that is about to be deleted out of the project's sums."""
+    """Take an issue that is about to be deleted out of the project's roll-ups."""
     entries = ledger_entries(Tally.objects.filter(trace__signature__issue=issue))
     totals = totals_of(project, map(_negated, entries))
     for table in PROJECT_ROLLUPS:
@@ -161,7 +161,7 @@ def _update_derived_columns(issue_ids: Collection[int]) -> None:
     os_versions.filter(~has_first_crash, is_first=True).update(is_first=False)
 
 
-def _crash_entries(crash_ids: Iterable[int]) -> Iterator[Entry]:
+def _entries_for_ids(crash_ids: Iterable[int]) -> Iterator[Entry]:
     for ids in chunked(crash_ids):
         yield from crash_entries(Crash.objects.filter(pk__in=ids))
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform
 from ingest.formats.android.frame_parts import mapped_frame
-from ingest.formats.apple.frame_symbols import describe, is_code, strip_symbol_underscores
-from ingest.formats.fields.frames import HEX, base_name, name_frame
+from ingest.formats.apple.frame_symbols import is_code, parse_symbol_into, strip_symbol_underscores
+from ingest.formats.fields.frames import HEX, module_name, name_frame
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.formats.unwrap import Document
 
@@ -106,7 +106,7 @@ def _frame(text: str, *, is_headed: bool, is_next: bool) -> tuple[str, Frame] | 
         elif is_headed and place.endswith(SOURCE_FILES):
             frame = Frame(file=place, line=number or None)
         elif is_headed and (APPLE_IMAGE.match(place) or is_next):
-            frame = Frame(module=base_name(place), path=place)
+            frame = Frame(module=module_name(place), path=place)
         else:
             return None
         name = match["name"] or ""
@@ -127,14 +127,14 @@ def _frame(text: str, *, is_headed: bool, is_next: bool) -> tuple[str, Frame] | 
     if is_headed and (match := BUGSNAG_IMAGE_FRAME.match(text)):
         place, name = match["place"], match["name"]
         if APPLE_IMAGE.match(place) or (is_next and is_code(name)):
-            return "bugsnag", name_frame(Frame(module=base_name(place)), name)
+            return "bugsnag", name_frame(Frame(module=module_name(place)), name)
     return None
 
 
 def _sentry_frame(text: str, *, is_headed: bool) -> tuple[str, Frame] | None:
     if match := SENTRY_OFFSET_FRAME.match(text):
         frame = Frame(module=match["module"], image_offset=int(match["offset"], 16))
-        return "sentry", describe(frame, text[match.end() :])
+        return "sentry", parse_symbol_into(frame, text[match.end() :])
     if is_headed and (match := SENTRY_FRAME.match(text)):
         if (match["file"] or "").endswith(".py"):
             return None
@@ -142,5 +142,5 @@ def _sentry_frame(text: str, *, is_headed: bool) -> tuple[str, Frame] | None:
         return "sentry", name_frame(frame, match["name"])
     if is_headed and (match := SENTRY_ADDRESS_FRAME.match(text)):
         frame = Frame(module=match["module"], address=int(match["address"], 16))
-        return "sentry", describe(frame, text[match.end() :].strip())
+        return "sentry", parse_symbol_into(frame, text[match.end() :].strip())
     return None

@@ -109,14 +109,14 @@ def best_explanation(details: list[str | None]) -> str:
     return next((detail for detail in details if detail and detail not in vague), NOTHING)
 
 
-def name_binary(data: bytes, name: str) -> str | None:
+def explain_binary(data: bytes, name: str) -> str | None:
     """Return what a file is, if its first bytes rule out a crash report."""
     if is_build(data[:8], name):
         return BUILD
     return next((kind for magics, kind in BINARY_KINDS.items() if data.startswith(magics)), None)
 
 
-def name_text(document: Document) -> str | None:
+def explain_text(document: Document) -> str | None:
     for report in document.objects:
         if (bug_type := report.node["bug_type"].text) and bug_type not in ("309", "109"):
             return IPS_KINDS.get(

@@ -22,8 +22,8 @@ _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 def check_limits(data: bytes, limits: ReportLimits) -> None:
     """Raise LimitError if the file is over a limit.
 
-    Only a file that looks too deep or too full is read. One that does not look it, and is, meets
-    the same limit when a worker reads it.
+    The file is parsed only if a cheap estimate exceeds a limit. The worker enforces the limits
+    on all other files.
     """
     crashes = depth = 0
     for _, content in Unpacker(limits).files(data):

@@ -71,7 +71,7 @@ def _read_files(data: bytes, limits: ReportLimits) -> Reading:
 
 
 def _read_file(name: str, data: bytes, limits: ReportLimits) -> Reading:
-    if detail := not_a_crash.name_binary(data, name):
+    if detail := not_a_crash.explain_binary(data, name):
         return Reading(detail=detail)
     for read_binary in BINARY_READERS:
         if crash := read_binary(data):
@@ -86,6 +86,6 @@ def _read_file(name: str, data: bytes, limits: ReportLimits) -> Reading:
     found = chain.from_iterable(reader.read(document) for reader in TEXT_READERS)
     crashes = list(islice(found, limits.max_crashes * MAX_COPIES + 1))
     if not crashes:
-        return Reading(detail=not_a_crash.name_text(document))
+        return Reading(detail=not_a_crash.explain_text(document))
     suggest_os(crashes, document)
     return Reading(crashes)

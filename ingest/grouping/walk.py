@@ -128,7 +128,7 @@ def _says_it_aborted(crash: Crash) -> bool:
 
 
 def _fault(calls: Sequence[Call], start: int, aborted: bool) -> Fault | None:
-    """Return what the machinery on top of the stack shows. Its outermost frame knows best."""
+    """Return what the machinery on top of the stack shows. The outermost match wins."""
     # Behind a signal handler, the report's signal may be the handler's own.
     fault = Fault.ABORT if aborted and not start else None
     for call in calls[max(start - 1, 0) :]:
@@ -206,7 +206,7 @@ def _drop_system_helper(result: Walk) -> None:
 
 
 def _keep_caller_of_helper(result: Walk, calls: Sequence[Call]) -> None:
-    """What itself aborts or throws may do so for many callers, and no message tells them apart."""
+    """Keep the caller of a function that aborts or throws, which many bugs may share."""
     if [part.call for part in result.parts] != calls[:1] or not calls[0].name:
         return
     caller = next((call for call in calls[1:] if call.role is not Role.SKIP), None)

@@ -1,4 +1,4 @@
-"""Stepping through an issue's crashes by their index, so that a million cost no more than ten."""
+"""Keyset pagination of an issue's crashes, by time and id."""
 
 from django.db.models import QuerySet
 

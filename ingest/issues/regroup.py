@@ -94,7 +94,7 @@ def retire_empty_traces(project: Project, moved_to: Mapping[int, int]) -> None:
     sync_issues(project, touched)
 
 
-def merge_into(survivor: Issue, other: Issue, *, by_hand: bool = False) -> None:
+def redirect_into(survivor: Issue, other: Issue, *, by_hand: bool = False) -> None:
     """Give `survivor` the signatures of `other`, and make `other` redirect. Then sync both."""
     if survivor.status == Issue.Status.RESOLVED and other.status == Issue.Status.OPEN:
         survivor.status, survivor.resolved_at, survivor.resolved_in = Issue.Status.OPEN, None, ""
@@ -178,7 +178,7 @@ def _join(*issue_ids: int) -> set[int]:
     oldest, *others = sorted(issues, key=lambda issue: (issue.created_at, issue.pk))
     for other in others:
         events.record_join(oldest, other)
-        merge_into(oldest, other)
+        redirect_into(oldest, other)
     return {issue.pk for issue in issues}
 
 

@@ -1,20 +1,16 @@
-"""What people do to issues and crashes. Pages and the API share these.
+"""What people do to issues. Pages and the API share these.
 
 An action on an issue that was merged away applies to its survivor, which is returned.
 """
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.utils import timezone
 
-from ingest.counts import ledger
-from ingest.facts import EARLIEST, Metadata, metadata_time
-from ingest.issues.regroup import merge_into, sync_issues
-from ingest.models import Activity, Crash, Environment, Issue, Project, Signature, Trace
-from symbols.base.jobs import requeue
+from ingest.issues.regroup import redirect_into, sync_issues
+from ingest.models import Activity, Issue, Project, Signature
 
 #: None for a token or a command.
 Actor = AbstractBaseUser | None
@@ -68,7 +64,7 @@ def merge(target: Issue, others: Iterable[Issue], actor: Actor) -> Issue:
         if any(source.project_id != target.project_id for source in sources):
             raise TriageError("Only issues of one project can be merged.")
         for source in sorted(sources, key=lambda source: source.pk):
-            merge_into(target, source, by_hand=True)
+            redirect_into(target, source, by_hand=True)
             log(target, Activity.Kind.MERGED, actor, other=source)
         sync_issues(target.project, [issue.pk for issue in (target, *sources)])
     return Issue.objects.get(pk=target.pk)
@@ -89,41 +85,6 @@ def unmerge(merged: Issue, actor: Actor) -> Issue:
         log(holder, Activity.Kind.UNMERGED, actor, other=merged)
         sync_issues(project, [holder.pk, merged.pk])
     return Issue.objects.get(pk=merged.pk)
-
-
-def correct(crash: Crash, corrections: Metadata) -> Crash:
-    """Override the report and the upload's metadata. The correction survives reprocessing."""
-    if (moment := metadata_time(corrections)) and not EARLIEST <= moment <= timezone.now():
-        raise TriageError(f"The time of a crash must lie between {EARLIEST.year} and now.")
-    with Project.locked(crash.project_id) as project, ledger.recounting(project, [crash.pk]):
-        crash = Crash.objects.select_related("environment").get(pk=crash.pk)
-        facts = crash.environment.facts.corrected(corrections)
-        # A new version can override an earlier correction of the OS's name or build.
-        earlier = crash.corrections | {
-            name: getattr(facts, name)
-            for name in crash.corrections.keys() & {"os_name", "os_build"}
-        }
-        Crash.objects.filter(pk=crash.pk).update(
-            corrections=earlier | corrections,
-            environment=Environment.id_for(facts),
-            occurred_at=moment.astimezone(UTC) if moment else crash.occurred_at,
-        )
-    return Crash.objects.with_stacks().get(pk=crash.pk)
-
-
-def choose_build(trace: Trace, module: str, build_id: str) -> None:
-    """Pick one of the builds that fit a module, or with "" undo the choice."""
-    fitting = set()
-    for frame in trace.resolved.frames:
-        if frame.module == module:
-            fitting.update(frame.candidates)
-    if build_id and build_id not in fitting:
-        raise TriageError(f"Build {build_id} is not among those that fit {module} in this stack.")
-    with Project.locked(trace.project_id):
-        row = Trace.objects.filter(pk=trace.pk)
-        chosen = row.values_list("chosen", flat=True).get() | {module: build_id}
-        row.update(chosen={name: build for name, build in chosen.items() if build})
-        requeue(row)
 
 
 def log(

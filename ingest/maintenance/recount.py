@@ -1,4 +1,4 @@
-"""Checking crashes, ledger and sums against each other, and rebuilding the sums."""
+"""Checking crashes, ledger and roll-ups against each other, and rebuilding the roll-ups."""
 
 from collections.abc import Iterator, Mapping
 
@@ -13,10 +13,10 @@ from ingest.models import Crash, Project, Tally, Trace
 
 def disagreements(project: Project) -> list[str]:
     with Project.locked(project.pk):
-        return [*_ledger_faults(project), *_sum_faults(project)]
+        return [*_ledger_mismatches(project), *_rollup_mismatches(project)]
 
 
-def rebuild_sums(project: Project) -> None:
+def rebuild_rollups(project: Project) -> None:
     """Rebuild everything that is summed from the ledger."""
     with Project.locked(project.pk):
         totals = _from_ledger(project)
@@ -33,7 +33,7 @@ def _from_ledger(project: Project) -> dict[CountTable, Totals]:
     return ledger.totals_of(project, ledger.ledger_entries(tallies))
 
 
-def _ledger_faults(project: Project) -> Iterator[str]:
+def _ledger_mismatches(project: Project) -> Iterator[str]:
     crashes = Crash.objects.filter(project=project)
     counted = ledger.totals_of(project, ledger.crash_entries(crashes))[LEDGER]
     expected = {key: total.count for key, total in counted.items()}
@@ -46,7 +46,7 @@ def _ledger_faults(project: Project) -> Iterator[str]:
         yield f"{misfiled} crashes are listed under another issue than their stack"
 
 
-def _sum_faults(project: Project) -> Iterator[str]:
+def _rollup_mismatches(project: Project) -> Iterator[str]:
     expected = _from_ledger(project)
     for table in (TRACES, ISSUES, *ISSUE_ROLLUPS, *PROJECT_ROLLUPS):
         path = "issue__project" if table in ISSUE_ROLLUPS else "project"

@@ -21,7 +21,7 @@ from symbols.base.jobs import finish, requeue
 from symbols.builds.catalog import StoredCatalog
 
 BATCH_SIZE = 200
-#: How long after a run was killed the workers regroup the stacks that it had read again.
+#: The lease on new traces. If the run is killed, workers regroup them once it expires.
 LEASE_TIME = timedelta(minutes=2)
 
 
@@ -71,32 +71,39 @@ class Reprocessing:
 
     def _reread(self, uploads: QuerySet[Upload]) -> None:
         stored = Crash.objects.filter(upload__in=uploads).select_related("environment")
-        known = {crash.pk: crash for crash in stored}
+        crashes_by_id = {crash.pk: crash for crash in stored}
         trace_hashes = dict(stored.values_list("pk", "trace__digest"))
-        traces = Trace.objects.filter(crashes__in=known).select_related("signature")
-        by_id = traces.only("chosen", "signature__key", "signature__issue").distinct().in_bulk()
+        traces = Trace.objects.filter(crashes__in=crashes_by_id).select_related("signature")
+        traces_by_id = (
+            traces.only("chosen", "signature__key", "signature__issue").distinct().in_bulk()
+        )
         changed: dict[int, UploadedCrash] = {}
         unmatched: list[UploadedCrash] = []
         for upload in uploads.iterator(chunk_size=10):
-            crashes = [crash for crash in known.values() if crash.upload_id == upload.pk]
+            crashes = [crash for crash in crashes_by_id.values() if crash.upload_id == upload.pk]
             reread, _ = read_upload(upload, self.project)
-            upload.compressed = b""  # Frees the bytes, since its crashes still refer to it.
+            upload.compressed = b""  # Its crashes keep the row in memory, but need no bytes.
             for crash, uploaded in _pairs(crashes, reread, trace_hashes):
                 if not crash:
                     if not (uploaded.identity and _repeats_a_removed_crash(upload)):
                         unmatched.append(uploaded)
                     continue
                 self._seen[crash.trace_id] += 1
-                self._count_move(by_id[crash.trace_id], uploaded.trace_hash, uploaded.crash, 1)
+                self._count_move(
+                    traces_by_id[crash.trace_id], uploaded.trace_hash, uploaded.crash, 1
+                )
                 if trace_hashes[crash.pk] != uploaded.trace_hash or _differs(crash, uploaded):
                     changed[crash.pk] = uploaded
-        copies = self.project.crashes.filter(identity__in={each.identity for each in unmatched})
-        taken = set(copies.values_list("identity", flat=True))
-        found = [uploaded for uploaded in unmatched if uploaded.identity not in taken]
+        found = self._without_repeats(unmatched)
         self.changes.reread += len(changed)
         self.changes.found += len(found)
         if not self.dry_run and (changed or found):
             self._write(changed, found)
+
+    def _without_repeats(self, uploaded: list[UploadedCrash]) -> list[UploadedCrash]:
+        stored = self.project.crashes.filter(identity__in={each.identity for each in uploaded})
+        stored_identities = set(stored.values_list("identity", flat=True))
+        return [each for each in uploaded if each.identity not in stored_identities]
 
     def _write(self, changed: dict[int, UploadedCrash], found: list[UploadedCrash]) -> None:
         with Project.locked(self.project.pk) as project:

@@ -8,14 +8,12 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from ingest.models import Crash, Project, Tally, Upload
-from symbols.builds import orphans
 
 PRUNE_BATCH = 1000
 
 
 def apply_retention() -> tuple[int, int]:
-    """Remove orphaned files, apply retention, and return how many uploads and crashes went."""
-    orphans.sweep()
+    """Apply retention, and return how many uploads and crashes went."""
     crash_days = settings.CRASHBOARD_KEEP_CRASHES_DAYS
     upload_days = settings.CRASHBOARD_KEEP_UPLOADS_DAYS
     if crash_days:

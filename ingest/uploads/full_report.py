@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ingest import crash as reports
 from ingest import formats, grouping
+from ingest.crash import Crash as ParsedCrash
 from ingest.models import Crash
 from ingest.resolution import resolve
 from ingest.uploads.limits import configured_report_limits
@@ -11,7 +11,7 @@ from ingest.uploads.read import identity_of
 from symbols.builds.catalog import StoredCatalog
 
 
-def full_report(crash: Crash) -> reports.Crash | None:
+def full_report(crash: Crash) -> ParsedCrash | None:
     """Read the crash again with its registers and all threads resolved, if its upload is kept."""
     found = (
         formats.read(crash.upload.data, configured_report_limits()).crashes if crash.upload else []
@@ -27,7 +27,7 @@ def full_report(crash: Crash) -> reports.Crash | None:
     return replace(crash.environment.facts.applied_to(resolved), occurred_at=crash.occurred_at)
 
 
-def _is_same(crash: Crash, report: reports.Crash) -> bool:
+def _is_same(crash: Crash, report: ParsedCrash) -> bool:
     if crash.identity:
         return crash.identity == identity_of(report)
     return crash.trace.digest == grouping.hash_trace(report)

@@ -54,7 +54,7 @@ def receive_upload(
 ) -> tuple[Upload, bool]:
     """Store an upload and return it with True, or return its first copy with False.
 
-    If the sender's bodies can be cut off unnoticed, one that continues the first copy is new.
+    With `may_be_cut_off`, a retry that extends a truncated first copy is stored as a new upload.
     """
     data = read_upload_body(chunks)
     metadata = metadata or {}
@@ -71,9 +71,10 @@ def receive_upload(
         try:
             group_commit.insert(upload)
         except IntegrityError:
-            copies = Upload.objects.filter(project=project, key=upload.key).defer("compressed")
+            pass  # The key is taken.
         else:
             return upload, True
+        copies = Upload.objects.filter(project=project, key=upload.key).defer("compressed")
         first = copies.get()
         if not (may_be_cut_off and first.size < len(data) and data.startswith(first.data)):
             requeue(copies.filter(status=Upload.Status.FAILED))

@@ -22,4 +22,4 @@ def delete_build(build: Build) -> None:
 
 
 def remove_from_storage(file: BuildFile) -> None:
-    orphans.discard(str(file.file), str(file.index))
+    orphans.delete_on_commit(str(file.file), str(file.index))

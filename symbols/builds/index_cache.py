@@ -61,7 +61,7 @@ def publish(index: Path, sha256: str) -> str:
     packed = index.with_suffix(".gz")
     with index.open("rb") as source, gzip.open(packed, "wb", compresslevel=1) as target:
         shutil.copyfileobj(source, target, MB)
-    name = orphans.save(packed, "indexes")
+    name = orphans.save_tracked(packed, "indexes")
     packed.unlink()
     _install(index, sha256)
     return name
@@ -116,5 +116,5 @@ def _rebuild(file: BuildFile, folder: Path) -> Index:
     name = publish(target, file.sha256)
     with transaction.atomic():
         replaced = BuildFile.objects.filter(pk=file.pk, index=file.index).update(index=name)
-        orphans.discard(str(file.index) if replaced else name)
+        orphans.delete_on_commit(str(file.index) if replaced else name)
     return index

@@ -16,7 +16,7 @@ from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
 from symbols.builds.delete import remove_from_storage
-from symbols.lookup.build_names import base_name, build_name, name_keys
+from symbols.lookup.build_names import build_name, file_name_of, name_keys
 from symbols.models import Build, BuildFile, BuildName, BuildUpload
 
 #: An app has thousands of files that are no binaries, and an answer need not list them all.
@@ -58,11 +58,11 @@ def _store(indexer: Indexer, binary: Found, app_version: str) -> BuildFile:
     index = Path(f"{binary.path}.index")
     identity, capabilities = indexer.index(binary.path, index)
     file = BuildFile(
-        name=base_name(binary.name) or build_name(identity, ""),
+        name=file_name_of(binary.name) or build_name(identity, ""),
         size=binary.path.stat().st_size,
         sha256=sha256,
         index=index_cache.publish(index, sha256),
-        file=orphans.save(binary.path, "files"),
+        file=orphans.save_tracked(binary.path, "files"),
         **asdict(capabilities),
     )
     return _register(identity, file, binary.name, app_version, lost=known)
@@ -121,7 +121,7 @@ def _finish(lease: jobs.Lease[BuildUpload], files: list[BuildFile], skipped: lis
             jobs.finish(lease.rows(), BuildUpload.Status.PROCESSED)
         else:
             jobs.finish(lease.rows(), BuildUpload.Status.REJECTED, _refusal(upload, skipped))
-        orphans.discard(str(upload.file))
+        orphans.delete_on_commit(str(upload.file))
 
 
 def _shortened(skipped: list[Skipped]) -> list[Skipped]:

@@ -1,4 +1,4 @@
-"""Removing orphans: files in the storage that a killed process left without a row.
+"""Saving and deleting stored files without leaving orphans: files that no row refers to.
 
 No transaction spans the database and the storage. So a file is noted as a `LooseFile` before it is
 stored and before it is deleted, and a sweep checks old notes. Files without a note are left alone:
@@ -20,7 +20,7 @@ from symbols.models import BuildFile, BuildUpload, LooseFile
 GRACE_PERIOD = timedelta(days=1)
 
 
-def save(path: Path, folder: str) -> str:
+def save_tracked(path: Path, folder: str) -> str:
     """Store a local file for a row that is yet to be written, and return its name."""
     name = storage.new_name(folder)
     LooseFile.objects.create(name=name)
@@ -28,7 +28,7 @@ def save(path: Path, folder: str) -> str:
     return name
 
 
-def discard(*names: str) -> None:
+def delete_on_commit(*names: str) -> None:
     """Delete files once the transaction that drops their rows has committed."""
     for name in names:
         LooseFile.objects.create(name=name)

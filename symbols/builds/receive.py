@@ -9,7 +9,7 @@ from symbols.base import storage
 from symbols.base.errors import EmptyError, TooLargeError
 from symbols.base.text import storable
 from symbols.builds import orphans
-from symbols.lookup.build_names import base_name
+from symbols.lookup.build_names import file_name_of
 from symbols.models import BuildFile, BuildUpload
 
 
@@ -34,9 +34,9 @@ def receive_build(chunks: Iterable[bytes], name: str, app_version: str = "") -> 
                 file.write(chunk)
         if not size:
             raise EmptyError("The file is empty. Send a binary, or an archive that holds some.")
-        stored = orphans.save(folder / "upload", "uploads")
+        stored = orphans.save_tracked(folder / "upload", "uploads")
     return BuildUpload.objects.create(
-        name=base_name(storable(name)),
+        name=file_name_of(storable(name)),
         file=stored,
         size=size,
         sha256=checksum.hexdigest(),

@@ -27,9 +27,9 @@ def name_keys(identity: Identity, file_name: str) -> set[str]:
     return {key for key in keys if key}
 
 
-def base_name(path: str) -> str:
+def file_name_of(path: str) -> str:
     return path.rpartition("/")[2][:MAX_NAME_LENGTH]
 
 
 def _plain(path: str) -> str:
-    return DEBUG_SUFFIX.sub("", base_name(path))
+    return DEBUG_SUFFIX.sub("", file_name_of(path))

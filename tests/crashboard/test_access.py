@@ -14,6 +14,7 @@ from crashboard.accounts.models import Scope, Token, User
 from crashboard.digests.models import Subscription
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.issues import triage
+from ingest.issues.corrections import correct_crash
 from symbols.models import BuildFile
 from tests.support import crashy
 from tests.support.crashes import add_build, crash, tombstone
@@ -123,7 +124,7 @@ def url(project, viewer, member, admin, monkeypatch):
     frames = (f"0000000000001000  /data/<img src=x>.so ({HOSTILE}+4)", "play")
     facts = dict.fromkeys(("app_version", "os_build"), HOSTILE) | {"tags": {"<img src=x>": HOSTILE}}
     stored = crash(project, tombstone(*frames, message=HOSTILE), **facts)
-    stored = triage.correct(stored, {"os_version": HOSTILE, "device": HOSTILE})
+    stored = correct_crash(stored, {"os_version": HOSTILE, "device": HOSTILE})
     triage.comment(stored.issue, HOSTILE, member)
     type(builds).objects.update(name=HOSTILE)
     project.uploads.update(name=HOSTILE)

@@ -6,8 +6,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from crashboard.accounts.models import Scope
+from crashboard.api.serializers.crashes import FindingSerializer, ReportSerializer
 from crashboard.api.serializers.fields import Serializer, Text
-from crashboard.api.serializers.reports import FindingSerializer, ReportSerializer
 from crashboard.upstream.models import Filing
 from crashboard.web.links import absolute
 from ingest.models import Activity, Issue, Project, Upload

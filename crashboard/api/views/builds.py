@@ -71,13 +71,13 @@ class BuildDetail(View):
 
     def get(self, request: Request, build_id: str) -> Response:
         """Show a build and its files."""
-        return self.one(access.find(Build.objects.all(), "build", build_id=build_id))
+        return self.one(access.get_or_404(Build.objects.all(), "build", build_id=build_id))
 
     def delete(self, request: Request, build_id: str) -> Response:
         """Delete a build. The crashes that it named are resolved again."""
         if access.token_of(request).project_id:
             raise PermissionDenied("Builds serve every project, so this needs a token for all.")
-        delete_build(access.find(Build.objects.all(), "build", build_id=build_id))
+        delete_build(access.get_or_404(Build.objects.all(), "build", build_id=build_id))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -87,7 +87,7 @@ class BuildUploadDetail(View):
 
     def get(self, request: Request, id: UUID) -> Response:
         """Show what became of an upload of builds."""
-        return self.one(access.find(BuildUpload.objects.all(), "build upload", pk=id))
+        return self.one(access.get_or_404(BuildUpload.objects.all(), "build upload", pk=id))
 
 
 class BuildFileDownload(View):
@@ -96,5 +96,5 @@ class BuildFileDownload(View):
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
     def get(self, request: Request, id: int) -> FileResponse:
         """Download one file of a build."""
-        file = access.find(BuildFile.objects.all(), "build file", pk=id)
+        file = access.get_or_404(BuildFile.objects.all(), "build file", pk=id)
         return attachment(file.file.open("rb"), file.name)

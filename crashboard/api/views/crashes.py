@@ -21,7 +21,7 @@ from crashboard.api.serializers.resources import CrashSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
 from ingest.facts import Metadata
-from ingest.issues import triage
+from ingest.issues.corrections import choose_build, correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash
 from ingest.uploads import metadata
@@ -70,7 +70,7 @@ class CrashFilter(FilterSet):  # type: ignore[misc]
 
 
 def get_crash(request: Request, id: int) -> Crash:
-    return access.find(access.covered(request, Crash.objects.with_stacks()), "crash", pk=id)
+    return access.get_or_404(access.covered(request, Crash.objects.with_stacks()), "crash", pk=id)
 
 
 class IssueCrashes(View):
@@ -100,7 +100,7 @@ class CrashDetail(View):
         """Correct what the report or its sender said."""
         crash = get_crash(request, id)
         corrections = cast(Metadata, self.valid(CorrectionSerializer, request.data))
-        return self.one(triage.correct(crash, corrections))
+        return self.one(correct_crash(crash, corrections))
 
     def delete(self, request: Request, id: int) -> Response:
         """Delete a crash permanently, with its upload if that holds no other."""
@@ -116,5 +116,5 @@ class BuildChoice(View):
         """Pick the build for a module where several fit. The stack is then resolved again."""
         crash = get_crash(request, id)
         choice = self.valid(BuildChoiceSerializer, request.data)
-        triage.choose_build(crash.trace, choice["module"], choice["build_id"] or "")
+        choose_build(crash.trace, choice["module"], choice["build_id"] or "")
         return Response(status=status.HTTP_202_ACCEPTED)

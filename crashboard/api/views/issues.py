@@ -65,7 +65,7 @@ class MergeSerializer(Serializer):
 
 def get_exact_issue(request: Request, id: int) -> Issue:
     issues = access.covered(request, Issue.objects.select_related("project"))
-    return access.find(issues, "issue", pk=id)
+    return access.get_or_404(issues, "issue", pk=id)
 
 
 def get_issue(request: Request, id: int) -> Issue:

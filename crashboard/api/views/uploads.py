@@ -13,6 +13,7 @@ from crashboard.api import access, waiting
 from crashboard.api.request_body import read_body
 from crashboard.api.schema import file_body
 from crashboard.api.serializers.resources import UploadSerializer, UploadSummarySerializer
+from crashboard.api.throttle import check_upload_rate
 from crashboard.api.views.base import View
 from crashboard.web.downloads import attachment
 from ingest.models import Upload
@@ -51,7 +52,7 @@ class Uploads(View):
         """Upload a crash report. A repeat answers 200 with the first upload."""
         token = access.token_of(request)
         project = access.get_project(request, slug)
-        access.count_upload(token)
+        check_upload_rate(token)
         with read_body(request, settings.CRASHBOARD_MAX_UPLOAD_BYTES, upload_too_large) as body:
             upload, is_new = receive_upload(
                 project,
@@ -80,7 +81,7 @@ class UploadDetail(View):
         uploads = access.covered(request, Upload.objects.defer("compressed"))
         if not token.allows(Scope.READ):
             uploads = uploads.filter(sender=_sender(token))
-        return self.one(access.find(uploads, "upload", pk=id))
+        return self.one(access.get_or_404(uploads, "upload", pk=id))
 
 
 class UploadRaw(View):
@@ -89,7 +90,7 @@ class UploadRaw(View):
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
     def get(self, request: Request, id: UUID) -> FileResponse:
         """Download the bytes that were sent."""
-        upload = access.find(access.covered(request, Upload.objects.all()), "upload", pk=id)
+        upload = access.get_or_404(access.covered(request, Upload.objects.all()), "upload", pk=id)
         return attachment(io.BytesIO(upload.data), str(upload))
 
 

@@ -11,7 +11,7 @@ from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
 from crashboard.upstream.filings import remove_filing, save_filing
 from crashboard.upstream.forms import FilingForm
-from crashboard.upstream.issue_owners import answer
+from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.models import Filing
 
 
@@ -21,7 +21,7 @@ class Upstream(View):
 
     def get(self, request: Request, id: int) -> Response:
         """Say whose bug it is, best target first, with a report to file."""
-        return self.one(answer(get_issue(request, id)))
+        return self.one(build_issue_report(get_issue(request, id)))
 
 
 class FilingView(View):
@@ -54,7 +54,7 @@ class FilingDetail(FilingView):
 
     def get_object(self) -> Filing:
         filings = access.covered(self.request, Filing.objects.all(), "issue__project")
-        return access.find(filings, "filing", pk=self.kwargs["id"])
+        return access.get_or_404(filings, "filing", pk=self.kwargs["id"])
 
     def patch(self, request: Request, id: int) -> Response:
         """Change a filing's state, workaround or fixed version."""

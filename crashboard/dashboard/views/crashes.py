@@ -14,6 +14,7 @@ from crashboard.dashboard.forms.crashes import CorrectionForm, CrashFilterForm
 from crashboard.dashboard.views.issue import current_issue
 from crashboard.stats.os_versions import OsVersion
 from ingest.issues import crash_paging, triage
+from ingest.issues.corrections import choose_build, correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash, Issue
 from ingest.uploads.full_report import full_report
@@ -62,7 +63,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         try:
             if form.corrections:
-                triage.correct(crash, form.corrections)
+                correct_crash(crash, form.corrections)
                 messages.success(request, "The crash and its counts are updated.")
             return redirect("crash", pk)
         except triage.TriageError as error:
@@ -73,11 +74,11 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @requires(Scope.WRITE)
-def choose_build(request: HttpRequest, pk: int) -> HttpResponse:
+def set_build(request: HttpRequest, pk: int) -> HttpResponse:
     crash = get_object_or_404(Crash.objects.with_stacks(), pk=pk)
     module, build_id = request.POST.get("module", ""), request.POST.get("build", "")
     try:
-        triage.choose_build(crash.trace, module, build_id)
+        choose_build(crash.trace, module, build_id)
         messages.success(request, "Saved. Every crash with this stack is being resolved again.")
     except triage.TriageError as error:
         messages.error(request, str(error))

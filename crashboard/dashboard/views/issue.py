@@ -23,7 +23,8 @@ from crashboard.dashboard.presenters.trend_panel import (
 )
 from crashboard.stats import trends
 from crashboard.stats.os_versions import OsVersion
-from crashboard.upstream import filings, issue_owners
+from crashboard.upstream import filings
+from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.reports.content import Report
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import FrameStatus
@@ -79,7 +80,7 @@ def _page(request: HttpRequest, issue: Issue, crash: Crash | None) -> HttpRespon
         "row": row,
         "breakdown": shares,
         "trend": _trend_panel(request, issue, shares.palette),
-        "answer": issue_owners.answer(issue),
+        "issue_report": build_issue_report(issue),
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
         "merged": issue.merged.filter(merged_by_hand=True).select_related("project"),
         "history": list(issue.history().reverse()[:MAX_HISTORY])[::-1],

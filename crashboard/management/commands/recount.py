@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from django.db.models import Sum
 
 from crashboard.management.installation_command import InstallationCommand, get_projects
-from ingest.maintenance.recount import disagreements, rebuild_sums
+from ingest.maintenance.recount import disagreements, rebuild_rollups
 from ingest.models import Issue
 
 
@@ -23,7 +23,7 @@ class Command(InstallationCommand):
         faults, projects = [], get_projects(project)
         for each in projects:
             if not check:
-                rebuild_sums(each)
+                rebuild_rollups(each)
             faults += [f"{each.slug}: {fault}" for fault in disagreements(each)]
         if faults:
             raise CommandError("\n".join(["The counts disagree.", *faults]))

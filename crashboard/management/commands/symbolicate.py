@@ -9,7 +9,7 @@ from typing import Any
 from django.core.management import CommandError
 from rich.console import Console
 
-from crashboard.api.serializers.reports import ReportSerializer
+from crashboard.api.serializers.crashes import ReportSerializer
 from crashboard.management.base import CrashboardCommand
 from crashboard.management.crash_text import Result, show
 from ingest import facts, formats, grouping

@@ -3,7 +3,7 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.android.frame_parts import describe, mapped_frame, symbol_in
+from ingest.formats.android.frame_parts import mapped_frame, parse_symbol_into, symbol_in
 from ingest.formats.fields.frames import HEX
 
 # #00 libink.so (draw+36)     #01 pc ... /system/lib64/libc.so     #02 libink.so+0x1a2c
@@ -22,4 +22,6 @@ def abridged_frame(match: re.Match[str], *, is_expected: bool) -> Frame | None:
     is_plain = bool(path and (symbol or not rest))
     if not (is_plain or (is_expected and (path or symbol))):
         return None
-    return describe(mapped_frame(path or "", int(match["pc"], 16) if match["pc"] else None), symbol)
+    return parse_symbol_into(
+        mapped_frame(path or "", int(match["pc"], 16) if match["pc"] else None), symbol
+    )

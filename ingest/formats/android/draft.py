@@ -18,7 +18,7 @@ JAVA_FRAME = re.compile(r"at [a-z]\w*+\.[\w.$<>-]++ ?\(")
 
 @dataclass(slots=True)
 class Draft:
-    #: What the log says about the report's "pid:" line, or else about its first.
+    #: The log prefix of the report's "pid:" line, or else of its first line.
     stamp: Stamp | None
     crash: Crash = field(default_factory=lambda: new_crash("tombstone"))
     #: The header's fields, as printed.

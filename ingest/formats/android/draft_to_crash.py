@@ -2,7 +2,7 @@
 
 from ingest.crash import Crash
 from ingest.formats.android.draft import CRASH_TAGS, Draft
-from ingest.formats.android.header import set_facts
+from ingest.formats.android.header import apply_header
 from ingest.formats.android.vendors import (
     bugly,
     crashlytics,
@@ -18,13 +18,13 @@ from ingest.formats.fields.times import set_time
 
 #: Prose quotes the start of a signal's line, but seldom as far as one of these.
 SIGNAL_DETAILS = ("fault addr", " in tid ", ") at 0x")
-#: The format of a report is that of the first tool here that wrote it.
+#: The format of a report is that of the first vendor here that matches.
 VENDORS = {
-    "xcrash": xcrash.wrote,
-    "unity": unity.wrote,
-    "ndk-stack": ndk_stack.wrote,
-    "crashlytics": crashlytics.wrote,
-    "play": play_console.wrote,
+    "xcrash": xcrash.matches,
+    "unity": unity.matches,
+    "ndk-stack": ndk_stack.matches,
+    "crashlytics": crashlytics.matches,
+    "play": play_console.matches,
 }
 
 
@@ -33,7 +33,7 @@ def to_crash(draft: Draft) -> Crash | None:
     if not is_crash(draft):
         return None
     crash = draft.crash
-    set_facts(crash, draft.header)
+    apply_header(crash, draft.header)
     crash.app_version = crash.app_version or grapheneos.version_code(draft)
     if not crash.occurred_at and draft.stamp:
         set_time(crash, draft.stamp.time)
@@ -77,8 +77,8 @@ def _has_crash_header(draft: Draft) -> bool:
 
 
 def _format(draft: Draft) -> str:
-    for format, wrote in VENDORS.items():
-        if wrote(draft):
+    for format, matches in VENDORS.items():
+        if matches(draft):
             return format
     if draft.header.keys() == {"notice"} and not draft.crash.frames:
         return "signal"

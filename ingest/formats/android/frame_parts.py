@@ -3,11 +3,7 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.fields.frames import (
-    HEX,
-    base_name,
-    name_frame,
-)
+from ingest.formats.fields.frames import HEX, module_name, name_frame
 
 # ink::Pen::draw(int)+36     draw+0x24     draw_all       with no parentheses around it
 BARE_SYMBOL = re.compile(r"[A-Za-z_~][\w.$~]*+(?:::|\(|\+(?:0x)?\d)|[^\W_]*+_\w++$")
@@ -44,10 +40,10 @@ def mapped_frame(path: str, pc: int | None) -> Frame:
     if not path or path.startswith(NOT_FILES):
         return Frame(path=path or None, address=pc)
     offset = pc if pc is not None and pc < MAX_IMAGE_SIZE else None
-    return Frame(base_name(path) or None, path, address=pc, image_offset=offset)
+    return Frame(module_name(path) or None, path, address=pc, image_offset=offset)
 
 
-def describe(frame: Frame, symbol: str | None) -> Frame:
+def parse_symbol_into(frame: Frame, symbol: str | None) -> Frame:
     """Fill in a frame from "function+offset", or from a function and its source line."""
     if not symbol:
         return frame

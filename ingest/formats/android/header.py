@@ -1,10 +1,11 @@
-"""The facts in a tombstone's header."""
+"""The fields of a tombstone's header."""
 
 import re
 
 from ingest.crash import Addressing, Crash, Platform
 from ingest.formats.android.fingerprints import RELEASE, set_fingerprint
-from ingest.formats.fields.os_versions import ANDROID, architecture, architecture_of_registers
+from ingest.formats.fields.architectures import architecture, architecture_of_registers
+from ingest.formats.fields.os_versions import ANDROID
 from ingest.formats.fields.times import set_time
 
 # 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x8     SIGSEGV  0x0000000000000220
@@ -32,8 +33,8 @@ def new_crash(format: str) -> Crash:
     return Crash(format, Addressing.ELF, Platform.ANDROID, os_name=ANDROID)
 
 
-def set_facts(crash: Crash, header: dict[str, str]) -> None:
-    """Take the facts from a header's fields. "notice" is libc's line, and "summary" a console's."""
+def apply_header(crash: Crash, header: dict[str, str]) -> None:
+    """Fill in a crash from its header. "notice" is libc's line, and "summary" a console's."""
     _set_signal(crash, header.get("signal") or header.get("notice") or header.get("summary", ""))
     _set_process(crash, header)
     _set_device(crash, header)

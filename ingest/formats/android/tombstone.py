@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ingest.crash import Crash, Frame
-from ingest.formats.android import abridged_frames, frame_lines, line_patterns
+from ingest.formats.android import abridged_frames, line_patterns, numbered_frames
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.draft_to_crash import is_crash, to_crash
 from ingest.formats.android.header import is_notice_of
@@ -49,9 +49,9 @@ class _Reader:
         self.last_text = ""
 
     def take(self, line: Line) -> bool:
-        """Read a line, and tell whether it can belong to no other format."""
+        """Read a line. Return True to consume it, so that later readers skip it."""
         text = line.text
-        if "#" in text and (frame := frame_lines.NUMBERED.search(text)):
+        if "#" in text and (frame := numbered_frames.NUMBERED.search(text)):
             self._take_numbered_frame(line, frame)
         elif self._is_ordinary_logging(line) and not line_patterns.LANDMARK.search(text):
             return False
@@ -59,7 +59,7 @@ class _Reader:
             return self._take_opening(line, match)
         elif match := line_patterns.LANDMARK.search(text):
             self._take_landmark(line, match)
-            return match[0] != "SIG"
+            return match[0] != "SIG"  # Other formats have such a line too.
         else:
             return self._take_other(line)
         return True
@@ -172,7 +172,7 @@ class _Reader:
             return False
         elif draft:
             return _take_detail(draft, match, value)
-        return kind != "thread"
+        return kind != "thread"  # Other formats have such a heading too.
 
     def _take_field(self, line: Line, key: str, value: str) -> Draft:
         draft, key = self._continue(line), line_patterns.SYNONYMS.get(key, key)
@@ -198,7 +198,7 @@ class _Reader:
                 self.take(replace(line, text=line.text[:start].rstrip()))
             elif number and line.text[start - 1].isalnum():
                 number = None  # GitHub took "#01" for a link to an issue, and rewrote it
-        draft = self._take_frame(line, number, frame_lines.numbered_frame(match))
+        draft = self._take_frame(line, number, numbered_frames.numbered_frame(match))
         if not match["label"]:
             draft.crash.format = "ndk-stack"
 
@@ -206,7 +206,7 @@ class _Reader:
         draft = self._continue(line)
         # Play Console once numbered every frame #00, so only a lower number starts a new stack.
         if number is not None and number < draft.last_number and not draft.is_thread_dump:
-            if crashlytics.wrote(draft):
+            if crashlytics.matches(draft):
                 crashlytics.start_thread(draft, draft.last_text)
             else:
                 draft = self._begin(line)
@@ -244,18 +244,18 @@ class _Reader:
 def _unnumbered_frame(text: str, draft: Draft | None) -> tuple[str, Frame] | None:
     """Return the format that a line is a frame of, and the frame."""
     if draft and draft.crash.format == "stack":
-        frame = stack_script.frame(text)
+        frame = stack_script.parse_frame(text)
         return ("stack", frame) if frame else None
     if play_console.is_unknown_frame(text, draft):
         return "play", Frame()
     numbered = play_console.as_numbered_frame(text)
-    if numbered and (match := frame_lines.NUMBERED.match(numbered)):
-        return "play", frame_lines.numbered_frame(match)
+    if numbered and (match := numbered_frames.NUMBERED.match(numbered)):
+        return "play", numbered_frames.numbered_frame(match)
     if not text.endswith(")"):
         return None
-    if frame := grapheneos.frame(text):
+    if frame := grapheneos.parse_frame(text):
         return "grapheneos", frame
-    if frame := unity.frame(text, draft):
+    if frame := unity.parse_frame(text, draft):
         return "unity", frame
     return None
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from ingest.crash import Addressing, Crash, Frame, Platform
 from ingest.formats.apple import header
 from ingest.formats.apple.frame_lines import is_library
-from ingest.formats.apple.frame_symbols import describe, is_code, set_source
+from ingest.formats.apple.frame_symbols import is_code, parse_symbol_into, set_source
 from ingest.formats.unwrap import Document
 
 # UIKitCore     Example.iOS
@@ -39,7 +39,7 @@ def read(document: Document) -> Iterator[Crash]:
 
 
 def _issue_frame(row: re.Match[str]) -> Frame:
-    return describe(Frame(module=row["module"]), row["symbol"])
+    return parse_symbol_into(Frame(module=row["module"]), row["symbol"])
 
 
 def _runs(texts: list[str]) -> Iterator[list[Frame]]:
@@ -63,7 +63,7 @@ def _frame(text: str) -> Frame | None:
     if name and (source := SOURCE.match(last)):
         symbol = name[0]
         set_source(frame, source["file"], source["line"])
-    return describe(frame, symbol) if is_code(symbol) else None
+    return parse_symbol_into(frame, symbol) if is_code(symbol) else None
 
 
 def _is_stack(frames: list[Frame]) -> bool:

@@ -3,8 +3,8 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.apple.frame_symbols import describe, is_code
-from ingest.formats.fields.frames import HEX, base_name, name_frame
+from ingest.formats.apple.frame_symbols import is_code, parse_symbol_into
+from ingest.formats.fields.frames import HEX, module_name, name_frame
 
 # 3   Example App     0x0000000102268e70 main + 128 (main.m:16)
 # 3   ???             0000000000 0 + 0
@@ -51,10 +51,10 @@ def parse_frame(text: str, expected: int | None = None) -> tuple[int, Frame] | N
         return None
     symbol = text[match.end() :].rstrip('",')
     if match["module"] not in (None, *UNKNOWN):
-        frame.module = base_name(match["module"]) or None
+        frame.module = module_name(match["module"]) or None
     elif symbol in UNKNOWN:
         symbol = ""
-    return int(match["number"]), describe(frame, symbol)
+    return int(match["number"]), parse_symbol_into(frame, symbol)
 
 
 def is_library(name: str | None) -> bool:
@@ -83,7 +83,7 @@ def _match_without_address(text: str, expected: int | None) -> re.Match[str] | N
 
 def _bugsnag_frame(match: re.Match[str]) -> Frame:
     frame = Frame(module=match["module"], image_offset=int(match["address"], 16))
-    describe(frame, match.string[match.end() :])
+    parse_symbol_into(frame, match.string[match.end() :])
     if frame.function and not frame.file and not (frame.module or "").endswith(".so"):
         frame.function = frame.function.removeprefix("_")  # as a Mach-O symbol table has it
     return frame

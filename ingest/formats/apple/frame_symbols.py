@@ -44,7 +44,7 @@ RAW_SYMBOLS = {
 }
 
 
-def describe(frame: Frame, text: str) -> Frame:
+def parse_symbol_into(frame: Frame, text: str) -> Frame:
     """Fill in a frame from what follows its address."""
     text = without_remark(text)
     if "[inlined]" in text:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ingest.crash import Frame
-from ingest.formats.fields.frames import base_name
+from ingest.formats.fields.frames import module_name
 
 # com.apple.CoreFoundation     ...ple.CoreFoundation
 NOT_A_FILE_NAME = re.compile(r"(?!lib)[a-z]{2,6}\.[\w-]++\.(?!dylib)|.*\.\.\.")
@@ -32,7 +32,7 @@ class ImageList:
         #: None where builds share a name, as the host's and the device's do in a simulator.
         self.by_name: dict[str | None, LoadedImage | None] = {}
         for image in images:
-            name = base_name(image.path)
+            name = module_name(image.path)
             known = self.by_name.get(name, image)
             self.by_name[name] = image if known and known.build_id == image.build_id else None
 
@@ -54,7 +54,7 @@ class ImageList:
 
 
 def _place(frame: Frame, image: LoadedImage, address: int | None) -> None:
-    name = base_name(image.path)
+    name = module_name(image.path)
     if name.strip("?*") and (not frame.module or NOT_A_FILE_NAME.match(frame.module)):
         frame.module = name
     frame.path = image.path or None

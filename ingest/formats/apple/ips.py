@@ -8,9 +8,10 @@ from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_lines import parse_frame
 from ingest.formats.apple.frame_symbols import set_source
 from ingest.formats.apple.images import ImageList, LoadedImage
-from ingest.formats.fields.frames import base_name, hex_id, name_frame
+from ingest.formats.fields.architectures import architecture
+from ingest.formats.fields.frames import hex_id, module_name, name_frame
 from ingest.formats.fields.identity import apple_identity
-from ingest.formats.fields.os_versions import architecture, set_os
+from ingest.formats.fields.os_versions import set_os
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
 from ingest.formats.unwrap import Document
@@ -51,7 +52,7 @@ def _image(entry: Node) -> LoadedImage:
     start, size = entry["base"].number, entry["size"].number
     path, name = entry["path"].text or "", entry["name"].text
     end = start + size - 1 if start and size else None
-    is_redacted = name and base_name(path) != name
+    is_redacted = name and module_name(path) != name
     return LoadedImage(
         name if name and is_redacted else path, hex_id(entry["uuid"].text), start, end
     )
@@ -81,7 +82,11 @@ def _frame(entry: Node, images: list[LoadedImage]) -> Frame:
     if image and offset is not None:
         frame.address = ((image.start or 0) + offset) % (1 << 64)
     if image and image.path:
-        frame.module, frame.path, frame.build_id = base_name(image.path), image.path, image.build_id
+        frame.module, frame.path, frame.build_id = (
+            module_name(image.path),
+            image.path,
+            image.build_id,
+        )
     if not image or image.start:
         frame.image_offset = offset
     frame.function_offset = entry["symbolLocation"].number

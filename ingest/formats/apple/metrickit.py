@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
 from ingest.formats.apple import header
+from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.frames import hex_id
-from ingest.formats.fields.os_versions import architecture, set_os
+from ingest.formats.fields.os_versions import set_os
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
 from ingest.formats.unwrap import Document

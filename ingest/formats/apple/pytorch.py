@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame
 from ingest.formats.apple.fatal_messages import fatal_message
-from ingest.formats.apple.frame_symbols import describe
-from ingest.formats.fields.frames import HEX, base_name
+from ingest.formats.apple.frame_symbols import parse_symbol_into
+from ingest.formats.fields.frames import HEX, module_name
 from ingest.formats.unwrap import Document
 
 MARKERS = ("(most recent call first):",)
@@ -41,6 +41,8 @@ def read(document: Document) -> Iterator[Crash]:
 
 def _frame(text: str) -> Frame:
     if not (place := PLACE.search(text)):
-        return describe(Frame(), text)
-    frame = Frame(module=base_name(place["path"]), address=int(place["address"], 16))
-    return describe(frame, text[: place.start()].strip().replace("<unknown function>", "<unknown>"))
+        return parse_symbol_into(Frame(), text)
+    frame = Frame(module=module_name(place["path"]), address=int(place["address"], 16))
+    return parse_symbol_into(
+        frame, text[: place.start()].strip().replace("<unknown function>", "<unknown>")
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
 from ingest.formats.apple.fatal_messages import fatal_message
-from ingest.formats.apple.frame_symbols import describe, set_source
+from ingest.formats.apple.frame_symbols import parse_symbol_into, set_source
 from ingest.formats.apple.header import thread_title
 from ingest.formats.fields.frames import HEX
 from ingest.formats.unwrap import Document
@@ -85,4 +85,4 @@ def _frame(match: re.Match[str]) -> Frame:
     before, within, module = text.rpartition(" in ")
     if within and "(" not in module and " " not in module:  # not "closure #1 in run()"
         text, frame.module = before, module
-    return describe(frame, text)
+    return parse_symbol_into(frame, text)

@@ -1,4 +1,4 @@
-"""Comparing the facts and times of two reports."""
+"""Comparing the fields and times of two reports."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta

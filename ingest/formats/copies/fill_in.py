@@ -12,7 +12,7 @@ UNSTATED: tuple[object, ...] = (None, [], {})
 
 
 def fill_in(crash: Crash, copy: Crash) -> None:
-    """Give `crash` the facts that only its copy states."""
+    """Give `crash` the fields that only its copy states."""
     vendors.take_identity_from_ips(crash, copy)
     vendors.take_sources_from_ndk_stack(crash, copy)
     if crash.occurred_at is None:

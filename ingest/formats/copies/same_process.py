@@ -41,10 +41,10 @@ def merge_same_process(crashes: list[Crash]) -> list[Crash]:
 def _keys(crash: Crash) -> list[object]:
     """Return the values of which two copies share at least one."""
     keys: list[object] = [crash.identity] if crash.identity else []
-    if crash.tid and not vendors.has_play_consoles_blank_pid(crash):
-        keys.append((crash.tid, None))
+    if crash.tid and not vendors.is_from_play_console(crash):
+        keys.append(("tid", crash.tid))
     elif crash.pid and crash.occurred_at:
-        keys.append((crash.pid, crash.process))
+        keys.append(("pid", crash.pid, crash.process))
     return keys
 
 

@@ -4,7 +4,7 @@ from ingest.crash import Crash, Platform
 from ingest.formats.fields.frames import name_frame
 
 
-def has_play_consoles_blank_pid(crash: Crash) -> bool:
+def is_from_play_console(crash: Crash) -> bool:
     """Play Console prints pid 0, so equal thread ids there do not mean one process."""
     return crash.pid == 0
 

@@ -39,7 +39,7 @@ def _readable(function: str) -> str | None:
     return None if PLACEHOLDER.match(function) else demangle(function)
 
 
-def base_name(path: str) -> str:
+def module_name(path: str) -> str:
     return path[max(path.rfind("/"), path.rfind("!")) + 1 :]
 
 

@@ -1,4 +1,4 @@
-"""Names and versions of operating systems and processors."""
+"""Names, versions and builds of operating systems."""
 
 import re
 
@@ -20,35 +20,12 @@ APPLE_NAMES = {
     "visionos": "visionOS",
     "xros": "visionOS",
 }
-OS_NAMES = {**APPLE_NAMES, "android": ANDROID}
+PRINTED_OS_NAMES = {**APPLE_NAMES, "android": ANDROID}
 
-#: Each spelling is in lower case, with no dashes or underscores, and the longest come first.
-ARCHITECTURES = {
-    "arm64": "arm64",
-    "aarch64": "arm64",
-    "x8664": "x86_64",
-    "amd64": "x86_64",
-    "riscv64": "riscv64",
-    "arm": "arm",
-    "thumb": "arm",
-    "x86": "x86",
-    "i386": "x86",
-    "i686": "x86",
-}
-#: A register that only one architecture has.
-DISTINCTIVE_REGISTERS = {
-    "rip": "x86_64",
-    "rax": "x86_64",
-    "eip": "x86",
-    "eax": "x86",
-    "x0": "arm64",
-    "x29": "arm64",
-    "r0": "arm",
-}
 
 # iPhone OS 26.4 (23E5207q)     macOS 26.3.1 (a) (25D771280a)     Android 13 (TP1A.220624.014)
 OS_VERSION = re.compile(
-    rf"\b(?P<name>{'|'.join(OS_NAMES)})(?: version)?:? {{0,3}}"
+    rf"\b(?P<name>{'|'.join(PRINTED_OS_NAMES)})(?: version)?:? {{0,3}}"
     r"(?P<version>\d{1,2}(?:\.\d{1,2}){0,2})\b(?!-|\.\d|\.sdk)"
     r"(?: \([a-z]\))?(?: \((?:Build )?(?P<build>\w[\w.]{2,60})\))?",
     re.IGNORECASE,
@@ -76,18 +53,8 @@ def set_os(crash: Crash, text: str | None) -> None:
 
 
 def os_name(match: re.Match[str]) -> str | None:
-    return OS_NAMES.get(match["name"].casefold())
+    return PRINTED_OS_NAMES.get(match["name"].casefold())
 
 
 def platform_of(name: str | None) -> Platform:
     return Platform.ANDROID if name == ANDROID else Platform.APPLE
-
-
-def architecture(text: str | None) -> str | None:
-    """Return the usual name of an ABI or CPU type, such as "arm64" for "ARM-64 (Native)"."""
-    spelling = (text or "").lower().replace("-", "").replace("_", "")
-    return next((name for start, name in ARCHITECTURES.items() if spelling.startswith(start)), None)
-
-
-def architecture_of_registers(registers: dict[str, int]) -> str | None:
-    return next((arch for name, arch in DISTINCTIVE_REGISTERS.items() if name in registers), None)

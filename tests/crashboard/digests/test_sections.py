@@ -9,6 +9,7 @@ from crashboard.digests import scheduling, sending
 from crashboard.digests.mail.sections import MAX_NEW, MAX_OTHER
 from crashboard.digests.models import Digest, Subscription
 from ingest.issues import triage
+from ingest.issues.corrections import correct_crash
 from ingest.maintenance.delete import delete_issue
 from tests.support.crashes import crash, settle, tombstone, upload
 
@@ -101,7 +102,7 @@ def test_ignored_issues_are_left_out_and_resolved_ones_marked(project, next_roun
 def test_an_os_version_that_was_corrected_away_is_not_claimed(project, next_round):
     issue_of(project, "known")
     next_round()
-    triage.correct(crash(project, tombstone("known", os="16")), {"os_version": "15"})
+    correct_crash(crash(project, tombstone("known", os="16")), {"os_version": "15"})
     assert next_round() == []
 
 

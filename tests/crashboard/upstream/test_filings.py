@@ -2,6 +2,7 @@ import pytest
 
 from crashboard.upstream import filings, issue_owners
 from crashboard.upstream.forms import FilingForm
+from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.issues import triage
 from ingest.models import Activity, Crash, Issue
@@ -24,7 +25,7 @@ def test_the_answer_counts_by_os_version_and_device(project):
     issue_of(project, "xnn_run", "main", os="15")
     issue_of(project, "xnn_run", "main", os="16")
     issue = issue_of(project, "xnn_run", "main", os="16")
-    answer = issue_owners.answer(issue)
+    answer = build_issue_report(issue)
     assert [target.name for target in answer.targets] == ["XNNPACK", "Your app"]
     assert answer.title == "SIGSEGV: xnn_run (Android 16)"
     assert "Android 16: 2\nAndroid 15: 1" in answer.report
@@ -36,7 +37,7 @@ def test_the_answer_counts_by_os_version_and_device(project):
 def test_the_answer_outlives_the_crashes(project):
     issue = issue_of(project, "xnn_run")
     Crash.objects.all().delete()
-    assert "xnn_run" in issue_owners.answer(issue).targets[0].url
+    assert "xnn_run" in build_issue_report(issue).targets[0].url
 
 
 def test_a_project_uses_its_own_libraries_and_tracker(project, other_project):
@@ -48,13 +49,13 @@ def test_a_project_uses_its_own_libraries_and_tracker(project, other_project):
     )
     urls = [
         t.url.partition("?")[0]
-        for t in issue_owners.answer(issue_of(project, "acme_open", "main")).targets
+        for t in build_issue_report(issue_of(project, "acme_open", "main")).targets
     ]
     assert urls == [
         "https://github.com/acme/sdk/issues/new",
         "https://example.com/us/app/-/issues/new",
     ]
-    (target,) = issue_owners.answer(issue_of(other_project, "acme_open", "main")).targets
+    (target,) = build_issue_report(issue_of(other_project, "acme_open", "main")).targets
     assert (target.name, target.url) == ("Your app", None)
     assert "settings" in target.advice
 

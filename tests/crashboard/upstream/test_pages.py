@@ -30,7 +30,7 @@ def test_a_viewer_sees_owners_and_report_but_no_form(url, viewer, signed_in):
 def test_the_download_is_the_report_on_the_page(url, viewer, signed_in):
     client = signed_in(viewer)
     download = client.get(f"{url}report.md")
-    assert download.text == client.get(url).context["answer"].report
+    assert download.text == client.get(url).context["issue_report"].report
     assert download["Content-Disposition"] == 'attachment; filename="app-1-report.md"'
 
 

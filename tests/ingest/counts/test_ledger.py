@@ -7,6 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from ingest.issues import triage
+from ingest.issues.corrections import correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash, Issue, IssueDay, ProjectFacet, Signature, Tally
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone
@@ -50,7 +51,7 @@ def test_random_histories(project, seed):
         delete,
         lambda: triage.merge(some_issue(), [some_issue()], None),
         lambda: triage.unmerge(some_issue(), None),
-        lambda: triage.correct(some_crash(), {"os_version": chance.choice(["14", "16"])}),
+        lambda: correct_crash(some_crash(), {"os_version": chance.choice(["14", "16"])}),
     ]
     arrive()
     for _ in range(60):

@@ -6,6 +6,7 @@ import pytest
 
 from ingest import pipeline
 from ingest.issues import triage
+from ingest.issues.corrections import choose_build, correct_crash
 from ingest.issues.signals import regrouped
 from ingest.models import Crash, Issue, IssueFacet
 from ingest.traces.missing_builds import missing_builds
@@ -140,7 +141,7 @@ def test_an_inherited_app_version_is_taken_back_when_the_build_shipped_in_two(pr
     crash(project, crashy.tombstone(pid=1), app_version="2.0")
     add_build(crashy.UNSTRIPPED, app_version="2.0")
     crash(project, crashy.tombstone(pid=2))
-    triage.correct(crash(project, crashy.tombstone(pid=3)), {"app_version": "1.9"})
+    correct_crash(crash(project, crashy.tombstone(pid=3)), {"app_version": "1.9"})
     add_build(crashy.UNSTRIPPED, app_version="2.1")
     versions = Crash.objects.order_by("pk").values_list("environment__app_version", flat=True)
     assert list(versions) == ["2.0", "", "1.9"]
@@ -161,8 +162,8 @@ def test_a_second_build_that_fits_makes_an_inference_ambiguous(project):
     assert (top().status, top().function) == ("ambiguous", None)
 
     with pytest.raises(triage.TriageError, match="not among those that fit"):
-        triage.choose_build(Crash.objects.get().trace, "libcrashy.dylib", crashy.BUILD_ID)
-    triage.choose_build(Crash.objects.get().trace, "libcrashy.dylib", crashy.UUID)
+        choose_build(Crash.objects.get().trace, "libcrashy.dylib", crashy.BUILD_ID)
+    choose_build(Crash.objects.get().trace, "libcrashy.dylib", crashy.UUID)
     settle()
     assert top().function == crashy.FUNCTIONS[0]
     assert Issue.objects.live().count() == 1

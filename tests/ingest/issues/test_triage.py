@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from ingest.issues import queries, triage
+from ingest.issues.corrections import correct_crash
 from ingest.models import Issue, IssueOs
 from tests.support.crashes import assert_counts_agree, backtrace, crash, tombstone
 
@@ -97,7 +98,7 @@ def test_impossible_merges_are_refused(project, other_project):
 def test_a_correction_moves_the_count(project):
     stored = crash(project, tombstone("decode", at="2026-06-15 08:00:00+0000"))
     crash(project, tombstone("decode", at="2026-06-15 10:00:00+0000"))
-    triage.correct(stored, {"os_version": "14", "occurred_at": "2026-07-01T00:00:00+00:00"})
+    correct_crash(stored, {"os_version": "14", "occurred_at": "2026-07-01T00:00:00+00:00"})
 
     assert dict(IssueOs.objects.values_list("os_version", "count")) == {"14": 1, "15": 1}
     issue = fresh(stored.issue)

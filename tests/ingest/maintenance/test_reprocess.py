@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from ingest import formats
 from ingest.issues import triage
+from ingest.issues.corrections import correct_crash
 from ingest.maintenance import reprocess
 from ingest.maintenance.reprocess import LEASE_TIME, Reprocessing
 from ingest.models import Crash, Issue, Upload
@@ -54,7 +55,7 @@ def test_a_dry_run_shows_the_moves_and_writes_nothing(project):
 def test_a_better_reader_keeps_ids_corrections_and_triage(project, older_reader, monkeypatch):
     older_reader(without_top_frame)
     stored = crash(project, tombstone("decode", "play"))
-    triage.correct(stored, {"device": "Test rig"})
+    correct_crash(stored, {"device": "Test rig"})
     triage.set_status(stored.issue, "resolved", None)
     triage.comment(stored.issue, "Done", None)
     watermark = project.latest_serial()
@@ -103,8 +104,8 @@ def test_history_without_uploads_is_regrouped_too(project):
 
 def test_a_build_that_a_later_correction_dropped_stays_dropped(project):
     stored = crash(project, tombstone("decode"))
-    triage.correct(stored, {"os_build": "AP9Z"})
-    assert triage.correct(stored, {"os_version": "16"}).report.os_build is None
+    correct_crash(stored, {"os_build": "AP9Z"})
+    assert correct_crash(stored, {"os_version": "16"}).report.os_build is None
     assert "read differently: 0" in run_again()
 
 

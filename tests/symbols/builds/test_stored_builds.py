@@ -10,7 +10,7 @@ import pytest
 from django.core.files.storage import FileSystemStorage, InMemoryStorage, default_storage
 from django.utils import timezone
 
-from ingest.maintenance.retention import apply_retention
+from ingest.tasks import prune
 from symbols.base import jobs, storage
 from symbols.base.errors import EmptyError, OutageError, TooLargeError
 from symbols.binaries import index, local_files
@@ -321,7 +321,7 @@ def kill(*arguments, **options):
 
 def sweep_a_day_later():
     LooseFile.objects.update(noted_at=timezone.now() - orphans.GRACE_PERIOD)
-    apply_retention()
+    prune.run()
 
 
 @pytest.mark.parametrize(
@@ -336,7 +336,7 @@ def test_files_that_a_kill_left_without_a_row_are_swept(folder, monkeypatch, own
             add_builds(crashy.UNSTRIPPED)
     jobs.requeue(BuildUpload.objects.filter(status="pending"))
     add_builds(crashy.UNSTRIPPED)
-    apply_retention()
+    prune.run()
     assert len(files_in(folder)) > 2
 
     sweep_a_day_later()

@@ -17,7 +17,7 @@ SOURCE_FOLLOWS = re.compile(r":\d++\) \[")
 
 
 def has_signal(draft: Draft) -> bool:
-    """That line is enough to show a crash, since Bugly's stack may be empty."""
+    """Bugly's signal line alone shows a crash: its stack may be empty."""
     return bool(SIGNAL.fullmatch(draft.header.get("summary", "")))
 
 

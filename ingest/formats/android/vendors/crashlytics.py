@@ -17,7 +17,7 @@ EXPORT_FIELDS = {"Application": "App ID", "Version": "App version", "Date": "Cra
 PATH_AFTER_NAME = re.compile(r" \[(?P<path>/[^\s\[\]:]++)\](?=\))")
 
 
-def wrote(draft: Draft) -> bool:
+def matches(draft: Draft) -> bool:
     """Its summary has the fault address: "Crashed: Thread: SIGSEGV  0x0000000000000220"."""
     return " 0x" in draft.header.get("summary", "")
 

@@ -4,10 +4,7 @@ import re
 
 from ingest.crash import Frame
 from ingest.formats.android.draft import Draft
-from ingest.formats.android.frame_parts import (
-    describe,
-    mapped_frame,
-)
+from ingest.formats.android.frame_parts import mapped_frame, parse_symbol_into
 from ingest.formats.fields.frames import HEX
 
 #: An alternative of `line_patterns.OPENING`.
@@ -18,11 +15,12 @@ FRAME = re.compile(
 )
 
 
-def frame(text: str) -> Frame | None:
+def parse_frame(text: str) -> Frame | None:
     match = FRAME.match(text)
     if not match:
         return None
-    return describe(mapped_frame(match["path"].strip(), int(match["pc"], 16)), match["symbol"])
+    frame = mapped_frame(match["path"].strip(), int(match["pc"], 16))
+    return parse_symbol_into(frame, match["symbol"])
 
 
 def version_code(draft: Draft) -> str | None:

@@ -2,12 +2,12 @@
 
 from ingest.crash import Frame, InlinedCall
 from ingest.formats.android.draft import Draft
-from ingest.formats.android.frame_parts import SOURCE, describe, set_source
+from ingest.formats.android.frame_parts import SOURCE, parse_symbol_into, set_source
 from ingest.formats.fields.frames import name_frame
 from symbols.binaries.demangle.names import demangle
 
 
-def wrote(draft: Draft) -> bool:
+def matches(draft: Draft) -> bool:
     return "Crash dump" in draft.header.get("banner", "")
 
 
@@ -39,6 +39,6 @@ def add_routine(frame: Frame, routine: str) -> None:
     if not routine or routine.startswith("??"):
         return
     printed = frame.raw_function
-    describe(frame, routine.partition(" (discriminator ")[0])
+    parse_symbol_into(frame, routine.partition(" (discriminator ")[0])
     if printed and f"::{frame.function}(" in demangle(printed):
         name_frame(frame, printed)

@@ -22,7 +22,7 @@ ABORT_MESSAGES = (
 )
 
 
-def wrote(draft: Draft) -> bool:
+def matches(draft: Draft) -> bool:
     return draft.crash.pid == 0
 
 

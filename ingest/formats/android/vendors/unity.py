@@ -17,11 +17,11 @@ FRAME = re.compile(
 )
 
 
-def wrote(draft: Draft) -> bool:
+def matches(draft: Draft) -> bool:
     return "Version" in draft.header or bool(draft.stamp and draft.stamp.tag in LOG_TAGS)
 
 
-def frame(text: str, draft: Draft | None) -> Frame | None:
+def parse_frame(text: str, draft: Draft | None) -> Frame | None:
     """Return the native frame on a line that looks like a Java one."""
     match = FRAME.match(text)
     if not match:
@@ -32,10 +32,10 @@ def frame(text: str, draft: Draft | None) -> Frame | None:
     may_be_native = is_library or pc
     if not (is_surely_native or (may_be_native and _expects_frames(draft))):
         return None
-    found = mapped_frame(f"{library}.so" if is_library else "", int(pc, 16) if pc else None)
+    frame = mapped_frame(f"{library}.so" if is_library else "", int(pc, 16) if pc else None)
     if match["offset"] and ".java:" not in text:
-        found.function_offset = int(match["offset"])
-    return name_frame(found, match["symbol"])
+        frame.function_offset = int(match["offset"])
+    return name_frame(frame, match["symbol"])
 
 
 def _expects_frames(draft: Draft | None) -> bool:

@@ -10,7 +10,7 @@ from ingest.formats.fields.frames import hex_id
 BUILD_ID = r"(?P<path>/\S++) \(BuildId: (?P<build_id>[0-9a-f]++)\."
 
 
-def wrote(draft: Draft) -> bool:
+def matches(draft: Draft) -> bool:
     return "Tombstone maker" in draft.header
 
 

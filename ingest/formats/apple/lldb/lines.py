@@ -5,7 +5,7 @@ import re
 from ingest.crash import Crash, Frame
 from ingest.formats.apple.frame_symbols import OFFSET, integer, set_source, without_remark
 from ingest.formats.apple.header import ACCESS_CODES
-from ingest.formats.fields.frames import HEX, base_name, name_frame
+from ingest.formats.fields.frames import HEX, module_name, name_frame
 
 # frame #5: 0x00000002423f4414 libBNNS.dylib`BNNSGraphContextExecute_v2 + 480
 FRAME = re.compile(
@@ -53,19 +53,19 @@ def parse_frame(text: str) -> tuple[int, Frame] | None:
     else:
         return None
     frame = Frame(address=int(address, 16) if address else None)
-    return int(match["number"]), describe(frame, text[match.end() :])
+    return int(match["number"]), parse_symbol_into(frame, text[match.end() :])
 
 
-def describe(frame: Frame, text: str) -> Frame:
+def parse_symbol_into(frame: Frame, text: str) -> Frame:
     """Fill in a frame from "module`function(arguments) + offset at file:line [flags]"."""
     text = without_remark(text)
     if module := MODULE.match(text):
         frame.module, text = module["module"].strip(), text[module.end() :]
     elif " " not in text and text.endswith((".so", ".dylib", ".oat", ".odex")):
-        frame.module, text = base_name(text), ""
+        frame.module, text = module_name(text), ""
     elif " from /" in text:  # as gdb prints it
         text, _, path = text.rpartition(" from ")
-        frame.module, frame.path = base_name(path), path
+        frame.module, frame.path = module_name(path), path
     text = _take_source(frame, _take_flags(frame, text).removesuffix(" ()"))
     text = _take_offset(frame, _take_flags(frame, text))  # Xcode puts them before the source
     # Before version 21, lldb printed "outer [inlined] inner".

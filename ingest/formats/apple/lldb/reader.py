@@ -9,7 +9,7 @@ from ingest.formats.apple.frame_lines import is_aborting
 from ingest.formats.apple.images import ImageList
 from ingest.formats.apple.lldb.lines import is_pause, set_stop_reason
 from ingest.formats.apple.lldb.session import Run, Session, Stack
-from ingest.formats.fields.os_versions import architecture_of_registers
+from ingest.formats.fields.architectures import architecture_of_registers
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.unwrap import Document
 

@@ -7,9 +7,9 @@ from ingest.crash import Frame, Instruction
 from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_symbols import without_remark
 from ingest.formats.apple.images import LoadedImage
-from ingest.formats.apple.lldb.lines import describe, parse_frame
-from ingest.formats.fields.frames import HEX, base_name, hex_id
-from ingest.formats.fields.os_versions import architecture
+from ingest.formats.apple.lldb.lines import parse_frame, parse_symbol_into
+from ingest.formats.fields.architectures import architecture
+from ingest.formats.fields.frames import HEX, hex_id, module_name
 
 # * thread #33, name = 'Worker', queue = 'com.example.queue', stop reason = signal SIGABRT
 THREAD = re.compile(r"thread #(?P<id>\d{1,9})(?=[,:]|$)")
@@ -115,7 +115,7 @@ class Session:
         return self.runs[-1]
 
     def take(self, text: str) -> bool:
-        """Read a line, and tell whether it can belong to no other format."""
+        """Read a line. Return True to consume it, so that later readers skip it."""
         if "#" in text and (numbered := parse_frame(text)):
             self._take_frame(*numbered, is_from_xcode="frame #" not in text)
         elif thread := THREAD.search(text):
@@ -162,7 +162,7 @@ class Session:
         if process := PROCESS.search(text):
             self._take_process(int(process["pid"]))
         if program := PROGRAM.search(text):
-            self.run.process = base_name(program["path"] or program["name"]).removesuffix(".app")
+            self.run.process = module_name(program["path"] or program["name"]).removesuffix(".app")
             self.run.arch = architecture(program["arch"]) or self.run.arch
         elif annotation := ANNOTATION.search(text):
             self._turn_to(annotation["id"], annotation["reason"], None).is_from_xcode = True
@@ -226,7 +226,7 @@ class Session:
         address = int(match["address"], 16)
         self.code.append(Instruction(address, " ".join(without_remark(text).split()), is_current))
         if is_current:
-            frame = describe(Frame(address=address), self.heading)
+            frame = parse_symbol_into(Frame(address=address), self.heading)
             frame.function_offset = int(match["offset"]) if match["offset"] else None
             self._current().listings.append((frame, self.code))
             self.heading = ""

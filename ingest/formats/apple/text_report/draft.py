@@ -15,13 +15,9 @@ from ingest.formats.apple.header import (
     thread_title,
 )
 from ingest.formats.apple.images import ImageList, LoadedImage
+from ingest.formats.fields.architectures import architecture, architecture_of_registers
 from ingest.formats.fields.identity import apple_identity
-from ingest.formats.fields.os_versions import (
-    ANDROID,
-    architecture,
-    architecture_of_registers,
-    set_os,
-)
+from ingest.formats.fields.os_versions import ANDROID, set_os
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
 
@@ -77,7 +73,7 @@ class Draft:
         ):
             return None
         crashed = self._crashed_thread()
-        if not (self._is_stated() or self.thrown or (crashed and crashed.frames)):
+        if not (self._states_a_crash() or self.thrown or (crashed and crashed.frames)):
             return None
         crash = Crash(self.format, Addressing.LOADED, Platform.APPLE, registers=self.registers)
         self._set_stacks(crash, crashed)
@@ -86,7 +82,7 @@ class Draft:
         crash.identity = apple_identity(crash, header.get("Incident Identifier"))
         return crash
 
-    def _is_stated(self) -> bool:
+    def _states_a_crash(self) -> bool:
         is_uncaught = (self.fatal_message or "").startswith(UNCAUGHT)
         keys = self.header.keys()
         is_begun = keys >= {"Incident Identifier", "Process", "Code Type"}
@@ -106,7 +102,7 @@ class Draft:
             return next(iter(aborting), None)
         (thread,) = listed.values()
         is_alone = len(self.threads) == 1 and _is_plainly_a_stack(thread.frames)
-        return thread if self._is_stated() or is_alone else None
+        return thread if self._states_a_crash() or is_alone else None
 
     def _set_stacks(self, crash: Crash, crashed: Thread | None) -> None:
         for key, thread in self.threads.items():
@@ -168,7 +164,7 @@ class Draft:
 
 
 def _is_plainly_a_stack(frames: list[Frame]) -> bool:
-    """Tell frames that nothing announces from a table or a listing with a number in hex."""
+    """Tell whether frames with no heading are a stack, and not a table or a hex dump."""
     placed = [frame for frame in frames if frame.module and (frame.address or 0x1000) >= 0x1000]
     has_offsets = any(frame.function_offset or frame.image_offset for frame in placed)
     has_lines = any(frame.address and frame.line for frame in frames)

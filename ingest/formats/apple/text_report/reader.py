@@ -47,7 +47,7 @@ class _Reader:
         return self.drafts[-1]
 
     def take(self, line: Line) -> bool:
-        """Read a line, and tell whether it can belong to no other format."""
+        """Read a line. Return True to consume it, so that later readers skip it."""
         text = line_patterns.LIST_ITEM.sub("", line.text).rstrip("| ")  # a table's empty cells
         if not text:
             if self.draft.remarks or self.draft.registers:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ingest.crash import Frame
 from ingest.formats.apple.frame_lines import is_library, parse_frame
-from ingest.formats.apple.frame_symbols import describe, is_code, set_source
+from ingest.formats.apple.frame_symbols import is_code, parse_symbol_into, set_source
 from ingest.formats.fields.frames import HEX
 from ingest.formats.unwrap import Line
 
@@ -103,7 +103,7 @@ def _frame(module: str, text: str) -> Frame:
     if source := SOURCE.match(text.partition("\t")[0]):
         text = text[source.end() :].strip()
         set_source(frame, source["file"], source["line"])
-    return describe(frame, text)
+    return parse_symbol_into(frame, text)
 
 
 def _is_symbol(text: str) -> bool:

@@ -26,7 +26,7 @@ def main(role: str, *arguments: str) -> None:
 
 
 def _die_with_parent() -> None:
-    """The supervisor holds our standard input open, and not even `kill -9` keeps it so."""
+    """Exit at the end of standard input, which closes when the supervisor dies or is killed."""
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(STOP_SECONDS)

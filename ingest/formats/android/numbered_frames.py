@@ -3,11 +3,7 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.android.frame_parts import (
-    describe,
-    mapped_frame,
-    symbol_in,
-)
+from ingest.formats.android.frame_parts import mapped_frame, parse_symbol_into, symbol_in
 from ingest.formats.android.vendors import bugly, crashlytics, ndk_stack
 from ingest.formats.fields.frames import (
     HEX,
@@ -42,11 +38,11 @@ def numbered_frame(match: re.Match[str]) -> Frame:
     frame.build_id, text = _split_off_build_id(rest)
     bugly_symbol = bugly.symbol_before_suffix(text)
     if bugly_symbol is not None:
-        describe(frame, bugly_symbol)
+        parse_symbol_into(frame, bugly_symbol)
     elif "BuildId " in text and (missing := MISSING_ID.match(text)):
         frame.build_id = hex_id(missing["id"])
     elif text:
-        describe(frame, symbol_in(text))
+        parse_symbol_into(frame, symbol_in(text))
     ndk_stack.add_routine(frame, routine)
     return frame
 

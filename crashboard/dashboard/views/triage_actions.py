@@ -21,7 +21,7 @@ MAX_SELECTED = 500
 
 @require_POST
 @requires(Scope.WRITE)
-def act(request: HttpRequest, slug: str) -> HttpResponse:
+def apply_triage(request: HttpRequest, slug: str) -> HttpResponse:
     """Apply the pressed button to the issues named, and go back to `next`."""
     project = get_object_or_404(Project, slug=slug)
     form = TriageForm(request.POST)

@@ -1,0 +1,54 @@
+"""A stored issue's upstream report, with a link for each of its owners."""
+
+from dataclasses import dataclass
+
+from crashboard.upstream.findings.rules import Finding
+from crashboard.upstream.issue_owners import owners_of
+from crashboard.upstream.reports import links
+from crashboard.upstream.reports.content import Report
+from crashboard.upstream.reports.links import Target
+from ingest.crash import Addressing, Crash
+from ingest.models import Issue, IssueOs
+
+
+@dataclass(frozen=True, slots=True)
+class IssueReport:
+    title: str
+    #: Markdown: all that any of the links carries.
+    report: str
+    filename: str
+    findings: list[Finding]
+    #: Best first.
+    targets: list[Target]
+
+
+def build_issue_report(issue: Issue) -> IssueReport:
+    os_versions = issue.systems.filter(count__gt=0).order_by("-count", "os_name", "os_version")
+    devices = issue.facets.filter(key="device", count__gt=0).order_by("-count", "value")
+    report = Report(
+        crash=_example(issue),
+        issue_title=issue.title,
+        count=issue.count,
+        os_versions=[(_os_label(os_version), os_version.count) for os_version in os_versions],
+        devices=list(devices.values_list("value", "count")),
+    )
+    return IssueReport(
+        title=report.title,
+        report=report.document(),
+        filename=f"{issue.short_id.lower()}-report.md",
+        findings=report.findings,
+        targets=[links.target(owner, report) for owner in owners_of(issue)],
+    )
+
+
+def _example(issue: Issue) -> Crash:
+    """Return the latest crash with the issue's main stack, or the stack alone after retention."""
+    crashes = issue.crashes.filter(trace=issue.trace_id).order_by("-occurred_at", "-pk")
+    if crash := crashes.with_stacks().first():
+        return crash.report
+    return issue.trace.resolved if issue.trace else Crash("", Addressing.LOADED)
+
+
+def _os_label(os_version: IssueOs) -> str:
+    label = f"{os_version.os_name} {os_version.os_version or '(version unknown)'}".strip()
+    return f"{label} beta" if os_version.beta else label
