@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from django.apps import apps
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from symbols.base.jobs import Job
+from symbols.base.jobs import Job, waiting_since
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class JobQueue:
         return jobs
 
     def oldest_pending_seconds(self) -> int:
-        """Return how long the longest-waiting job has been due. A running job is not waiting."""
-        oldest = self.jobs.filter(due_at__isnull=False).aggregate(due=Min("due_at"))["due"]
+        """Return how long the oldest job has waited since it arrived. A running one does not."""
+        oldest = waiting_since(self.jobs)
         return max(0, int((timezone.now() - oldest).total_seconds())) if oldest else 0
 
 
@@ -33,6 +33,7 @@ CRASHES = JobQueue("crashes", "ingest.Upload", "ingest.tasks.process_uploads", 0
 QUEUES = (
     CRASHES,
     JobQueue("regrouping", "ingest.Trace", "ingest.tasks.refresh_traces", 0.5),
+    JobQueue("changes", "ingest.Change", "crashboard.tasks.apply_changes", 0.5),
     JobQueue("builds", "symbols.BuildUpload", "symbols.tasks.index_builds", 0.25),
     JobQueue("mail", "digests.Digest", "crashboard.digests.tasks.send_digests", 1),
 )

@@ -1,5 +1,6 @@
 """The pipeline that every upload goes through: read, resolve, sign, store."""
 
+import logging
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,8 +13,11 @@ from ingest.uploads.new_traces import find_traces, first_of_each_stack
 from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.store import store_crashes
 from symbols.base.batches import grouped
+from symbols.base.errors import OutageError
 from symbols.base.jobs import Lease, drain, finish
 from symbols.builds.catalog import StoredCatalog
+
+logger = logging.getLogger(__name__)
 
 BATCH_SIZE = 200
 #: Larger uploads are read one at a time, which bounds a worker's memory.
@@ -52,9 +56,11 @@ def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 
 def process(lease: Lease[Upload]) -> None:
     catalog = StoredCatalog()
     for project_id, uploads in grouped(lease.jobs, lambda upload: upload.project_id).items():
-        project = Project.objects.get(pk=project_id)
+        project = Project.including_deleted.get(pk=project_id)
         for portion in read_in_portions(uploads, project):
-            analyses = analyse_new_stacks(project, portion.crashes, catalog)
+            analyses, blocked = analyse_new_stacks(project, portion.crashes, catalog)
+            if blocked:
+                lease.defer(*blocked)
             with Project.locked(project_id) as locked:
                 held = set(lease.still_held())
                 crashes = [crash for crash in portion.crashes if crash.upload in held]
@@ -84,12 +90,20 @@ def read_in_portions(uploads: list[Upload], project: Project) -> Iterator[Portio
 
 def analyse_new_stacks(
     project: Project, crashes: list[UploadedCrash], catalog: StoredCatalog
-) -> dict[str, Analysis]:
-    """Resolve and sign each stack that the project has not seen before."""
+) -> tuple[dict[str, Analysis], set[Upload]]:
+    """Resolve and sign each stack that the project has not seen before.
+
+    Also return the uploads that have to wait, because an index that they need cannot be fetched.
+    """
     samples = first_of_each_stack(crashes)
     known = find_traces(project, samples)
-    return {
-        trace_hash: analyse(sample.crash, project, catalog)
-        for trace_hash, sample in samples.items()
-        if trace_hash not in known
-    }
+    analyses, unresolved = {}, set()
+    for trace_hash, sample in samples.items():
+        if trace_hash in known:
+            continue
+        try:
+            analyses[trace_hash] = analyse(sample.crash, project, catalog)
+        except OutageError as error:
+            logger.warning("An upload waits for an outage to end: %s", error)
+            unresolved.add(trace_hash)
+    return analyses, {crash.upload for crash in crashes if crash.trace_hash in unresolved}

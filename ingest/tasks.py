@@ -2,8 +2,10 @@ from celery import shared_task
 
 from ingest import pipeline
 from ingest.counts import growth
+from ingest.maintenance import unused_environments
 from ingest.maintenance.retention import apply_retention
-from ingest.traces.refresh import find_outdated, refresh_pending
+from ingest.traces.outdated import find_outdated
+from ingest.traces.refresh import refresh_pending
 from symbols.builds import orphans
 
 
@@ -31,3 +33,4 @@ def start_new_day() -> None:
 def prune() -> None:
     orphans.sweep()
     apply_retention()
+    unused_environments.sweep()

@@ -54,7 +54,9 @@ def token_of(request: Request) -> Token:
 
 
 def covered(request: Request, rows: QuerySet[M], project_field: str = "project") -> QuerySet[M]:
-    """Narrow rows to the token's project."""
+    """Narrow rows to the token's project, and leave out projects that are being deleted."""
+    if rows.model is not Project:
+        rows = rows.filter(**{f"{project_field}__is_deleted": False})
     return rows.filter(**_project_filter(request, project_field))
 
 

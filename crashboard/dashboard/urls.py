@@ -19,6 +19,7 @@ urlpatterns = [
     path("demo/", projects.demo, name="project-demo"),
     path("projects/<slug:slug>/settings/", projects.edit, name="project-settings"),
     path("projects/<slug:slug>/delete/", projects.delete, name="project-delete"),
+    path("projects/<slug:slug>/changes/", projects.changes, name="project-changes"),
     path("projects/<slug:slug>/paste/", paste.paste, name="paste"),
     path("projects/<slug:slug>/paste/preview/", paste.preview, name="paste-preview"),
     path("projects/<slug:slug>/paste/progress/", paste.progress, name="paste-progress"),

@@ -4,21 +4,24 @@ import random
 import tomllib
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from crashboard.demo.crash_files import Occurrence, Story, apple_report, tombstone
-from ingest import pipeline
+from ingest import changes, pipeline
 from ingest.facts import Metadata
 from ingest.issues import triage
-from ingest.models import Activity, Crash, Issue, Project, Upload
+from ingest.models import Activity, Change, Crash, Issue, Project, Upload
 from ingest.uploads.receive import receive_upload
 
 SLUG = "demo"
+DAYS = 90
 #: App version -> days since its release.
 RELEASES = {"4.0.2": 120, "4.1.0": 80, "4.2.0": 47, "4.3.0": 26, "4.4.0": 6}
 #: By platform, each value's weight 90 days ago and today.
@@ -32,34 +35,47 @@ DEVICES = {
 }
 
 
-@transaction.atomic
-def fill() -> Project:
-    """Create the demo project, or return it if it is there."""
-    if project := Project.objects.filter(is_demo=True).first():
-        return project
-    slug = SLUG
-    while Project.objects.filter(slug=slug).exists():  # Real crashes never mix with these.
-        slug = f"generated-{slug}"
-    project = Project.objects.create(slug=slug, name="Demo", is_demo=True)
-    stories = tomllib.loads(files(__package__).joinpath("stories.toml").read_text())["story"]
-    now, rng = timezone.now(), random.Random(0)
-    latest: dict[int, Upload] = {}
-    for day in range(90, -1, -1):
-        moment = now - timedelta(days=day)
-        for number, story in enumerate(stories):
-            for crash in _occurrences(story, day, moment, rng):
-                latest[number] = _upload(project, story, crash, rng)
-        events = list(_events_on(day, stories))
-        if events or day % 5 == 0:
-            pipeline.process_pending(project.uploads.all())
-            for number, event in events:
-                _act(latest[number].crashes.get().issue, event)
-            _backdate(project, now, moment)
-    project.issues.update(created_at=F("first_seen"))
-    project.crashes.update(received_at=F("occurred_at"))
-    sent_at = Subquery(Crash.objects.filter(upload=OuterRef("pk")).values("occurred_at")[:1])
-    project.uploads.update(created_at=sent_at)
+def find_or_start() -> Project:
+    """Return the demo project. A new one goes on filling after this returns."""
+    with transaction.atomic():
+        if project := Project.objects.filter(is_demo=True).first():
+            return project
+        slug = SLUG
+        while Project.objects.filter(slug=slug).exists():  # Real crashes never mix with these.
+            slug = f"generated-{slug}"
+        project = Project.objects.create(slug=slug, name="Demo", is_demo=True)
+        filling = Change.start(project.pk, Change.Kind.DEMO)
+    changes.advance([filling], step)
     return project
+
+
+def step(project: Project, change: Change) -> bool:
+    """Generate one day. The cursor holds that day, and the latest upload of each story."""
+    day: int = change.cursor.get("day", DAYS)
+    latest = change.cursor.get("latest", [None] * len(_stories()))
+    started_at, moment = timezone.now(), change.created_at - timedelta(days=day)
+    rng = random.Random(day)
+    upload_ids = []
+    for number, story in enumerate(_stories()):
+        for crash in _occurrences(story, day, moment, rng):
+            upload_ids.append(_upload(project, story, crash, rng).pk)
+            latest[number] = str(upload_ids[-1])
+    uploads = Upload.objects.filter(pk__in=upload_ids)
+    pipeline.process_pending(uploads)
+    for number, event in _events_on(day, _stories()):
+        for stored in Crash.objects.visible().filter(upload=latest[number]):
+            _act(stored.issue, event)
+    _backdate_crashes(uploads)
+    _backdate_issues(project, started_at, moment)
+    change.cursor = {"day": day - 1, "latest": latest}
+    return day == 0
+
+
+@cache
+def _stories() -> list[Story]:
+    text = files(__package__).joinpath("stories.toml").read_text()
+    stories: list[Story] = tomllib.loads(text)["story"]
+    return stories
 
 
 def _events_on(day: int, stories: list[Story]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -78,7 +94,7 @@ def _occurrences(
         return
     rate = first_rate + (last_rate - first_rate) * (first - day) / (first - last)
     os_versions = OS_VERSIONS[story["platform"]]
-    weights = [today + (then - today) * day / 90 for then, today in os_versions.values()]
+    weights = [today + (then - today) * day / DAYS for then, today in os_versions.values()]
     only = story.get("only", {})
     allowed = only.get("app_version", RELEASES)
     released = [v for v, age in RELEASES.items() if age > day and v in allowed][-3:]
@@ -110,9 +126,16 @@ def _act(issue: Issue, event: dict[str, Any]) -> None:
         triage.set_status(issue, event["status"], None, resolved_in=event.get("resolved_in", ""))
 
 
-def _backdate(project: Project, start: datetime, moment: datetime) -> None:
+def _backdate_crashes(uploads: QuerySet[Upload]) -> None:
+    Crash.objects.filter(upload__in=uploads).update(received_at=F("occurred_at"))
+    sent_at = Crash.objects.filter(upload=OuterRef("pk")).values("occurred_at")[:1]
+    uploads.update(created_at=Coalesce(Subquery(sent_at), "created_at"))
+
+
+def _backdate_issues(project: Project, start: datetime, moment: datetime) -> None:
     """Move what has just happened to the story's own date."""
     recent = Activity.objects.filter(issue__project=project, created_at__gt=start)
     recent.update(created_at=moment)
+    project.issues.filter(created_at__gt=start).update(created_at=F("first_seen"))
     project.issues.filter(resolved_at__gt=start).update(resolved_at=moment)
     project.issues.filter(regressed_at__gt=start).update(regressed_at=moment)

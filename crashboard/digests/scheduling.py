@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from crashboard.digests.mail.sections import collect_sections
 from crashboard.digests.models import Digest, Subscription
 from ingest.models import Project
-from ingest.traces.refresh import is_up_to_date
+from ingest.traces.outdated import is_up_to_date
 
 #: How long a digest waits for a regroup, which may still rename or join what it would announce.
 MAX_HOLD = timedelta(minutes=15)
@@ -24,7 +25,7 @@ def schedule_due() -> None:
             waiting.filter(held_since=None).update(held_since=timezone.now())
             waiting = waiting.filter(held_since__lte=timezone.now() - MAX_HOLD)
         for pk in waiting.values_list("pk", flat=True):
-            _schedule(project, pk)
+            _schedule(pk)
 
 
 def due() -> QuerySet[Subscription]:
@@ -54,19 +55,23 @@ def make_due(digests: QuerySet[Digest]) -> None:
     digests.filter(status=Digest.Status.PENDING, claim=None).update(due_at=timezone.now())
 
 
-def _schedule(project: Project, subscription_id: int) -> None:
-    with Project.locked(project.pk):
+def _schedule(subscription_id: int) -> None:
+    subscription = due().filter(pk=subscription_id).first()
+    if not subscription:
+        return
+    digest = draft(subscription)
+    has_news = collect_sections(subscription.project, digest.after, digest.through)
+    with transaction.atomic():
         # Looked up again under the lock, which another scheduler may have had first.
-        row = due().filter(pk=subscription_id)
-        if not (subscription := row.select_for_update(of=["self"]).first()):
+        row = due().filter(pk=subscription_id, watermark=digest.after)
+        if not row.select_for_update(of=["self"]).first():
             return
-        digest = draft(subscription)
         row.update(
             watermark=digest.through,
             next_at=subscription.time_after(timezone.now()),
             held_since=None,
         )
-        if collect_sections(project, digest.after, digest.through):
+        if has_news:
             _add(digest)
 
 

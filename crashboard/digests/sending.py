@@ -80,7 +80,7 @@ def _reject(lease: Lease[Digest], detail: str) -> None:
 def _postpone(lease: Lease[Digest], detail: str) -> None:
     """Try again later. An outage costs no attempt."""
     logger.warning("%s", detail)
-    lease.release(detail=detail, due_at=_next_try(lease.jobs[0]))
+    lease.release(detail=detail, due_at=_next_try(lease.jobs[0]), queued_at=None)
 
 
 def _postpone_all(lease: Lease[Digest], detail: str) -> None:

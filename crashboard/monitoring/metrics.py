@@ -38,7 +38,7 @@ class Gauges(Collector):
         labels = ["project", "status"]
         issues = GaugeMetricFamily("crashboard_issues", "Issues.", labels=labels)
         crashes = GaugeMetricFamily("crashboard_crashes", "Crashes counted.", labels=labels)
-        rows = Issue.objects.live().values_list("project__slug", "status")
+        rows = Issue.objects.visible().live().values_list("project__slug", "status")
         for *key, issue_count, crash_count in rows.annotate(Count("pk"), Sum("count")):
             issues.add_metric(key, issue_count)
             crashes.add_metric(key, crash_count)

@@ -6,14 +6,24 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Value
+from django.db.models.functions import Lower
 from django.utils import timezone
 
 from crashboard.accounts.models import User
 from crashboard.upstream import filings
 from crashboard.upstream.models import Filing
 from ingest.facts import OS_NAMES
-from ingest.models import Issue, IssueFacet, IssueOs, Project, Signature, Trace, TraceModule
+from ingest.models import (
+    CrashTag,
+    Issue,
+    IssueFacet,
+    IssueOs,
+    Project,
+    Signature,
+    Trace,
+    TraceModule,
+)
 
 #: How long an issue counts as new after Crashboard first saw it.
 NEW_FOR = timedelta(days=7)
@@ -61,12 +71,23 @@ def _has(model: type[IssueFacet | IssueOs | Filing | Signature], *where: Q, **eq
 
 
 def _facet(key: str, context: SearchContext, value: str) -> Q:
-    wanted = _like("value", value)
-    if key == "tag" and ":" not in value:
-        wanted |= Q(value__istartswith=f"{value}:")
     # Match among the project's few values first, so that the issues' many rows are read by index.
-    values = context.project.facets.filter(wanted, key=key).values("value")
+    values = context.project.facets.filter(_like("value", value), key=key).values("value")
     return Q(pk__in=IssueFacet.objects.filter(key=key, value__in=values).values("issue"))
+
+
+def _tag(context: SearchContext, value: str) -> Q:
+    """Take a key, "key:value" or the start of either. Unsummed tags are sought on the crashes."""
+    is_whole = ":" in value and not value.endswith("*")
+    start = value[:-1] if value.endswith("*") else f"{value}:"
+    summed = _facet("tag", context, value if is_whole else f"{start}*")
+    sought = (value if is_whole else start).lower()
+    keys = [f"{key.lower()}:" for key in context.project.unsummed_tag_keys]
+    if not any(key.startswith(sought) or sought.startswith(key) for key in keys):
+        return summed
+    matches = Q(lower=Lower(Value(value))) if is_whole else Q(tag__istartswith=start)
+    tags = CrashTag.objects.alias(lower=Lower("tag")).filter(matches)
+    return summed | Q(pk__in=tags.values("crash__issue"))
 
 
 def _on_os_version(context: SearchContext, value: str, **more: object) -> Q:
@@ -159,7 +180,7 @@ FILTERS: dict[str, Callable[[SearchContext, str], Q]] = {
     "app_version": partial(_facet, "app_version"),
     "device": partial(_facet, "device"),
     "arch": partial(_facet, "arch"),
-    "tag": partial(_facet, "tag"),
+    "tag": _tag,
     "module": _module,
     "library": lambda _, value: _like("library", value),
     "signal": lambda _, value: _like("signal", value) | _like("signal", f"SIG{value}"),

@@ -125,4 +125,4 @@ def remove_library(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 
 def _issue(pk: int) -> Issue:
-    return get_object_or_404(Issue.objects.select_related("project"), pk=pk).survivor()
+    return get_object_or_404(Issue.objects.visible().select_related("project"), pk=pk).survivor()

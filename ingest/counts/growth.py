@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import partial
 
 from django.db.models import Case, F, OuterRef, Subquery, Sum, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from ingest.models import Issue, IssueDay, Project
+from symbols.base import turns
 from symbols.base.batches import chunked
 
 WEEK = timedelta(days=7)
+STEP_ISSUES = 100
 
 
 def update_growth(issue_ids: Iterable[int]) -> None:
@@ -27,6 +30,10 @@ def start_new_day() -> None:
     """Update every issue's growth for the new date, in each project where that is due."""
     today = timezone.now().date()
     for pk in Project.objects.exclude(growth_day=today).values_list("pk", flat=True):
-        with Project.locked(pk) as project:
-            update_growth(list(project.issues.values_list("pk", flat=True)))
-            Project.objects.filter(pk=pk).update(growth_day=today)
+        issue_ids = list(Issue.objects.filter(project=pk).values_list("pk", flat=True))
+        turns.for_each(
+            partial(Project.locked, pk),
+            chunked(issue_ids, STEP_ISSUES),
+            lambda _, ids: update_growth(ids),
+        )
+        Project.objects.filter(pk=pk).update(growth_day=today)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -32,6 +32,15 @@ def new_totals() -> Totals:
     return defaultdict(Total)
 
 
+def difference(added: Totals, removed: Totals) -> Totals:
+    """Subtract counts. Times can only widen, so those of what is removed change nothing."""
+    totals = dict(added)
+    for key, gone in removed.items():
+        come = added.get(key) or replace(gone, count=0)
+        totals[key] = replace(come, count=come.count - gone.count)
+    return totals
+
+
 @dataclass(frozen=True)
 class CountTable:
     """A model that holds a `Total` for each value of `key`: with its times, or the count alone."""
@@ -45,7 +54,7 @@ class CountTable:
         return ("count", "first_seen", "last_seen") if self.has_times else ("count",)
 
     def rows(self, **filters: Any) -> QuerySet[Any]:
-        return self.model._default_manager.filter(**filters)
+        return self.model._base_manager.filter(**filters)
 
     def read(self, **filters: Any) -> Totals:
         totals = {}
@@ -56,7 +65,7 @@ class CountTable:
         return totals
 
     def add(self, totals: Totals) -> None:
-        """Add to the rows, creating those that are not there."""
+        """Add to the rows, creating those that are not there and deleting those that reach 0."""
         columns = (*self.key, *self.values)
         placeholders = ", ".join(f"%({column})s" for column in columns)
         self._execute(
@@ -65,13 +74,22 @@ class CountTable:
             f"ON CONFLICT ({_quoted(self.key)}) DO UPDATE SET {self._assignments()}",
             totals,
         )
+        self._execute(
+            f'DELETE FROM "{self.model._meta.db_table}" WHERE {self._has_key()} AND "count" = 0',
+            {key: total for key, total in totals.items() if total.count < 0},
+        )
 
     def add_to_existing(self, totals: Totals) -> None:
         """Add to rows that are keyed by id and have other columns too."""
-        self._execute(
-            f'UPDATE "{self.model._meta.db_table}" SET {self._assignments()} WHERE "id" = %(id)s',
-            totals,
-        )
+        self.update(self._assignments(), totals)
+
+    def update(self, assignments: str, totals: Totals) -> None:
+        """Run SQL assignments on each total's row. They may use its columns, as `%(count)s`."""
+        table = self.model._meta.db_table
+        self._execute(f'UPDATE "{table}" SET {assignments} WHERE {self._has_key()}', totals)
+
+    def _has_key(self) -> str:
+        return " AND ".join(f'"{column}" = %({column})s' for column in self.key)
 
     def _assignments(self) -> str:
         """Return the SQL that does to a row what `Total.add` does."""

@@ -4,10 +4,10 @@ from datetime import UTC
 
 from django.utils import timezone
 
-from ingest.counts import ledger
+from ingest.counts import environments, ledger
 from ingest.facts import EARLIEST, Metadata, metadata_time
 from ingest.issues.triage import TriageError
-from ingest.models import Crash, Environment, Project, Trace
+from ingest.models import Crash, Project, Trace
 from symbols.base.jobs import requeue
 
 
@@ -16,8 +16,8 @@ def correct_crash(crash: Crash, corrections: Metadata) -> Crash:
     if (moment := metadata_time(corrections)) and not EARLIEST <= moment <= timezone.now():
         raise TriageError(f"The time of a crash must lie between {EARLIEST.year} and now.")
     with Project.locked(crash.project_id) as project, ledger.recounting(project, [crash.pk]):
-        crash = Crash.objects.select_related("environment").get(pk=crash.pk)
-        facts = crash.environment.facts.corrected(corrections)
+        crash = Crash.objects.with_facts().get(pk=crash.pk)
+        facts = crash.facts.corrected(corrections)
         # A new version can override an earlier correction of the OS's name or build.
         earlier = crash.corrections | {
             name: getattr(facts, name)
@@ -25,9 +25,9 @@ def correct_crash(crash: Crash, corrections: Metadata) -> Crash:
         }
         Crash.objects.filter(pk=crash.pk).update(
             corrections=earlier | corrections,
-            environment=Environment.id_for(facts),
             occurred_at=moment.astimezone(UTC) if moment else crash.occurred_at,
         )
+        environments.set_facts(project, {crash.pk: facts})
     return Crash.objects.with_stacks().get(pk=crash.pk)
 
 

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from ingest.counts.ledger import Entry
-from ingest.models import Activity, Issue, IssueOs, Project
+from ingest.counts.entries import Entry
+from ingest.models import Activity, Change, Issue, IssueOs, Project
 from ingest.versions import at_or_after
 from symbols.base.batches import chunked, grouped
 
@@ -15,7 +16,7 @@ def record(project: Project, entries: list[Entry]) -> None:
     """Call this inside `Project.locked`, before the entries are counted."""
     activities = list(_regressions(entries))
     by_issue = grouped(entries, lambda entry: entry.issue_id)
-    for issue_id, known in _known_os_versions(by_issue).items():
+    for issue_id, known in _known_os_versions(project, by_issue).items():
         activities += _new_os_versions(by_issue[issue_id], known)
     _save_with_serials(project, activities)
 
@@ -45,14 +46,31 @@ def _os_labels(issue: Issue) -> set[str]:
     return set(issue.facets.filter(key="os_version").values_list("value", flat=True))
 
 
-def _known_os_versions(issue_ids: Iterable[int]) -> dict[int, set[tuple[str, str]]]:
+def _known_os_versions(
+    project: Project, issue_ids: Iterable[int]
+) -> dict[int, set[tuple[str, str]]]:
     """Return the OS names and versions of each of these issues that has any."""
     known = defaultdict(set)
     for ids in chunked(issue_ids):
-        rows = IssueOs.objects.filter(issue__in=ids).exclude(os_version="")
+        heirs = _heirs(project, ids)
+        rows = IssueOs.objects.filter(issue__in=heirs).exclude(os_version="")
         for issue_id, name, version in rows.values_list("issue", "os_name", "os_version"):
-            known[issue_id].add((name, version))
+            for heir_id in heirs[issue_id]:
+                known[heir_id].add((name, version))
     return known
+
+
+def _heirs(project: Project, issue_ids: list[int]) -> dict[int, set[int]]:
+    """Map each of these issues to itself, and each that crashes are still leaving to their goal.
+
+    An OS version is not new to an issue just because its crashes have yet to be moved there.
+    """
+    heirs = defaultdict(set, {pk: {pk} for pk in issue_ids})
+    moves = project.changes.filter(kind=Change.Kind.UPDATE_CRASHES, issue__isnull=False)
+    goals = moves.annotate(goal=Coalesce("signature__issue", "trace__signature__issue"))
+    for source_id, goal_id in goals.filter(goal__in=issue_ids).values_list("issue", "goal"):
+        heirs[source_id].add(goal_id)
+    return heirs
 
 
 def _save_with_serials(project: Project, activities: list[Activity]) -> None:

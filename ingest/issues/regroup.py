@@ -3,19 +3,19 @@
 On a split the largest part keeps the issue, and the others inherit its status and links. On a
 join the oldest issue survives and the other redirects to it. A weak signature passes nothing on.
 
-Call these inside `Project.locked`.
+Call these inside `Project.locked`. They start the changes that move the stored crashes.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from django.db.models import Case, Min, OuterRef, Subquery, When
+from django.db.models import Exists, Min, OuterRef, QuerySet, Sum
 
-from ingest.counts import ledger
 from ingest.grouping import ComputedSignature
 from ingest.issues import events
 from ingest.issues.signals import regrouped
-from ingest.models import Activity, Crash, Issue, Project, Signature, Trace
+from ingest.issues.titles import update_titles
+from ingest.models import Activity, Change, Issue, Project, Signature, Tally, Trace
 from symbols.base.batches import chunked
 
 
@@ -42,23 +42,23 @@ def new_signature(signed: ComputedSignature, issue: Issue) -> Signature:
 def regroup(project: Project, signed: Mapping[int, ComputedSignature]) -> None:
     """Move traces, given by id, to the signatures that they have now."""
     moves, new_titles, issue_ids = {}, {}, set()
-    traces = Trace.objects.filter(pk__in=signed)
+    traces = Trace.objects.filter(pk__in=signed, signature__issue__is_deleted=False)
     for pk, key, issue_id in traces.values_list("pk", "signature__key", "signature__issue"):
         issue_ids.add(issue_id)
         if signed[pk].key != key:
             moves[pk] = signed[pk]
-    for pk, computed in signed.items():
-        if pk not in moves:
-            new_titles[computed.key] = computed.title
+        else:
+            new_titles[key] = signed[pk].title
 
     for key, title in new_titles.items():
         Signature.objects.filter(project=project, key=key).update(title=title)
-    update_titles(issue_ids)
     if moves:
-        _move_traces(project, moves)
+        issue_ids |= _move_traces(project, moves)
+    update_titles(issue_ids)
 
 
-def _move_traces(project: Project, moves: Mapping[int, ComputedSignature]) -> None:
+def _move_traces(project: Project, moves: Mapping[int, ComputedSignature]) -> set[int]:
+    """Return the ids of the issues that gained or lost traces."""
     sources = Signature.objects.filter(traces__in=moves).distinct().order_by("pk")
     parts = {source: _parts(source, moves) for source in sources}
     homes, touched = _find_homes(project, parts)
@@ -66,23 +66,29 @@ def _move_traces(project: Project, moves: Mapping[int, ComputedSignature]) -> No
     computed_by_key = {computed.key: computed for computed in moves.values()}
     targets = find_signatures(project, homes)
     for key, home in homes.items():
-        target = targets.get(key) or new_signature(computed_by_key[key], home)
-        target.home = home
-        target.issue = Issue.objects.get(pk=home.pk).survivor()
+        issue = Issue.objects.get(pk=home.pk).survivor()
+        if target := targets.get(key):
+            hand_over(Signature.objects.filter(pk=target.pk), issue)
+        else:
+            target = new_signature(computed_by_key[key], issue)
+        target.home, target.issue = home, issue
         target.save()
-        touched.add(target.issue_id)
-        moved = [pk for pk, computed in moves.items() if computed.key == key]
-        Trace.objects.filter(pk__in=moved).update(signature=target)
+        touched.add(issue.pk)
+        moved_ids = [pk for pk, computed in moves.items() if computed.key == key]
+        moved = Trace.objects.filter(pk__in=moved_ids)
+        _start_moving_crashes(moved, issue.pk)
+        moved.update(signature=target)
 
     for source, weights in parts.items():
         touched |= _retire_if_empty(source, homes[_largest(weights)].pk)
-    sync_issues(project, touched)
+    return touched
 
 
-def retire_empty_traces(project: Project, moved_to: Mapping[int, int]) -> None:
+def retire_empty_traces(moved_to: Mapping[int, int]) -> None:
     """Delete the traces whose crashes all left for another trace: old id -> new id."""
     touched = set()
-    for old in Trace.objects.filter(pk__in=moved_to, count=0).only("signature", "serial"):
+    empty = Trace.objects.filter(pk__in=moved_to, count=0, signature__issue__is_deleted=False)
+    for old in empty.only("signature", "serial"):
         successor = Trace.objects.filter(pk=moved_to[old.pk])
         successor.filter(serial__gt=old.serial).update(serial=old.serial)
         successor_issue_id = successor.values_list("signature__issue", flat=True).get()
@@ -91,11 +97,11 @@ def retire_empty_traces(project: Project, moved_to: Mapping[int, int]) -> None:
         touched |= {signature.issue_id, successor_issue_id} | _retire_if_empty(
             signature, successor_issue_id
         )
-    sync_issues(project, touched)
+    update_titles(touched)
 
 
 def redirect_into(survivor: Issue, other: Issue, *, by_hand: bool = False) -> None:
-    """Give `survivor` the signatures of `other`, and make `other` redirect. Then sync both."""
+    """Give `survivor` the signatures of `other`, and make `other` redirect."""
     if survivor.status == Issue.Status.RESOLVED and other.status == Issue.Status.OPEN:
         survivor.status, survivor.resolved_at, survivor.resolved_in = Issue.Status.OPEN, None, ""
         survivor.regressed_at = other.regressed_at
@@ -104,41 +110,47 @@ def redirect_into(survivor: Issue, other: Issue, *, by_hand: bool = False) -> No
         update_fields=["status", "resolved_at", "resolved_in", "regressed_at", "assignee"]
     )
     Issue.objects.filter(pk=other.pk).update(merged_into=survivor, merged_by_hand=by_hand)
-    other.signatures.update(issue=survivor)
+    hand_over(other.signatures.all(), survivor)
     regrouped.send(Issue, source=other, target=survivor)
 
 
-def sync_issues(project: Project, issue_ids: Iterable[int]) -> None:
-    """Bring the crashes, counts and titles of these issues in line with their signatures."""
-    issue_ids = set(issue_ids)
-    for issue_id in issue_ids:
-        traces = Trace.objects.filter(signature__issue=issue_id)
-        Crash.objects.filter(trace__in=traces).exclude(issue=issue_id).update(issue=issue_id)
-    ledger.rebuild_issues(project, issue_ids)
-    update_titles(issue_ids)
-
-
-def update_titles(issue_ids: Iterable[int]) -> None:
-    """Title each issue by its own commonest stack, not by one that was merged into it."""
-    traces = Trace.objects.filter(signature__issue=OuterRef("pk"))
-    merged_in = Case(When(signature__home__merged_by_hand=True, then=1), default=0)
-    leading = traces.order_by(merged_in, "-count", "serial")[:1]
-    earliest = traces.values("signature__issue").annotate(first=Min("serial")).values("first")
-    for ids in chunked(issue_ids):
-        Issue.objects.filter(pk__in=ids, signatures__traces__isnull=False).update(
-            trace=Subquery(leading.values("pk")),
-            title=Subquery(leading.values("signature__title")),
-            library=Subquery(leading.values("library")),
-            signal=Subquery(leading.values("signal")),
-            serial=Subquery(earliest),
+def hand_over(signatures: QuerySet[Signature], issue: Issue) -> None:
+    """Point signatures at an issue, and start moving their stored crashes to it."""
+    leaving = signatures.exclude(issue=issue)
+    for signature in leaving:
+        Change.start(
+            issue.project_id,
+            Change.Kind.UPDATE_CRASHES,
+            signature=signature,
+            issue_id=signature.issue_id,
         )
+    leaving.update(issue=issue)
+
+
+def _start_moving_crashes(traces: QuerySet[Trace], issue_id: int) -> None:
+    """Call this before the traces get their new signature."""
+    # Two ranges of the index, where "not equal" would read every tally of the trace.
+    tallies = Tally.objects.filter(trace=OuterRef("pk"))
+    elsewhere = traces.filter(
+        Exists(tallies.filter(issue__lt=issue_id)) | Exists(tallies.filter(issue__gt=issue_id))
+    )
+    for pk, project_id, old_issue_id in elsewhere.values_list("pk", "project", "signature__issue"):
+        Change.start(project_id, Change.Kind.UPDATE_CRASHES, trace_id=pk, issue_id=old_issue_id)
 
 
 def _parts(source: Signature, moves: Mapping[int, ComputedSignature]) -> Counter[str]:
-    """Count the signature's crashes by the key that they have now."""
+    """Count the signature's crashes by the key that they have now, the oldest part first."""
+    moving = Trace.objects.filter(pk__in=moves).values_list("pk", "signature", "serial", "count")
+    rows = []
+    for pk, signature_id, serial, count in moving:
+        if signature_id == source.pk:
+            rows.append((serial, moves[pk].key, count))
+    staying = source.traces.exclude(pk__in=moves).aggregate(first=Min("serial"), count=Sum("count"))
+    if staying["first"] is not None:
+        rows.append((staying["first"], source.key, staying["count"]))
     weights = Counter[str]()
-    for pk, count in source.traces.order_by("serial").values_list("pk", "count"):
-        weights[moves[pk].key if pk in moves else source.key] += count
+    for _, key, count in sorted(rows):
+        weights[key] += count
     return weights
 
 
@@ -201,7 +213,8 @@ def _split_from(project: Project, source: Signature) -> Issue:
 
 def _retire_if_empty(signature: Signature, successor_id: int) -> set[int]:
     """Delete a signature that has no traces, and redirect its issue if that has none either."""
-    Signature.objects.filter(pk=signature.pk, traces=None).delete()
+    if not Trace.objects.filter(signature=signature).exists():
+        Signature.objects.filter(pk=signature.pk).delete()
     issue, successor = (
         Issue.objects.get(pk=pk).survivor() for pk in (signature.issue_id, successor_id)
     )

@@ -9,7 +9,10 @@ from contextlib import contextmanager
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.utils import timezone
 
-from ingest.issues.regroup import redirect_into, sync_issues
+from ingest import changes
+from ingest.issues import update_crashes
+from ingest.issues.regroup import hand_over, redirect_into
+from ingest.issues.titles import update_titles
 from ingest.models import Activity, Issue, Project, Signature
 
 #: None for a token or a command.
@@ -66,25 +69,27 @@ def merge(target: Issue, others: Iterable[Issue], actor: Actor) -> Issue:
         for source in sorted(sources, key=lambda source: source.pk):
             redirect_into(target, source, by_hand=True)
             log(target, Activity.Kind.MERGED, actor, other=source)
-        sync_issues(target.project, [issue.pk for issue in (target, *sources)])
-    return Issue.objects.get(pk=target.pk)
+        update_titles([target.pk])
+    return _move_crashes_into(target)
 
 
 def unmerge(merged: Issue, actor: Actor) -> Issue:
     """Give an issue that a person merged its crashes back, and return it."""
-    with Project.locked(merged.project_id) as project:
+    with Project.locked(merged.project_id):
         merged = Issue.objects.get(pk=merged.pk)
         if not merged.merged_by_hand:
             raise TriageError(f"{merged.short_id} was not merged into another issue by hand.")
         holder = merged.survivor()
-        if not Signature.objects.filter(home__in=merged.family()).update(issue=merged):
+        its_own = Signature.objects.filter(home__in=merged.family())
+        if not its_own.exists():
             raise TriageError(f"Regrouping has since made {merged.short_id} part of the same bug.")
+        hand_over(its_own, merged)
         if not holder.signatures.exists():
             raise TriageError(f"{holder.short_id} would be left with no crashes.")
         Issue.objects.filter(pk=merged.pk).update(merged_into=None, merged_by_hand=False)
         log(holder, Activity.Kind.UNMERGED, actor, other=merged)
-        sync_issues(project, [holder.pk, merged.pk])
-    return Issue.objects.get(pk=merged.pk)
+        update_titles([holder.pk, merged.pk])
+    return _move_crashes_into(merged)
 
 
 def log(
@@ -94,6 +99,13 @@ def log(
     return Activity.objects.create(
         issue=issue, kind=kind, actor_id=actor_id, text=text, other=other
     )
+
+
+def _move_crashes_into(issue: Issue) -> Issue:
+    """Return the issue with what a head start can move. A worker moves the rest."""
+    moves = update_crashes.pending(issue.project_id).filter(signature__issue=issue)
+    changes.advance(moves, update_crashes.step)
+    return Issue.objects.get(pk=issue.pk)
 
 
 @contextmanager

@@ -1,59 +1,98 @@
-"""Deleting a crash, an issue or a project permanently, and taking it out of the counts."""
+"""Deleting a crash or an issue permanently, and taking it out of the counts."""
 
 from collections import defaultdict
 from dataclasses import replace
 
-from django.db.models import QuerySet
+from django.db.models import CharField, Exists, OuterRef, QuerySet, Value
+from django.db.models.functions import Cast, Concat
 
+from ingest import changes
 from ingest.counts import ledger
-from ingest.issues.regroup import update_titles
-from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
-from symbols.base.batches import chunked
+from ingest.counts.entries import tally_entries
+from ingest.issues.titles import update_titles
+from ingest.issues.update_crashes import update_crashes, update_pruned_tallies
+from ingest.maintenance.step_size import STEP_TRACES, first_ids, first_ids_by_size
+from ingest.models import (
+    Change,
+    Crash,
+    Issue,
+    Project,
+    Repeat,
+    Signature,
+    Tally,
+    Trace,
+    Upload,
+    packing,
+)
 from symbols.base.jobs import requeue
 
 
 def delete_crash(crash: Crash) -> None:
     """Delete a crash and take it out of the counts. An issue goes with its last crash."""
     with Project.locked(crash.project_id) as project:
-        row = Crash.objects.filter(pk=crash.pk)
-        current = row.first()
+        current = Crash.objects.visible().filter(pk=crash.pk).first()
         if not current:
             return
-        with ledger.recounting(project, [crash.pk]):
-            _delete_with_uploads(project, row)
+        _delete_crashes(project, [crash.pk])
         trace = current.trace
+        issue = trace.signature.issue
         if trace.count:
             _take_new_sample(trace)
         else:
             _delete_empty_trace(trace)
-        Signature.objects.filter(issue=current.issue_id, traces=None).delete()
-        Issue.objects.filter(pk=current.issue_id, count=0).delete()
-        update_titles([current.issue_id])
+        if issue.signatures.exists():
+            update_titles([issue.pk])
+            return
+        deletion = _hide(issue)
+    changes.advance([deletion], step)
 
 
 def delete_issue(issue: Issue) -> None:
-    with Project.locked(issue.project_id) as project:
-        issue = Issue.objects.get(pk=issue.pk).survivor()
-        ledger.subtract_issue(project, issue)
-        _delete_with_uploads(project, issue.crashes.all())
-        _delete_traces(Trace.objects.filter(signature__issue=issue))
-        issue.delete()
+    """Hide an issue at once, and delete it in steps. A crash that recurs starts a new issue."""
+    with Project.locked(issue.project_id):
+        deletion = _hide(Issue.objects.get(pk=issue.pk).survivor())
+    changes.advance([deletion], step)
 
 
-def delete_project(project: Project) -> None:
-    with Project.locked(project.pk):
-        project.crashes.all().delete()
-        for ids in chunked(list(project.uploads.values_list("pk", flat=True))):
-            Upload.objects.filter(pk__in=ids).only("pk").delete()
-        _delete_traces(project.traces.all())
-        project.delete()
+def step(project: Project, change: Change) -> bool:
+    issue = change.issue
+    assert issue  # Only this change deletes it.
+    if trace_ids := first_ids(Trace.objects.filter(signature__issue=issue), STEP_TRACES):
+        _empty_traces(project, trace_ids)
+        return False
+    # Crashes that are still on their way to another issue stay.
+    family = issue.family()
+    if crash_ids := first_ids(Crash.objects.filter(issue__in=family)):
+        update_crashes(project, crash_ids)
+        return False
+    if tally_ids := first_ids(Tally.objects.filter(issue__in=family)):
+        update_pruned_tallies(project, tally_ids)
+        return False
+    issue.delete()
+    return True
+
+
+def _hide(issue: Issue) -> Change:
+    Issue.objects.filter(pk__in=issue.family()).update(is_deleted=True)
+    issue.signatures.update(key=Concat(Value("deleted "), Cast("pk", CharField())))
+    return Change.start(issue.project_id, Change.Kind.DELETE_ISSUE, issue=issue)
+
+
+def _empty_traces(project: Project, trace_ids: list[int]) -> None:
+    """Delete some crashes of these traces, or else some pruned counts, or else the traces."""
+    if crash_ids := first_ids_by_size(Crash.objects.filter(trace__in=trace_ids), "upload__size"):
+        _delete_crashes(project, crash_ids)
+    elif tally_ids := first_ids(Tally.objects.filter(trace__in=trace_ids)):
+        ledger.replace(project, tally_entries(Tally.objects.filter(pk__in=tally_ids)), [])
+    else:
+        Trace.objects.filter(pk__in=trace_ids).only("pk").delete()
 
 
 def _take_new_sample(trace: Trace) -> None:
     """A trace is made from its first crash, which may be the one that was deleted."""
-    if oldest := trace.crashes.select_related("environment").order_by("pk").first():
+    if oldest := trace.crashes.with_facts().order_by("pk").first():
         stack = packing.with_details(trace.sample, oldest.details)
-        sample = replace(oldest.environment.facts.applied_to(stack), pid=None, tid=None)
+        sample = replace(oldest.facts.applied_to(stack), pid=None, tid=None)
         row = Trace.objects.filter(pk=trace.pk)
         row.update(packed_sample=packing.pack(sample))
         requeue(row)
@@ -65,35 +104,30 @@ def _delete_empty_trace(trace: Trace) -> None:
     successor = others.order_by("serial").values("pk")[:1]
     Trace.objects.filter(pk__in=successor, serial__gt=trace.serial).update(serial=trace.serial)
     trace.delete()
+    if not others.exists():
+        Signature.objects.filter(pk=trace.signature_id).delete()
 
 
-def _delete_traces(traces: QuerySet[Trace]) -> None:
-    for ids in chunked(list(traces.values_list("pk", flat=True))):
-        Trace.objects.filter(pk__in=ids).only("pk").delete()
-
-
-def _delete_with_uploads(project: Project, crashes: QuerySet[Crash]) -> None:
+def _delete_crashes(project: Project, crash_ids: list[int]) -> None:
     """Delete crashes, and every upload of them that holds no other crash."""
-    crash_ids = set()
+    crashes = Crash.objects.filter(pk__in=crash_ids)
     positions_by_upload = defaultdict(list)
-    for pk, upload_id, position in crashes.values_list("pk", "upload", "position"):
-        crash_ids.add(pk)
-        if upload_id:
-            positions_by_upload[upload_id].append(position)
-    upload_ids = set(positions_by_upload)
-    for upload_id, repeats in project.uploads.exclude(repeats=[]).values_list("pk", "repeats"):
-        if crash_ids.intersection(repeats):
-            upload_ids.add(upload_id)
+    for upload_id, position in crashes.exclude(upload=None).values_list("upload", "position"):
+        positions_by_upload[upload_id].append(position)
+    repeating = Repeat.objects.filter(crash__in=crash_ids).values_list("upload", flat=True)
+    uploads = Upload.objects.filter(pk__in={*positions_by_upload, *repeating})
 
-    crashes.delete()
-    for ids in chunked(upload_ids):
-        in_use = set(Crash.objects.filter(upload__in=ids).values_list("upload", flat=True))
-        empty = []
-        for upload in Upload.objects.filter(pk__in=ids).only("repeats", "dropped"):
-            # `repeats` keeps the deleted ids, which tell reprocessing not to restore them.
-            if upload.pk in in_use or Crash.objects.filter(pk__in=upload.repeats).exists():
-                upload.dropped += positions_by_upload[upload.pk]
-                upload.save(update_fields=["dropped"])
-            else:
-                empty.append(upload.pk)
-        Upload.objects.filter(pk__in=empty).only("pk").delete()
+    with ledger.recounting(project, crash_ids):
+        crashes.only("pk").delete()
+    empty = _without_crashes(uploads)
+    empty.only("pk").delete()
+    # `repeats` keeps the deleted ids, which tell reprocessing not to restore those.
+    for upload in uploads.only("dropped"):
+        upload.dropped += positions_by_upload[upload.pk]
+        upload.save(update_fields=["dropped"])
+
+
+def _without_crashes(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
+    holds = Exists(Crash.objects.filter(upload=OuterRef("pk")))
+    repeats = Exists(Repeat.objects.filter(upload=OuterRef("pk")))
+    return uploads.filter(~holds, ~repeats)

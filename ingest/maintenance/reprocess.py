@@ -9,18 +9,20 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ingest import facts, grouping
+from ingest import changes, facts, grouping
 from ingest.crash import Crash as ParsedCrash
 from ingest.models import Crash, Project, Trace, Upload, packing
 from ingest.resolution import resolve
-from ingest.traces.refresh import refresh_pending
+from ingest.traces.outdated import requeue_in_steps
+from ingest.traces.refresh import catch_up
 from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.store import replace_crashes, replacement_facts, store_crashes
-from symbols.base.batches import chunked
-from symbols.base.jobs import finish, requeue
+from symbols.base.batches import chunked, grouped
+from symbols.base.jobs import finish
 from symbols.builds.catalog import StoredCatalog
 
 BATCH_SIZE = 200
+STEP_CRASHES = 10
 #: The lease on new traces. If the run is killed, workers regroup them once it expires.
 LEASE_TIME = timedelta(minutes=2)
 
@@ -64,13 +66,13 @@ class Reprocessing:
         finally:
             # Also after Ctrl-C, so that the new stacks need not wait for the lease to expire.
             if not self.dry_run:
-                requeue(self.project.traces.all())
-        while not self.dry_run and refresh_pending():
-            pass
+                requeue_in_steps(self.project.traces.all())
+        if not self.dry_run:
+            catch_up()
         return self.changes
 
     def _reread(self, uploads: QuerySet[Upload]) -> None:
-        stored = Crash.objects.filter(upload__in=uploads).select_related("environment")
+        stored = Crash.objects.filter(upload__in=uploads).with_facts()
         crashes_by_id = {crash.pk: crash for crash in stored}
         trace_hashes = dict(stored.values_list("pk", "trace__digest"))
         traces = Trace.objects.filter(crashes__in=crashes_by_id).select_related("signature")
@@ -97,43 +99,41 @@ class Reprocessing:
         found = self._without_repeats(unmatched)
         self.changes.reread += len(changed)
         self.changes.found += len(found)
-        if not self.dry_run and (changed or found):
-            self._write(changed, found)
+        if not self.dry_run:
+            changes.for_each(self.project.pk, chunked(changed.items(), STEP_CRASHES), self._replace)
+            by_upload = grouped(found, lambda each: each.upload)
+            changes.for_each(self.project.pk, by_upload.values(), self._add)
 
     def _without_repeats(self, uploaded: list[UploadedCrash]) -> list[UploadedCrash]:
         stored = self.project.crashes.filter(identity__in={each.identity for each in uploaded})
         stored_identities = set(stored.values_list("identity", flat=True))
         return [each for each in uploaded if each.identity not in stored_identities]
 
-    def _write(self, changed: dict[int, UploadedCrash], found: list[UploadedCrash]) -> None:
-        with Project.locked(self.project.pk) as project:
-            crashes = Crash.objects.filter(pk__in=changed).select_related("environment")
-            pairs = [(crash, changed[crash.pk]) for crash in crashes]
-            self._lease(Trace.objects.filter(pk__in=replace_crashes(project, pairs, {})))
-            uploads = Upload.objects.filter(pk__in={uploaded.upload.pk for uploaded in found})
-            kept = set(uploads.values_list("pk", flat=True))
-            stored = set(Crash.objects.filter(upload__in=uploads).values_list("upload", "position"))
-            new = [
-                each
-                for each in found
-                if each.upload.pk in kept and (each.upload.pk, each.position) not in stored
-            ]
-            store_crashes(project, new, {})
-            finish(uploads, Upload.Status.PROCESSED)
+    def _replace(self, project: Project, changed: list[tuple[int, UploadedCrash]]) -> None:
+        crashes = Crash.objects.visible().with_facts().in_bulk([pk for pk, _ in changed])
+        pairs = [(crashes[pk], uploaded) for pk, uploaded in changed if pk in crashes]
+        self._lease(project, replace_crashes(project, pairs, {}))
 
-    def _lease(self, traces: QuerySet[Trace]) -> None:
+    def _add(self, project: Project, found: list[UploadedCrash]) -> None:
+        """Store the crashes that are new in one upload, unless it was deleted meanwhile."""
+        upload = Upload.objects.filter(pk=found[0].upload.pk)
+        if upload.exists():
+            stored = set(Crash.objects.filter(upload__in=upload).values_list("position", flat=True))
+            store_crashes(project, [each for each in found if each.position not in stored], {})
+            finish(upload, Upload.Status.PROCESSED)
+
+    def _lease(self, project: Project, trace_ids: list[int]) -> None:
         """Queue new stacks under this run's lease: regrouping must wait for all their crashes."""
-        traces.update(
+        Trace.objects.filter(pk__in=trace_ids).update(
             status=Trace.Status.PENDING, claim=self._lease_token, due_at=timezone.now() + LEASE_TIME
         )
 
     def _renew_lease(self) -> None:
-        if not self.dry_run:
-            self._lease(
-                Trace.objects.filter(
-                    claim=self._lease_token, due_at__lt=timezone.now() + LEASE_TIME / 2
-                )
-            )
+        expiring = Trace.objects.filter(
+            claim=self._lease_token, due_at__lt=timezone.now() + LEASE_TIME / 2
+        )
+        steps = chunked(expiring.values_list("pk", flat=True), changes.STEP_ROWS)
+        changes.for_each(self.project.pk, steps, self._lease)
 
     def _count_moves_without_uploads(self, counts: dict[int, int]) -> None:
         """Retention prunes uploads, but a trace can still be signed again from its own sample."""
@@ -193,6 +193,6 @@ def _differs(crash: Crash, uploaded: UploadedCrash) -> bool:
     return (
         crash.position != uploaded.position
         or crash.details != packing.pack_details(uploaded.crash)
-        or crash.environment.facts != replacement_facts(crash, uploaded)
+        or crash.facts != replacement_facts(crash, uploaded)
         or crash.occurred_at != (facts.metadata_time(crash.corrections) or uploaded.occurred_at)
     )

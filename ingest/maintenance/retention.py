@@ -1,58 +1,49 @@
 """Pruning old uploads and crashes. Their counts stay in the ledger."""
 
-from collections import Counter
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from ingest.models import Crash, Project, Tally, Upload
+from ingest import changes
+from ingest.counts import ledger
+from ingest.maintenance.step_size import first_ids, first_ids_by_size
+from ingest.models import Change, Crash, Project, Upload
 
-PRUNE_BATCH = 1000
 
-
-def apply_retention() -> tuple[int, int]:
-    """Apply retention, and return how many uploads and crashes went."""
-    crash_days = settings.CRASHBOARD_KEEP_CRASHES_DAYS
-    upload_days = settings.CRASHBOARD_KEEP_UPLOADS_DAYS
-    if crash_days:
-        # An upload that outlived its crashes would bring them back when it is read again.
-        upload_days = min(upload_days or crash_days, crash_days)
-    if not upload_days:
-        return 0, 0
-
-    uploads = crashes = 0
+def apply_retention() -> None:
+    """Start pruning each project that has something to prune."""
     now = timezone.now()
-    for project in Project.objects.all():
-        done = project.uploads.exclude(status__in=[Upload.Status.PENDING, Upload.Status.FAILED])
-        uploads += _prune_uploads(project, done.filter(created_at__lt=now - timedelta(upload_days)))
-        if crash_days:
-            old = project.crashes.filter(received_at__lt=now - timedelta(crash_days))
-            crashes += _prune_crashes(project, old)
-    return uploads, crashes
+    for project in Project.objects.exclude(changes__kind=Change.Kind.RETENTION):
+        if _old_uploads(project, now).exists() or _old_crashes(project, now).exists():
+            changes.advance([Change.start(project.pk, Change.Kind.RETENTION)], step)
 
 
-def _prune_uploads(project: Project, uploads: QuerySet[Upload]) -> int:
-    pruned = 0
-    while ids := list(uploads.values_list("pk", flat=True)[:PRUNE_BATCH]):
-        with Project.locked(project.pk):
-            Upload.objects.filter(pk__in=ids).only("pk").delete()
-        pruned += len(ids)
-    return pruned
+def step(project: Project, change: Change) -> bool:
+    if upload_ids := first_ids_by_size(_old_uploads(project, change.created_at), "size"):
+        Upload.objects.filter(pk__in=upload_ids).only("pk").delete()
+        return False
+    if crash_ids := first_ids(_old_crashes(project, change.created_at)):
+        crashes = Crash.objects.filter(pk__in=crash_ids)
+        ledger.mark_as_pruned(project, crashes)
+        crashes.only("pk").delete()
+        return False
+    return True
 
 
-def _prune_crashes(project: Project, crashes: QuerySet[Crash]) -> int:
-    pruned = 0
-    while True:
-        with Project.locked(project.pk):
-            rows = crashes.values_list("pk", "trace", "environment", "occurred_at")[:PRUNE_BATCH]
-            by_tally = Counter(
-                (trace, environment, at.date()) for _, trace, environment, at in rows
-            )
-            if not by_tally:
-                return pruned
-            for (trace_id, environment_id, day), count in by_tally.items():
-                tally = Tally.objects.filter(trace=trace_id, environment=environment_id, day=day)
-                tally.update(pruned=F("pruned") + count)
-            pruned += Crash.objects.filter(pk__in=[pk for pk, *_ in rows]).delete()[0]
+def _old_uploads(project: Project, now: datetime) -> QuerySet[Upload]:
+    # An upload that outlived its crashes would bring them back when it is read again.
+    limits = [settings.CRASHBOARD_KEEP_UPLOADS_DAYS, settings.CRASHBOARD_KEEP_CRASHES_DAYS]
+    days = min(filter(None, limits), default=0)
+    if not days:
+        return project.uploads.none()
+    done = project.uploads.exclude(status__in=[Upload.Status.PENDING, Upload.Status.FAILED])
+    return done.filter(created_at__lt=now - timedelta(days))
+
+
+def _old_crashes(project: Project, now: datetime) -> QuerySet[Crash]:
+    days = settings.CRASHBOARD_KEEP_CRASHES_DAYS
+    if not days:
+        return project.crashes.none()
+    return project.crashes.filter(received_at__lt=now - timedelta(days))

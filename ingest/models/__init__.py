@@ -1,12 +1,15 @@
+from ingest.models.changes import Change
 from ingest.models.counts import IssueDay, IssueFacet, IssueOs, ProjectDay, ProjectFacet, Tally
-from ingest.models.crashes import Crash, Environment, Upload
+from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
 from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.projects import Project
 from ingest.models.traces import Trace, TraceModule
 
 __all__ = [
     "Activity",
+    "Change",
     "Crash",
+    "CrashTag",
     "Environment",
     "Issue",
     "IssueDay",
@@ -15,6 +18,7 @@ __all__ = [
     "Project",
     "ProjectDay",
     "ProjectFacet",
+    "Repeat",
     "Signature",
     "Tally",
     "Trace",

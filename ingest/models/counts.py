@@ -7,6 +7,8 @@ from ingest.models.issues import Issue
 from ingest.models.projects import Project
 from ingest.models.traces import Trace
 
+_HAS_PRUNED = models.Q(pruned__gt=0)
+
 
 class Counted(models.Model):
     count = models.BigIntegerField()
@@ -49,15 +51,25 @@ class Tally(CountedWithTimes):
     """The ledger. It outlives the crashes that retention prunes."""
 
     trace = models.ForeignKey(Trace, models.CASCADE, related_name="tallies", db_index=False)
+    #: That of its crashes. It differs from the trace's issue only while they are being moved.
+    issue = models.ForeignKey(Issue, models.RESTRICT, related_name="+")
     day = models.DateField()
-    environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="+")
     #: How many of its crashes retention has removed.
     pruned = models.BigIntegerField(db_default=0)
 
     class Meta:
         verbose_name_plural = "tallies"
         constraints = [
-            models.UniqueConstraint(fields=["trace", "day", "environment"], name="tally_key")
+            models.UniqueConstraint(
+                fields=["trace", "issue", "day", "environment"], name="tally_key"
+            )
+        ]
+        # For pruned crashes, these do what the indexes of `Crash` do for the others.
+        indexes = [
+            models.Index(fields=["trace", "id"], condition=_HAS_PRUNED, name="tally_pruned"),
+            models.Index(fields=["issue", "first_seen"], condition=_HAS_PRUNED, name="tally_first"),
+            models.Index(fields=["issue", "last_seen"], condition=_HAS_PRUNED, name="tally_last"),
         ]
 
 

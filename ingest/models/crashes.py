@@ -8,6 +8,7 @@ from dataclasses import asdict, astuple, fields, replace
 from functools import cached_property
 
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 
 from ingest.crash import Crash as ParsedCrash
@@ -56,7 +57,7 @@ class Upload(Job):
 
     def all_crashes(self) -> models.QuerySet["Crash"]:
         found = Crash.objects.filter(models.Q(upload=self) | models.Q(pk__in=self.repeats))
-        return found.with_stacks().order_by("position", "pk")
+        return found.visible().with_stacks().order_by("position", "pk")
 
 
 class Environment(models.Model):
@@ -85,10 +86,6 @@ class Environment(models.Model):
         return Facts(**values)
 
     @classmethod
-    def id_for(cls, facts: Facts) -> int:
-        return cls.ids_for([facts])[facts]
-
-    @classmethod
     def ids_for(cls, many: Iterable[Facts]) -> dict[Facts, int]:
         """Find or create a row for each set of facts."""
         by_hash = {_hash_facts(facts): facts for facts in set(many)}
@@ -107,9 +104,17 @@ def _hash_facts(facts: Facts) -> str:
 
 
 class CrashQuerySet(models.QuerySet["Crash"]):
+    def visible(self) -> "CrashQuerySet":
+        """Leave out the crashes of an issue or a project that is being deleted."""
+        return self.filter(project__is_deleted=False, trace__signature__issue__is_deleted=False)
+
+    def with_facts(self) -> "CrashQuerySet":
+        """Load what `Crash.facts` needs."""
+        return self.select_related("environment").prefetch_related("unsummed_tags")
+
     def with_stacks(self) -> "CrashQuerySet":
         """Load what `Crash.report` needs."""
-        return self.select_related("environment", "trace__signature").defer("trace__packed_sample")
+        return self.with_facts().select_related("trace__signature").defer("trace__packed_sample")
 
 
 class Crash(models.Model):
@@ -120,8 +125,9 @@ class Crash(models.Model):
     upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="crashes")
     #: Which of the upload's crashes it is.
     position = models.PositiveIntegerField(default=0)
-    trace = models.ForeignKey(Trace, models.CASCADE, related_name="crashes")
-    #: Denormalised from its trace, so that an index can page through an issue's crashes.
+    trace = models.ForeignKey(Trace, models.CASCADE, related_name="crashes", db_index=False)
+    #: Denormalised from its trace, so that an index can page through an issue's crashes. It lags
+    #: behind while a `Change` moves them.
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="crashes", db_index=False)
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
     #: A hash of the report's own identity, if it has one.
@@ -146,6 +152,9 @@ class Crash(models.Model):
             # With the environment, a filtered list reads only the crashes that it shows.
             models.Index(fields=["issue", "occurred_at", "id", "environment"]),
             models.Index(fields=["project", "received_at"]),
+            models.Index(fields=["trace", "id"]),
+            # Finds the crashes of a tally.
+            models.Index(fields=["environment", "trace", "issue", "occurred_at"]),
         ]
 
     def __str__(self) -> str:
@@ -155,8 +164,43 @@ class Crash(models.Model):
     def signature(self) -> Signature:
         return self.trace.signature
 
+    @property
+    def facts(self) -> Facts:
+        facts = self.environment.facts
+        own_tags = [row.tag for row in self.unsummed_tags.all()]
+        return replace(facts, tags=tuple(sorted([*facts.tags, *own_tags]))) if own_tags else facts
+
+    @property
+    def follows_app_version(self) -> bool:
+        """Tell whether its app version is that of its trace."""
+        return self.inherits_app_version and "app_version" not in self.corrections
+
     @cached_property
     def report(self) -> ParsedCrash:
         """The resolved crashed thread with this occurrence's facts, without reading the upload."""
         stack = packing.with_details(self.trace.resolved, self.details)
-        return replace(self.environment.facts.applied_to(stack), occurred_at=self.occurred_at)
+        return replace(self.facts.applied_to(stack), occurred_at=self.occurred_at)
+
+
+class CrashTag(models.Model):
+    """A tag of one crash, whose key is among `Project.unsummed_tag_keys`."""
+
+    crash = models.ForeignKey(Crash, models.CASCADE, related_name="unsummed_tags")
+    #: "key:value"
+    tag = models.CharField(max_length=255)
+
+    class Meta:
+        indexes = [models.Index(Lower("tag"), name="crash_tag_search")]
+
+    def __str__(self) -> str:
+        return self.tag
+
+
+class Repeat(models.Model):
+    """The reverse of `Upload.repeats`: it leads from a crash to the uploads that repeat it."""
+
+    crash = models.ForeignKey(Crash, models.CASCADE, related_name="+")
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Repeat of crash {self.crash_id}"

@@ -8,9 +8,23 @@ from ingest.models.projects import Project
 
 
 class IssueQuerySet(models.QuerySet["Issue"]):
+    def visible(self) -> "IssueQuerySet":
+        """Leave out the issues of a project that is being deleted."""
+        return self.filter(project__is_deleted=False)
+
     def live(self) -> "IssueQuerySet":
         """Leave out issues that only redirect, and those whose crashes all moved away."""
         return self.filter(merged_into=None, count__gt=0)
+
+
+class IssueManager(models.Manager["Issue"]):
+    """Leaves out the issues that are being deleted."""
+
+    def get_queryset(self) -> models.QuerySet["Issue"]:
+        return super().get_queryset().filter(is_deleted=False)
+
+
+Issues = IssueManager.from_queryset(IssueQuerySet)
 
 
 class Issue(models.Model):
@@ -38,6 +52,8 @@ class Issue(models.Model):
     )
     #: A person's merge can be undone; a join made by regrouping cannot.
     merged_by_hand = models.BooleanField(default=False)
+    #: It is hidden while a `Change` deletes it.
+    is_deleted = models.BooleanField(default=False)
 
     # The rest is denormalised from the issue's traces and the ledger.
     title = models.CharField(max_length=200)
@@ -53,7 +69,8 @@ class Issue(models.Model):
     first_seen = models.DateTimeField(null=True)
     last_seen = models.DateTimeField(null=True)
 
-    objects = IssueQuerySet.as_manager()
+    objects = Issues()
+    including_deleted = models.Manager()  # noqa: DJ012  Ruff takes it for a field.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="issue_number")]
@@ -62,7 +79,9 @@ class Issue(models.Model):
             models.Index(fields=["project", "count"]),
             models.Index(fields=["project", "serial"]),
             # Covers the counts of the list's tabs and of its menu of signals.
-            models.Index(fields=["project", "merged_into", "signal", "status", "count"]),
+            models.Index(
+                fields=["project", "merged_into", "signal", "status", "count", "is_deleted"]
+            ),
         ]
 
     def __str__(self) -> str:
@@ -84,7 +103,7 @@ class Issue(models.Model):
         ids, generation = [], [self.pk]
         while generation:
             ids += generation
-            merged = Issue.objects.filter(merged_into__in=generation)
+            merged = Issue.including_deleted.filter(merged_into__in=generation)
             generation = list(merged.values_list("pk", flat=True))
         return ids
 

@@ -20,6 +20,13 @@ def validate_timezone(name: str) -> None:
         raise ValidationError(f"{name!r} is not a time zone name such as Europe/Berlin.")
 
 
+class ProjectManager(models.Manager["Project"]):
+    """Leaves out the projects that are being deleted."""
+
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(is_deleted=False)
+
+
 class Project(models.Model):
     """One app, with its crashes and issues."""
 
@@ -57,6 +64,13 @@ class Project(models.Model):
     signed_with = models.CharField(max_length=32, blank=True, editable=False)
     #: The day on which the growth of all its issues was last measured.
     growth_day = models.DateField(null=True, editable=False)
+    #: The keys of tags that passed `CRASHBOARD_MAX_TAG_VALUES`: see `counts.environments`.
+    unsummed_tag_keys = models.JSONField(default=list, editable=False)
+    #: It is hidden while a `Change` deletes it.
+    is_deleted = models.BooleanField(default=False, editable=False)
+
+    objects = ProjectManager()
+    including_deleted = models.Manager()  # noqa: DJ012  Ruff takes it for a field.
 
     class Meta:
         ordering = ["name", "slug"]
@@ -99,9 +113,10 @@ class Project(models.Model):
 
         One writer at a time keeps racing first crashes, merges and regrouping exact. The lock
         does not cover the primary key, so uploads that refer to the project do not wait for it.
+        On SQLite they do, so keep it short: work that grows with the project is a `Change`.
         """
         with transaction.atomic():
-            yield cls.objects.select_for_update(no_key=True).get(pk=project_id)
+            yield cls.including_deleted.select_for_update(no_key=True).get(pk=project_id)
 
     def take_issue_numbers(self, count: int = 1) -> Iterator[int]:
         """Reserve the numbers of new issues. The project must be locked."""

@@ -19,7 +19,7 @@ class Trace(Job):
     project = models.ForeignKey(Project, models.CASCADE, related_name="traces", db_index=False)
     #: The trace hash: see `grouping.hash_trace`.
     digest = models.CharField(max_length=32)
-    signature = models.ForeignKey(Signature, models.CASCADE, related_name="traces")
+    signature = models.ForeignKey(Signature, models.CASCADE, related_name="traces", db_index=False)
     #: See `Project.take_serials`.
     serial = models.PositiveBigIntegerField()
     count = models.BigIntegerField(default=0)
@@ -42,7 +42,16 @@ class Trace(Job):
 
     class Meta(Job.Meta):
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="trace_digest")]
-        indexes = [*Job.Meta.indexes, failed_index("trace")]
+        indexes = [
+            *Job.Meta.indexes,
+            failed_index("trace"),
+            # A `Change` walks traces by id.
+            models.Index(fields=["project", "id"]),
+            models.Index(fields=["signature", "id"]),
+            # An issue is shown with its commonest trace, and announced by its earliest.
+            models.Index(fields=["signature", "-count", "serial"]),
+            models.Index(fields=["signature", "serial"]),
+        ]
 
     def __str__(self) -> str:
         return self.digest

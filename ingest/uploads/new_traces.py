@@ -6,7 +6,8 @@ A new trace may need a new signature and issue too. Create them inside `Project.
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import CharField, OuterRef, Subquery, Value
+from django.db.models.functions import Cast, Concat
 
 from ingest.issues.regroup import find_signatures, new_signature
 from ingest.models import Crash, Issue, Project, Signature, Trace, packing
@@ -37,11 +38,18 @@ class _NewTrace(NamedTuple):
 def find_traces(project: Project, trace_hashes: Iterable[str]) -> dict[str, TraceRef]:
     found = {}
     for chunk in chunked(trace_hashes):
-        traces = project.traces.filter(digest__in=chunk)
+        traces = project.traces.filter(digest__in=chunk, signature__issue__is_deleted=False)
         rows = traces.values_list("digest", "pk", "signature__issue", "app_version")
         for trace_hash, pk, issue_id, app_version in rows:
             found[trace_hash] = TraceRef(pk, issue_id, app_version)
     return found
+
+
+def free_trace_hashes(project: Project, trace_hashes: Iterable[str]) -> None:
+    """Take these hashes from the traces of issues that are being deleted, for new ones to use."""
+    for chunk in chunked(trace_hashes):
+        doomed = project.traces.filter(digest__in=chunk, signature__issue__is_deleted=True)
+        doomed.update(digest=Concat(Value("deleted "), Cast("pk", CharField())))
 
 
 def first_of_each_stack(uploaded: Iterable[UploadedCrash]) -> dict[str, UploadedCrash]:
@@ -58,6 +66,7 @@ def find_or_create_traces(
     traces = find_traces(project, samples)
     unknown = [sample for sample in samples.values() if sample.trace_hash not in traces]
     if unknown:
+        free_trace_hashes(project, [sample.trace_hash for sample in unknown])
         serials = project.take_serials(len(unknown))
         new = [
             _NewTrace(sample, _analysis(project, sample, analyses), next(serials))
@@ -77,7 +86,7 @@ def create_sibling_trace(
     trace.chosen = old.chosen
     trace.save()
     save_modules([(trace, analysis)])
-    return TraceRef(trace.pk, crash.issue_id, trace.app_version)
+    return TraceRef(trace.pk, old.signature.issue_id, trace.app_version)
 
 
 def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef]:

@@ -1,20 +1,22 @@
 """Storing uploaded crashes, each occurrence once. Call these inside `Project.locked`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from uuid import UUID
 
-from ingest.counts import ledger
+from ingest.counts import environments, ledger
+from ingest.counts.entries import entry_for
 from ingest.facts import Facts, metadata_time
 from ingest.issues import events
 from ingest.issues.regroup import retire_empty_traces
-from ingest.models import Crash, Environment, Project, Trace, Upload, packing
+from ingest.models import Crash, Project, Repeat, Trace, Upload, packing
 from ingest.uploads.new_traces import (
     Analyses,
     TraceRef,
     create_sibling_trace,
     find_or_create_traces,
     find_traces,
+    free_trace_hashes,
 )
 from ingest.uploads.read import UploadedCrash
 from symbols.base.batches import chunked, grouped
@@ -39,7 +41,9 @@ def replace_crashes(
     A new stack starts out under the old one's signature. Return the ids of such traces: once they
     are requeued, regrouping moves them to where they belong.
     """
-    traces = find_traces(project, {uploaded.trace_hash for _, uploaded in pairs})
+    trace_hashes = {uploaded.trace_hash for _, uploaded in pairs}
+    free_trace_hashes(project, trace_hashes)
+    traces = find_traces(project, trace_hashes)
     created = []
     for crash, uploaded in pairs:
         if uploaded.trace_hash not in traces:
@@ -50,13 +54,13 @@ def replace_crashes(
     with ledger.recounting(project, [crash.pk for crash, _ in pairs]):
         for crash, uploaded in pairs:
             _replace_crash(project, crash, uploaded, traces[uploaded.trace_hash])
-    retire_empty_traces(project, moved_to)
+    retire_empty_traces(moved_to)
     return created
 
 
 def replacement_facts(crash: Crash, uploaded: UploadedCrash) -> Facts:
     """Return the facts of the new reading, with what the stored crash knows beyond them."""
-    return uploaded.facts.filled_from(crash.environment.facts).corrected(crash.corrections)
+    return uploaded.facts.filled_from(crash.facts).corrected(crash.corrections)
 
 
 def _split_off_repeats(
@@ -67,6 +71,8 @@ def _split_off_repeats(
     new = by_identity.pop(None, [])
     repeats = []
     stored = _find_crashes(project, by_identity)
+    if _free_identities(stored.values()):
+        stored = _find_crashes(project, by_identity)
     for identity, copies in by_identity.items():
         if identity in stored:
             repeats += copies
@@ -88,12 +94,15 @@ def _add_crashes(project: Project, uploaded: list[UploadedCrash], analyses: Anal
         if inherits_app_version and app_version:
             each.facts = replace(each.facts, app_version=app_version)
 
-    environments = Environment.ids_for(each.facts for each in uploaded)
+    stored = environments.find_or_create(project, (each.facts for each in uploaded))
+    pairs = list(zip(crashes, uploaded, strict=True))
     entries = []
-    for crash, each in zip(crashes, uploaded, strict=True):
-        _set_columns(crash, each, traces[each.trace_hash], environments[each.facts])
-        entries.append(ledger.entry_for(crash, each.facts))
+    for crash, each in pairs:
+        _set_columns(crash, each, traces[each.trace_hash])
+        crash.environment_id = stored[each.facts].environment_id
+        entries.append(entry_for(crash, stored[each.facts].summed))
     Crash.objects.bulk_create(crashes)
+    environments.add_unsummed_tags({crash.pk: stored[each.facts] for crash, each in pairs})
     events.record(project, entries)
     ledger.add(project, entries)
 
@@ -104,21 +113,21 @@ def _replace_crash(
     facts = replacement_facts(crash, uploaded)
     if uploaded.facts.app_version:
         crash.inherits_app_version = False
-    _set_columns(crash, uploaded, trace, Environment.id_for(facts))
+    if crash.follows_app_version:
+        facts = replace(facts, app_version=trace.app_version)
+    _set_columns(crash, uploaded, trace)
     holder_id = _find_crashes(project, [crash.identity]).get(crash.identity)
     if holder_id not in (None, crash.pk):
         crash.identity = None  # An older reader stored two copies. Both ids stay valid.
     crash.save()
+    environments.set_facts(project, {crash.pk: facts})
 
 
-def _set_columns(
-    crash: Crash, uploaded: UploadedCrash, trace: TraceRef, environment_id: int
-) -> None:
+def _set_columns(crash: Crash, uploaded: UploadedCrash, trace: TraceRef) -> None:
     crash.upload_id = uploaded.upload.pk
     crash.position = uploaded.position
     crash.trace_id = trace.trace_id
     crash.issue_id = trace.issue_id
-    crash.environment_id = environment_id
     crash.identity = uploaded.identity
     crash.occurred_at = metadata_time(crash.corrections) or uploaded.occurred_at
     crash.received_at = uploaded.upload.created_at
@@ -133,31 +142,55 @@ def _find_crashes(project: Project, identities: Iterable[UUID | None]) -> dict[U
     return found
 
 
+def _free_identities(crash_ids: Iterable[int]) -> int:
+    """A crash whose issue is being deleted can be sent again, as it can once that has ended."""
+    doomed = Crash.objects.filter(trace__signature__issue__is_deleted=True)
+    return sum(doomed.filter(pk__in=ids).update(identity=None) for ids in chunked(crash_ids))
+
+
 def _link_repeats(project: Project, repeats: list[UploadedCrash], analyses: Analyses) -> None:
     """Link each upload to the crash it repeats. A longer copy replaces one that was cut off."""
     stored = _find_crashes(project, {repeat.identity for repeat in repeats})
-    crashes = Crash.objects.select_related("trace", "environment")
-    for repeat in repeats:
-        crash = crashes.get(pk=stored[repeat.identity])
-        repeating_upload_id = repeat.upload.pk
-        if len(repeat.crash.frames) > len(crash.trace.sample.frames) and crash.upload_id:
-            repeating_upload_id = crash.upload_id
-            new_trace_ids = replace_crashes(project, [(crash, repeat)], analyses)
-            requeue(Trace.objects.filter(pk__in=new_trace_ids))
-        else:
-            _add_missing_facts(project, crash, repeat.facts)
-        upload = Upload.objects.only("repeats").get(pk=repeating_upload_id)
-        if crash.pk not in upload.repeats:
-            upload.repeats.append(crash.pk)
-            upload.save(update_fields=["repeats"])
+    copies = grouped(repeats, lambda repeat: stored[repeat.identity])
+    replacements, links = [], set()
+    for crash in Crash.objects.filter(pk__in=copies).with_facts().select_related("trace"):
+        longest = max(copies[crash.pk], key=lambda copy: len(copy.crash.frames))
+        if len(longest.crash.frames) > len(crash.trace.sample.frames) and crash.upload_id:
+            copies[crash.pk].remove(longest)
+            replacements.append((crash, longest))
+            links.add((crash.upload_id, crash.pk))
+        links.update((copy.upload.pk, crash.pk) for copy in copies[crash.pk])
+    if replacements:
+        requeue(Trace.objects.filter(pk__in=replace_crashes(project, replacements, analyses)))
+    _add_missing_facts(project, copies)
+    _save_links(links)
 
 
-def _add_missing_facts(project: Project, crash: Crash, from_copy: Facts) -> None:
-    known = crash.environment.facts
-    if crash.inherits_app_version and from_copy.app_version:
-        known = replace(known, app_version="")
-        Crash.objects.filter(pk=crash.pk).update(inherits_app_version=False)
-    facts = known.filled_from(from_copy).corrected(crash.corrections)
-    if facts != crash.environment.facts:
-        with ledger.recounting(project, [crash.pk]):
-            Crash.objects.filter(pk=crash.pk).update(environment=Environment.id_for(facts))
+def _add_missing_facts(project: Project, copies: Mapping[int, list[UploadedCrash]]) -> None:
+    changed: dict[int, Facts] = {}
+    given_a_version = []
+    for crash in Crash.objects.filter(pk__in=copies).with_facts():
+        facts = crash.facts
+        if crash.inherits_app_version and any(copy.facts.app_version for copy in copies[crash.pk]):
+            facts = replace(facts, app_version="")
+            given_a_version.append(crash.pk)
+        for copy in copies[crash.pk]:
+            facts = facts.filled_from(copy.facts).corrected(crash.corrections)
+        if facts != crash.facts:
+            changed[crash.pk] = facts
+    Crash.objects.filter(pk__in=given_a_version).update(inherits_app_version=False)
+    if changed:
+        with ledger.recounting(project, changed):
+            environments.set_facts(project, changed)
+
+
+def _save_links(links: set[tuple[UUID, int]]) -> None:
+    """Take pairs of an upload's id and the id of a crash that it repeats."""
+    by_upload = grouped(sorted(links), lambda link: link[0])
+    rows = []
+    for upload in Upload.objects.filter(pk__in=by_upload).only("repeats"):
+        new = [pk for _, pk in by_upload[upload.pk] if pk not in upload.repeats]
+        upload.repeats += new
+        upload.save(update_fields=["repeats"])
+        rows += [Repeat(upload=upload, crash_id=pk) for pk in new]
+    Repeat.objects.bulk_create(rows)

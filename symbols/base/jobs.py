@@ -7,12 +7,13 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar
 
 from django import db
 from django.db import connection, models, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Min, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from symbols.base.errors import is_outage
@@ -45,13 +46,20 @@ class Job(models.Model):
     claim = models.UUIDField(null=True, blank=True)
     #: When a worker may next take the row: the end of the lease while leased, null once done.
     due_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
+    #: When the job first became due. It is noted by the first lease, which moves `due_at`.
+    queued_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         abstract = True
         indexes = [
             models.Index(
                 fields=["due_at"], condition=models.Q(due_at__isnull=False), name="%(class)s_due"
-            )
+            ),
+            models.Index(
+                fields=["queued_at"],
+                condition=models.Q(queued_at__isnull=False),
+                name="%(class)s_queued",
+            ),
         ]
 
 
@@ -68,15 +76,30 @@ def due(jobs: QuerySet[J]) -> QuerySet[J]:
     return jobs.filter(due_at__lte=timezone.now())
 
 
+def waiting_since(jobs: QuerySet[J]) -> datetime | None:
+    """Return when the longest wait began, for a worker or for the end of an outage."""
+    tried = jobs.filter(queued_at__isnull=False)
+    starts = [
+        due(jobs).aggregate(start=Min("due_at"))["start"],
+        (due(tried) | tried.filter(detail=WAITING)).aggregate(start=Min("queued_at"))["start"],
+    ]
+    return min(filter(None, starts), default=None)
+
+
 def requeue(jobs: QuerySet[J]) -> int:
     """Make jobs pending again. A worker that holds one of them loses its lease on it."""
     return jobs.update(
-        status=Job.Status.PENDING, detail="", attempts=0, claim=None, due_at=timezone.now()
+        status=Job.Status.PENDING,
+        detail="",
+        attempts=0,
+        claim=None,
+        due_at=timezone.now(),
+        queued_at=None,
     )
 
 
 def finish(jobs: QuerySet[J], status: Job.Status, detail: str = "") -> None:
-    jobs.update(status=status, detail=detail, claim=None, due_at=None)
+    jobs.update(status=status, detail=detail, claim=None, due_at=None, queued_at=None)
 
 
 @dataclass
@@ -91,14 +114,18 @@ class Lease(Generic[J]):
         keys = [job.pk for job in jobs or self.jobs]
         return type(self.jobs[0])._default_manager.filter(pk__in=keys, claim=self.token)
 
-    def still_held(self) -> list[J]:
-        """Lock and return the jobs that nobody took over. Call it in the final transaction."""
-        keys = set(self.rows().select_for_update().values_list("pk", flat=True))
-        return [job for job in self.jobs if job.pk in keys]
+    def still_held(self, *jobs: J) -> list[J]:
+        """Lock and return the given jobs, or all, that nobody took over. Call it before writing."""
+        keys = set(self.rows(*jobs).select_for_update().values_list("pk", flat=True))
+        return [job for job in jobs or self.jobs if job.pk in keys]
 
-    def release(self, **changes: Any) -> None:
-        """Put the jobs back in the queue, without counting this attempt."""
-        self.rows().update(attempts=F("attempts") - 1, claim=None, **changes)
+    def release(self, *jobs: J, **changes: Any) -> None:
+        """Put the given jobs, or all, back in the queue, without counting this attempt."""
+        self.rows(*jobs).update(attempts=F("attempts") - 1, claim=None, **changes)
+
+    def defer(self, *jobs: J) -> None:
+        """Release the given jobs, or all, for a later try, because of an outage."""
+        self.release(*jobs, detail=WAITING, due_at=timezone.now() + OUTAGE_PAUSE)
 
 
 #: The leases that this process is working on, by token.
@@ -166,7 +193,10 @@ def _take_lease(jobs: QuerySet[J], batch_size: int) -> Lease[J] | None:
             token = uuid.uuid4()
             # The attempt is committed before the work, so a job that kills its worker is counted.
             jobs.filter(pk__in=keys).update(
-                claim=token, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE_TIME
+                claim=token,
+                attempts=F("attempts") + 1,
+                queued_at=Coalesce("queued_at", "due_at"),
+                due_at=timezone.now() + LEASE_TIME,
             )
         loaded = jobs.in_bulk(keys)
         if loaded:
@@ -212,7 +242,7 @@ def _postpone(lease: Lease[J]) -> None:
     """Release the jobs for a later try, first waiting for the database if that is what is down."""
     while True:
         try:
-            lease.release(detail=WAITING, due_at=timezone.now() + OUTAGE_PAUSE)
+            lease.defer()
         except db.Error as error:
             if not is_outage(error):
                 raise

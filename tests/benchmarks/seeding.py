@@ -21,6 +21,7 @@ from django.utils import timezone
 
 from ingest import pipeline
 from ingest.counts import ledger
+from ingest.counts.entries import entry_for
 from ingest.facts import Facts
 from ingest.models import Crash, Environment, Project
 from ingest.uploads.receive import receive_upload
@@ -70,7 +71,7 @@ def add_crashes(project, count):
                 **first,
             )
             crashes.append(crash)
-            entries.append(ledger.entry_for(crash, facts))
+            entries.append(entry_for(crash, facts))
         with Project.locked(project.pk):
             Crash.objects.bulk_create(crashes, batch_size=2000)
             ledger.add(project, entries)

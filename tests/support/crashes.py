@@ -2,10 +2,12 @@
 
 import itertools
 
+from crashboard.changes import see_through
 from ingest import pipeline
 from ingest.maintenance.recount import disagreements
-from ingest.models import Crash
-from ingest.traces.refresh import find_outdated, refresh_pending
+from ingest.models import Change, Crash
+from ingest.traces.outdated import find_outdated
+from ingest.traces.refresh import refresh_pending
 from ingest.uploads.receive import receive_upload
 from symbols.builds import index_uploads
 from symbols.builds.receive import receive_build
@@ -70,6 +72,7 @@ def settle():
     """Do what the workers do after a build or a rule changed."""
     find_outdated()
     refresh_pending()
+    assert see_through(Change.objects.all()) == []
 
 
 def assert_counts_agree(project):

@@ -70,7 +70,8 @@ class CrashFilter(FilterSet):  # type: ignore[misc]
 
 
 def get_crash(request: Request, id: int) -> Crash:
-    return access.get_or_404(access.covered(request, Crash.objects.with_stacks()), "crash", pk=id)
+    crashes = access.covered(request, Crash.objects.visible().with_stacks())
+    return access.get_or_404(crashes, "crash", pk=id)
 
 
 class IssueCrashes(View):

@@ -53,7 +53,9 @@ class FilingDetail(FilingView):
     scopes = {"PATCH": (Scope.WRITE,), "DELETE": (Scope.WRITE,)}
 
     def get_object(self) -> Filing:
-        filings = access.covered(self.request, Filing.objects.all(), "issue__project")
+        filings = access.covered(
+            self.request, Filing.objects.filter(issue__is_deleted=False), "issue__project"
+        )
         return access.get_or_404(filings, "filing", pk=self.kwargs["id"])
 
     def patch(self, request: Request, id: int) -> Response:

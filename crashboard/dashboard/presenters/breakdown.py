@@ -21,7 +21,7 @@ TITLES = {
     "emulator": "Emulator",
 }
 MAX_SHARES = 5
-#: Tags are the one facet with no bound on its values.
+#: Of an issue's tags, only the commonest are read.
 MAX_TAGS = 200
 
 

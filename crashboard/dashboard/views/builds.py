@@ -19,7 +19,7 @@ from crashboard.dashboard.presenters.missing_builds import explain
 from crashboard.web.downloads import attachment
 from ingest.models import Project
 from ingest.traces.missing_builds import missing_builds
-from ingest.traces.refresh import is_up_to_date
+from ingest.traces.outdated import is_up_to_date
 from ingest.uploads.metadata import clean_text
 from symbols.base import jobs
 from symbols.base.errors import EmptyError, OutageError, TooLargeError

@@ -37,8 +37,10 @@ MAX_HISTORY = 200
 
 def current_issue(pk: int) -> Issue:
     """Return the issue that holds this one's crashes now."""
-    issue = get_object_or_404(Issue.objects.select_related("project", "assignee"), pk=pk).survivor()
-    if not issue.count:
+    issues = Issue.objects.visible().select_related("project", "assignee")
+    issue = get_object_or_404(issues, pk=pk).survivor()
+    # One that was just split off has traces, and gets its counts from a change.
+    if not issue.count and not issue.signatures.exists():
         raise Http404
     return issue
 
@@ -59,8 +61,8 @@ def issue_page(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 @requires(Scope.READ)
 def crash_page(request: HttpRequest, pk: int) -> HttpResponse:
-    crash = get_object_or_404(Crash.objects.with_stacks(), pk=pk)
-    return _page(request, current_issue(crash.issue_id), crash)
+    crash = get_object_or_404(Crash.objects.visible().with_stacks(), pk=pk)
+    return _page(request, current_issue(crash.signature.issue_id), crash)
 
 
 @require_safe

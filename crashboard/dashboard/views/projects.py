@@ -4,13 +4,14 @@ from django.contrib import messages
 from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, Token
 from crashboard.dashboard.forms.projects import DeleteForm, NewProjectForm, SettingsForm
-from crashboard.demo import fill
-from ingest.maintenance.delete import delete_project
+from crashboard.demo import find_or_start
+from ingest.maintenance.delete_project import delete_project
+from ingest.maintenance.under_way import under_way
 from ingest.models import Project
 
 
@@ -60,7 +61,16 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "projects/delete.html", context)
 
 
+@requires(Scope.READ)
+@require_safe
+def changes(request: HttpRequest, slug: str) -> HttpResponse:
+    """The notice of changes under way, which asks for itself again until they have ended."""
+    project = get_object_or_404(Project, slug=slug)
+    context = {"project": project, "changes": under_way(project), "has_ended": True}
+    return render(request, "dashboard/under_way.html", context)
+
+
 @requires(Scope.WRITE)
 @require_POST
 def demo(request: HttpRequest) -> HttpResponse:
-    return redirect("issues", fill().slug)
+    return redirect("issues", find_or_start().slug)

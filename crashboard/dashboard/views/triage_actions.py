@@ -43,7 +43,7 @@ def apply_triage(request: HttpRequest, slug: str) -> HttpResponse:
 @requires(Scope.ADMIN)
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     # Not its survivor: a page from before a merge must not delete more than it showed.
-    issue = get_object_or_404(Issue.objects.live(), pk=pk)
+    issue = get_object_or_404(Issue.objects.visible().live(), pk=pk)
     name = issue.short_id
     delete_issue(issue)
     messages.success(request, f"Deleted {name} and its crashes.")

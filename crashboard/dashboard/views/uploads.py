@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -43,7 +44,7 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
 @requires(Scope.READ)
 @require_safe
 def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
-    upload = get_object_or_404(Upload.objects.select_related("project"), pk=pk)
+    upload = get_object_or_404(_visible().select_related("project"), pk=pk)
     crashes = upload.all_crashes().select_related(None).defer(None)
     crashes = crashes.select_related("environment", "issue__project")
     context = {
@@ -62,7 +63,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
 @requires(Scope.READ)
 @require_safe
 def original(request: HttpRequest, pk: UUID) -> FileResponse:
-    upload = get_object_or_404(Upload, pk=pk)
+    upload = get_object_or_404(_visible(), pk=pk)
     return attachment(io.BytesIO(upload.data), upload.name or f"upload-{pk.hex[:8]}.txt")
 
 
@@ -78,7 +79,7 @@ def retry(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
     """Delete an upload that gave no crash. The others go with their last crash."""
-    upload = get_object_or_404(Upload.objects.defer("compressed"), pk=pk)
+    upload = get_object_or_404(_visible().defer("compressed"), pk=pk)
     with Project.locked(upload.project_id):
         is_deletable = upload.status != Upload.Status.PENDING and not upload.all_crashes().exists()
         if is_deletable:
@@ -88,6 +89,10 @@ def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect("upload", pk)
     messages.success(request, "The upload is deleted.")
     return redirect("uploads", upload.project.slug)
+
+
+def _visible() -> QuerySet[Upload]:
+    return Upload.objects.filter(project__is_deleted=False)
 
 
 def _sender(upload: Upload) -> str:

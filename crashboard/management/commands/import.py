@@ -8,7 +8,8 @@ from crashboard.management.load_command import LoadingCommand, Outcome, chunks_o
 from ingest import pipeline
 from ingest.facts import Metadata
 from ingest.models import Upload
-from ingest.traces.refresh import find_outdated, refresh_pending
+from ingest.traces.outdated import find_outdated
+from ingest.traces.refresh import catch_up
 from ingest.uploads.receive import receive_upload
 from symbols.base.errors import EmptyError, OutageError, TooLargeError
 from symbols.base.jobs import Job
@@ -26,8 +27,7 @@ class Command(InstallationCommand, LoadingCommand):
             super().handle(**options)
         finally:
             find_outdated()
-            while refresh_pending():
-                pass
+            catch_up()
 
     def load(self, file: Path, is_builds: bool, metadata: Metadata) -> Outcome:
         try:

@@ -4,9 +4,10 @@ from typing import Any
 from django.core.management import CommandError
 from django.db.models import Sum
 
+from crashboard.changes import see_through
 from crashboard.management.installation_command import InstallationCommand, get_projects
-from ingest.maintenance.recount import disagreements, rebuild_rollups
-from ingest.models import Issue
+from ingest.maintenance import recount
+from ingest.models import Change, Issue
 
 
 class Command(InstallationCommand):
@@ -22,9 +23,8 @@ class Command(InstallationCommand):
     def handle(self, *, check: bool, project: str | None, **options: Any) -> None:
         faults, projects = [], get_projects(project)
         for each in projects:
-            if not check:
-                rebuild_rollups(each)
-            faults += [f"{each.slug}: {fault}" for fault in disagreements(each)]
+            found = [] if check else see_through(Change.objects.filter(pk=recount.start(each).pk))
+            faults += [f"{each.slug}: {fault}" for fault in found + recount.disagreements(each)]
         if faults:
             raise CommandError("\n".join(["The counts disagree.", *faults]))
         issues = Issue.objects.filter(project__in=projects)

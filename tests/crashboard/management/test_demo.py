@@ -12,7 +12,7 @@ def test_the_demo_tells_its_story_apart_from_real_crashes(db):
     output = StringIO()
     call_command("demo", stdout=output)
 
-    project = demo.fill()
+    project = demo.find_or_start()
     assert project.is_demo
     assert "generated crashes" in output.getvalue()
     assert not real.crashes.exists()

@@ -10,7 +10,7 @@ from ingest.issues.corrections import choose_build, correct_crash
 from ingest.issues.signals import regrouped
 from ingest.models import Crash, Issue, IssueFacet
 from ingest.traces.missing_builds import missing_builds
-from ingest.traces.refresh import is_up_to_date
+from ingest.traces.outdated import is_up_to_date
 from symbols.builds.delete import delete_build
 from symbols.models import Build
 from tests.support import crashy

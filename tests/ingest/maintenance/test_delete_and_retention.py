@@ -3,7 +3,8 @@ from datetime import timedelta
 from django.db.models import F
 
 from ingest.issues import triage
-from ingest.maintenance.delete import delete_crash, delete_issue, delete_project
+from ingest.maintenance.delete import delete_crash, delete_issue
+from ingest.maintenance.delete_project import delete_project
 from ingest.maintenance.reprocess import Reprocessing
 from ingest.maintenance.retention import apply_retention
 from ingest.models import Crash, Issue, IssueDay, Project, Trace, Upload
@@ -13,6 +14,14 @@ from tests.support.crashes import assert_counts_agree, crash, settle, tombstone,
 def age(days):
     Upload.objects.update(created_at=F("created_at") - timedelta(days))
     Crash.objects.update(received_at=F("received_at") - timedelta(days))
+
+
+def prune():
+    """Apply retention, and return how many uploads and crashes went."""
+    uploads, crashes = Upload.objects.count(), Crash.objects.count()
+    apply_retention()
+    settle()
+    return uploads - Upload.objects.count(), crashes - Crash.objects.count()
 
 
 def test_deleting_a_crash_takes_its_count_and_upload(project):
@@ -61,19 +70,19 @@ def test_deleting_a_project_leaves_the_others(project, other_project):
 def test_retention_is_off_until_set(project):
     crash(project, tombstone("decode"))
     age(5000)
-    assert apply_retention() == (0, 0)
+    assert prune() == (0, 0)
 
 
 def test_retention_prunes_uploads_then_crashes_and_keeps_trends(project, settings):
     settings.CRASHBOARD_KEEP_UPLOADS_DAYS, settings.CRASHBOARD_KEEP_CRASHES_DAYS = 7, 30
     crash(project, tombstone("decode"))
     age(10)
-    assert apply_retention() == (1, 0)
+    assert prune() == (1, 0)
     assert Crash.objects.get().report.frames[0].function == "decode"
 
     age(30)
     recent = crash(project, tombstone("decode"))
-    assert apply_retention() == (0, 1)
+    assert prune() == (0, 1)
     assert list(Crash.objects.all()) == [recent]
     assert Issue.objects.get().count == IssueDay.objects.get().count == 2
     assert_counts_agree(project)
@@ -88,7 +97,7 @@ def test_retention_spares_uploads_that_were_never_read(project, settings):
     upload(project, "text")
     Upload.objects.update(status=Upload.Status.FAILED)
     age(10)
-    assert apply_retention() == (0, 0)
+    assert prune() == (0, 0)
 
 
 def test_a_deleted_crash_is_not_revived_from_a_copy_in_a_shared_upload(project):
@@ -110,7 +119,7 @@ def test_a_pruned_crash_is_not_counted_again_from_a_later_copy(project, settings
     age(20)
     upload(project, f"Again:\n{text}")
     age(20)
-    assert apply_retention() == (1, 1)
+    assert prune() == (1, 1)
     Reprocessing(project, dry_run=False).run(lambda _: None)
     assert Issue.objects.get().count == 1
 

@@ -1,0 +1,62 @@
+"""Finding the traces that are older than one of their builds or than the rules."""
+
+from collections.abc import Iterator
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from ingest import changes
+from ingest.issues import update_crashes
+from ingest.models import Project, Trace, TraceModule
+from symbols.base.batches import chunked, grouped
+from symbols.base.jobs import requeue
+from symbols.models import Revision
+
+
+def find_outdated() -> None:
+    """Queue every such trace to be resolved and signed again."""
+    for traces in _behind_their_builds():
+        requeue_in_steps(traces)
+    for project in Project.objects.all():
+        if project.signed_with != project.rules_fingerprint:
+            row = Project.objects.filter(pk=project.pk)
+            # After a kill the traces are signed with two sets of rules, whichever is in force.
+            row.update(signed_with="")
+            requeue_in_steps(project.traces.all())
+            row.update(signed_with=project.rules_fingerprint)
+
+
+def is_up_to_date(project: Project) -> bool:
+    """Tell whether no regrouping is under way or due."""
+    # In the order that the work goes, so that none is missed as it moves on.
+    if project.signed_with != project.rules_fingerprint:
+        return False
+    if any(traces.filter(project=project).exists() for traces in _behind_their_builds()):
+        return False
+    if queued(project).exists():
+        return False
+    return not update_crashes.pending(project.pk).filter(due_at__isnull=False).exists()
+
+
+def queued(project: Project) -> QuerySet[Trace]:
+    # As a subquery, the queue's small index is read rather than all of the project's traces.
+    pending = Trace.objects.filter(due_at__isnull=False)
+    return project.traces.filter(pk__in=pending.values("pk"))
+
+
+def requeue_in_steps(traces: QuerySet[Trace]) -> None:
+    """Queue a signature's traces side by side, so that they are regrouped together."""
+    rows = traces.order_by("signature", "pk").values_list("project", "pk")
+    for project_id, own in grouped(rows, lambda row: row[0]).items():
+        steps = chunked((pk for _, pk in own), changes.STEP_ROWS)
+        changes.for_each(project_id, steps, _requeue)
+
+
+def _requeue(project: Project, trace_ids: list[int]) -> None:
+    requeue(Trace.objects.filter(pk__in=trace_ids))
+
+
+def _behind_their_builds() -> Iterator[QuerySet[Trace]]:
+    behind = TraceModule.objects.filter(key=OuterRef("key"), revision__lt=OuterRef("number"))
+    for key, number in Revision.objects.filter(Exists(behind)).values_list("key", "number"):
+        outdated = Trace.objects.filter(modules__key=key, modules__revision__lt=number)
+        yield outdated.filter(status=Trace.Status.PROCESSED)
