@@ -6,13 +6,15 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import builds, history, ingestion, pages, workers
+from tests.benchmarks import builds, history, ingestion, pages, waits, workers
 
 MEASURES = {
     "cpu": ingestion.measure,
     "builds": builds.measure,
     "history": history.measure,
     "pages": pages.measure,
+    "waits-sqlite": waits.measure_sqlite,
+    "waits-postgresql": waits.measure_postgresql,
     "workers": workers.measure,
 }
 

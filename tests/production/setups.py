@@ -105,7 +105,7 @@ class ScaledOut(Setup, Installation):
 
     def _are_pools_full(self):
         counts = [len(process.descendants()) for process in (self.web, *self.workers)]
-        return counts == [2, 5, 6]
+        return counts == [2, 6, 7]
 
     def stop(self):
         for process in self.processes:
