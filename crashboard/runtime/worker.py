@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from typing import Any
@@ -23,11 +24,15 @@ RETRY_SECONDS = 2
 GRACE_SECONDS = 2
 #: A message that waits longer than this has been sent again since.
 MESSAGE_SECONDS = 10
+#: A thread gives up the GIL for each row that it reads or writes. At Python's 5 ms, another that
+#: computes would make it wait that long every time, while it holds the database's write lock.
+SWITCH_SECONDS = 0.0001
 
 
 def run_worker(*, pool: str, crash_slots: int = 1, with_scheduler: bool = False) -> None:
     app.conf.crash_slots = crash_slots
     gc_tuning.reduce_collections()
+    sys.setswitchinterval(SWITCH_SECONDS)
 
     def start_threads(_consumer: object) -> None:
         threading.Thread(target=watch, name="watcher", daemon=True).start()

@@ -48,17 +48,18 @@ def add_unsummed_tags(by_crash_id: Mapping[int, StoredFacts]) -> None:
     CrashTag.objects.bulk_create(rows)
 
 
-def set_facts(project: Project, by_crash_id: Mapping[int, Facts]) -> None:
-    """Change the facts of stored crashes. Call it inside `ledger.recounting`."""
-    stored = find_or_create(project, by_crash_id.values())
-    crashes = [
-        Crash(pk=pk, environment_id=stored[facts].environment_id)
-        for pk, facts in by_crash_id.items()
-    ]
-    Crash.objects.bulk_update(crashes, ["environment"])
-    if project.unsummed_tag_keys:
-        CrashTag.objects.filter(crash__in=by_crash_id).delete()
-        add_unsummed_tags({pk: stored[facts] for pk, facts in by_crash_id.items()})
+def set_facts(project: Project, by_crash: Mapping[Crash, Facts]) -> dict[Facts, StoredFacts]:
+    """Replace the tags of stored crashes, and set their environment for the caller to save."""
+    stored = find_or_create(project, by_crash.values())
+    retagged = {}
+    for crash, facts in by_crash.items():
+        crash.environment_id = stored[facts].environment_id
+        if {row.tag for row in crash.unsummed_tags.all()} != set(stored[facts].unsummed_tags):
+            retagged[crash.pk] = stored[facts]
+    if retagged:
+        CrashTag.objects.filter(crash__in=retagged).delete()
+        add_unsummed_tags(retagged)
+    return stored
 
 
 def _stop_summing_full_keys(project: Project, many: Iterable[Facts]) -> None:

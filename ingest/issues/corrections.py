@@ -23,11 +23,12 @@ def correct_crash(crash: Crash, corrections: Metadata) -> Crash:
             name: getattr(facts, name)
             for name in crash.corrections.keys() & {"os_name", "os_build"}
         }
+        environments.set_facts(project, {crash: facts})
         Crash.objects.filter(pk=crash.pk).update(
             corrections=earlier | corrections,
+            environment=crash.environment_id,
             occurred_at=moment.astimezone(UTC) if moment else crash.occurred_at,
         )
-        environments.set_facts(project, {crash.pk: facts})
     return Crash.objects.with_stacks().get(pk=crash.pk)
 
 

@@ -12,11 +12,10 @@ from django.db.models import F, QuerySet
 
 from ingest import changes
 from ingest.counts import environments, ledger
+from ingest.counts.edits import Edit, save_edits
 from ingest.counts.entries import crash_entries, tally_entries
-from ingest.facts import Facts
 from ingest.issues import events
 from ingest.models import Change, Crash, Environment, Project, Tally, Trace
-from symbols.base.batches import grouped
 
 #: A trace costs two queries, however few crashes it has.
 STEP_TRACES = 10
@@ -62,25 +61,18 @@ def update_crashes(project: Project, crash_ids: Sequence[int]) -> None:
     rows = Crash.objects.filter(pk__in=crash_ids)
     due_issues = dict(rows.values_list("trace", "trace__signature__issue"))
     due_versions = dict(rows.values_list("trace", "trace__app_version"))
-    new_issues: dict[int, int] = {}
-    new_facts: dict[int, Facts] = {}
-    given_a_version = []
-    for crash in rows.with_facts().defer("details"):
-        if crash.issue_id != due_issues[crash.trace_id]:
-            new_issues[crash.pk] = due_issues[crash.trace_id]
-        facts = crash.facts
+    edits, given_a_version = [], []
+    for crash in rows.with_facts().defer("details", "upload", "identity", "received_at"):
+        facts, issue_id = crash.facts, due_issues[crash.trace_id]
         if crash.follows_app_version and facts.app_version != due_versions[crash.trace_id]:
             facts = replace(facts, app_version=due_versions[crash.trace_id])
             given_a_version.append(crash.pk)
-        if environments.summed_part(project, facts) != crash.environment.facts:
-            new_facts[crash.pk] = facts
-    if not new_issues and not new_facts:
-        return
-    with ledger.recounting(project, new_issues.keys() | new_facts.keys()):
-        for issue_id, ids in grouped(new_issues, lambda pk: new_issues[pk]).items():
-            Crash.objects.filter(pk__in=ids).update(issue=issue_id)
-        environments.set_facts(project, new_facts)
-    _check_for_regressions(project, given_a_version)
+        summed = environments.summed_part(project, facts)
+        if issue_id != crash.issue_id or summed != crash.environment.facts:
+            edits.append(Edit(crash, facts, issue_id))
+    save_edits(project, edits)
+    if given_a_version:
+        _check_for_regressions(project, given_a_version)
 
 
 def update_pruned_tallies(project: Project, tally_ids: Sequence[int]) -> None:

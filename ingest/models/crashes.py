@@ -79,7 +79,7 @@ class Environment(models.Model):
     def __str__(self) -> str:
         return f"{self.os_name} {self.os_version} {self.device}".strip()
 
-    @property
+    @cached_property
     def facts(self) -> Facts:
         values = {field.name: getattr(self, field.name) for field in fields(Facts)}
         values["tags"] = tuple(self.tags)

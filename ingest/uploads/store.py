@@ -5,6 +5,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from ingest.counts import environments, ledger
+from ingest.counts.edits import Edit, save_edits
 from ingest.counts.entries import entry_for
 from ingest.facts import Facts, metadata_time
 from ingest.issues import events
@@ -119,8 +120,8 @@ def _replace_crash(
     holder_id = _find_crashes(project, [crash.identity]).get(crash.identity)
     if holder_id not in (None, crash.pk):
         crash.identity = None  # An older reader stored two copies. Both ids stay valid.
+    environments.set_facts(project, {crash: facts})
     crash.save()
-    environments.set_facts(project, {crash.pk: facts})
 
 
 def _set_columns(crash: Crash, uploaded: UploadedCrash, trace: TraceRef) -> None:
@@ -167,8 +168,7 @@ def _link_repeats(project: Project, repeats: list[UploadedCrash], analyses: Anal
 
 
 def _add_missing_facts(project: Project, copies: Mapping[int, list[UploadedCrash]]) -> None:
-    changed: dict[int, Facts] = {}
-    given_a_version = []
+    edits, given_a_version = [], []
     for crash in Crash.objects.filter(pk__in=copies).with_facts():
         facts = crash.facts
         if crash.inherits_app_version and any(copy.facts.app_version for copy in copies[crash.pk]):
@@ -177,11 +177,9 @@ def _add_missing_facts(project: Project, copies: Mapping[int, list[UploadedCrash
         for copy in copies[crash.pk]:
             facts = facts.filled_from(copy.facts).corrected(crash.corrections)
         if facts != crash.facts:
-            changed[crash.pk] = facts
+            edits.append(Edit(crash, facts, crash.issue_id))
     Crash.objects.filter(pk__in=given_a_version).update(inherits_app_version=False)
-    if changed:
-        with ledger.recounting(project, changed):
-            environments.set_facts(project, changed)
+    save_edits(project, edits)
 
 
 def _save_links(links: set[tuple[UUID, int]]) -> None:
