@@ -9,6 +9,7 @@ from crashboard.search import filters, terms
 from crashboard.search.filters import FILTERS, SearchContext, SearchError
 from crashboard.search.terms import Term
 from ingest.models import Issue, Project
+from symbols.base.text import storable
 
 MAX_LENGTH = 1000
 MAX_TERMS = 30
@@ -31,7 +32,8 @@ def find_issues(
 def parse_query(query: str) -> list[Term]:
     if len(query) > MAX_LENGTH:
         raise SearchError(f"A search is at most {MAX_LENGTH} characters long.")
-    if not "".join(query.split()).isprintable():
+    # Reports bring in text that no upload field would take, and the menus search for that too.
+    if storable(query) != query:
         raise SearchError("The search holds a control character.")
     found = terms.parse(query, FILTERS)
     if len(found) > MAX_TERMS:

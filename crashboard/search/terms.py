@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 # malloc    "null pointer"    -device:"Pixel 9"    tag:model:whisper
+# A minus before ASCII punctuation is text, as in -[Model run] or -->.
 _TERM = re.compile(
-    r"""(?P<minus>-(?=[\w"]))?
+    r"""(?P<minus>-(?=[\w"]|[^\s\x00-\x7f]))?
         (?P<body>(?:(?P<key>[A-Za-z_]+):(?!:))?
                  (?:"(?P<quoted>(?:[^"]|"")*)"?|(?P<plain>\S*)))""",
     re.VERBOSE,

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.dateparse import parse_datetime
 
 from ingest.facts import MAX_LENGTH, MAX_TAGS, Metadata
+from symbols.base.text import first_control
 
 TEXT_FIELDS = ("os_name", "os_version", "os_build", "app_version", "device")
 
@@ -17,14 +18,14 @@ def clean_text(name: str, value: str) -> str:
     value = value.strip()
     if len(value) > MAX_LENGTH:
         raise ValidationError(f"{name} is longer than {MAX_LENGTH} characters.")
-    if not value.isprintable():
-        raise ValidationError(f"{name} holds a control character.")
+    if control := first_control(value):
+        raise ValidationError(f"{name} holds a control character (U+{ord(control):04X}).")
     return value
 
 
 def clean_time(value: str) -> str:
     """Take ISO 8601, as UTC if it has no zone."""
-    value = value.strip()
+    value = " ".join(value.split())
     # A "+" that was not escaped in a query string arrives as a space.
     with_plus = "+".join(value.rsplit(" ", 1))
     with suppress(ValueError, OverflowError):
@@ -36,12 +37,15 @@ def clean_time(value: str) -> str:
 
 
 def clean_tags(tags: Iterable[str]) -> dict[str, str]:
+    """Read `key:value` texts. One with no value, such as `user:` before a sign-in, is left out."""
     cleaned = {}
     for tag in filter(str.strip, tags):
-        key, _, value = (clean_text("A tag", part) for part in tag.partition(":"))
-        if not key or not value:
+        key, colon, value = tag.partition(":")
+        if colon and not value.strip():
+            continue
+        if not colon or not key.strip():
             raise ValidationError(f"A tag must look like key:value, not {tag[:MAX_LENGTH]!r}.")
-        cleaned[key] = value
+        cleaned[clean_text("A tag", key)] = clean_text("A tag", value)
     if len(cleaned) > MAX_TAGS:
         raise ValidationError(f"A crash takes at most {MAX_TAGS} tags.")
     return cleaned

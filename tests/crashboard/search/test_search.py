@@ -127,6 +127,7 @@ def test_the_id_of_a_merged_issue_finds_its_survivor(project):
         ("upstream:odd", "", "upstream: takes filed"),
         ("device:", "", "device: needs a value"),
         ("a\0b", "", "control character"),
+        ("a\ud800b", "", "control character"),
         ("a " * 31, "", "at most 30 terms"),
         ("a" * 1001, "", "at most 1000 characters"),
         ("assignee:me", "", "signed-in user"),
@@ -143,7 +144,7 @@ def test_a_bad_search_names_the_cause(project, query, sort, cause):
         st.builds(
             Term,
             st.sampled_from(["", "device", "tag"]),
-            st.text('ab :"-[*é\\', min_size=1),
+            st.text('ab :"-[*é\\\u00a0\u3000\u200d\U0001fae9\n', min_size=1),
             st.booleans(),
         )
     )
