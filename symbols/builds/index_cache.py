@@ -8,8 +8,9 @@ import zlib
 from collections import OrderedDict
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
 
-from django.conf import settings
 from django.db import transaction
 
 from symbols.base import storage
@@ -19,7 +20,7 @@ from symbols.binaries.contents import RefusalError
 from symbols.binaries.dwarf import OutdatedError
 from symbols.binaries.index import Index
 from symbols.binaries.indexer.process import Indexer, IndexerError
-from symbols.builds import limits, orphans
+from symbols.builds import index_folder, limits, orphans, outages
 from symbols.lookup.image import Image
 from symbols.models import BuildFile
 
@@ -27,33 +28,37 @@ logger = logging.getLogger(__name__)
 
 #: Each open index holds a file descriptor, of which macOS allows a process 256.
 MAX_OPEN_IMAGES = 64
+#: An index that was evicted from the disk takes up its room until the last process closes it.
+MAX_IDLE_SECONDS = 600
+
+
+class OpenImage(NamedTuple):
+    image: Image
+    used_at: float
+
 
 #: By the hashes of their files, so an entry cannot go stale. The last is the most recently used.
-_images: OrderedDict[tuple[str, ...], Image] = OrderedDict()
+_images: OrderedDict[tuple[str, ...], OpenImage] = OrderedDict()
 _lock = threading.Lock()
 
 
 def image(files: list[BuildFile]) -> Image | None:
-    """Open the build that these files make up."""
+    """Open the build that these files make up. Any fault of the storage is an OutageError."""
     key = tuple(file.sha256 for file in files)
     with _lock:
-        if key in _images:
-            _images.move_to_end(key)
-            return _images[key]
+        known = _images.get(key)
+    if known:
+        for sha256 in key:
+            index_folder.mark_used(sha256)
+        return _keep_open(key, known.image)
 
     indexes = []
     for file in files:
-        if index := _open(file):
+        if index := index_folder.find(file.sha256) or _load(file):
             indexes.append(index)
     if len(indexes) < len(files):  # not cached, so that a new upload repairs it at once
         return Image(indexes) if indexes else None
-
-    opened = Image(indexes)
-    with _lock:
-        _images[key] = opened
-        if len(_images) > MAX_OPEN_IMAGES:
-            _images.popitem(last=False)
-    return opened
+    return _keep_open(key, Image(indexes))
 
 
 def publish(index: Path, sha256: str) -> str:
@@ -63,38 +68,46 @@ def publish(index: Path, sha256: str) -> str:
         shutil.copyfileobj(source, target, MB)
     name = orphans.save_tracked(packed, "indexes")
     packed.unlink()
-    _install(index, sha256)
+    index_folder.add(index, sha256)
     return name
 
 
 def discard(sha256: str) -> None:
-    _path(sha256).unlink(missing_ok=True)
+    index_folder.remove(sha256)
 
 
-def _path(sha256: str) -> Path:
-    return Path(settings.CRASHBOARD_CACHE) / "indexes" / sha256
+def _keep_open(key: tuple[str, ...], opened: Image) -> Image:
+    with _lock:
+        now = monotonic()
+        _images[key] = OpenImage(opened, now)
+        _images.move_to_end(key)
+        if len(_images) > MAX_OPEN_IMAGES:
+            _images.popitem(last=False)
+        while next(iter(_images.values())).used_at < now - MAX_IDLE_SECONDS:
+            _images.popitem(last=False)
+    return opened
 
 
-def _install(index: Path, sha256: str) -> None:
-    """Replace an index atomically. Whoever has the old one open keeps reading that."""
-    _path(sha256).parent.mkdir(parents=True, exist_ok=True)
-    storage.flush(index)
-    index.replace(_path(sha256))
-
-
-def _open(file: BuildFile) -> Index | None:
-    with suppress(FileNotFoundError, OutdatedError):
-        return Index(_path(file.sha256))
-    with storage.scratch() as folder:
-        with suppress(FileNotFoundError, OutdatedError, gzip.BadGzipFile, EOFError, zlib.error):
-            return _fetch(file, folder)
+def _load(file: BuildFile) -> Index | None:
+    """Get an index that is not on this machine."""
+    with outages.remembered(str(file.index)):
         try:
-            return _rebuild(file, folder)
+            with storage.scratch() as folder:
+                return _fetch_or_rebuild(file, folder)
         except IndexerError as error:
             raise OutageError(str(error)) from error
-        except (FileNotFoundError, RefusalError) as error:
-            logger.error("%s cannot be indexed, and must be uploaded again: %s", file.name, error)
-            return None
+        except OSError as error:
+            raise OutageError(f"The index cache is unavailable: {error}") from error
+
+
+def _fetch_or_rebuild(file: BuildFile, folder: Path) -> Index | None:
+    with suppress(FileNotFoundError, OutdatedError, gzip.BadGzipFile, EOFError, zlib.error):
+        return _fetch(file, folder)
+    try:
+        return _rebuild(file, folder)
+    except (FileNotFoundError, RefusalError) as error:
+        logger.error("%s cannot be indexed, and must be uploaded again: %s", file.name, error)
+        return None
 
 
 def _fetch(file: BuildFile, folder: Path) -> Index:
@@ -103,7 +116,7 @@ def _fetch(file: BuildFile, folder: Path) -> Index:
     with gzip.open(packed) as source, unpacked.open("wb") as target:
         shutil.copyfileobj(source, target, MB)
     index = Index(unpacked)
-    _install(unpacked, file.sha256)
+    index_folder.add(unpacked, file.sha256)
     return index
 
 
