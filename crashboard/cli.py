@@ -6,6 +6,7 @@ import tempfile
 from importlib.metadata import version
 
 import django
+import django_stubs_ext
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
@@ -57,10 +58,16 @@ def _overview() -> str:
 
 def _configure(*, standalone: bool) -> None:
     if standalone:
-        from crashboard.config import limits
-
-        values = {name: value for name, value in vars(limits).items() if name.isupper()}
-        settings.configure(INSTALLED_APPS=["crashboard"], USE_I18N=False, **values)
+        django_stubs_ext.monkeypatch()
+        settings.configure(INSTALLED_APPS=["crashboard"], **_standalone_settings())
     else:
         os.environ["DJANGO_SETTINGS_MODULE"] = "crashboard.settings"
         settings.INSTALLED_APPS  # noqa: B018  Loads the settings, so that a bad value stops here.
+
+
+def _standalone_settings() -> dict[str, object]:
+    # Imported here, where `main` reports a malformed limit.
+    from crashboard.config import common, limits
+
+    values = vars(common) | vars(limits)
+    return {name: value for name, value in values.items() if name.isupper() and name[0] != "_"}

@@ -3,14 +3,16 @@
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from crashboard.config import data_folder
+from crashboard.config import data_folder, email_url, storage_url
+from crashboard.config.common import *  # noqa: F403
 from crashboard.config.limits import *  # noqa: F403
+from crashboard.config.values import parse_switch
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -31,10 +33,7 @@ if public.scheme not in {"http", "https"} or not public.hostname or public.path:
         f"CRASHBOARD_URL must look like https://crashes.example.com, not {CRASHBOARD_URL!r}."
     )
 SECRET_KEY = env.str("CRASHBOARD_SECRET_KEY", default="") or data_folder.secret_key(CRASHBOARD_DATA)
-debug = env.str("CRASHBOARD_DEBUG", default="").strip().lower() or "false"
-if debug not in {"true", "false", "1", "0", "yes", "no", "on", "off"}:
-    raise ImproperlyConfigured(f"CRASHBOARD_DEBUG must be true or false, not {debug!r}.")
-DEBUG = env.parse_value(debug, bool)
+DEBUG = parse_switch("CRASHBOARD_DEBUG", env.str("CRASHBOARD_DEBUG", default="").strip() or "false")
 
 # Django
 
@@ -96,29 +95,7 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-TIME_ZONE = "UTC"
-USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {
-        "line": {
-            "class": "crashboard.monitoring.logs.Formatter",
-            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
-        }
-    },
-    "filters": {"unrepeated": {"()": "crashboard.monitoring.logs.RepeatFilter"}},
-    "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["unrepeated"]}
-    },
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "WARNING"},
-        # Its warnings name every refused URL, and some URLs hold a secret.
-        "django.request": {"level": "ERROR"},
-    },
-}
 
 # Access
 
@@ -182,8 +159,12 @@ DATABASES: dict[str, dict[str, Any]] = {
 database = DATABASES["default"]
 if database.get("ENGINE") == "django.db.backends.sqlite3":
     database["OPTIONS"] = {
-        # The page size only takes effect before the first write, so it comes first.
-        "init_command": "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": (
+            # The page size only takes effect before the first write, so it comes first.
+            "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
+            # The log grows while anything reads for long. Cut it back to twice its usual size.
+            f"PRAGMA journal_size_limit={32 * 1024 * 1024}"
+        ),
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
         # Each size of a batch is another large statement, and every thread would keep 128 of them.
@@ -203,27 +184,10 @@ STORAGES = {
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if storage_url := env.str("CRASHBOARD_STORAGE_URL", default=""):
-    bucket = urlsplit(storage_url)
-    if bucket.scheme != "s3" or not bucket.netloc:
-        raise ImproperlyConfigured("CRASHBOARD_STORAGE_URL must look like s3://bucket/prefix.")
-    if not find_spec("storages"):
-        raise ImproperlyConfigured("CRASHBOARD_STORAGE_URL needs Crashboard's extra [s3].")
-    from botocore.config import Config
-
+if env.str("CRASHBOARD_STORAGE_URL", default=""):
     STORAGES["default"] = {
-        "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {
-            "bucket_name": bucket.netloc,
-            "location": bucket.path.strip("/"),
-            # Downloads spill to disk beyond this size; the default holds them all in memory.
-            "max_memory_size": 8 * 1024 * 1024,
-            # With the default timeouts, a storage that is down would tie up every web thread.
-            "client_config": Config(
-                connect_timeout=3, read_timeout=30, retries={"mode": "standard", "max_attempts": 1}
-            ),
-            **dict(parse_qsl(bucket.query)),
-        },
+        "BACKEND": "symbols.base.s3.BucketStorage",
+        "OPTIONS": storage_url.s3_options(env.str("CRASHBOARD_STORAGE_URL")),
     }
 
 # Celery
@@ -240,10 +204,9 @@ CRASHBOARD_MAIL_IS_SET_UP = bool(env.str("EMAIL_URL", default=""))
 EMAIL_BACKEND = "crashboard.digests.mail.eml_backend.EmlBackend"
 EMAIL_FILE_PATH = CRASHBOARD_DATA / "mail"
 EMAIL_TIMEOUT = 20
+CRASHBOARD_MAIL_STARTTLS_PORT: int | None = None
 if CRASHBOARD_MAIL_IS_SET_UP:
-    if urlsplit(env.str("EMAIL_URL")).scheme not in {"smtp", "smtps", "smtp+tls", "smtp+ssl"}:
-        raise ImproperlyConfigured("EMAIL_URL must start with smtp://, smtp+tls:// or smtp+ssl://.")
-    vars().update({name: value for name, value in env.email_url("EMAIL_URL").items() if value})
+    vars().update(email_url.mail_settings(env.str("EMAIL_URL")))
 DEFAULT_FROM_EMAIL = env.str(
     "CRASHBOARD_MAIL_FROM", default=f"Crashboard <crashboard@{ALLOWED_HOSTS[0]}>"
 )

@@ -24,6 +24,7 @@ from crashboard.backups.manifest import (
 )
 from crashboard.config import data_folder
 from symbols.base import storage
+from symbols.base.errors import MissingBucketError
 from symbols.base.units import MB
 
 #: `migrate` fills these by itself.
@@ -105,6 +106,16 @@ def _restore_file(zipped: zipfile.ZipFile, name: str) -> None:
         # Reading to the end checks the member, also if the storage has it already.
         with zipped.open(member) as source, (folder / "file").open("wb") as copy:
             shutil.copyfileobj(source, copy, MB)
-        if not (storage.exists(name) and default_storage.size(name) == member.file_size):
+        stored_size = _stored_size(name)
+        if stored_size == member.file_size:
+            return
+        if stored_size is not None:  # left by a restore that broke off
             default_storage.delete(name)
-            storage.save(folder / "file", name)
+        storage.save(folder / "file", name)
+
+
+def _stored_size(name: str) -> int | None:
+    try:
+        return default_storage.size(name) if storage.exists(name) else None
+    except MissingBucketError:
+        return None  # Some servers create a bucket with its first file. Others refuse that file.

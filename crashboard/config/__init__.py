@@ -1,1 +1,1 @@
-"""The parts of the settings that commands also need without Django."""
+"""The parts of the settings: what commands need without an installation, and the parsers."""

@@ -2,16 +2,13 @@
 
 import os
 
-from django.core.exceptions import ImproperlyConfigured
+from crashboard.config.values import parse_number
 
 _MB = 1024 * 1024
 
 
 def number(name: str, default: int) -> int:
-    value = os.environ.get(name, "").strip() or str(default)
-    if not value.isdecimal():
-        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
-    return int(value)
+    return parse_number(name, os.environ.get(name, "").strip() or str(default))
 
 
 CRASHBOARD_MAX_UPLOAD_BYTES = number("CRASHBOARD_MAX_UPLOAD_BYTES", 64 * _MB)

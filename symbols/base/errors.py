@@ -22,6 +22,10 @@ class OutageError(Exception):
     """Something that a job depends on is down, which is no fault of the job."""
 
 
+class MissingBucketError(OutageError):
+    """The storage's bucket does not exist, which says nothing about any one file."""
+
+
 def is_outage(error: BaseException) -> bool:
     """Tell whether the database, the storage or the disk is at fault, and not the input."""
     if isinstance(error, OSError):

@@ -95,7 +95,7 @@ def _reporting_outages(but: type[Exception] = OutageError) -> Iterator[None]:
     # Every storage backend has exceptions of its own.
     try:
         yield
-    except but:
+    except (but, OutageError):
         raise
     except Exception as error:
         raise OutageError(f"The build storage is unavailable: {error}") from error

@@ -1,10 +1,11 @@
-"""A real SMTP server on loopback, which can go down and refuse things."""
+"""A real SMTP server on loopback, which can encrypt, ask for a login, go down and refuse things."""
 
 import socket
 from dataclasses import dataclass
 from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
 
 @dataclass
@@ -34,7 +35,11 @@ class Received:
 
 
 class MailServer:
-    def __init__(self):
+    def __init__(self, *, tls=None, starttls=None, login=None):
+        """`tls` or `starttls` is the SSLContext to insist on, and `login` a user and password."""
+        self.tls, self.starttls, self.login = tls, starttls, login
+        #: Each (user, password) that a client has sent.
+        self.logins = []
         self.received = []
         #: Address -> the reply that refuses it.
         self.refusals = {}
@@ -43,9 +48,26 @@ class MailServer:
         self._controller = None
         self._reserve_port()
 
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.close()
+
     def start(self):
         self._reservation.close()
-        self._controller = Controller(self, hostname="127.0.0.1", port=self.port)
+        self._controller = Controller(
+            self,
+            hostname="127.0.0.1",
+            port=self.port,
+            ssl_context=self.tls,
+            tls_context=self.starttls,
+            require_starttls=bool(self.starttls),
+            authenticator=self._authenticate,
+            # aiosmtpd counts only STARTTLS as encryption.
+            auth_require_tls=bool(self.starttls),
+        )
         self._controller.start()
 
     def stop(self):
@@ -70,7 +92,13 @@ class MailServer:
         self._reservation.bind(("127.0.0.1", self.port))
         self.port = self._reservation.getsockname()[1]
 
+    def _authenticate(self, server, session, envelope, mechanism, sent):
+        self.logins.append((sent.login.decode(), sent.password.decode()))
+        return AuthResult(success=self.logins[-1] == self.login, handled=False)
+
     async def handle_MAIL(self, server, session, envelope, address, options):
+        if self.login and not session.authenticated:
+            return "530 Authentication required"
         envelope.mail_from = address
         return self.sender_reply
 

@@ -85,3 +85,15 @@ def test_upload_names_a_malformed_address(tmp_path, monkeypatch):
     monkeypatch.setenv("CRASHBOARD_TOKEN", "cb_x")
     with pytest.raises(CommandError, match="--url must look like"):
         call_command("upload", "--url", "http://127.0.0.1:PORT", tmp_path)
+
+
+def test_upload_keeps_ordinary_text_in_fields_and_file_names(tmp_path, own_server):
+    text = "山田\u3000\U0001f469\u200d\U0001f4bb\U0001fae9"
+    (tmp_path / f"{text}.txt").write_text(tombstone("decode"))
+    site = own_server.new_project()
+    shell = Installation(tmp_path, CRASHBOARD_TOKEN=own_server.run("token", "--scope", "upload"))
+    fields = ("--project", site.slug, "--tag", f"name:{text}", "--tag", "user:")
+    shell.run("upload", "--url", own_server.url, *fields, f"{text}.txt")
+    (upload,) = site.api.get(f"projects/{site.slug}/uploads/").json()["results"]
+    assert upload["name"] == f"{text}.txt"
+    assert len(site.issues(q=f'tag:"name:{text}"')) == 1

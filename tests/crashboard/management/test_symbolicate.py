@@ -58,3 +58,10 @@ def test_the_corpus_score_passes():
     command = [sys.executable, needs.corpus("score.py"), "--command", CRASHBOARD]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_times_are_in_utc_whatever_the_zone_of_the_machine(tmp_path):
+    shell = Installation(tmp_path, TZ="Asia/Tokyo")
+    text = tombstone("decode", at="2026-06-15 12:00:00+0200")
+    (entry,) = json.loads(shell.attempt("symbolicate", "--json", "-", input=text).stdout)
+    assert entry["crashes"][0]["occurred_at"] == "2026-06-15T10:00:00Z"

@@ -1,0 +1,21 @@
+"""Reading numbers and switches from text, with errors that name the setting."""
+
+from django.core.exceptions import ImproperlyConfigured
+
+SWITCH_WORDS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
+
+
+def parse_switch(name: str, text: str) -> bool:
+    word = text.strip().lower()
+    if word not in SWITCH_WORDS:
+        raise ImproperlyConfigured(f"{name} must be true or false, not {text!r}.")
+    return SWITCH_WORDS[word]
+
+
+def parse_number(name: str, text: str) -> int:
+    if not text.strip().isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, not {text!r}.")
+    return int(text)
