@@ -12,7 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from crashboard import installation
-from crashboard.backups import tables
+from crashboard.backups import tables, write_ahead_log
 from crashboard.backups.manifest import (
     FORMAT,
     MANIFEST,
@@ -33,6 +33,7 @@ def save_backup(target: IO[bytes]) -> set[str]:
     every_table = tables.as_of(loader, applied)
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
         files, lost = _save_data(zipped, every_table)
+        write_ahead_log.shrink()
         manifest = Manifest(
             format=FORMAT,
             created_at=timezone.now().isoformat(),
