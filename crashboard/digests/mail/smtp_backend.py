@@ -42,20 +42,19 @@ class SmtpBackend(EmailBackend):
         return TlsConnection if self.use_ssl else Connection
 
     def open(self) -> bool | None:
+        starttls_port = settings.CRASHBOARD_MAIL_STARTTLS_PORT
         try:
             return super().open()
         except OSError as error:
-            if not self._should_try_starttls(error):
+            if not starttls_port or not self._may_offer_starttls(starttls_port, error):
                 raise
-        self.use_ssl, self.use_tls = False, True
-        self.port = settings.CRASHBOARD_MAIL_STARTTLS_PORT
+        self.use_ssl, self.use_tls, self.port = False, True, starttls_port
         return super().open()
 
-    def _should_try_starttls(self, error: OSError) -> bool:
-        starttls_port = settings.CRASHBOARD_MAIL_STARTTLS_PORT
-        if not self.use_ssl or not starttls_port or isinstance(error, smtplib.SMTPException):
+    def _may_offer_starttls(self, port: int, error: OSError) -> bool:
+        if not self.use_ssl or isinstance(error, smtplib.SMTPException):
             return False
         if isinstance(error, ssl.SSLError):
             return error.reason in NOT_TLS
         # Nothing answered, which is worth another try only on another port.
-        return starttls_port != self.port
+        return port != self.port
