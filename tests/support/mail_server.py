@@ -65,8 +65,8 @@ class MailServer:
             tls_context=self.starttls,
             require_starttls=bool(self.starttls),
             authenticator=self._authenticate,
-            # aiosmtpd counts only STARTTLS as encryption.
-            auth_require_tls=bool(self.starttls),
+            # aiosmtpd counts only STARTTLS as encryption, and offers no login without it.
+            auth_require_tls=bool(self.starttls) or not self.login,
         )
         self._controller.start()
 
