@@ -176,7 +176,7 @@ def _facts_in(metadata: Metadata) -> Facts:
     """Read metadata the way people write it: "ios" is iOS, and "iOS 26.4 beta" is three facts."""
     name, version = _cut(metadata.get("os_name")), _cut(metadata.get("os_version"))
     build, beta = _cut(metadata.get("os_build")), False
-    if match := _OS_VERSION.fullmatch(version):
+    if match := _OS_VERSION.fullmatch(" ".join(version.split())):
         name, version = name or match["name"] or "", match["version"].replace(",", ".")
         build, beta = build or match["build"] or "", bool(match["beta"])
     return Facts(

@@ -1,13 +1,16 @@
 """The cast that the database tests share."""
 
 import os
+from datetime import timedelta
 
 import pytest
 from django.test import Client
 
 from crashboard.accounts.models import Role, Token, User
 from crashboard.runtime.gc_tuning import reduce_collections
-from ingest.models import Project
+from ingest import changes
+from ingest.models import Change, Project
+from symbols.base import turns
 from tests.support.servers import Server
 from tests.support.services import new_postgres_database
 
@@ -65,6 +68,14 @@ def with_token(db):
     return make
 
 
+@pytest.fixture
+def tiny_steps(monkeypatch):
+    """Make every change a large one: whoever starts it takes one step, of two rows."""
+    monkeypatch.setattr(Change, "HEAD_START", timedelta())
+    monkeypatch.setattr(turns, "TURN_SECONDS", 0)
+    monkeypatch.setattr(changes, "STEP_ROWS", 2)
+
+
 @pytest.fixture(scope="session")
 def new_database():
     """Make the settings that put a server on an empty database of the suite's own kind."""
@@ -91,6 +102,8 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--database-only"):
         items[:] = [item for item in items if _uses_database(item)]
+    if os.environ.get("TEST_DATABASE_URL"):
+        items[:] = [item for item in items if not item.get_closest_marker("sqlite_only")]
     # Parallel workers take files in this order, and finish together if the short ones come last.
     items.sort(key=lambda item: (not item.get_closest_marker("slow"), not _starts_server(item)))
 

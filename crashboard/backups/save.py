@@ -22,6 +22,7 @@ from crashboard.backups.manifest import (
     table_member,
 )
 from symbols.base import storage
+from symbols.base.snapshot import snapshot
 
 
 def save_backup(target: IO[bytes]) -> set[str]:
@@ -54,7 +55,7 @@ def _save_data(
     # Most files are copied beforehand, which keeps the snapshot short.
     missing = _copy_files(zipped, tables.file_names(every_table))
     while True:
-        with tables.snapshot():
+        with snapshot():
             files = tables.file_names(every_table)
             missed_before, missing = missing, _copy_files(zipped, files)
             # A file is removed after its row, so a later snapshot no longer asks for it.

@@ -6,11 +6,10 @@ The models come from the migrations, so a database or backup of any earlier rele
 import base64
 import json
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
 from datetime import date, time
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.migrations.loader import MigrationLoader
 
 Table = type[models.Model]
@@ -36,19 +35,6 @@ def file_names(tables: Iterable[Table]) -> set[str]:
                 stored = table._base_manager.values_list(field.attname, flat=True)
                 names.update(name for name in stored if name)
     return names
-
-
-@contextmanager
-def snapshot() -> Iterator[None]:
-    """See the database as of one moment, without holding up any writer."""
-    # `atomic` would take SQLite's one write lock.
-    is_sqlite = connection.vendor == "sqlite"
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def read(table: Table) -> Iterator[bytes]:

@@ -95,6 +95,8 @@ def _on_os_version(context: SearchContext, value: str, **more: object) -> Q:
     assert match  # Every part is optional.
     name, beta = OS_NAMES.get((match["name"] or "").lower(), ""), bool(match["beta"])
     version, is_exact = match["version"], bool(match["exactly"])
+    if not name and " " in version:
+        name, version = _split_other_os(context.project, version)
     os_versions = context.project.systems.filter(
         os_version__in=_versions(context.project, version, is_exact), **more
     )
@@ -103,6 +105,14 @@ def _on_os_version(context: SearchContext, value: str, **more: object) -> Q:
     if beta or is_exact:
         os_versions = os_versions.filter(beta=beta)
     return Q(pk__in=os_versions.values("issue"))
+
+
+def _split_other_os(project: Project, label: str) -> tuple[str, str]:
+    """Split "HarmonyOS 4.2" into name and version, if the project has seen that OS."""
+    for name in project.days.values_list("os_name", flat=True).distinct():
+        if name and label.lower().startswith(f"{name.lower()} "):
+            return name, label[len(name) + 1 :]
+    return "", label
 
 
 def _versions(project: Project, version: str, is_exact: bool) -> set[str]:

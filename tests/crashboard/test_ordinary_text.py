@@ -5,6 +5,7 @@ import re
 from urllib.parse import unquote
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from crashboard.digests.mail.entries import one_line
 from ingest import pipeline
@@ -133,3 +134,28 @@ def test_words_of_a_message_are_found(api, project):
 def test_mail_keeps_words_and_emoji_whole():
     text = " ".join(TEXTS[name] for name in ("non-joiner", "joined emoji", "emoji of Unicode 16"))
     assert one_line(text, 100) == text
+
+
+def test_a_correction_leaves_out_a_tag_with_no_value(api, project):
+    stored = crash(project, backtrace("decode"))
+    tags = {"user": "", "unit": "npu"}
+    api.patch(f"/api/v1/crashes/{stored.pk}/", {"tags": tags}, "application/json")
+    assert stored_facts().tags == ("unit:npu",)
+
+
+def test_a_file_in_a_form_keeps_its_name(api):
+    name = ALL.removesuffix(TEXTS["direction marks"])
+    api.post(UPLOADS, {"file": SimpleUploadedFile(name, backtrace("decode").encode())})
+    assert Upload.objects.get().name == name
+
+
+def test_an_os_version_may_have_any_space(api):
+    send(api, os_version="iOS\u00a026.4\u00a0beta")
+    facts = stored_facts()
+    assert (facts.os_name, facts.os_version, facts.beta) == ("iOS", "26.4", True)
+
+
+def test_the_menu_finds_the_version_of_any_os(browser, project):
+    stored = crash(project, backtrace("decode"), os_name="HarmonyOS", os_version="4.2")
+    link = menu_link(browser.get("/projects/app/").text, "HarmonyOS 4.2")
+    assert list(browser.get(f"/projects/app/{link}").context["page"]) == [stored.issue_id]

@@ -64,6 +64,9 @@ class Alone(Setup, Server):
         """Kill that child or one of its own processes. `serve` is to see to the rest."""
         kill_one_of(eventually(lambda: self.child(role)), chance)
 
+    def kill_workers(self):
+        eventually(lambda: self.child("worker")).kill()
+
     def revive(self):
         assert self.serve.popen.poll() is None, self.logs
 
@@ -120,6 +123,14 @@ class ScaledOut(Setup, Installation):
         victim = self.web if role == "web" else chance.choice(self.workers)
         self.revive()
         kill_one_of(psutil.Process(victim.popen.pid), chance)
+
+    def kill_workers(self):
+        for worker in self.workers:
+            family = worker.descendants()
+            for process in (worker.popen, *family):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            worker.popen.wait()
 
     def revive(self):
         """Do what systemd or Docker would."""

@@ -2,8 +2,8 @@
 
 import itertools
 
-from crashboard.changes import see_through
-from ingest import pipeline
+from crashboard.changes import STEPS, see_through
+from ingest import changes, pipeline
 from ingest.maintenance.recount import disagreements
 from ingest.models import Change, Crash
 from ingest.traces.outdated import find_outdated
@@ -73,6 +73,10 @@ def settle():
     find_outdated()
     refresh_pending()
     assert see_through(Change.objects.all()) == []
+
+
+def take_one_step(change):
+    changes.advance([change], STEPS[change.kind], seconds=0)
 
 
 def assert_counts_agree(project):

@@ -36,7 +36,7 @@ class CorrectionSerializer(Serializer):
     app_version = Text(allow_blank=True)
     device = Text(allow_blank=True)
     occurred_at = serializers.CharField(help_text="ISO 8601; UTC if it has no zone.")
-    tags = serializers.DictField(child=serializers.CharField())
+    tags = serializers.DictField(child=serializers.CharField(allow_blank=True))
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         for name in attrs.keys() & metadata.TEXT_FIELDS:

@@ -6,13 +6,13 @@ from typing import Any, cast
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from crashboard.dashboard.forms.common import MAX_ID
 from crashboard.stats.os_versions import OsVersion
 from ingest.facts import EARLIEST, Metadata
-from ingest.models import Crash
+from ingest.models import Crash, CrashTag
 from ingest.uploads import metadata
 
 
@@ -33,7 +33,7 @@ class CorrectionForm(forms.Form):
 
     @classmethod
     def initial_for(cls, crash: Crash) -> dict[str, str]:
-        facts = crash.environment.facts
+        facts = crash.facts
         return {name: getattr(facts, name) for name in metadata.TEXT_FIELDS} | {
             "os_version": OsVersion.of(crash.environment).number_label,
             "occurred_at": f"{crash.occurred_at:%Y-%m-%d %H:%M:%S}",
@@ -93,7 +93,9 @@ class CrashFilterForm(forms.Form):
             # SQLite cannot look into a JSON list, and the databases escape its text differently.
             escaped, plain = (json.dumps(tag, ensure_ascii=flag) for flag in (True, False))
             crashes = crashes.alias(tags=Cast("environment__tags", TextField()))
-            crashes = crashes.filter(Q(tags__contains=escaped) | Q(tags__contains=plain))
+            is_summed = Q(tags__contains=escaped) | Q(tags__contains=plain)
+            unsummed = CrashTag.objects.filter(crash=OuterRef("pk"), tag=tag)
+            crashes = crashes.filter(is_summed | Exists(unsummed))
         return crashes.filter(**{f"environment__{n}": data[n] for n in self._EQUAL if data[n]})
 
     @property

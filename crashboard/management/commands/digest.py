@@ -7,10 +7,12 @@ from django.core.management import CommandError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from crashboard.changes import apply_pending
 from crashboard.config import data_folder
 from crashboard.digests import scheduling, sending
 from crashboard.digests.models import Digest, Subscription
 from crashboard.management.installation_command import InstallationCommand
+from ingest.traces.outdated import find_outdated
 from ingest.traces.refresh import refresh_pending
 
 #: How long to wait for what a running worker has taken on.
@@ -69,5 +71,6 @@ def _send_all(digests: QuerySet[Digest]) -> None:
         under_way = digests.filter(Q(claim__isnull=False) | Q(due_at__isnull=False, tried_at=None))
         if not (under_way.exists() or scheduling.due().exists()) or time.monotonic() > deadline:
             return
-        if not refresh_pending():
+        find_outdated()
+        if not (refresh_pending() or apply_pending()):
             time.sleep(0.1)
