@@ -31,9 +31,10 @@ def take_turns(
             is_finished = step(locked)
             while not is_finished and time.monotonic() < turn_ends_at:
                 is_finished = step(locked)
+        # Also after the last turn, since the caller may go straight on to other work.
+        _let_others_write(time.monotonic() - asked_at)
         if is_finished or time.monotonic() >= deadline:
             return
-        _let_others_write(time.monotonic() - asked_at)
 
 
 def for_each(

@@ -86,6 +86,7 @@ class Run:
         self.site = Site(self.server, "default")
         large, *small = self.site.issues(sort="count")
         assert large["count"] == self.crashes
+        assert self.live_issues() == 1 + self.issues
         self.large, self.small = large["id"], [issue["id"] for issue in small]
         self.resent = self.workload.tombstone(self.stacks[0])
         self.site.upload(self.resent)
@@ -142,8 +143,15 @@ class Run:
             assert response.status == 202, response.read()
         return time.perf_counter() - start
 
+    def metrics(self):
+        return self.server.api.get(f"{self.server.url}/metrics").text.splitlines()
+
+    def live_issues(self):
+        name = 'crashboard_issues{project="default",status="open"}'
+        return next(float(line.split()[1]) for line in self.metrics() if line.startswith(name))
+
     def is_settled(self):
-        metrics = self.server.api.get(f"{self.server.url}/metrics").text.splitlines()
+        metrics = self.metrics()
         for queue in ("regrouping", "changes"):
             assert f'crashboard_jobs{{queue="{queue}",status="failed"}} 0.0' in metrics
             if f'crashboard_jobs{{queue="{queue}",status="pending"}} 0.0' not in metrics:
@@ -189,6 +197,7 @@ class Run:
         notice = f"{self.server.url}/projects/default/changes/"
         with httpx.Client(cookies=self.cookies, trust_env=False) as browser:
             eventually(lambda: "has finished" in browser.get(notice).text, 3600, pause=2)
+        assert self.live_issues() <= 1 + self.issues // 2
 
     def delete_project(self):
         self.submit("/projects/other/delete/", slug="other")

@@ -42,7 +42,7 @@ def add_pairs(slug, count):
     """Add issues of one crash each, which the skip pattern `guard_*` joins in pairs."""
     project = Project.objects.get(slug=slug)
     for numbers in chunked(range(count), 500):
-        reports = [tombstone(f"guard_{n % 2}", f"layer_{n // 2}", "run") for n in numbers]
+        reports = [tombstone(f"guard_{n}", f"layer_{n // 2}", "run") for n in numbers]
         receive_upload(project, ["\n".join(reports).encode()])
     while pipeline.process_pending():
         pass
