@@ -5,7 +5,9 @@ import time
 from django.http import QueryDict
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import status
+from rest_framework.request import Request
 
+from crashboard.web import passes
 from symbols.base.jobs import Job
 
 POLL_SECONDS = 0.025
@@ -22,10 +24,18 @@ def is_asked_for(fields: QueryDict) -> bool:
     return fields.get("wait", "").lower() in {"1", "true", "yes"}
 
 
-def wait_for(job: Job, seconds: float, *fields: str) -> None:
+def wait_for(request: Request, job: Job, seconds: float, *fields: str) -> None:
     """Return when the job is done or the time is up, with its state and `fields` reloaded."""
+    progress = passes.progress_of(request)
+    if progress is None:
+        _wait_in_this_thread(job, seconds)
+    elif job.status == Job.Status.PENDING and not progress.has_waited:
+        raise passes.NeedsJob(job, seconds)
+    job.refresh_from_db(fields=["status", "detail", *fields])
+
+
+def _wait_in_this_thread(job: Job, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     pending = type(job)._default_manager.filter(pk=job.pk, status=Job.Status.PENDING)
     while pending.exists() and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)
-    job.refresh_from_db(fields=["status", "detail", *fields])

@@ -4,31 +4,35 @@ import multiprocessing
 import os
 import socket
 import threading
+from functools import partial
 from typing import Any
 
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
-from crashboard.runtime import gc_tuning
-
-#: Most requests take a millisecond, but one with `?wait=1` holds its thread for seconds.
-THREADS = 16
+from crashboard.config.limits import CRASHBOARD_MAX_SILENT_SECONDS
+from crashboard.runtime import connections, gc_tuning
 
 
 def run_web(host: str, port: int, processes: int = 1) -> None:
     Granian(
-        "crashboard.wsgi:application",
+        "crashboard.gateway.application:Gateway",
         address=_look_up(host)[1],
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
         workers=processes,
-        blocking_threads=THREADS,
+        backpressure=connections.make_room(),
+        # Granian would wait for ever for the first bytes, by which it tells HTTP/1 from HTTP/2.
+        http=HTTPModes.http1,
+        # This also ends a kept-alive connection that is idle.
+        http1_settings=HTTP1Settings(header_read_timeout=CRASHBOARD_MAX_SILENT_SECONDS * 1000),
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=3,
         log_level=LogLevels.error,
-    ).serve(target_loader=_load, wrap_loader=False)
+    ).serve(target_loader=partial(_load, port), wrap_loader=False)
 
 
 def check_address(host: str, port: int) -> None:
@@ -50,13 +54,17 @@ def _look_up(host: str) -> tuple[socket.AddressFamily, str]:
     return family, str(address[0])
 
 
-def _load() -> Any:
+def _load(port: int) -> Any:
     """Prepare one of the server's processes, and return the application."""
     threading.Thread(target=_die_with_parent, name="lifeline", daemon=True).start()
-    from crashboard.wsgi import application
+    from crashboard.wsgi import application  # It sets Django up, which the gateway needs.
 
+    # isort: split
+    from crashboard.gateway.application import Gateway
+
+    connections.drop_those_that_stop_reading(port, CRASHBOARD_MAX_SILENT_SECONDS)
     gc_tuning.reduce_collections()
-    return application
+    return Gateway(application)
 
 
 def _die_with_parent() -> None:

@@ -9,16 +9,18 @@ from django.views import defaults
 from symbols.base.errors import is_outage
 
 RETRY_AFTER = {"Retry-After": "5"}
+OUTAGE = "The database or the storage is down or full. Try again soon."
+FAILURE = "Crashboard failed; its log has the cause."
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if _wants_json(request):
+    if wants_json(request.path):
         return JsonResponse({"detail": f"The request was refused: {exception}"}, status=400)
     return defaults.bad_request(request, exception)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if _wants_json(request):
+    if wants_json(request.path):
         detail = "There is no such route. Routes end with a slash, and /api/docs/ lists them."
         return JsonResponse({"detail": detail}, status=404)
     return defaults.page_not_found(request, exception)
@@ -27,15 +29,14 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
     if error and is_outage(error):
-        detail = "The database or the storage is down or full. Try again soon."
-        if _wants_json(request):
-            return JsonResponse({"detail": detail}, status=503, headers=RETRY_AFTER)
-        page = render_to_string("503.html", {"detail": detail})
+        if wants_json(request.path):
+            return JsonResponse({"detail": OUTAGE}, status=503, headers=RETRY_AFTER)
+        page = render_to_string("503.html", {"detail": OUTAGE})
         return HttpResponse(page, status=503, headers=RETRY_AFTER)
-    if _wants_json(request):
-        return JsonResponse({"detail": "Crashboard failed; its log has the cause."}, status=500)
+    if wants_json(request.path):
+        return JsonResponse({"detail": FAILURE}, status=500)
     return defaults.server_error(request)
 
 
-def _wants_json(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/")
+def wants_json(path: str) -> bool:
+    return path.startswith("/api/")

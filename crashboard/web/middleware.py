@@ -11,6 +11,8 @@ from django.urls import resolve
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
+from crashboard.web import body_limits, passes
+
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 POLICY = (
@@ -50,7 +52,18 @@ def api_shortcut(get_response: Handler) -> Handler:
 
 
 class SignInMiddleware(LoginRequiredMiddleware):
-    """Require a session on every page that does not opt out."""
+    """Require a session on every page that does not opt out, and let its user send more."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        # The CSRF check reads a form before any `process_view` here is called.
+        if request.method == "POST" and request.user.is_authenticated:
+            passes.limit_body(request, body_limits.form())
+
+    def process_view(self, request: HttpRequest, *view_and_arguments: Any) -> Any:
+        # A body that is still unread is no form but a bare file, as the builds page sends them.
+        if request.method == "POST" and request.user.is_authenticated:
+            passes.limit_body(request, body_limits.build())
+        return super().process_view(request, *view_and_arguments)
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         # htmx would follow a redirect and swap the sign-in page into a fragment.

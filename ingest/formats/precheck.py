@@ -2,8 +2,8 @@
 
 from itertools import accumulate
 
-from ingest.formats.archives import Unpacker
-from ingest.formats.limits import ReportLimits
+from ingest.formats.archives import Unpacker, is_container
+from ingest.formats.limits import LimitError, ReportLimits
 from ingest.formats.read_file import read_within_limits
 
 #: Each appears about once in a report of its kind.
@@ -32,6 +32,18 @@ def check_limits(data: bytes, limits: ReportLimits) -> None:
             depth = max(depth, _depth(content))
     if crashes > limits.max_crashes or depth > limits.max_json_depth:
         read_within_limits(data, limits)
+
+
+def unpacks_to_more_than(data: bytes, size: int) -> bool:
+    """Tell whether an archive holds more bytes than this, without unpacking the rest."""
+    if not is_container(data):
+        return False
+    try:
+        for _ in Unpacker(ReportLimits(max_bytes=size)).files(data):
+            pass
+    except LimitError:
+        return True
+    return False
 
 
 def _depth(content: bytes) -> int:

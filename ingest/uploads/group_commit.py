@@ -2,18 +2,20 @@
 
 import threading
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db import connection, transaction
 
 from ingest.models import Upload
+from symbols.base import deadline
+from symbols.base.errors import OutageError, is_outage
 
 
 @dataclass(slots=True)
 class _Waiting:
     upload: Upload
     is_committed: bool = False
+    is_abandoned: bool = False
 
 
 #: SQLite has one writer, and a thread that finds it busy sleeps for longer than it would queue.
@@ -36,15 +38,29 @@ def _insert_with_others(upload: Upload) -> None:
     """Let the uploads that queued behind one commit share the next, as PostgreSQL does itself."""
     own = _Waiting(upload)
     _queue.append(own)
-    with _writer:
-        if own.is_committed:
-            return
-        batch = [_queue.popleft() for _ in range(len(_queue))]
-        if batch and batch != [own]:
-            # After a failure each thread tries alone, and so gets only its own upload's error.
-            with suppress(Exception):
-                Upload.objects.bulk_create(waiting.upload for waiting in batch)
-                for waiting in batch:
-                    waiting.is_committed = True
+    if not _writer.acquire(timeout=deadline.seconds_left()):
+        # A commit that is under way may still store it. A retry then finds it by its key.
+        own.is_abandoned = True
+        raise OutageError("The database has been locked for too long.")
+    try:
         if not own.is_committed:
-            upload.save(force_insert=True)
+            _commit_queue(own)
+    finally:
+        _writer.release()
+
+
+def _commit_queue(own: _Waiting) -> None:
+    queued = [_queue.popleft() for _ in range(len(_queue))]
+    batch = [waiting for waiting in queued if not waiting.is_abandoned]
+    if batch and batch != [own]:
+        try:
+            Upload.objects.bulk_create(waiting.upload for waiting in batch)
+        except Exception as error:
+            # Each thread then tries alone, and so gets only its own upload's error.
+            if is_outage(error):
+                raise
+        else:
+            for waiting in batch:
+                waiting.is_committed = True
+    if not own.is_committed:
+        own.upload.save(force_insert=True)

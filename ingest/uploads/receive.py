@@ -1,6 +1,7 @@
 """Accepting an upload. Once `receive` returns, the bytes are committed and will be processed."""
 
 import hashlib
+import io
 import json
 import zlib
 from collections.abc import Iterable
@@ -26,15 +27,15 @@ def upload_too_large() -> TooLargeError:
 def read_upload_body(chunks: Iterable[bytes]) -> bytes:
     """Read a stream, refusing it as soon as it passes a limit."""
     allowed = configured_report_limits()
-    parts, size = [], 0
+    # Unlike a list that is joined, this never holds the bytes twice.
+    buffer = io.BytesIO()
     for chunk in chunks:
-        size += len(chunk)
-        if size > allowed.max_bytes:
+        if buffer.tell() + len(chunk) > allowed.max_bytes:
             raise upload_too_large()
-        parts.append(chunk)
-    if not size:
+        buffer.write(chunk)
+    data = buffer.getvalue()
+    if not data:
         raise EmptyError("The upload is empty. Send the text or file of a crash report.")
-    data = b"".join(parts)
     try:
         check_limits(data, allowed)
     except LimitError as error:
@@ -50,12 +51,8 @@ def receive_upload(
     metadata: Metadata | None = None,
     sender: str = "",
     idempotency_key: str = "",
-    may_be_cut_off: bool = False,
 ) -> tuple[Upload, bool]:
-    """Store an upload and return it with True, or return its first copy with False.
-
-    With `may_be_cut_off`, a retry that extends a truncated first copy is stored as a new upload.
-    """
+    """Store an upload and return it with True, or return its first copy with False."""
     data = read_upload_body(chunks)
     metadata = metadata or {}
     upload = Upload(
@@ -67,19 +64,14 @@ def receive_upload(
         metadata=metadata,
         compressed=zlib.compress(data, level=3),
     )
-    while True:
-        try:
-            group_commit.insert(upload)
-        except IntegrityError:
-            pass  # The key is taken.
-        else:
-            return upload, True
+    del data  # The insert may wait, and makes copies of its own.
+    try:
+        group_commit.insert(upload)
+    except IntegrityError:  # The key is taken.
         copies = Upload.objects.filter(project=project, key=upload.key).defer("compressed")
-        first = copies.get()
-        if not (may_be_cut_off and first.size < len(data) and data.startswith(first.data)):
-            requeue(copies.filter(status=Upload.Status.FAILED))
-            return copies.get(), False
-        upload.key = _key(data, metadata, f"{first.pk} continued")
+        requeue(copies.filter(status=Upload.Status.FAILED))
+        return copies.get(), False
+    return upload, True
 
 
 def recent_copy(project: Project, data: bytes) -> Upload | None:

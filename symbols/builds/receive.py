@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.conf import settings
 
-from symbols.base import storage
+from symbols.base import deadline, storage
 from symbols.base.errors import EmptyError, TooLargeError
 from symbols.base.text import storable
 from symbols.builds import orphans
@@ -35,6 +35,7 @@ def receive_build(chunks: Iterable[bytes], name: str, app_version: str = "") -> 
         if not size:
             raise EmptyError("The file is empty. Send a binary, or an archive that holds some.")
         stored = orphans.save_tracked(folder / "upload", "uploads")
+    deadline.restart()
     return BuildUpload.objects.create(
         name=file_name_of(storable(name)),
         file=stored,

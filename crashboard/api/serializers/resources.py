@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from crashboard.accounts.models import Scope
 from crashboard.api.serializers.crashes import FindingSerializer, ReportSerializer
 from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.upstream.models import Filing
 from crashboard.web.links import absolute
-from ingest.models import Activity, Issue, Project, Upload
+from ingest.models import Activity, Issue, Project
 from symbols.base.jobs import Job
 from symbols.models import Build, BuildFile
 
@@ -57,14 +55,10 @@ class UploadSummarySerializer(JobSerializer):
 
 
 class UploadSerializer(UploadSummarySerializer):
-    crashes = serializers.SerializerMethodField(help_text="Empty for a token that cannot read.")
-
-    @extend_schema_field(CrashSerializer(many=True))
-    def get_crashes(self, upload: Upload) -> Any:
-        can_read = self.context["request"].auth.allows(Scope.READ)
-        if upload.status != Upload.Status.PROCESSED or not can_read:
-            return []
-        return CrashSerializer(upload.all_crashes(), many=True).data
+    # This only describes the answer, which the views write one crash at a time.
+    crashes = CrashSerializer(
+        many=True, read_only=True, help_text="Empty for a token that cannot read."
+    )
 
 
 class IssueSerializer(serializers.ModelSerializer[Issue]):

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from crashboard.api.access import Scopes
 from crashboard.api.pagination import Pages
+from crashboard.web import body_limits, passes
 from symbols.base.text import storable
 
 
@@ -33,6 +34,10 @@ class View(generics.GenericAPIView[Any]):
     @property
     def allowed_methods(self) -> list[str]:
         return list(self.scopes)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        passes.limit_body(request, body_limits.form())
 
     def valid(self, serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
         checked = serializer(data=data, partial=self.request.method == "PATCH")

@@ -15,6 +15,7 @@ from crashboard.api.schema import file_body
 from crashboard.api.serializers.fields import Serializer
 from crashboard.api.serializers.resources import BuildSerializer, BuildUploadSerializer
 from crashboard.api.views.base import View
+from crashboard.web import passes
 from crashboard.web.downloads import attachment
 from ingest.uploads.metadata import clean_text
 from symbols.builds.delete import delete_build
@@ -57,11 +58,9 @@ class Builds(View):
     )
     def post(self, request: Request) -> Response:
         """Upload a binary, or an archive of some."""
-        with read_body(request, settings.CRASHBOARD_MAX_BUILD_BYTES, build_too_large) as body:
-            app_version = clean_text("app_version", body.fields.get("app_version", ""))
-            upload = receive_build(body.chunks, body.name, app_version)
-        if waiting.is_asked_for(body.fields):
-            waiting.wait_for(upload, WAIT_SECONDS, "builds", "skipped")
+        upload, wants_to_wait = passes.once(request, _receive)
+        if wants_to_wait:
+            waiting.wait_for(request, upload, WAIT_SECONDS, "builds", "skipped")
         return Response(BuildUploadSerializer(upload).data, waiting.STATUSES[upload.status])
 
 
@@ -98,3 +97,11 @@ class BuildFileDownload(View):
         """Download one file of a build."""
         file = access.get_or_404(BuildFile.objects.all(), "build file", pk=id)
         return attachment(file.file.open("rb"), file.name)
+
+
+def _receive(request: Request) -> tuple[BuildUpload, bool]:
+    """Store the request's file, and tell whether its sender wants to wait for the outcome."""
+    with read_body(request, settings.CRASHBOARD_MAX_BUILD_BYTES, build_too_large) as body:
+        app_version = clean_text("app_version", body.fields.get("app_version", ""))
+        upload = receive_build(body.chunks, body.name, app_version)
+    return upload, waiting.is_asked_for(body.fields)

@@ -1,8 +1,10 @@
 import io
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from uuid import UUID
 
 from django.conf import settings
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import status
 from rest_framework.request import Request
@@ -10,20 +12,36 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope, Token
 from crashboard.api import access, waiting
+from crashboard.api.long_lists import response_with_long_list
 from crashboard.api.request_body import read_body
 from crashboard.api.schema import file_body
-from crashboard.api.serializers.resources import UploadSerializer, UploadSummarySerializer
+from crashboard.api.serializers.resources import (
+    CrashSerializer,
+    UploadSerializer,
+    UploadSummarySerializer,
+)
 from crashboard.api.throttle import check_upload_rate
 from crashboard.api.views.base import View
+from crashboard.web import passes
 from crashboard.web.downloads import attachment
-from ingest.models import Upload
+from ingest.formats import unpacks_to_more_than
+from ingest.models import Project, Upload
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
 from ingest.uploads.receive import receive_upload, upload_too_large
+from symbols.base.units import MB
 
 WAIT_SECONDS = 10
 FIELDS = (*TEXT_FIELDS, "occurred_at")
 #: Made once: setting a serializer up takes longer than storing the upload.
-RECEIPT = UploadSummarySerializer()
+SUMMARY = UploadSummarySerializer()
+CRASHES_AT_ONCE = 20
+LARGE_UNPACKED_BYTES = 8 * MB
+
+
+class Received(NamedTuple):
+    upload: Upload
+    is_new: bool
+    wants_to_wait: bool
 
 
 class Uploads(View):
@@ -48,40 +66,28 @@ class Uploads(View):
         ],
         responses=dict.fromkeys((200, 201, 202, 422), UploadSerializer),
     )
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, slug: str) -> HttpResponseBase:
         """Upload a crash report. A repeat answers 200 with the first upload."""
-        token = access.token_of(request)
         project = access.get_project(request, slug)
-        check_upload_rate(token)
-        with read_body(request, settings.CRASHBOARD_MAX_UPLOAD_BYTES, upload_too_large) as body:
-            upload, is_new = receive_upload(
-                project,
-                body.chunks,
-                name=body.name,
-                metadata=clean_metadata(body.fields, body.fields.getlist("tag")),
-                sender=_sender(token),
-                idempotency_key=request.META.get("HTTP_IDEMPOTENCY_KEY", ""),
-                may_be_cut_off=body.may_be_cut_off,
-            )
-        if waiting.is_asked_for(body.fields):
-            waiting.wait_for(upload, WAIT_SECONDS, "repeats")
+        passes.once(request, check_upload_rate)
+        upload, is_new, wants_to_wait = passes.once(request, _receive, project)
+        if wants_to_wait:
+            waiting.wait_for(request, upload, WAIT_SECONDS, "repeats")
         code = waiting.STATUSES[upload.status] if is_new else status.HTTP_200_OK
-        if upload.status == Upload.Status.PENDING:
-            return Response(RECEIPT.to_representation(upload) | {"crashes": []}, code)
-        return self.one(upload, code)
+        return _answer(request, upload, code)
 
 
 class UploadDetail(View):
     scopes = {"GET": (Scope.READ, Scope.UPLOAD)}
     serializer_class = UploadSerializer
 
-    def get(self, request: Request, id: UUID) -> Response:
+    def get(self, request: Request, id: UUID) -> HttpResponseBase:
         """Show an upload. A token that cannot read learns only the state of its own."""
         token = access.token_of(request)
         uploads = access.covered(request, Upload.objects.defer("compressed"))
         if not token.allows(Scope.READ):
             uploads = uploads.filter(sender=_sender(token))
-        return self.one(access.get_or_404(uploads, "upload", pk=id))
+        return _answer(request, access.get_or_404(uploads, "upload", pk=id), status.HTTP_200_OK)
 
 
 class UploadRaw(View):
@@ -92,6 +98,39 @@ class UploadRaw(View):
         """Download the bytes that were sent."""
         upload = access.get_or_404(access.covered(request, Upload.objects.all()), "upload", pk=id)
         return attachment(io.BytesIO(upload.data), str(upload))
+
+
+def _receive(request: Request, project: Project) -> Received:
+    with read_body(request, settings.CRASHBOARD_MAX_UPLOAD_BYTES, upload_too_large) as body:
+        upload, is_new = receive_upload(
+            project,
+            _watch_for_large_archive(request, body.chunks),
+            name=body.name,
+            metadata=clean_metadata(body.fields, body.fields.getlist("tag")),
+            sender=_sender(access.token_of(request)),
+            idempotency_key=request.META.get("HTTP_IDEMPOTENCY_KEY", ""),
+        )
+    upload.compressed = b""  # They are stored, and a request that waits would hold on to them.
+    return Received(upload, is_new, waiting.is_asked_for(body.fields))
+
+
+def _watch_for_large_archive(request: Request, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A small body, which is a single chunk, may unpack to as much work as a large one."""
+    for number, chunk in enumerate(chunks):
+        if number == 0 and unpacks_to_more_than(chunk, LARGE_UNPACKED_BYTES):
+            passes.count_as_large(request)
+        yield chunk
+
+
+def _answer(request: Request, upload: Upload, code: int) -> HttpResponseBase:
+    """Answer with what `UploadSerializer` describes, without holding all crashes at once."""
+    summary = SUMMARY.to_representation(upload)
+    can_read = access.token_of(request).allows(Scope.READ)
+    if upload.status != Upload.Status.PROCESSED or not can_read:
+        return Response(summary | {"crashes": []}, code)
+    rows = upload.all_crashes().iterator(CRASHES_AT_ONCE)
+    crashes = map(CrashSerializer().to_representation, rows)
+    return response_with_long_list(summary, "crashes", crashes, code)
 
 
 def _sender(token: Token) -> str:

@@ -16,6 +16,8 @@ from crashboard.accounts.models import Scope
 from crashboard.dashboard.forms.paste import DetailsForm
 from crashboard.dashboard.presenters import paste_preview
 from crashboard.dashboard.presenters.upload_receipts import Receipt, by_issue, receipts
+from crashboard.web import body_limits
+from crashboard.web.file_forms import takes_files
 from ingest.facts import Metadata
 from ingest.models import Project, Upload
 from ingest.uploads.receive import receive_upload
@@ -25,6 +27,7 @@ SLOW_AFTER_POLLS = 15
 
 
 @requires(Scope.UPLOAD)
+@takes_files(body_limits.crash_files)
 def paste(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     form = DetailsForm(request.POST if request.method == "POST" else None)
@@ -52,6 +55,7 @@ def paste(request: HttpRequest, slug: str) -> HttpResponse:
 
 @requires(Scope.UPLOAD)
 @require_POST
+@takes_files(body_limits.crash_files)
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     form = DetailsForm(request.POST)

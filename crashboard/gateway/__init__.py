@@ -1,0 +1,1 @@
+"""Between granian and Django: all waiting for clients and workers, done without a thread."""

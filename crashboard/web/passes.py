@@ -1,0 +1,82 @@
+"""How a view gives its thread back while it waits.
+
+Under `crashboard.gateway` a view may run in several passes. A pass ends early with a `Pause`; the
+gateway waits for what is missing, and then runs the request again from its start. So a view does
+its checks before it reads the body, and whatever must not be repeated through `once`.
+
+Under any other WSGI server there is one pass, and nothing here interrupts it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.http import HttpRequest
+
+from crashboard.web.body_limits import ANONYMOUS, BodyLimit
+from symbols.base.jobs import Job
+from symbols.base.units import MB
+
+T = TypeVar("T")
+
+#: The key of a request's `Progress` in its WSGI environment.
+PROGRESS = "crashboard.progress"
+LARGE_BODY_BYTES = MB
+
+
+@dataclass
+class Progress:
+    """What a request keeps from one pass to the next."""
+
+    body_limit: BodyLimit = ANONYMOUS
+    is_large: bool = False
+    has_waited: bool = False
+    #: What each action of `once` returned.
+    results: dict[Callable[..., Any], Any] = field(default_factory=dict)
+
+
+class Pause(BaseException):
+    """Ends a pass. It is no `Exception`, which Django would turn into an error response."""
+
+
+class NeedsBody(Pause):
+    """The request has passed its checks, and the body has not arrived yet."""
+
+
+class NeedsLargeLane(Pause):
+    """The request is about to do heavy work in a thread that is kept for small ones."""
+
+
+class NeedsJob(Pause):
+    """The answer depends on a job that a worker has yet to finish."""
+
+    def __init__(self, job: Job, seconds: float) -> None:
+        self.job = job
+        self.seconds = seconds
+
+
+def progress_of(request: HttpRequest) -> Progress | None:
+    progress: Progress | None = request.META.get(PROGRESS)
+    return progress
+
+
+def once(request: HttpRequest, action: Callable[..., T], *arguments: Any) -> T:
+    """Call `action(request, *arguments)`, or return what it gave in an earlier pass."""
+    progress = progress_of(request)
+    results: dict[Callable[..., Any], T] = progress.results if progress else {}
+    if action not in results:
+        results[action] = action(request, *arguments)
+    return results[action]
+
+
+def limit_body(request: HttpRequest, limit: BodyLimit) -> None:
+    """Say how much the gateway may receive, should the body be read."""
+    if progress := progress_of(request):
+        progress.body_limit = limit
+
+
+def count_as_large(request: HttpRequest) -> None:
+    """Go on in a thread that small requests do not depend on."""
+    progress = progress_of(request)
+    if progress and not progress.is_large:
+        raise NeedsLargeLane
