@@ -1,10 +1,13 @@
 """Checking a file against the limits, cheaply enough to do before it is accepted."""
 
-from itertools import accumulate
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import accumulate, islice
 
 from ingest.formats.archives import Unpacker, is_container
 from ingest.formats.limits import LimitError, ReportLimits
-from ingest.formats.read_file import read_within_limits
+from ingest.formats.read_file import MAX_COPIES, count_crashes, read_within_limits
 
 #: Each appears about once in a report of its kind.
 OPENINGS = (
@@ -15,6 +18,8 @@ OPENINGS = (
     b'"faultingThread"',
     b'"callStackTree"',
 )
+#: Searching holds the interpreter's lock, so other threads get it between blocks of this size.
+BLOCK = 1 << 20
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
@@ -27,9 +32,11 @@ def check_limits(data: bytes, limits: ReportLimits) -> None:
     """
     crashes = depth = 0
     for _, content in Unpacker(limits).files(data):
-        crashes += max(map(content.count, OPENINGS))
-        if content.count(b"[") + content.count(b"{") > limits.max_json_depth:
+        crashes += max(_count(content, opening) for opening in OPENINGS)
+        if _count(content, b"[") + _count(content, b"{") > limits.max_json_depth:
             depth = max(depth, _depth(content))
+    if _start_has_too_many_crashes(data, limits, crashes):
+        raise limits.too_many_crashes()
     if crashes > limits.max_crashes or depth > limits.max_json_depth:
         read_within_limits(data, limits)
 
@@ -46,6 +53,43 @@ def unpacks_to_more_than(data: bytes, size: int) -> bool:
     return False
 
 
+def _start_has_too_many_crashes(data: bytes, limits: ReportLimits, all_openings: int) -> bool:
+    """Read ever more of a file that looks far too full, since its start may settle the matter."""
+    # The margin is for crashes at the cut, which the rest of the file might show to be copies.
+    too_many = limits.max_crashes + limits.max_crashes // 10 + MAX_COPIES
+    openings = too_many + MAX_COPIES
+    while openings <= all_openings // 2:
+        if count_crashes(_start(data, limits, openings), limits) >= too_many:
+            return True
+        openings *= 2
+    return False
+
+
+def _start(data: bytes, limits: ReportLimits, openings: int) -> Iterator[tuple[str, bytes]]:
+    """Yield the files of an upload, cut off after this many openings of a report."""
+    for name, content in Unpacker(limits).files(data):
+        opening = max(OPENINGS, key=partial(_count, content))
+        count = _count(content, opening)
+        if count > openings:
+            later_ones = islice(re.finditer(re.escape(opening), content), openings, None)
+            yield name, content[: next(later_ones).start()]
+            return
+        yield name, content
+        openings -= count
+
+
+def _count(content: bytes, word: bytes) -> int:
+    count = 0
+    for start in range(0, len(content), BLOCK):
+        count += content.count(word, start, start + BLOCK + len(word) - 1)
+    return count
+
+
 def _depth(content: bytes) -> int:
-    steps = memoryview(content.translate(_STEPS, delete=_NOT_BRACKETS)).cast("b")
-    return max(accumulate(steps), default=0)
+    deepest = depth = 0
+    for start in range(0, len(content), BLOCK):
+        brackets = content[start : start + BLOCK].translate(_STEPS, delete=_NOT_BRACKETS)
+        steps = memoryview(brackets).cast("b")
+        deepest = max(deepest, max(accumulate(steps, initial=depth)))
+        depth += sum(steps)
+    return deepest

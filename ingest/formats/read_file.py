@@ -1,5 +1,6 @@
 """From an upload's bytes to its crashes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -46,6 +47,18 @@ def read_within_limits(data: bytes, limits: ReportLimits) -> Reading:
             f"The file's mangled names take more than {DEMANGLING_SECONDS} seconds to demangle. "
             "Upload the part that holds the crash."
         ) from None
+
+
+def count_crashes(files: Iterable[tuple[str, bytes]], limits: ReportLimits) -> int:
+    """Count the distinct crashes in plain files, or give 0 if some limit stops the reading."""
+    found: list[Crash] = []
+    try:
+        with time_budget(DEMANGLING_SECONDS):
+            for name, content in files:
+                found += _read_file(name, content, limits).crashes
+    except (LimitError, TimeBudgetError):
+        return 0
+    return len(merge_copies(found))
 
 
 def _read_files(data: bytes, limits: ReportLimits) -> Reading:

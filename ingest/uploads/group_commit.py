@@ -2,6 +2,8 @@
 
 import threading
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.db import connection, transaction
@@ -9,6 +11,9 @@ from django.db import connection, transaction
 from ingest.models import Upload
 from symbols.base import deadline
 from symbols.base.errors import OutageError, is_outage
+from symbols.base.units import MB
+
+LARGE_BYTES = MB
 
 
 @dataclass(slots=True)
@@ -20,6 +25,8 @@ class _Waiting:
 
 #: SQLite has one writer, and a thread that finds it busy sleeps for longer than it would queue.
 _writer = threading.Lock()
+#: Large uploads queue one at a time, so that a small one never waits for several to be written.
+_large_writer = threading.Lock()
 _queue = deque[_Waiting]()
 
 
@@ -28,25 +35,37 @@ def insert(upload: Upload) -> None:
     if connection.in_atomic_block:
         with transaction.atomic():  # A savepoint, so that a duplicate does not abort it.
             upload.save(force_insert=True)
-    elif connection.vendor == "sqlite":
-        _insert_with_others(upload)
-    else:
+    elif connection.vendor != "sqlite":
         upload.save(force_insert=True)
+    elif len(upload.compressed) > LARGE_BYTES:
+        with _holding(_large_writer):
+            _insert_with_others(upload)
+    else:
+        _insert_with_others(upload)
 
 
 def _insert_with_others(upload: Upload) -> None:
     """Let the uploads that queued behind one commit share the next, as PostgreSQL does itself."""
     own = _Waiting(upload)
     _queue.append(own)
-    if not _writer.acquire(timeout=deadline.seconds_left()):
+    try:
+        with _holding(_writer):
+            if not own.is_committed:
+                _commit_queue(own)
+    except OutageError:
         # A commit that is under way may still store it. A retry then finds it by its key.
         own.is_abandoned = True
+        raise
+
+
+@contextmanager
+def _holding(lock: threading.Lock) -> Iterator[None]:
+    if not lock.acquire(timeout=deadline.seconds_left()):
         raise OutageError("The database has been locked for too long.")
     try:
-        if not own.is_committed:
-            _commit_queue(own)
+        yield
     finally:
-        _writer.release()
+        lock.release()
 
 
 def _commit_queue(own: _Waiting) -> None:

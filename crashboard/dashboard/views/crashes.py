@@ -11,6 +11,7 @@ from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.forms.common import first_error
 from crashboard.dashboard.forms.crashes import CorrectionForm, CrashFilterForm
+from crashboard.dashboard.presenters.thread_pages import thread_page
 from crashboard.dashboard.views.issue import current_issue
 from crashboard.stats.os_versions import OsVersion
 from ingest.issues import crash_paging, triage
@@ -52,7 +53,11 @@ def _listed(issue: Issue, form: CrashFilterForm) -> dict[str, Any]:
 def threads(request: HttpRequest, pk: int) -> HttpResponse:
     """Registers and other threads: a fragment that loads on demand, as it reads the upload."""
     crash = get_object_or_404(Crash.objects.with_stacks(), pk=pk)
-    return render(request, "dashboard/issue/threads.html", {"report": full_report(crash)})
+    report = full_report(crash)
+    stacks = [*report.heap_stacks, *report.threads] if report else []
+    start = request.GET.get("start", "")
+    page = thread_page(stacks, int(start) if start.isdecimal() and len(start) < 10 else 0)
+    return render(request, "dashboard/issue/threads.html", {"report": report, "page": page})
 
 
 @require_http_methods(["GET", "POST"])
