@@ -1,5 +1,6 @@
 """Keeping a body or a response on the disk, once it is too large for memory."""
 
+import io
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -14,20 +15,20 @@ class Spool:
     def __init__(self, memory_bytes: int) -> None:
         self.memory_bytes = memory_bytes
         self.size = 0
-        # The system's temporary folder may be held in memory.
-        self._folder = Path(settings.CRASHBOARD_CACHE)
-        self._file = tempfile.SpooledTemporaryFile(memory_bytes, dir=self._folder)  # noqa: SIM115
+        self._file: IO[bytes] = io.BytesIO()
 
     @property
     def is_on_disk(self) -> bool:
-        return self.size > self.memory_bytes
+        return not isinstance(self._file, io.BytesIO)
 
     def fits_in_memory(self, chunk: bytes) -> bool:
         return self.size + len(chunk) <= self.memory_bytes
 
     def write(self, chunk: bytes) -> None:
         if not self.is_on_disk and not self.fits_in_memory(chunk):
-            self._folder.mkdir(parents=True, exist_ok=True)
+            so_far = self.rewound().read()
+            self._file = _new_file()
+            self._file.write(so_far)
         self._file.write(chunk)
         self.size += len(chunk)
 
@@ -40,3 +41,10 @@ class Spool:
         # Closing writes what is buffered, which fails again on a full disk.
         with suppress(OSError):
             self._file.close()
+
+
+def _new_file() -> IO[bytes]:
+    # The system's temporary folder may be held in memory.
+    folder = Path(settings.CRASHBOARD_CACHE)
+    folder.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryFile(dir=folder)
