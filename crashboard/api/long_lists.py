@@ -9,6 +9,8 @@ from rest_framework.renderers import JSONRenderer
 from crashboard.web.spool import Spool
 from symbols.base.units import MB
 
+MEMORY_BYTES = MB
+
 
 def response_with_long_list(
     fields: dict[str, Any], name: str, items: Iterable[Any], status: int
@@ -18,7 +20,7 @@ def response_with_long_list(
     All is written before any is sent, so an error on the way still gets its own status.
     """
     renderer = JSONRenderer()
-    spool = Spool(MB)
+    spool = Spool(MEMORY_BYTES)
     spool.write(renderer.render(fields | {name: []}).removesuffix(b"]}"))
     for number, item in enumerate(items):
         if number:

@@ -1,10 +1,13 @@
 import gzip
+import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from crashboard.accounts.models import Token
+from crashboard.api import long_lists
 from crashboard.api.views import uploads
+from crashboard.web import passes
 from ingest import pipeline
 from ingest.formats import ReportLimits
 from ingest.models import Upload
@@ -94,6 +97,40 @@ def test_a_repeat_answers_with_the_first_upload(api, project):
 def test_waiting_gives_up_with_202(api, project, monkeypatch):
     monkeypatch.setattr(uploads, "WAIT_SECONDS", 0)
     assert send(api, "text", wait=1).status_code == 202
+
+
+@pytest.mark.parametrize("memory_bytes", [100, 10_000_000], ids=["on disk", "in memory"])
+def test_every_crash_of_a_file_is_in_each_answer(api, project, monkeypatch, memory_bytes):
+    monkeypatch.setattr(long_lists, "MEMORY_BYTES", memory_bytes)
+    names = [f"step_{number}" for number in range(2 * uploads.CRASHES_AT_ONCE + 1)]
+    text = "".join(map(tombstone, names))
+    url = f"/api/v1/uploads/{send(api, text).json()['id']}/"
+    pipeline.process_pending()
+
+    for response in (api.get(url), send(api, text), send(api, text, wait=1)):
+        assert (response.status_code, response["Content-Type"]) == (200, "application/json")
+        crashes = json.loads(b"".join(response))["crashes"]
+        assert [crash["frames"][0]["function"] for crash in crashes] == names
+    assert crashes[-1] == api.get(f"/api/v1/crashes/{crashes[-1]['id']}/").json()
+
+
+def test_a_request_of_several_passes_is_counted_and_stored_once(api, project, settings):
+    settings.CRASHBOARD_MAX_UPLOADS_PER_MINUTE = 1
+    small_archive = gzip.compress(bytes(uploads.LARGE_UNPACKED_BYTES + 1))
+    progress = passes.Progress()
+
+    def run_pass():
+        return api.post(f"{ROUTE}?wait=1", small_archive, "x", **{passes.PROGRESS: progress})
+
+    with pytest.raises(passes.NeedsLargeLane):
+        run_pass()
+    assert not Upload.objects.exists()
+    progress.is_large = True
+    with pytest.raises(passes.NeedsJob):
+        run_pass()
+    progress.has_waited = True
+    assert run_pass().status_code == 202
+    assert Upload.objects.count() == 1
 
 
 def test_an_upload_with_no_crash_stays_listed_and_downloadable(api, project):

@@ -6,6 +6,8 @@ from django.db import IntegrityError, connection, connections
 
 from ingest.models import Upload
 from ingest.uploads import group_commit
+from symbols.base import deadline
+from symbols.base.errors import OutageError
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -55,3 +57,11 @@ def test_a_commit_that_fails_is_no_success_for_anyone_in_it(project):
     errors, _ = insert_at_once([upload(project.pk, "a"), upload(project.pk + 1, "b")])
     assert errors == [None, IntegrityError]
     assert [row.key for row in Upload.objects.all()] == ["a"]
+
+
+def test_an_upload_that_gave_up_waiting_is_not_stored_with_a_later_one(project, monkeypatch):
+    monkeypatch.setattr(deadline, "SECONDS", 0)
+    with group_commit._writer, pytest.raises(OutageError):
+        group_commit._insert_with_others(upload(project.pk, "a"))
+    group_commit._insert_with_others(upload(project.pk, "b"))
+    assert [row.key for row in Upload.objects.all()] == ["b"]
