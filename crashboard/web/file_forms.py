@@ -29,7 +29,7 @@ class SpoolingUploadHandler(FileUploadHandler):
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         self.spool.write(raw_data)
 
-    def file_complete(self, file_size: int) -> UploadedFile:
+    def file_complete(self, file_size: int) -> UploadedFile[bytes]:
         return UploadedFile(self.spool.rewound(), self.file_name, self.content_type, file_size)
 
 
