@@ -17,6 +17,7 @@ from rest_framework.request import Request
 from crashboard.web import passes
 from crashboard.web.body_limits import ENVELOPE, BodyLimit
 from crashboard.web.file_forms import SpoolingUploadHandler
+from symbols.base.text import printable
 
 #: A body that does not count as large is read in one piece.
 CHUNK = passes.LARGE_BODY_BYTES
@@ -59,6 +60,13 @@ class _Stream:
         return chunk
 
 
+class _Parser(MultiPartParser):
+    def sanitize_file_name(self, file_name: str) -> str | None:
+        """Django's own would also drop most spaces, joiners and recent emoji."""
+        name = printable(file_name.replace("\\", "/").rpartition("/")[2])
+        return None if name in {"", ".", ".."} else name
+
+
 @contextmanager
 def read_body(request: Request, limit: int, too_large: Callable[[], Exception]) -> Iterator[Body]:
     """Give the multipart field `file`, or else the body itself under any content type."""
@@ -91,7 +99,7 @@ def _parse(request: Request, stream: Any) -> tuple[QueryDict, MultiValueDict[str
     # The parser reads to the stream's end, and needs a length only to know that there is a body.
     meta = {"CONTENT_TYPE": request.content_type, "CONTENT_LENGTH": stream.limit}
     try:
-        return MultiPartParser(meta, stream, [SpoolingUploadHandler()]).parse()
+        return _Parser(meta, stream, [SpoolingUploadHandler()]).parse()
     except (MultiPartParserError, SuspiciousOperation) as error:
         raise ParseError(f"The multipart body cannot be read: {error}") from None
 

@@ -59,12 +59,6 @@ class SignInMiddleware(LoginRequiredMiddleware):
         if request.method == "POST" and request.user.is_authenticated:
             passes.limit_body(request, body_limits.form())
 
-    def process_view(self, request: HttpRequest, *view_and_arguments: Any) -> Any:
-        # A body that is still unread is no form but a bare file, as the builds page sends them.
-        if request.method == "POST" and request.user.is_authenticated:
-            passes.limit_body(request, body_limits.build())
-        return super().process_view(request, *view_and_arguments)
-
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         # htmx would follow a redirect and swap the sign-in page into a fragment.
         if htmx := HtmxDetails(request):

@@ -24,7 +24,7 @@ def full_report(crash: Crash) -> ParsedCrash | None:
     resolved = resolve(
         found[crash.position], StoredCatalog(), chosen=crash.trace.chosen, all_threads=True
     )
-    return replace(crash.environment.facts.applied_to(resolved), occurred_at=crash.occurred_at)
+    return replace(crash.facts.applied_to(resolved), occurred_at=crash.occurred_at)
 
 
 def _is_same(crash: Crash, report: ParsedCrash) -> bool:

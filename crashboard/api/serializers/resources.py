@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from crashboard.api.serializers.crashes import FindingSerializer, ReportSerializer
 from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.upstream.models import Filing
 from crashboard.web.links import absolute
+from ingest.maintenance import under_way
 from ingest.models import Activity, Issue, Project
 from symbols.base.jobs import Job
 from symbols.models import Build, BuildFile
@@ -28,10 +30,21 @@ class ErrorSerializer(Serializer):
     detail = serializers.CharField(help_text="What was wrong, and what to do.")
 
 
+class ChangeSerializer(Serializer):
+    kind = serializers.CharField(help_text=f"One of {', '.join(under_way.KINDS)}.")
+    has_failed = serializers.BooleanField()
+
+
 class ProjectSerializer(serializers.ModelSerializer[Project]):
+    changes = serializers.SerializerMethodField(help_text="Large changes that are under way.")
+
     class Meta:
         model = Project
-        fields = ["slug", "name"]
+        fields = ["slug", "name", "changes"]
+
+    @extend_schema_field(ChangeSerializer(many=True))
+    def get_changes(self, project: Project) -> Any:
+        return ChangeSerializer(under_way.under_way(project), many=True).data
 
 
 class CrashSerializer(ReportSerializer):

@@ -16,6 +16,7 @@ from django_htmx.http import trigger_client_event
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.presenters.missing_builds import explain
+from crashboard.web import body_limits, passes
 from crashboard.web.downloads import attachment
 from ingest.models import Project
 from ingest.traces.missing_builds import missing_builds
@@ -50,6 +51,7 @@ def index(request: HttpRequest) -> HttpResponse:
 @require_POST
 def receive(request: HttpRequest) -> HttpResponse:
     """Take one file as the request's body, so that it streams straight to the storage."""
+    passes.limit_body(request, body_limits.build())
     try:
         app_version = clean_text("The app version", request.GET.get("app_version", ""))
         upload = receive_build(_body(request), request.GET.get("name", ""), app_version)

@@ -52,7 +52,7 @@ def _listed(issue: Issue, form: CrashFilterForm) -> dict[str, Any]:
 @requires(Scope.READ)
 def threads(request: HttpRequest, pk: int) -> HttpResponse:
     """Registers and other threads: a fragment that loads on demand, as it reads the upload."""
-    crash = get_object_or_404(Crash.objects.with_stacks(), pk=pk)
+    crash = get_object_or_404(Crash.objects.visible().with_stacks(), pk=pk)
     report = full_report(crash)
     stacks = [*report.heap_stacks, *report.threads] if report else []
     start = request.GET.get("start", "")
@@ -63,7 +63,7 @@ def threads(request: HttpRequest, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @requires(Scope.WRITE)
 def correct(request: HttpRequest, pk: int) -> HttpResponse:
-    crash = get_object_or_404(Crash.objects.with_stacks(), pk=pk)
+    crash = get_object_or_404(Crash.objects.visible().with_stacks(), pk=pk)
     form = CorrectionForm(request.POST or None, initial=CorrectionForm.initial_for(crash))
     if form.is_valid():
         try:
@@ -80,7 +80,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @requires(Scope.WRITE)
 def set_build(request: HttpRequest, pk: int) -> HttpResponse:
-    crash = get_object_or_404(Crash.objects.with_stacks(), pk=pk)
+    crash = get_object_or_404(Crash.objects.visible().with_stacks(), pk=pk)
     module, build_id = request.POST.get("module", ""), request.POST.get("build", "")
     try:
         choose_build(crash.trace, module, build_id)
@@ -93,7 +93,7 @@ def set_build(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @requires(Scope.ADMIN)
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    crash = get_object_or_404(Crash.objects.select_related("project"), pk=pk)
+    crash = get_object_or_404(Crash.objects.visible().select_related("project"), pk=pk)
     delete_crash(crash)
     messages.success(request, "Deleted the crash.")
     if Issue.objects.filter(pk=crash.issue_id).exists():

@@ -45,7 +45,7 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     upload = get_object_or_404(_visible().select_related("project"), pk=pk)
-    crashes = upload.all_crashes().select_related(None).defer(None)
+    crashes = upload.all_crashes().select_related(None).prefetch_related(None).defer(None)
     crashes = crashes.select_related("environment", "issue__project")
     context = {
         "project": upload.project,
