@@ -12,12 +12,12 @@ from ingest.maintenance import delete, delete_project, recount, retention
 from ingest.models import Change
 from symbols.base.jobs import Lease, drain, requeue
 
+#: A recount and the demo are apart, since they do slow work between their transactions.
 STEPS: dict[str, changes.Step] = {
     Change.Kind.UPDATE_CRASHES: update_crashes.step,
     Change.Kind.DELETE_ISSUE: delete.step,
     Change.Kind.DELETE_PROJECT: delete_project.step,
     Change.Kind.RETENTION: retention.step,
-    Change.Kind.DEMO: demo.step,
 }
 #: After this long a change goes to the back of the queue, so a large one holds up no other.
 LEASE_SECONDS = 2
@@ -41,6 +41,8 @@ def _work_on(lease: Lease[Change]) -> None:
     (change,) = lease.jobs
     if change.kind == Change.Kind.RECOUNT:
         recount.mend(lease)
+    elif change.kind == Change.Kind.DEMO:
+        demo.fill(change, LEASE_SECONDS)
     else:
         changes.advance([change], STEPS[change.kind], LEASE_SECONDS)
-        requeue(lease.rows())
+    requeue(lease.rows())  # It has no row any more if it has finished.

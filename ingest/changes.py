@@ -18,7 +18,7 @@ T = TypeVar("T")
 Step = Callable[[Project, Change], bool]
 
 #: How many crashes, uploads or tallies a step takes.
-STEP_ROWS = 50
+STEP_ROWS = 40
 
 
 def advance(changes: Iterable[Change], step: Step, seconds: float | None = None) -> None:
@@ -39,6 +39,11 @@ def advance(changes: Iterable[Change], step: Step, seconds: float | None = None)
 
 def complete(changes: Iterable[Change], step: Step) -> None:
     advance(changes, step, math.inf)
+
+
+def take_one_step(change: Change, step: Step) -> None:
+    with Project.locked(change.project_id) as project:
+        _take_step(project, change.pk, step)
 
 
 def for_each(project_id: int, items: Iterable[T], action: Callable[[Project, T], object]) -> None:

@@ -1,17 +1,19 @@
 """Generating the demo from stories.toml, day by day: crashes arrive, and people triage."""
 
 import random
+import time
 import tomllib
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
+from itertools import chain
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
-from django.utils import timezone
 
 from crashboard.demo.crash_files import Occurrence, Story, apple_report, tombstone
 from ingest import changes, pipeline
@@ -22,6 +24,8 @@ from ingest.uploads.receive import receive_upload
 
 SLUG = "demo"
 DAYS = 90
+#: Whoever asks for the demo wants to see it whole.
+HEAD_START = timedelta(seconds=20)
 #: App version -> days since its release.
 RELEASES = {"4.0.2": 120, "4.1.0": 80, "4.2.0": 47, "4.3.0": 26, "4.4.0": 6}
 #: By platform, each value's weight 90 days ago and today.
@@ -34,9 +38,11 @@ DEVICES = {
     "apple": ["iPhone15,2", "iPhone16,1", "iPhone17,3", "iPhone18,1", "iPad14,3"],
 }
 
+UploadsByStory = list[list[UUID]]
+
 
 def find_or_start() -> Project:
-    """Return the demo project. A new one goes on filling after this returns."""
+    """Return the demo project. If a new one is not full in time, a worker carries on."""
     with transaction.atomic():
         if project := Project.objects.filter(is_demo=True).first():
             return project
@@ -44,29 +50,52 @@ def find_or_start() -> Project:
         while Project.objects.filter(slug=slug).exists():  # Real crashes never mix with these.
             slug = f"generated-{slug}"
         project = Project.objects.create(slug=slug, name="Demo", is_demo=True)
-        filling = Change.start(project.pk, Change.Kind.DEMO)
-    changes.advance([filling], step)
+        filling = Change.start(project.pk, Change.Kind.DEMO, head_start=HEAD_START)
+    fill(filling, HEAD_START.total_seconds())
     return project
 
 
-def step(project: Project, change: Change) -> bool:
-    """Generate one day. The cursor holds that day, and the latest upload of each story."""
-    day: int = change.cursor.get("day", DAYS)
-    latest = change.cursor.get("latest", [None] * len(_stories()))
-    started_at, moment = timezone.now(), change.created_at - timedelta(days=day)
-    rng = random.Random(day)
-    upload_ids = []
-    for number, story in enumerate(_stories()):
-        for crash in _occurrences(story, day, moment, rng):
-            upload_ids.append(_upload(project, story, crash, rng).pk)
-            latest[number] = str(upload_ids[-1])
-    uploads = Upload.objects.filter(pk__in=upload_ids)
-    pipeline.process_pending(uploads)
+def fill(change: Change, seconds: float) -> None:
+    """Generate days until today or until the time is up.
+
+    A day that is generated again after a kill has the same bytes, and so is stored only once.
+    """
+    deadline = time.monotonic() + seconds
+    unfinished = Change.objects.filter(pk=change.pk).select_related("project")
+    while time.monotonic() < deadline and (current := unfinished.first()):
+        day = current.cursor.get("day", DAYS)
+        uploads = _upload_day(current, day)
+        changes.take_one_step(current, partial(_end_day, day, uploads))
+
+
+def _upload_day(change: Change, day: int) -> UploadsByStory:
+    """Send a day's crashes, and return once they are stored."""
+    rng, moment = random.Random(day), change.created_at - timedelta(days=day)
+    by_story = []
+    with transaction.atomic():
+        for story in _stories():
+            crashes = _occurrences(story, day, moment, rng)
+            by_story.append([_upload(change.project, story, crash, rng).pk for crash in crashes])
+    uploads = Upload.objects.filter(pk__in=list(chain(*by_story)))
+    while uploads.filter(status=Upload.Status.PENDING).exists():
+        if not pipeline.process_pending(uploads):
+            time.sleep(0.01)  # A worker has taken them.
+    return by_story
+
+
+def _end_day(day: int, uploads: UploadsByStory, project: Project, change: Change) -> bool:
+    """Triage and backdate. The cursor holds the next day, and each story's latest upload."""
+    if change.cursor.get("day", DAYS) != day:  # Another process was first.
+        return False
+    latest = change.cursor.get("latest", [None] * len(uploads))
+    for number, ids in enumerate(uploads):
+        if ids:
+            latest[number] = str(ids[-1])
     for number, event in _events_on(day, _stories()):
         for stored in Crash.objects.visible().filter(upload=latest[number]):
             _act(stored.issue, event)
-    _backdate_crashes(uploads)
-    _backdate_issues(project, started_at, moment)
+    _backdate_crashes(Upload.objects.filter(pk__in=list(chain(*uploads))))
+    _backdate_issues(project, change.created_at, change.created_at - timedelta(days=day))
     change.cursor = {"day": day - 1, "latest": latest}
     return day == 0
 
@@ -134,7 +163,7 @@ def _backdate_crashes(uploads: QuerySet[Upload]) -> None:
 
 def _backdate_issues(project: Project, start: datetime, moment: datetime) -> None:
     """Move what has just happened to the story's own date."""
-    recent = Activity.objects.filter(issue__project=project, created_at__gt=start)
+    recent = Activity.objects.filter(issue__project=project, created_at__gt=start, actor=None)
     recent.update(created_at=moment)
     project.issues.filter(created_at__gt=start).update(created_at=F("first_seen"))
     project.issues.filter(resolved_at__gt=start).update(resolved_at=moment)

@@ -25,7 +25,7 @@ class Change(Job):
         DEMO = "demo", "Generating the demo"
 
     #: Whoever starts a change works on it for this long, so a small one is over before the reply.
-    HEAD_START = timedelta(seconds=2)
+    HEAD_START = timedelta(seconds=5)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="changes")
     kind = models.CharField(max_length=16, choices=Kind)
@@ -41,7 +41,9 @@ class Change(Job):
         return self.get_kind_display()
 
     @classmethod
-    def start(cls, project_id: int, kind: Kind, **subject: Any) -> "Change":
+    def start(
+        cls, project_id: int, kind: Kind, head_start: timedelta | None = None, **subject: Any
+    ) -> "Change":
         """Call this in the transaction that makes the change necessary."""
-        due_at = timezone.now() + cls.HEAD_START
+        due_at = timezone.now() + (head_start or cls.HEAD_START)
         return cls.objects.create(project_id=project_id, kind=kind, due_at=due_at, **subject)

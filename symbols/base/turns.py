@@ -52,10 +52,10 @@ def for_each(
 
 
 def _let_others_write(turn_seconds: float) -> None:
-    """Pause for as long as the turn took, with its wait for the lock.
+    """Pause for half as long as the turn took, with its wait for the lock.
 
-    SQLite keeps no queue of writers. One that finds it busy sleeps, for up to about as long as it
-    has waited so far, and would miss a shorter gap.
+    SQLite keeps no queue of writers: one that finds it busy sleeps, and needs a gap to wake up in.
+    The more changes compete, the longer each waits, and so the more room they leave.
     """
     if not connection.in_atomic_block:  # Inside a caller's transaction, nobody could get in.
-        time.sleep(min(turn_seconds, MAX_PAUSE_SECONDS))
+        time.sleep(min(turn_seconds / 2, MAX_PAUSE_SECONDS))

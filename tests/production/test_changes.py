@@ -24,7 +24,7 @@ for slug in ("default", "deleted", "emptied", "miscounted"):
 large_issue.add_copies("default", [crashes.tombstone("render").encode()], 1)
 IssueDay.objects.filter(issue__project__slug="miscounted").update(count=99)
 
-Change.HEAD_START = timedelta()
+Change.HEAD_START = demo.generate.HEAD_START = timedelta()
 small, large = Issue.objects.filter(project__slug="default").order_by("count")
 triage.merge(small, [large], None)
 delete.delete_issue(Issue.objects.get(project__slug="emptied"))

@@ -76,7 +76,7 @@ def settle():
 
 
 def take_one_step(change):
-    changes.advance([change], STEPS[change.kind], seconds=0)
+    changes.take_one_step(change, STEPS[change.kind])
 
 
 def assert_counts_agree(project):
