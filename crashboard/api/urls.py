@@ -7,6 +7,7 @@ v1 = [
     path("projects/", projects.Projects.as_view(), name="projects"),
     path("projects/<slug:slug>/uploads/", uploads.Uploads.as_view(), name="uploads"),
     path("projects/<slug:slug>/issues/", issues.Issues.as_view(), name="issues"),
+    path("projects/<slug:slug>/changes/", projects.Changes.as_view(), name="changes"),
     path("projects/<slug:slug>/missing-builds/", projects.MissingBuilds.as_view(), name="missing"),
     path("uploads/<uuid:id>/", uploads.UploadDetail.as_view(), name="upload"),
     path("uploads/<uuid:id>/raw/", uploads.UploadRaw.as_view(), name="upload-raw"),

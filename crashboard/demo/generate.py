@@ -50,7 +50,7 @@ def find_or_start() -> Project:
         while Project.objects.filter(slug=slug).exists():  # Real crashes never mix with these.
             slug = f"generated-{slug}"
         project = Project.objects.create(slug=slug, name="Demo", is_demo=True)
-        filling = Change.start(project.pk, Change.Kind.DEMO, head_start=HEAD_START)
+        filling = Change.start(project.pk, Change.Kind.DEMO, due_at=timezone.now() + HEAD_START)
     fill(filling, HEAD_START.total_seconds())
     return project
 

@@ -117,13 +117,10 @@ def redirect_into(survivor: Issue, other: Issue, *, by_hand: bool = False) -> No
 def hand_over(signatures: QuerySet[Signature], issue: Issue) -> None:
     """Point signatures at an issue, and start moving their stored crashes to it."""
     leaving = signatures.exclude(issue=issue)
-    for signature in leaving:
-        Change.start(
-            issue.project_id,
-            Change.Kind.UPDATE_CRASHES,
-            signature=signature,
-            issue_id=signature.issue_id,
-        )
+    Change.objects.bulk_create(
+        Change.new(issue.project_id, Change.Kind.UPDATE_CRASHES, signature_id=pk, issue_id=old_id)
+        for pk, old_id in leaving.values_list("pk", "issue")
+    )
     leaving.update(issue=issue)
 
 

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import ForeignObjectRel, QuerySet
 
 from ingest import changes
 from ingest.maintenance.step_size import STEP_TRACES, first_ids, first_ids_by_size
@@ -57,7 +57,8 @@ def _issue_rows(issues: QuerySet[Issue]) -> Iterator[QuerySet[Any]]:
 
 def _delete_rows_of_other_apps(project: Project) -> None:
     """Tokens, subscriptions and the like are few, and must stop working now."""
-    for relation in project._meta.related_objects:
-        model: Any = relation.related_model
-        if model._meta.app_label != project._meta.app_label:
-            model._base_manager.filter(**{relation.field.name: project}).delete()
+    for field in project._meta.get_fields(include_hidden=True):
+        if isinstance(field, ForeignObjectRel):
+            model: Any = field.related_model
+            if model._meta.app_label != project._meta.app_label:
+                model._base_manager.filter(**{field.field.name: project}).delete()

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from ingest.models import Change, Project
 from ingest.traces import outdated
 
 REGROUP = "regroup"
-KINDS = [REGROUP, *Change.Kind.values]
+KINDS = [REGROUP, *(kind for kind in Change.Kind.values if kind != Change.Kind.DELETE_PROJECT)]
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,22 @@ class UnderWay:
 
 
 def under_way(project: Project) -> list[UnderWay]:
-    """List each kind of unfinished change once. A deleted project has no page, so all show it."""
+    """List each kind of unfinished change in a project once."""
     found = []
     if project.signed_with != project.rules_fingerprint or outdated.queued(project).exists():
         found.append(UnderWay(REGROUP, "Resolving and regrouping stacks"))
-    changes = Change.objects.filter(Q(project=project) | Q(kind=Change.Kind.DELETE_PROJECT))
-    for kind, status in changes.values_list("kind", "status").distinct().order_by("kind", "status"):
-        found.append(UnderWay(kind, Change.Kind(kind).label, status == Change.Status.FAILED))
-    return found
+    return found + _by_kind(project.changes.all())
+
+
+def for_pages(project: Project) -> list[UnderWay]:
+    """A project that is being deleted has no pages, so those of the others show it."""
+    deletions = Change.objects.filter(kind=Change.Kind.DELETE_PROJECT)
+    return under_way(project) + _by_kind(deletions)
+
+
+def _by_kind(changes: QuerySet[Change]) -> list[UnderWay]:
+    rows = changes.values_list("kind", "status").distinct().order_by("kind", "status")
+    return [
+        UnderWay(kind, Change.Kind(kind).label, has_failed=status == Change.Status.FAILED)
+        for kind, status in rows
+    ]

@@ -41,9 +41,13 @@ class Change(Job):
         return self.get_kind_display()
 
     @classmethod
-    def start(
-        cls, project_id: int, kind: Kind, head_start: timedelta | None = None, **subject: Any
-    ) -> "Change":
+    def new(cls, project_id: int, kind: Kind, **fields: Any) -> "Change":
+        fields.setdefault("due_at", timezone.now() + cls.HEAD_START)
+        return cls(project_id=project_id, kind=kind, **fields)
+
+    @classmethod
+    def start(cls, project_id: int, kind: Kind, **fields: Any) -> "Change":
         """Call this in the transaction that makes the change necessary."""
-        due_at = timezone.now() + (head_start or cls.HEAD_START)
-        return cls.objects.create(project_id=project_id, kind=kind, due_at=due_at, **subject)
+        change = cls.new(project_id, kind, **fields)
+        change.save()
+        return change

@@ -73,7 +73,7 @@ RULES = {
     **each(
         {"GET": READ},
         """metrics api:projects api:issues api:upload-raw api:crashes api:trend api:similar
-        api:history api:upstream""",
+        api:history api:upstream api:changes""",
     ),
     **each({"GET": BUILDS}, "api:missing api:build-upload"),
     **each({"POST": WRITE}, "api:build-choice api:comments api:merge api:unmerge"),
@@ -117,7 +117,7 @@ def rule_for(name, path):
 @pytest.fixture
 def url(project, viewer, member, admin, monkeypatch):
     """Make one of everything, out of hostile text, and return a function that fills a route in."""
-    monkeypatch.setattr("crashboard.dashboard.views.projects.fill", lambda: project)
+    monkeypatch.setattr("crashboard.dashboard.views.projects.find_or_start", lambda: project)
     project.name = HOSTILE
     project.save()
     builds = add_build(crashy.STRIPPED, app_version=HOSTILE)

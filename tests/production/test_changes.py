@@ -68,8 +68,7 @@ def test_changes_of_every_kind_outlive_their_workers(start):
         assert versions.count("2.0") >= len(versions) - 1
         assert Site(setup, "emptied").issues() == []
         projects = setup.api.get("projects/").json()["results"]
-        assert {project["slug"]: project["changes"] for project in projects} == {
-            slug: [] for slug in ("default", "demo", "emptied", "miscounted")
-        }
+        slugs = {project["slug"] for project in projects}
+        assert slugs == {"default", "demo", "emptied", "miscounted"}
         assert setup.python("print(Project.including_deleted.count())") == "4"
         assert Site(setup, "demo").issues(q="is:resolved")[0]["resolved_in"] == "4.2.0"

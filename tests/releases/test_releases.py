@@ -9,7 +9,7 @@ import pytest
 from tests.releases.freeze import FOLDER, PASSWORD, TOKEN
 from tests.support import crashy
 from tests.support.crashes import tombstone
-from tests.support.servers import Server, Site, api_client, eventually
+from tests.support.servers import Installation, Server, Site, api_client, eventually
 
 
 @pytest.fixture(
@@ -73,3 +73,21 @@ def test_new_crashes_meet_the_old_issues_and_builds(upgraded):
     site.upload_build(crashy.DSYM_FILE)
     eventually(lambda: get("crashes/2/").json()["frames"][0]["line"])
     server.run("recount", "--check")
+
+
+def test_a_backup_of_0_1_0_restores_with_its_repeats_linked(tmp_path, new_database):
+    old = Installation(tmp_path / "old")
+    shutil.copytree(FOLDER / "0.1.0" / "builds", old.data / "builds")
+    with closing(sqlite3.connect(old.data / "crashboard.sqlite3")) as database:
+        database.executescript((FOLDER / "0.1.0" / "database.sql").read_text())
+        # As if this upload had been a copy of crash 3, and of one that was deleted since.
+        database.execute("UPDATE ingest_upload SET repeats = '[3, 99]' WHERE status = 'rejected'")
+        database.commit()
+    old.run("backup", tmp_path / "backup.zip")
+
+    new = Installation(tmp_path / "new", **new_database())
+    new.run("restore", tmp_path / "backup.zip")
+
+    assert new.run("recount", "--check").endswith("Crashes counted: 4.")
+    links = new.python("print(*Repeat.objects.values_list('crash', 'upload__status'))")
+    assert links == "(3, 'rejected')"

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from crashboard.api.serializers.crashes import FindingSerializer, ReportSerializer
@@ -36,15 +35,9 @@ class ChangeSerializer(Serializer):
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
-    changes = serializers.SerializerMethodField(help_text="Large changes that are under way.")
-
     class Meta:
         model = Project
-        fields = ["slug", "name", "changes"]
-
-    @extend_schema_field(ChangeSerializer(many=True))
-    def get_changes(self, project: Project) -> Any:
-        return ChangeSerializer(under_way.under_way(project), many=True).data
+        fields = ["slug", "name"]
 
 
 class CrashSerializer(ReportSerializer):

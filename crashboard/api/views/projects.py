@@ -4,8 +4,13 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
-from crashboard.api.serializers.resources import MissingBuildSerializer, ProjectSerializer
+from crashboard.api.serializers.resources import (
+    ChangeSerializer,
+    MissingBuildSerializer,
+    ProjectSerializer,
+)
 from crashboard.api.views.base import View
+from ingest.maintenance.under_way import under_way
 from ingest.models import Project
 from ingest.traces.missing_builds import missing_builds
 
@@ -18,6 +23,16 @@ class Projects(View):
     def get(self, request: Request) -> Response:
         """List the projects that the token covers."""
         return self.page(access.covered(request, Project.objects.all(), "pk"))
+
+
+class Changes(View):
+    scopes = {"GET": (Scope.READ,)}
+    serializer_class = ChangeSerializer
+
+    @extend_schema(responses=ChangeSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """List the kinds of large change that are under way. With none, the counts are final."""
+        return self.page(under_way(access.get_project(request, slug)))
 
 
 class MissingBuilds(View):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 
-from ingest.maintenance.under_way import under_way
+from ingest.maintenance import under_way
 from ingest.models import Project
 
 register = template.Library()
@@ -10,4 +10,4 @@ register = template.Library()
 
 @register.inclusion_tag("dashboard/under_way.html")
 def changes_under_way(project: Project) -> dict[str, Any]:
-    return {"project": project, "changes": under_way(project)}
+    return {"project": project, "changes": under_way.for_pages(project)}

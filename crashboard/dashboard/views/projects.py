@@ -10,8 +10,8 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, Token
 from crashboard.dashboard.forms.projects import DeleteForm, NewProjectForm, SettingsForm
 from crashboard.demo import find_or_start
+from ingest.maintenance import under_way
 from ingest.maintenance.delete_project import delete_project
-from ingest.maintenance.under_way import under_way
 from ingest.models import Project
 
 
@@ -66,7 +66,7 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
 def changes(request: HttpRequest, slug: str) -> HttpResponse:
     """The notice of changes under way, which asks for itself again until they have ended."""
     project = get_object_or_404(Project, slug=slug)
-    context = {"project": project, "changes": under_way(project), "has_ended": True}
+    context = {"project": project, "changes": under_way.for_pages(project), "has_ended": True}
     return render(request, "dashboard/under_way.html", context)
 
 

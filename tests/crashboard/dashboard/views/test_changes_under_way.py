@@ -46,7 +46,7 @@ def test_a_change_that_failed_is_not_shown_as_running(project, merging, signed_i
 
 def test_the_api_lists_them(project, merging, with_token):
     def listed():
-        return with_token("read").get("/api/v1/projects/").json()["results"][0]["changes"]
+        return with_token("read").get("/api/v1/projects/app/changes/").json()["results"]
 
     project.skip_patterns = "nothing"
     project.save()
