@@ -14,6 +14,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from crashboard.demo.crash_files import Occurrence, Story, apple_report, tombstone
 from ingest import changes, pipeline

@@ -22,18 +22,23 @@ class UnderWay:
         return self.kind not in {Change.Kind.RETENTION, Change.Kind.DELETE_PROJECT}
 
 
+_REGROUPING = UnderWay(REGROUP, "Resolving and regrouping stacks")
+
+
 def under_way(project: Project) -> list[UnderWay]:
     """List each kind of unfinished change in a project once."""
-    found = []
-    if project.signed_with != project.rules_fingerprint or outdated.queued(project).exists():
-        found.append(UnderWay(REGROUP, "Resolving and regrouping stacks"))
-    return found + _by_kind(project.changes.all())
+    regrouping = [_REGROUPING] if outdated.has_outdated_traces(project) else []
+    return regrouping + _by_kind(project.changes.all())
 
 
 def for_pages(project: Project) -> list[UnderWay]:
-    """A project that is being deleted has no pages, so those of the others show it."""
-    deletions = Change.objects.filter(kind=Change.Kind.DELETE_PROJECT)
-    return under_way(project) + _by_kind(deletions)
+    """Add the deletion of other projects, which have no pages any more.
+
+    A new build shows only once its traces are queued, which spares each page a look at every build.
+    """
+    regrouping = [_REGROUPING] if outdated.is_regrouping(project) else []
+    changes = project.changes.all() | Change.objects.filter(kind=Change.Kind.DELETE_PROJECT)
+    return regrouping + _by_kind(changes)
 
 
 def _by_kind(changes: QuerySet[Change]) -> list[UnderWay]:

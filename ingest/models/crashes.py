@@ -56,8 +56,15 @@ class Upload(Job):
         return zlib.decompress(self.compressed)
 
     def all_crashes(self) -> models.QuerySet["Crash"]:
-        found = Crash.objects.filter(models.Q(upload=self) | models.Q(pk__in=self.repeats))
-        return found.visible().with_stacks().order_by("position", "pk")
+        return self._stored_crashes().visible().with_stacks().order_by("position", "pk")
+
+    def is_being_deleted(self) -> bool:
+        """Tell whether all its crashes are in issues that are being deleted, and it with them."""
+        crashes = self._stored_crashes()
+        return not crashes.visible().exists() and crashes.exists()
+
+    def _stored_crashes(self) -> "CrashQuerySet":
+        return Crash.objects.filter(models.Q(upload=self) | models.Q(pk__in=self.repeats))
 
 
 class Environment(models.Model):

@@ -27,20 +27,23 @@ def find_outdated() -> None:
 
 def is_up_to_date(project: Project) -> bool:
     """Tell whether no regrouping is under way or due."""
-    # In the order that the work goes, so that none is missed as it moves on.
-    if project.signed_with != project.rules_fingerprint:
-        return False
-    if any(traces.filter(project=project).exists() for traces in _behind_their_builds()):
-        return False
-    if queued(project).exists():
+    # Here and below, in the order that the work goes, so that none is missed as it moves on.
+    if has_outdated_traces(project):
         return False
     return not update_crashes.pending(project.pk).filter(due_at__isnull=False).exists()
 
 
-def queued(project: Project) -> QuerySet[Trace]:
+def has_outdated_traces(project: Project) -> bool:
+    is_behind = any(traces.filter(project=project).exists() for traces in _behind_their_builds())
+    return is_behind or is_regrouping(project)
+
+
+def is_regrouping(project: Project) -> bool:
+    if project.signed_with != project.rules_fingerprint:
+        return True
     # As a subquery, the queue's small index is read rather than all of the project's traces.
-    pending = Trace.objects.filter(due_at__isnull=False)
-    return project.traces.filter(pk__in=pending.values("pk"))
+    queued = Trace.objects.filter(due_at__isnull=False)
+    return project.traces.filter(pk__in=queued.values("pk")).exists()
 
 
 def requeue_in_steps(traces: QuerySet[Trace]) -> None:

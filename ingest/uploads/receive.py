@@ -18,6 +18,8 @@ from symbols.base.jobs import requeue
 from symbols.base.text import printable
 
 RECENT = 500
+#: The second follows the deletion of a first copy, and may meet another new one.
+INSERT_ATTEMPTS = 2
 
 
 def upload_too_large() -> TooLargeError:
@@ -65,20 +67,36 @@ def receive_upload(
         compressed=zlib.compress(data, level=3),
     )
     del data  # The insert may wait, and makes copies of its own.
-    try:
-        group_commit.insert(upload)
-    except IntegrityError:  # The key is taken.
-        copies = Upload.objects.filter(project=project, key=upload.key).defer("compressed")
-        requeue(copies.filter(status=Upload.Status.FAILED))
-        return copies.get(), False
-    return upload, True
+    for _ in range(INSERT_ATTEMPTS):
+        try:
+            group_commit.insert(upload)
+        except IntegrityError:  # The key is taken, or the project is gone.
+            if first := _first_copy(upload):
+                return first, False
+        else:
+            return upload, True
+    raise Project.DoesNotExist
+
+
+def _first_copy(upload: Upload) -> Upload | None:
+    """Return the upload that holds this one's key. One that is being deleted gives the key up."""
+    copies = Upload.objects.filter(project=upload.project, key=upload.key).defer("compressed")
+    requeue(copies.filter(status=Upload.Status.FAILED))
+    first = copies.first()
+    if first and first.is_being_deleted():
+        copies.filter(pk=first.pk).update(key=first.pk.hex)
+        return None
+    return first
 
 
 def recent_copy(project: Project, data: bytes) -> Upload | None:
     """Find the same bytes among the latest uploads, whatever fields came with them."""
     latest = project.uploads.order_by("-created_at").values("pk")[:RECENT]
     alike = Upload.objects.filter(pk__in=latest, size=len(data)).order_by("created_at")
-    return next((upload for upload in alike.iterator(20) if upload.data == data), None)
+    for upload in alike.iterator(20):
+        if upload.data == data and not upload.is_being_deleted():
+            return upload
+    return None
 
 
 def _key(data: bytes, metadata: Metadata, idempotency_key: str) -> str:

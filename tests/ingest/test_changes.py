@@ -27,8 +27,10 @@ from ingest.models import (
     Trace,
     Upload,
 )
+from ingest.pipeline import process_pending
 from ingest.traces.outdated import find_outdated, is_up_to_date
 from ingest.traces.refresh import refresh_pending
+from ingest.uploads.receive import receive_upload, recent_copy
 from symbols.base.jobs import Lease
 from tests.support import crashy
 from tests.support.crashes import (
@@ -193,6 +195,21 @@ def test_a_crash_that_recurs_while_its_issue_is_deleted_starts_a_new_issue(proje
     assert set(Crash.objects.all()) == kept
     assert (Issue.including_deleted.get().count, Upload.objects.count()) == (2, 2)
     assert_counts_agree(project)
+
+
+def test_the_same_file_can_be_sent_again_while_its_issue_is_deleted(project, tiny_steps):
+    data = "".join(tombstone("alpha") for _ in range(5)).encode()
+    first, _ = receive_upload(project, [data])
+    process_pending()
+    delete_issue(Issue.objects.get())
+    assert recent_copy(project, data) is None
+
+    second, is_new = receive_upload(project, [data])
+    assert (is_new, receive_upload(project, [data])) == (True, (second, False))
+    assert Upload.objects.filter(pk=first.pk).exists()
+    process_pending()
+    settle()
+    assert (Upload.objects.get(), Issue.including_deleted.get().count) == (second, 5)
 
 
 def test_deleting_an_issue_spares_the_crashes_that_are_still_leaving_it(project, tiny_steps):

@@ -55,7 +55,9 @@ def receipts(uploads: Iterable[Upload]) -> list[Receipt]:
     repeats = set().union(*crash_ids.values())
     crashes = Crash.objects.filter(Q(upload__in=crash_ids) | Q(pk__in=repeats))
     issue_ids = {}
-    for crash_id, upload_id, issue_id in crashes.values_list("pk", "upload", "issue"):
+    # The trace's issue, since the crash's own lags behind during a change.
+    rows = crashes.values_list("pk", "upload", "trace__signature__issue")
+    for crash_id, upload_id, issue_id in rows:
         issue_ids[crash_id] = issue_id
         if upload_id in crash_ids:
             crash_ids[upload_id].add(crash_id)

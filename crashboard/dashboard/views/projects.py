@@ -65,8 +65,9 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def changes(request: HttpRequest, slug: str) -> HttpResponse:
     """The notice of changes under way, which asks for itself again until they have ended."""
-    project = get_object_or_404(Project, slug=slug)
-    context = {"project": project, "changes": under_way.for_pages(project), "has_ended": True}
+    project = Project.objects.filter(slug=slug).first()
+    found = under_way.for_pages(project) if project else []
+    context = {"project": project, "changes": found, "has_ended": True}
     return render(request, "dashboard/under_way.html", context)
 
 

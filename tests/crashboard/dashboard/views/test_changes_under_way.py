@@ -5,9 +5,10 @@ from django.urls import reverse
 
 from crashboard.accounts.models import Token
 from ingest.issues import triage
+from ingest.issues.regroup import hand_over
 from ingest.maintenance.delete import delete_issue
 from ingest.maintenance.delete_project import delete_project
-from ingest.models import Change, Crash
+from ingest.models import Change, Crash, Issue
 from tests.support.crashes import crash, settle, tombstone, upload
 
 pytestmark = pytest.mark.usefixtures("tiny_steps")
@@ -26,7 +27,7 @@ def merging(project, last_crash):
 
 def test_pages_with_counts_say_so_until_it_ends(project, merging, signed_in, viewer):
     browser = signed_in(viewer)
-    pages = [reverse(name, args=[project.slug]) for name in ("issues", "os-versions")]
+    pages = [reverse(name, args=[project.slug]) for name in ("issues", "os-versions", "uploads")]
     pages += [reverse(name, args=[merging.pk]) for name in ("issue", "issue-crashes")]
     notice = reverse("project-changes", args=[project.slug])
     for page in (*pages, notice):
@@ -42,6 +43,27 @@ def test_a_change_that_failed_is_not_shown_as_running(project, merging, signed_i
     Change.objects.update(status=Change.Status.FAILED, due_at=None)
     page = signed_in(viewer).get(reverse("issue", args=[merging.pk])).text
     assert "Updating crashes and counts failed" in page
+
+
+def test_the_notice_ends_with_its_project(project, merging, signed_in, viewer):
+    delete_project(project)
+    notice = signed_in(viewer).get(reverse("project-changes", args=["app"])).text
+    assert "has been deleted" in notice
+    assert "hx-get" not in notice
+
+
+def test_an_issue_opens_before_its_first_crash_has_moved_in(project, last_crash, signed_in, viewer):
+    holder = crash(project, tombstone("render")).issue
+    triage.merge(holder, [last_crash.issue], None)
+    settle()
+    Issue.objects.filter(pk=last_crash.issue_id).update(merged_into=None, merged_by_hand=False)
+    hand_over(holder.signatures.filter(home=last_crash.issue), last_crash.issue)
+
+    browser = signed_in(viewer)
+    for name in ("issue", "issue-crashes", "issue-csv", "issue-upstream"):
+        assert browser.get(reverse(name, args=[last_crash.issue_id])).status_code == 200
+    uploads = browser.get(reverse("uploads", args=["app"])).context["receipts"]
+    assert uploads[1].issues == [(last_crash.issue, 7)]
 
 
 def test_the_api_lists_them(project, merging, with_token):
@@ -74,7 +96,7 @@ def test_what_is_being_deleted_is_gone_at_once(
         delete_project(project)
     else:
         delete_issue(last_crash.issue)
-    assert Crash.objects.filter(pk=last_crash.pk).exists()
+    last_crash = Crash.objects.last()  # Of those that the first step left.
 
     browser, api = signed_in(admin), with_token("admin")
     for name in ("issue", "issue-crashes", "issue-upstream"):
