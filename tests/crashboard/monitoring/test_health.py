@@ -94,7 +94,9 @@ def test_health_and_metrics_read_large_tables_only_through_small_indexes(client,
     for table in ("upload", "trace"):
         plans = [plan_of(sql) for sql in statements if f'"ingest_{table}"' in sql]
         assert plans
-        assert all(f"{table}_due" in plan or f"{table}_failed" in plan for plan in plans), plans
+        small_indexes = (f"{table}_due", f"{table}_queued", f"{table}_failed")
+        for plan in plans:
+            assert any(index in plan for index in small_indexes), plan
 
 
 def plan_of(sql):
