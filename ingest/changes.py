@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeVar
 
+from django.db import connection
+
 from ingest.models import Change, Project
 from symbols.base import turns
 
@@ -17,8 +19,8 @@ T = TypeVar("T")
 #: Does a bounded amount of work, moves `Change.cursor` on, and tells whether it has finished.
 Step = Callable[[Project, Change], bool]
 
-#: How many crashes, uploads or tallies a step takes.
-STEP_ROWS = 40
+#: How many crashes, uploads or tallies a step takes. On SQLite, uploads wait for it to end.
+STEP_ROWS = 40 if connection.vendor == "sqlite" else 200
 
 
 def advance(changes: Iterable[Change], step: Step, seconds: float | None = None) -> None:
