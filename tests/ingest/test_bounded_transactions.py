@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import connection
 
-from ingest.issues import triage
+from ingest.issues import merging
 from ingest.issues.corrections import correct_crash
 from ingest.maintenance import recount
 from ingest.maintenance.delete import delete_crash, delete_issue
@@ -76,9 +76,9 @@ def costs(size, build, build_id, settings, measure):
         "correct": lambda: correct_crash(first(), {"os_version": "11"}),
         "delete project": lambda: delete_project(Project.objects.get(slug=f"other-{size}")),
         "retention": prune,
-        "merge": lambda: triage.merge(small, [large], None),
+        "merge": lambda: merging.merge(small, [large], None),
         "recount": lambda: recount.start(project),
-        "unmerge": lambda: triage.unmerge(large, None),
+        "unmerge": lambda: merging.unmerge(large, None),
         "delete issue": lambda: delete_issue(large),
     }
     return {name: measure(action) for name, action in actions.items()}

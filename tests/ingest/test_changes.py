@@ -9,7 +9,7 @@ from django.db.models import F, Sum
 from django.utils import timezone
 
 from crashboard.changes import see_through
-from ingest.issues import triage
+from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
 from ingest.maintenance import recount, unused_environments
 from ingest.maintenance.delete import delete_crash, delete_issue
@@ -103,8 +103,8 @@ def test_random_histories_with_changes_left_half_done(project, settings, tiny_st
     actions = [
         *[arrive] * 3,
         *[change_rules] * 2,
-        *[lambda: triage.merge(some_issue(), [some_issue()], None)] * 3,
-        *[lambda: triage.unmerge(some_issue(), None)] * 3,
+        *[lambda: merging.merge(some_issue(), [some_issue()], None)] * 3,
+        *[lambda: merging.unmerge(some_issue(), None)] * 3,
         *[lambda: take_one_step(chance.choice(Change.objects.order_by("pk")))] * 6,
         *(delete_one, delete_many, prune, prune, unused_environments.sweep),
         lambda: correct_crash(some_crash(), {"os_version": chance.choice(["14", "16"])}),
@@ -126,13 +126,13 @@ def test_random_histories_with_changes_left_half_done(project, settings, tiny_st
 
 def test_a_small_merge_is_over_before_it_returns(project):
     target, other = issue_of(project, "alpha", 2), issue_of(project, "beta", 3)
-    assert triage.merge(target, [other], None).count == 5
+    assert merging.merge(target, [other], None).count == 5
     assert not Change.objects.exists()
 
 
 def test_a_large_merge_takes_new_crashes_at_once_and_the_old_ones_in_steps(project, tiny_steps):
     target, other = issue_of(project, "alpha", 1), issue_of(project, "beta", 7)
-    assert triage.merge(target, [other], None).count == 3
+    assert merging.merge(target, [other], None).count == 3
     assert crash(project, tombstone("beta")).issue == target
     assert not is_up_to_date(project)
 
@@ -145,7 +145,7 @@ def test_an_os_version_is_not_new_because_its_crashes_have_yet_to_move(project, 
     target, other = issue_of(project, "alpha", 1, os="15"), issue_of(project, "beta", 4, os="15")
     crash(project, tombstone("beta", os="16"))
     Activity.objects.all().delete()
-    triage.merge(target, [other], None)
+    merging.merge(target, [other], None)
 
     crash(project, tombstone("beta", os="16"))
     crash(project, tombstone("beta", os="17"))
@@ -162,10 +162,10 @@ def test_pruned_counts_follow_a_merge_and_its_undoing(project, settings, tiny_st
     settle()
     assert not other.crashes.exists()
 
-    triage.merge(target, [other], None)
+    merging.merge(target, [other], None)
     settle()
     assert (count_of(target), Issue.objects.get(pk=target.pk).first_seen) == (4, other.first_seen)
-    triage.unmerge(other, None)
+    merging.unmerge(other, None)
     settle()
     assert (count_of(other), Issue.objects.get(pk=target.pk).first_seen) == (3, target.first_seen)
     assert_counts_agree(project)
@@ -214,9 +214,9 @@ def test_the_same_file_can_be_sent_again_while_its_issue_is_deleted(project, tin
 
 def test_deleting_an_issue_spares_the_crashes_that_are_still_leaving_it(project, tiny_steps):
     holder, merged = issue_of(project, "alpha", 1), issue_of(project, "beta", 7)
-    triage.merge(holder, [merged], None)
+    merging.merge(holder, [merged], None)
     settle()
-    triage.unmerge(merged, None)
+    merging.unmerge(merged, None)
     delete_issue(holder)
 
     assert see_through(Change.objects.filter(kind=Change.Kind.DELETE_ISSUE)) == []
@@ -225,7 +225,7 @@ def test_deleting_an_issue_spares_the_crashes_that_are_still_leaving_it(project,
 
 
 def test_a_project_is_deleted_with_what_arrives_meanwhile(project, other_project, tiny_steps):
-    triage.merge(issue_of(project, "alpha", 3), [issue_of(project, "beta", 5)], None)
+    merging.merge(issue_of(project, "alpha", 3), [issue_of(project, "beta", 5)], None)
     kept = crash(other_project, tombstone("alpha"))
     delete_project(project)
     successor = Project.objects.create(slug="app", name="Again")

@@ -15,7 +15,7 @@ import sys
 sys.path.insert(0, {str(needs.ROOT)!r})
 from datetime import timedelta
 from crashboard import demo
-from ingest.issues import triage
+from ingest.issues import merging
 from ingest.maintenance import delete, delete_project, recount, retention
 from tests.support import crashes, crashy, large_issue
 
@@ -26,7 +26,7 @@ IssueDay.objects.filter(issue__project__slug="miscounted").update(count=99)
 
 Change.HEAD_START = demo.generate.HEAD_START = timedelta()
 small, large = Issue.objects.filter(project__slug="default").order_by("count")
-triage.merge(small, [large], None)
+merging.merge(small, [large], None)
 delete.delete_issue(Issue.objects.get(project__slug="emptied"))
 delete_project.delete_project(Project.objects.get(slug="deleted"))
 retention.apply_retention()

@@ -16,7 +16,7 @@ from crashboard.api.serializers.resources import (
 from crashboard.api.views.base import View
 from crashboard.search.issues import SORTS, find_issues
 from crashboard.stats import trends
-from ingest.issues import queries, triage
+from ingest.issues import merging, queries, triage
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue
 
@@ -173,7 +173,7 @@ class Merge(View):
         """Merge other issues into this one."""
         target = get_issue(request, id)
         ids = self.valid(MergeSerializer, request.data)["issues"]
-        return self.one(triage.merge(target, [get_issue(request, pk) for pk in ids], None))
+        return self.one(merging.merge(target, [get_issue(request, pk) for pk in ids], None))
 
 
 class Unmerge(View):
@@ -183,4 +183,4 @@ class Unmerge(View):
     @extend_schema(request=None)
     def post(self, request: Request, id: int) -> Response:
         """Make an issue that was merged into another stand alone again."""
-        return self.one(triage.unmerge(get_exact_issue(request, id), None))
+        return self.one(merging.unmerge(get_exact_issue(request, id), None))

@@ -12,7 +12,7 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, User
 from crashboard.dashboard.forms.common import first_error
 from crashboard.dashboard.forms.triage import TriageForm
-from ingest.issues import triage
+from ingest.issues import merging, triage
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue, Project
 
@@ -74,9 +74,9 @@ def _apply(form: TriageForm, issues: Sequence[Issue], user: User) -> str:
             triage.assign(issue, assignee, user)
         return f"Assigned {named} to {assignee}." if assignee else f"Unassigned {named}."
     if "merge" in form.data:
-        return f"Merged {named} into {triage.merge(issues[0], issues[1:], user).short_id}."
+        return f"Merged {named} into {merging.merge(issues[0], issues[1:], user).short_id}."
     if "unmerge" in form.data:
-        return f"{triage.unmerge(issues[0], user).short_id} is an issue of its own again."
+        return f"{merging.unmerge(issues[0], user).short_id} is an issue of its own again."
     if "comment" in form.data:
         triage.comment(issues[0], data["comment"], user)
         return ""

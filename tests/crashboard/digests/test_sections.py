@@ -8,7 +8,7 @@ from django.utils import timezone
 from crashboard.digests import scheduling, sending
 from crashboard.digests.mail.sections import MAX_NEW, MAX_OTHER
 from crashboard.digests.models import Digest, Subscription
-from ingest.issues import triage
+from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
 from ingest.maintenance.delete import delete_issue
 from tests.support.crashes import crash, settle, tombstone, upload
@@ -169,7 +169,7 @@ def test_a_regression_follows_its_issue_into_a_merge(project, next_round):
     triage.set_status(merged, "resolved", None)
     next_round()
     issue_of(project, "merged", at=None)
-    triage.merge(kept, [merged], None)
+    merging.merge(kept, [merged], None)
     assert next_round()[0].subject == "[Example App] 1 regression: kept"
 
 

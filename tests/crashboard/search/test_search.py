@@ -7,7 +7,7 @@ from crashboard.search.filters import FILTERS
 from crashboard.search.issues import SearchError, find_issues
 from crashboard.search.terms import Term
 from crashboard.upstream.models import Filing
-from ingest.issues import triage
+from ingest.issues import merging, triage
 from ingest.models import Issue
 from tests.support.dated_crashes import days_ago, on_android, on_ios
 
@@ -116,7 +116,7 @@ def test_sorts(project):
 
 def test_the_id_of_a_merged_issue_finds_its_survivor(project):
     kept, gone = on_android(project, "kept").issue, on_android(project, "gone").issue
-    triage.merge(kept, [gone], None)
+    merging.merge(kept, [gone], None)
     assert titles(project, f"#{gone.number}") == titles(project) == ["kept"]
 
 

@@ -4,7 +4,7 @@ from crashboard.upstream import filings, issue_owners
 from crashboard.upstream.forms import FilingForm
 from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.models import Filing, Library, OwnTracker
-from ingest.issues import triage
+from ingest.issues import merging
 from ingest.models import Activity, Crash, Issue
 from tests.support import crashes
 
@@ -124,7 +124,7 @@ def test_a_merge_carries_filings_over_once(project):
     target.filings.create(reference="FB1000001")
     source.filings.create(reference="FB1000001")
     source.filings.create(reference="FB1000002", workaround="Wait.")
-    triage.merge(target, [source], None)
+    merging.merge(target, [source], None)
     assert references(target) == references(source) == ["FB1000001", "FB1000002"]
     assert target.filings.last().workaround == "Wait."
 

@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from crashboard.upstream.models import Filing, Library, OwnTracker
-from ingest.issues import triage
+from ingest.issues import merging
 from tests.support.crashes import crash, tombstone
 
 TRACKERS = "/projects/app/trackers/"
@@ -85,7 +85,7 @@ def test_crashes_at_or_after_the_fix_are_flagged(issue, url, viewer, signed_in, 
 
 
 def test_a_merged_issue_leads_to_its_survivor(project, issue, url, member, signed_in):
-    survivor = triage.merge(crash(project, tombstone("other")).issue, [issue], None)
+    survivor = merging.merge(crash(project, tombstone("other")).issue, [issue], None)
     assert signed_in(member).get(url).url == f"/issues/{survivor.pk}/upstream/"
     signed_in(member).post(f"{url}filings/new/", FILING)
     assert Filing.objects.get().issue == survivor

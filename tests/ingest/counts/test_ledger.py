@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from django.core.management import CommandError, call_command
 
-from ingest.issues import triage
+from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash, Issue, IssueDay, ProjectFacet, Signature, Tally
@@ -49,8 +49,8 @@ def test_random_histories(project, seed):
         *[arrive] * 4,
         *[change_rules] * 2,
         delete,
-        lambda: triage.merge(some_issue(), [some_issue()], None),
-        lambda: triage.unmerge(some_issue(), None),
+        lambda: merging.merge(some_issue(), [some_issue()], None),
+        lambda: merging.unmerge(some_issue(), None),
         lambda: correct_crash(some_crash(), {"os_version": chance.choice(["14", "16"])}),
     ]
     arrive()

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from ingest import pipeline
-from ingest.issues import triage
+from ingest.issues import merging, triage
 from ingest.issues.corrections import choose_build, correct_crash
 from ingest.issues.signals import regrouped
 from ingest.models import Crash, Issue, IssueFacet
@@ -205,10 +205,10 @@ def test_a_pending_announcement_is_not_swallowed(project):
 def test_a_manual_merge_outlives_regrouping(project):
     kept = crash(project, tombstone("decode"))
     merged = crash(project, tombstone("check", "render"))
-    triage.merge(kept.issue, [merged.issue], None)
+    merging.merge(kept.issue, [merged.issue], None)
     skip(project, "check")
     assert issue_of(merged) == kept.issue
-    assert triage.unmerge(merged.issue, None).title == "render"
+    assert merging.unmerge(merged.issue, None).title == "render"
 
 
 def test_a_weak_signature_passes_nothing_on(project, handed_on):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ingest.issues import queries, triage
+from ingest.issues import merging, queries, triage
 from ingest.issues.corrections import correct_crash
 from ingest.models import Issue, IssueOs
 from tests.support.crashes import assert_counts_agree, backtrace, crash, tombstone
@@ -58,14 +58,14 @@ def test_merge_and_unmerge(project, member):
     merged = [crash(project, tombstone("render", os="16")) for _ in range(2)][-1].issue
     triage.comment(merged, "Seen in the beta", member)
 
-    kept = triage.merge(kept, [merged], member)
+    kept = merging.merge(kept, [merged], member)
     assert (kept.title, kept.count, kept.crashes.count()) == ("decode", 3, 3)
     assert list(Issue.objects.live()) == [kept]
     assert ("comment", "Seen in the beta") in kinds(kept)
     assert crash(project, tombstone("render", "other_caller")).issue == kept
     assert_counts_agree(project)
 
-    merged = triage.unmerge(merged, member)
+    merged = merging.unmerge(merged, member)
     assert (merged.title, merged.count, fresh(kept).count) == ("render", 3, 1)
     assert ("comment", "Seen in the beta") not in kinds(kept)
     assert_counts_agree(project)
@@ -74,25 +74,25 @@ def test_merge_and_unmerge(project, member):
 def test_a_merged_issue_keeps_its_own_title_inside_a_chain(project):
     a, b, c = (crash(project, tombstone(name)).issue for name in ("alpha", "beta", "gamma"))
     crash(project, tombstone("gamma"))
-    triage.merge(b, [c], None)
-    assert triage.merge(a, [c], None).count == 4
-    b = triage.unmerge(b, None)
+    merging.merge(b, [c], None)
+    assert merging.merge(a, [c], None).count == 4
+    b = merging.unmerge(b, None)
     assert (b.title, b.count, fresh(c).survivor()) == ("beta", 3, b)
 
 
 def test_merging_an_open_bug_reopens(project):
     kept = triage.set_status(crash(project, tombstone("decode")).issue, "resolved", None)
-    assert triage.merge(kept, [crash(project, tombstone("render")).issue], None).status == "open"
+    assert merging.merge(kept, [crash(project, tombstone("render")).issue], None).status == "open"
 
 
 def test_impossible_merges_are_refused(project, other_project):
     issue = crash(project, tombstone("decode")).issue
     with pytest.raises(triage.TriageError, match="two different"):
-        triage.merge(issue, [issue], None)
+        merging.merge(issue, [issue], None)
     with pytest.raises(triage.TriageError, match="one project"):
-        triage.merge(issue, [crash(other_project, tombstone("decode")).issue], None)
+        merging.merge(issue, [crash(other_project, tombstone("decode")).issue], None)
     with pytest.raises(triage.TriageError, match="not merged"):
-        triage.unmerge(issue, None)
+        merging.unmerge(issue, None)
 
 
 def test_a_correction_moves_the_count(project):

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.db.models import F
 
-from ingest.issues import triage
+from ingest.issues import merging
 from ingest.maintenance.delete import delete_crash, delete_issue
 from ingest.maintenance.delete_project import delete_project
 from ingest.maintenance.reprocess import Reprocessing
@@ -53,7 +53,7 @@ def test_a_deleted_crash_is_not_revived_from_a_shared_upload(project):
 
 def test_deleting_an_issue_takes_what_was_merged_into_it(project):
     gone, merged, kept = (crash(project, tombstone(name)) for name in ("a1", "b1", "c1"))
-    triage.merge(gone.issue, [merged.issue], None)
+    merging.merge(gone.issue, [merged.issue], None)
     delete_issue(gone.issue)
     assert (Issue.objects.get(), Upload.objects.get()) == (kept.issue, kept.upload)
     assert_counts_agree(project)

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from crashboard.accounts.models import Token
-from ingest.issues import triage
+from ingest.issues import merging
 from ingest.issues.regroup import hand_over
 from ingest.maintenance.delete import delete_issue
 from ingest.maintenance.delete_project import delete_project
@@ -21,14 +21,14 @@ def last_crash(project):
 
 
 @pytest.fixture
-def merging(project, last_crash):
-    return triage.merge(crash(project, tombstone("render")).issue, [last_crash.issue], None)
+def survivor(project, last_crash):
+    return merging.merge(crash(project, tombstone("render")).issue, [last_crash.issue], None)
 
 
-def test_pages_with_counts_say_so_until_it_ends(project, merging, signed_in, viewer):
+def test_pages_with_counts_say_so_until_it_ends(project, survivor, signed_in, viewer):
     browser = signed_in(viewer)
     pages = [reverse(name, args=[project.slug]) for name in ("issues", "os-versions", "uploads")]
-    pages += [reverse(name, args=[merging.pk]) for name in ("issue", "issue-crashes")]
+    pages += [reverse(name, args=[survivor.pk]) for name in ("issue", "issue-crashes")]
     notice = reverse("project-changes", args=[project.slug])
     for page in (*pages, notice):
         assert "Updating crashes and counts… The numbers" in browser.get(page).text
@@ -39,13 +39,13 @@ def test_pages_with_counts_say_so_until_it_ends(project, merging, signed_in, vie
     assert "hx-get" not in browser.get(notice).text
 
 
-def test_a_change_that_failed_is_not_shown_as_running(project, merging, signed_in, viewer):
+def test_a_change_that_failed_is_not_shown_as_running(project, survivor, signed_in, viewer):
     Change.objects.update(status=Change.Status.FAILED, due_at=None)
-    page = signed_in(viewer).get(reverse("issue", args=[merging.pk])).text
+    page = signed_in(viewer).get(reverse("issue", args=[survivor.pk])).text
     assert "Updating crashes and counts failed" in page
 
 
-def test_the_notice_ends_with_its_project(project, merging, signed_in, viewer):
+def test_the_notice_ends_with_its_project(project, survivor, signed_in, viewer):
     delete_project(project)
     notice = signed_in(viewer).get(reverse("project-changes", args=["app"])).text
     assert "has been deleted" in notice
@@ -54,7 +54,7 @@ def test_the_notice_ends_with_its_project(project, merging, signed_in, viewer):
 
 def test_an_issue_opens_before_its_first_crash_has_moved_in(project, last_crash, signed_in, viewer):
     holder = crash(project, tombstone("render")).issue
-    triage.merge(holder, [last_crash.issue], None)
+    merging.merge(holder, [last_crash.issue], None)
     settle()
     Issue.objects.filter(pk=last_crash.issue_id).update(merged_into=None, merged_by_hand=False)
     hand_over(holder.signatures.filter(home=last_crash.issue), last_crash.issue)
@@ -66,7 +66,7 @@ def test_an_issue_opens_before_its_first_crash_has_moved_in(project, last_crash,
     assert uploads[1].issues == [(last_crash.issue, 7)]
 
 
-def test_the_api_lists_them(project, merging, with_token):
+def test_the_api_lists_them(project, survivor, with_token):
     def listed():
         return with_token("read").get("/api/v1/projects/app/changes/").json()["results"]
 
@@ -81,10 +81,10 @@ def test_the_api_lists_them(project, merging, with_token):
 
 
 def test_a_crash_that_has_yet_to_move_opens_in_its_new_issue(
-    merging, last_crash, signed_in, viewer
+    survivor, last_crash, signed_in, viewer
 ):
     page = signed_in(viewer).get(reverse("crash", args=[last_crash.pk]))
-    assert page.context["issue"] == merging
+    assert page.context["issue"] == survivor
 
 
 @pytest.mark.parametrize("whole_project", [False, True])

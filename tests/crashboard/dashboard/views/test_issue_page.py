@@ -2,7 +2,7 @@ import pytest
 
 from crashboard.dashboard.views import crashes
 from crashboard.upstream.models import Filing
-from ingest.issues import triage
+from ingest.issues import merging
 from ingest.models import Crash, Upload
 from tests.support import crashy
 from tests.support.crashes import (
@@ -126,7 +126,7 @@ def test_a_correction_holds_only_what_changed(client, project):
 
 def test_a_merged_issue_redirects_with_its_query(client, project):
     kept, gone = (on_android(project, name).issue for name in ("kept", "gone"))
-    triage.merge(kept, [gone], None)
+    merging.merge(kept, [gone], None)
     assert client.get(f"/issues/{gone.pk}/?days=7").url == f"/issues/{kept.pk}/?days=7"
 
 

@@ -1,5 +1,5 @@
 from crashboard.search.issues import find_issues
-from ingest.issues import triage
+from ingest.issues import merging
 from ingest.maintenance.delete import delete_crash
 from tests.support.dated_crashes import on_android, on_ios
 
@@ -67,7 +67,7 @@ def test_the_first_version_follows_late_uploads_merges_and_deletions(project):
     assert first_on() == ["14"]
     delete_crash(earlier)
     assert first_on() == ["15"]
-    triage.merge(issue, [on_android(project, "encode", os="13", ago=9).issue], None)
+    merging.merge(issue, [on_android(project, "encode", os="13", ago=9).issue], None)
     assert first_on() == ["13"]
 
 

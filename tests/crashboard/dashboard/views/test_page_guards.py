@@ -7,7 +7,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from crashboard.upstream.models import Filing
-from ingest.issues import triage
+from ingest.issues import merging, triage
 from tests.support.dated_crashes import on_android, on_ios
 
 PARAMETERS = [
@@ -74,7 +74,7 @@ def test_query_counts_do_not_grow_with_the_data(signed_in, admin, member, projec
             other = on_android(
                 project, f"other{n}", "decode", "play", "run", os=str(n), ago=n
             ).issue
-            triage.merge(stored.issue, [on_android(project, f"merged{n}", ago=50).issue], member)
+            merging.merge(stored.issue, [on_android(project, f"merged{n}", ago=50).issue], member)
             for issue in (stored.issue, other):
                 triage.assign(issue, member, admin)
                 triage.comment(issue, "Seen.", member)
