@@ -1,52 +1,8 @@
-// Selecting issues, unfolding stacks, and reading charts.
+// Reading charts.
 
 import { on } from "./app.js";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-
-// Selecting
-
-const boxes = () => all("[data-row] [type=checkbox]");
-
-function showSelection() {
-  const selected = boxes().filter((box) => box.checked).length;
-  const everything = document.querySelector("[data-select-all]");
-  if (!everything) return;
-  everything.checked = selected === boxes().length;
-  everything.indeterminate = selected > 0 && !everything.checked;
-  document.getElementById("selected").value = selected;
-}
-
-on("change", "[data-select-all]", ({ checked }) => {
-  for (const box of boxes()) box.checked = checked;
-});
-on("change", ".issues [type=checkbox]", showSelection);
-addEventListener("pageshow", showSelection);
-
-// With nothing selected, a triage key acts on the row that j and k have reached.
-let resumeAt = -1;
-document.addEventListener("shortcut", ({ target }) => {
-  if (!target.closest(".bulk")) return;
-  const row = document.activeElement.closest("[data-row]");
-  if (!boxes().some((box) => box.checked)) row?.querySelector("[type=checkbox]").click();
-  resumeAt = all("[data-row]").indexOf(row);
-});
-document.addEventListener("htmx:afterSettle", () => {
-  const titles = all("[data-row] .title");
-  titles[Math.min(resumeAt, titles.length - 1)]?.focus();
-  resumeAt = -1;
-});
-
-// Stacks
-
-on("click", "[data-unfold]", (button) => {
-  const unfold = button.ariaPressed !== "true";
-  button.ariaPressed = unfold;
-  button.textContent = unfold ? "Fold all" : "Unfold all";
-  for (const fold of all(".crash .fold")) fold.open = unfold;
-});
-
-// Charts
 
 const legendOf = (element) => all(".legend a:has(.swatch)", element.closest(".trend"));
 
