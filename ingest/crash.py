@@ -106,6 +106,8 @@ class Crash:
     os_build: str | None = None
     #: The report itself marks the OS as a preview.
     beta: bool = False
+    #: The 4 of "26.5 beta 4". It cannot be computed from the build.
+    beta_number: int | None = None
     #: A version that only the surrounding prose names: offered to the user, never assumed.
     suggested_os_name: str | None = None
     suggested_os_version: str | None = None

@@ -3,27 +3,18 @@
 A correction overrides the report, which overrides the upload's metadata.
 """
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, TypedDict
 
 from ingest.crash import Crash, Platform
-from ingest.formats.fields.os_versions import is_beta
+from ingest.formats.fields import os_spellings
+from ingest.formats.fields.os_versions import is_beta, with_beta
 
 MAX_LENGTH = 100
 MAX_TAGS = 20
-OS_NAMES = {
-    name.lower(): name
-    for name in ("Android", "iOS", "macOS", "tvOS", "watchOS", "visionOS", "Linux")
-} | {"iphone os": "iOS", "ipados": "iOS", "mac os x": "macOS"}
-# "26.4", "iOS 26.4 beta 2", "Version 26.4 (Build 23E5207q)"
-_OS_VERSION = re.compile(
-    rf"(?:(?P<name>{'|'.join(OS_NAMES)})|version)? ?v?(?P<version>\d+(?:[.,]\d+)*)"
-    r"(?P<beta> ?beta(?: ?\d+)?)?(?: \((?:build )?(?P<build>[\w.]+)\))?",
-    re.IGNORECASE,
-)
+OS_NAMES = os_spellings.OS_NAMES
 #: An earlier time comes from a clock that was never set.
 EARLIEST = datetime(2008, 1, 1, tzinfo=UTC)
 #: How far a zone that was only assumed can put a time ahead.
@@ -56,10 +47,23 @@ class Facts:
     arch: str = ""
     emulator: bool | None = None
     tags: tuple[str, ...] = ()
+    beta_number: int | None = None
 
     @property
     def os_label(self) -> str:
         return f"{self.os_name} {self.os_version}".strip()
+
+    @property
+    def version_label(self) -> str:
+        """The OS version as a person would enter it, such as "26.5 beta 4"."""
+        if not self.os_version or "beta" in self.os_version.lower():
+            return self.os_version
+        return with_beta(self.os_version, self.beta, self.beta_number)
+
+    def hashed_values(self) -> tuple[object, ...]:
+        """Return what identifies an `Environment`. Stored hashes end at the tags, if they can."""
+        values = astuple(self)
+        return values if self.beta_number else values[:-1]
 
     def facets(self) -> Iterator[tuple[str, str]]:
         """Yield the known facts as (key, value)."""
@@ -81,6 +85,7 @@ class Facts:
             os_version=self.os_version or None,
             os_build=self.os_build or None,
             beta=self.beta,
+            beta_number=self.beta_number,
             app_version=self.app_version or None,
             device=self.device or None,
             arch=self.arch or None,
@@ -91,12 +96,15 @@ class Facts:
     def filled_from(self, other: "Facts") -> "Facts":
         """Take from another copy of the same crash what this one lacks."""
         os_source = other if not self.os_version and self.os_name in {"", other.os_name} else self
+        is_same_version = (self.os_name, self.os_version) == (other.os_name, other.os_version)
+        other_number = other.beta_number if self.beta and is_same_version else None
         return replace(
             self,
             os_name=os_source.os_name,
             os_version=os_source.os_version,
             os_build=os_source.os_build,
             beta=os_source.beta,
+            beta_number=os_source.beta_number or other_number,
             app_version=self.app_version or other.app_version,
             device=self.device or other.device,
             tags=self.tags or other.tags,
@@ -104,17 +112,22 @@ class Facts:
 
     def corrected(self, corrections: Metadata) -> "Facts":
         """Override these facts. A new OS version drops the old one's build and beta mark."""
-        correction = _facts_in(corrections)
+        correction = _facts_in(corrections, self.os_name)
         changes: dict[str, Any] = {
             name: getattr(correction, name)
             for name in ("os_name", "os_version", "os_build", "app_version", "device", "tags")
             if name in corrections or getattr(correction, name)
         }
-        same_version = changes.get("os_version", self.os_version) == self.os_version
+        os_name = changes.get("os_name", self.os_name)
+        version = os_spellings.usual_version(os_name, changes.get("os_version", self.os_version))
+        same_version = version == os_spellings.usual_version(os_name, self.os_version)
         if not same_version:
             changes.setdefault("os_build", "")
         still_beta = self.beta and same_version and "os_build" not in changes
-        return _normalised(replace(self, beta=correction.beta or still_beta, **changes))
+        changes["beta"] = correction.beta or still_beta
+        if "os_version" in changes and (correction.beta or not still_beta):
+            changes["beta_number"] = correction.beta_number
+        return _normalised(replace(self, **changes))
 
 
 def facts_of(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:
@@ -123,16 +136,21 @@ def facts_of(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:
     if not os_name and crash.platform is Platform.APPLE:
         os_name = apple_platform
     # If the metadata contradicts the report on the OS or its version, ignore its other OS fields.
-    agrees = sender.os_name in {"", os_name} and (
-        not crash.os_version or sender.os_version in {"", crash.os_version}
-    )
+    versions = {
+        os_spellings.usual_version(os_name, version)
+        for version in (crash.os_version, sender.os_version)
+        if version
+    }
+    agrees = sender.os_name in {"", os_name} and len(versions) < 2
     sender_os = sender if agrees else Facts()
+    is_same_build = not crash.os_build or sender_os.os_build in {"", crash.os_build}
     return _normalised(
         Facts(
             os_name=_cut(os_name),
             os_version=_cut(crash.os_version) or sender_os.os_version,
             os_build=_cut(crash.os_build) or sender_os.os_build,
             beta=crash.beta or (sender_os.beta and not crash.os_build),
+            beta_number=crash.beta_number or (sender_os.beta_number if is_same_build else None),
             app_version=_cut(crash.app_version) or sender.app_version,
             device=_cut(crash.device) or sender.device,
             arch=_cut(crash.arch),
@@ -172,18 +190,18 @@ def reported_time(crash: Crash, zone: tzinfo, received_at: datetime) -> datetime
     return None
 
 
-def _facts_in(metadata: Metadata) -> Facts:
+def _facts_in(metadata: Metadata, known_os: str = "") -> Facts:
     """Read metadata the way people write it: "ios" is iOS, and "iOS 26.4 beta" is three facts."""
-    name, version = _cut(metadata.get("os_name")), _cut(metadata.get("os_version"))
-    build, beta = _cut(metadata.get("os_build")), False
-    if match := _OS_VERSION.fullmatch(" ".join(version.split())):
-        name, version = name or match["name"] or "", match["version"].replace(",", ".")
-        build, beta = build or match["build"] or "", bool(match["beta"])
+    name = os_spellings.usual_name(_cut(metadata.get("os_name")))
+    text = _cut(metadata.get("os_version"))
+    written = os_spellings.read_version(text, name if "os_name" in metadata else known_os)
+    written = written or os_spellings.WrittenOs(version=text)
     return Facts(
-        os_name=OS_NAMES.get(name.lower(), name),
-        os_version=version,
-        os_build=build,
-        beta=beta,
+        os_name=name or written.name,
+        os_version=written.version,
+        os_build=_cut(metadata.get("os_build")) or written.build,
+        beta=written.beta,
+        beta_number=written.beta_number,
         app_version=_cut(metadata.get("app_version")),
         device=_cut(metadata.get("device")),
         tags=_tags(metadata.get("tags", {})),
@@ -192,11 +210,10 @@ def _facts_in(metadata: Metadata) -> Facts:
 
 def _normalised(facts: Facts) -> Facts:
     """Write the version as its OS does, and mark a beta that only the build shows."""
-    if facts.os_name.endswith("OS") and facts.os_version.count(".") == 2:
-        facts = replace(facts, os_version=facts.os_version.removesuffix(".0"))
-    if not facts.beta and is_beta(facts.os_name, facts.os_version, facts.os_build):
-        return replace(facts, beta=True)
-    return facts
+    version = os_spellings.usual_version(facts.os_name, facts.os_version)
+    beta = facts.beta or is_beta(facts.os_name, version, facts.os_build)
+    number = facts.beta_number if beta else None
+    return replace(facts, os_version=version, beta=beta, beta_number=number)
 
 
 def _cut(text: str | None) -> str:

@@ -13,6 +13,7 @@ from ingest.models import (
     Crash,
     Environment,
     Issue,
+    IssueBeta,
     IssueDay,
     IssueFacet,
     IssueOs,
@@ -29,10 +30,11 @@ TRACES = CountTable(Trace, ("id",))
 ISSUES = CountTable(Issue, ("id",), has_times=True)
 ISSUE_DAYS = CountTable(IssueDay, ("issue_id", "day", *_OS))
 ISSUE_OS_VERSIONS = CountTable(IssueOs, ("project_id", "issue_id", *_OS), has_times=True)
+ISSUE_BETAS = CountTable(IssueBeta, ("issue_id", "os_name", "os_version", "beta_number"))
 ISSUE_FACETS = CountTable(IssueFacet, ("issue_id", "key", "value"))
 PROJECT_DAYS = CountTable(ProjectDay, ("project_id", "day", *_OS))
 PROJECT_FACETS = CountTable(ProjectFacet, ("project_id", "key", "value"))
-ISSUE_ROLLUPS = (ISSUE_DAYS, ISSUE_OS_VERSIONS, ISSUE_FACETS)
+ISSUE_ROLLUPS = (ISSUE_DAYS, ISSUE_OS_VERSIONS, ISSUE_BETAS, ISSUE_FACETS)
 PROJECT_ROLLUPS = (PROJECT_DAYS, PROJECT_FACETS)
 
 TotalsByTable = dict[CountTable, Totals]
@@ -89,6 +91,9 @@ def totals_of(project: Project, entries: Iterable[Entry]) -> TotalsByTable:
         os_version = (facts.os_name, facts.os_version, facts.beta)
         totals[ISSUES][(issue_id,)].add(total)
         totals[ISSUE_OS_VERSIONS][(project.pk, issue_id, *os_version)].add(total)
+        if facts.beta_number:
+            beta = (facts.os_name, facts.os_version, facts.beta_number)
+            totals[ISSUE_BETAS][(issue_id, *beta)].count += total.count
         for key, value in facts.facets():
             totals[ISSUE_FACETS][issue_id, key, value].count += total.count
             totals[PROJECT_FACETS][project.pk, key, value].count += total.count

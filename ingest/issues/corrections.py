@@ -5,10 +5,12 @@ from datetime import UTC
 from django.utils import timezone
 
 from ingest.counts import environments, ledger
-from ingest.facts import EARLIEST, Metadata, metadata_time
+from ingest.facts import EARLIEST, Facts, Metadata, metadata_time
 from ingest.issues.triage import TriageError
 from ingest.models import Crash, Project, Trace
 from symbols.base.jobs import requeue
+
+_OS_FIELDS = {"os_name", "os_version", "os_build"}
 
 
 def correct_crash(crash: Crash, corrections: Metadata) -> Crash:
@@ -18,18 +20,27 @@ def correct_crash(crash: Crash, corrections: Metadata) -> Crash:
     with Project.locked(crash.project_id) as project, ledger.recounting(project, [crash.pk]):
         crash = Crash.objects.with_facts().get(pk=crash.pk)
         facts = crash.facts.corrected(corrections)
-        # A new version can override an earlier correction of the OS's name or build.
-        earlier = crash.corrections | {
-            name: getattr(facts, name)
-            for name in crash.corrections.keys() & {"os_name", "os_build"}
-        }
         environments.set_facts(project, {crash: facts})
         Crash.objects.filter(pk=crash.pk).update(
-            corrections=earlier | corrections,
+            corrections=_combined(crash.corrections, corrections, facts),
             environment=crash.environment_id,
             occurred_at=moment.astimezone(UTC) if moment else crash.occurred_at,
         )
     return Crash.objects.with_stacks().get(pk=crash.pk)
+
+
+def _combined(earlier: Metadata, later: Metadata, facts: Facts) -> Metadata:
+    """Return one correction that gives these facts, though a field may have overridden another."""
+    combined = earlier | later
+    # A version's text may hold the OS's name and build too.
+    restates_version = "os_version" in earlier and bool(later.keys() & _OS_FIELDS)
+    if restates_version:
+        combined["os_version"] = facts.version_label
+    if restates_version or "os_name" in earlier:
+        combined["os_name"] = facts.os_name
+    if restates_version or "os_build" in earlier:
+        combined["os_build"] = facts.os_build
+    return combined
 
 
 def choose_build(trace: Trace, module: str, build_id: str) -> None:

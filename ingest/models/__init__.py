@@ -1,5 +1,13 @@
 from ingest.models.changes import Change
-from ingest.models.counts import IssueDay, IssueFacet, IssueOs, ProjectDay, ProjectFacet, Tally
+from ingest.models.counts import (
+    IssueBeta,
+    IssueDay,
+    IssueFacet,
+    IssueOs,
+    ProjectDay,
+    ProjectFacet,
+    Tally,
+)
 from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
 from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.projects import Project
@@ -12,6 +20,7 @@ __all__ = [
     "CrashTag",
     "Environment",
     "Issue",
+    "IssueBeta",
     "IssueDay",
     "IssueFacet",
     "IssueOs",

@@ -111,6 +111,22 @@ class IssueOs(ByOs, CountedWithTimes):
         ]
 
 
+class IssueBeta(Counted):
+    """The part of an `IssueOs` that is known to be on one beta of its version."""
+
+    issue = models.ForeignKey(Issue, models.CASCADE, related_name="betas", db_index=False)
+    os_name = models.CharField(max_length=100, blank=True)
+    os_version = models.CharField(max_length=100, blank=True)
+    beta_number = models.PositiveSmallIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["issue", "os_name", "os_version", "beta_number"], name="issue_beta_key"
+            )
+        ]
+
+
 class IssueFacet(ByFacet, Counted):
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="facets", db_index=False)
 

@@ -4,7 +4,7 @@ import hashlib
 import uuid
 import zlib
 from collections.abc import Iterable
-from dataclasses import asdict, astuple, fields, replace
+from dataclasses import asdict, fields, replace
 from functools import cached_property
 
 from django.db import models
@@ -76,6 +76,7 @@ class Environment(models.Model):
     os_version = models.CharField(max_length=100, blank=True)
     os_build = models.CharField(max_length=100, blank=True)
     beta = models.BooleanField(default=False)
+    beta_number = models.PositiveSmallIntegerField(null=True)
     app_version = models.CharField(max_length=100, blank=True)
     device = models.CharField(max_length=100, blank=True)
     arch = models.CharField(max_length=100, blank=True)
@@ -107,7 +108,7 @@ class Environment(models.Model):
 
 
 def _hash_facts(facts: Facts) -> str:
-    return hashlib.blake2b(repr(astuple(facts)).encode(), digest_size=16).hexdigest()
+    return hashlib.blake2b(repr(facts.hashed_values()).encode(), digest_size=16).hexdigest()
 
 
 class CrashQuerySet(models.QuerySet["Crash"]):

@@ -63,6 +63,9 @@ class ReportSerializer(Serializer):
     os_version = Text(source="report.os_version")
     os_build = Text(source="report.os_build")
     beta = serializers.BooleanField(source="report.beta")
+    beta_number = serializers.IntegerField(
+        source="report.beta_number", allow_null=True, help_text="The 4 of “26.5 beta 4”, if known."
+    )
     suggested_os_version = Text(
         source="report.suggested_os_version", help_text="Named only in the surrounding prose."
     )

@@ -35,7 +35,7 @@ class CorrectionForm(forms.Form):
     def initial_for(cls, crash: Crash) -> dict[str, str]:
         facts = crash.facts
         return {name: getattr(facts, name) for name in metadata.TEXT_FIELDS} | {
-            "os_version": OsVersion.of(crash.environment).number_label,
+            "os_version": facts.version_label,
             "occurred_at": f"{crash.occurred_at:%Y-%m-%d %H:%M:%S}",
             "tags": "\r\n".join(facts.tags),
         }
@@ -47,7 +47,7 @@ class CorrectionForm(forms.Form):
             for name, value in self.cleaned_data.items()
             if name in self.data and name in self.changed_data
         }
-        if self.initial["os_version"] == f"{changed.get('os_version')} beta":
+        if self.initial["os_version"].startswith(f"{changed.get('os_version')} beta"):
             # Restating the build is what takes a beta mark off a version that stays the same.
             changed.setdefault("os_build", self.initial["os_build"])
         return {name: self._cleaned(name, value) for name, value in changed.items()}

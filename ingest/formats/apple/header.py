@@ -63,7 +63,7 @@ def note_simulator(crash: Crash, places: Iterable[str | None]) -> None:
     if crash.emulator and crash.os_name == "macOS":
         crash.tags["host_os"] = f"macOS {crash.os_version}"
         crash.os_name = crash.os_version = crash.os_build = None
-        crash.beta = False
+        crash.beta, crash.beta_number = False, None
     if crash.emulator and not crash.os_name and (simulated := SIMULATED_OS.search(text)):
         set_os(crash, simulated["os"])
 

@@ -130,7 +130,7 @@ def _set_origin(crash: Crash, body: Node, metadata: Node) -> None:
     os_version, bundle = body["osVersion"], body["bundleInfo"]
     set_os(crash, os_version["train"].text or metadata["os_version"].text)
     crash.os_build = os_version["build"].text or crash.os_build
-    crash.beta = os_version["releaseType"].text == "Beta"
+    crash.beta |= os_version["releaseType"].text == "Beta"
     crash.arch = architecture(body["cpuType"].text)
     crash.device = body["modelCode"].text
     crash.process, crash.pid = body["procName"].text or metadata["name"].text, body["pid"].number

@@ -22,11 +22,17 @@ APPLE_NAMES = {
 }
 PRINTED_OS_NAMES = {**APPLE_NAMES, "android": ANDROID}
 
-
+# " beta", " Beta 4", "-beta.4", " developer beta 4", " beta 2.1", "b4"
+BETA = (
+    r"(?P<beta>[ -]?(?:(?P<public>public )|dev(?:eloper)? )?(?:beta|(?<=\d)b(?=\d))"
+    r"(?:[ .]?(?P<beta_number>\d+)(?:\.\d)?)?)?"
+)
+MAX_BETA_DIGITS = 2
+# iOS 26.5 beta 4 (23F5054d)
 # iPhone OS 26.4 (23E5207q)     macOS 26.3.1 (a) (25D771280a)     Android 13 (TP1A.220624.014)
 OS_VERSION = re.compile(
     rf"\b(?P<name>{'|'.join(PRINTED_OS_NAMES)})(?: version)?:? {{0,3}}"
-    r"(?P<version>\d{1,2}(?:\.\d{1,2}){0,2})\b(?!-|\.\d|\.sdk)"
+    rf"(?P<version>\d{{1,2}}(?:\.\d{{1,2}}){{0,2}}){BETA}\b(?!-|\.\d|\.sdk)"
     r"(?: \([a-z]\))?(?: \((?:Build )?(?P<build>\w[\w.]{2,60})\))?",
     re.IGNORECASE,
 )
@@ -49,7 +55,28 @@ def set_os(crash: Crash, text: str | None) -> None:
     if match := OS_VERSION.match(text or ""):
         crash.os_name = os_name(match)
         crash.os_version, crash.os_build = match["version"], match["build"]
+        crash.beta, crash.beta_number = crash.beta or bool(match["beta"]), beta_number(match)
         crash.platform = platform_of(crash.os_name)
+
+
+def beta_number(match: re.Match[str]) -> int | None:
+    """Read the number in a match of `BETA`. Apple counts its public betas apart from the rest."""
+    digits = match["beta_number"]
+    if not digits or match["public"] or len(digits) > MAX_BETA_DIGITS:
+        return None
+    return int(digits) or None
+
+
+def with_beta(version: str, beta: bool, number: int | None) -> str:
+    """Write a version as in "26.5", "26.5 beta" or "26.5 beta 4"."""
+    if not beta:
+        return version
+    return f"{version} beta {number}" if number else f"{version} beta"
+
+
+def version_with_beta(match: re.Match[str]) -> str:
+    """Return the version in a match of `OS_VERSION`, with its beta mark."""
+    return with_beta(match["version"], bool(match["beta"]), beta_number(match))
 
 
 def os_name(match: re.Match[str]) -> str | None:

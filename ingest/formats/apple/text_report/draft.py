@@ -151,7 +151,7 @@ class Draft:
         if version := VERSION.match(header.get("Version" if crash.process else "# Version", "")):
             crash.app_version = app_version(version["version"].strip(), version["build"])
         crash.device = header.get("Hardware Model") or header.get("# Device")
-        crash.beta = header.get("Release Type") == "Beta"
+        crash.beta |= header.get("Release Type") == "Beta"
         crash.arch = (
             architecture(header.get("Code Type"))
             or architecture(self.images[0].arch if self.images else None)
