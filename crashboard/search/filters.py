@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from django.db.models import Exists, OuterRef, Q, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Lower
 from django.utils import timezone
 
 from crashboard.accounts.models import User
+from crashboard.search import filing_numbers, values
+from crashboard.search.values import like
 from crashboard.upstream import filings
 from crashboard.upstream.models import Filing
 from ingest.facts import OS_NAMES
@@ -21,7 +23,6 @@ from ingest.models import (
     IssueOs,
     Project,
     Signature,
-    Trace,
     TraceModule,
 )
 
@@ -48,63 +49,62 @@ def new_since() -> datetime:
     return timezone.now() - NEW_FOR
 
 
-def text(context: SearchContext, value: str) -> Q:
-    traces = Trace.objects.filter(signature__issue=OuterRef("pk"))
-    found = Q(title__icontains=value) | Q(signal__iexact=value)
-    found |= Q(Exists(traces.filter(search_text__contains=value.lower())))
-    short_id = rf"(?:#|{re.escape(context.project.slug)}-)(?P<number>[0-9]{{1,9}})"
-    if match := re.fullmatch(short_id, value, re.IGNORECASE):
-        named = context.project.issues.filter(number=match["number"]).first()
-        found |= Q(pk=named.survivor().pk) if named else Q()
-    return found
-
-
-def _like(field: str, value: str) -> Q:
-    """Match in any case, and by its start if the value ends in a star."""
-    if value.endswith("*"):
-        return Q((f"{field}__istartswith", value[:-1]))
-    return Q((f"{field}__iexact", value))
-
-
 def _has(model: type[IssueFacet | IssueOs | Filing | Signature], *where: Q, **equal: object) -> Q:
     return Q(Exists(model.objects.filter(*where, issue=OuterRef("pk"), **equal)))
 
 
+def facet_values(key: str, value: str) -> Q:
+    """Select the rows of facets that a filter means."""
+    matches = values.device if key == "device" else like
+    return Q(key=key) & matches("value", value)
+
+
 def _facet(key: str, context: SearchContext, value: str) -> Q:
     # Match among the project's few values first, so that the issues' many rows are read by index.
-    values = context.project.facets.filter(_like("value", value), key=key).values("value")
-    return Q(pk__in=IssueFacet.objects.filter(key=key, value__in=values).values("issue"))
+    meant = context.project.facets.filter(facet_values(key, value)).values("value")
+    return Q(pk__in=IssueFacet.objects.filter(key=key, value__in=meant).values("issue"))
+
+
+def tag_pattern(value: str) -> str:
+    """Take a key, "key:value" or the start of either, and return it as `like` reads it."""
+    return value if ":" in value or value.endswith("*") else f"{value}:*"
+
+
+def unsummed_tags(project: Project, pattern: str) -> QuerySet[CrashTag] | None:
+    """Return the matching tags that only crashes hold, unless there can be none."""
+    sought = pattern.removesuffix("*").lower()
+    keys = [f"{key.lower()}:" for key in project.unsummed_tag_keys]
+    if not any(key.startswith(sought) or sought.startswith(key) for key in keys):
+        return None
+    matches = like("tag", pattern) if pattern.endswith("*") else Q(lower=Lower(Value(pattern)))
+    return CrashTag.objects.alias(lower=Lower("tag")).filter(matches)
 
 
 def _tag(context: SearchContext, value: str) -> Q:
-    """Take a key, "key:value" or the start of either. Unsummed tags are sought on the crashes."""
-    is_whole = ":" in value and not value.endswith("*")
-    start = value[:-1] if value.endswith("*") else f"{value}:"
-    summed = _facet("tag", context, value if is_whole else f"{start}*")
-    sought = (value if is_whole else start).lower()
-    keys = [f"{key.lower()}:" for key in context.project.unsummed_tag_keys]
-    if not any(key.startswith(sought) or sought.startswith(key) for key in keys):
-        return summed
-    matches = Q(lower=Lower(Value(value))) if is_whole else Q(tag__istartswith=start)
-    tags = CrashTag.objects.alias(lower=Lower("tag")).filter(matches)
-    return summed | Q(pk__in=tags.values("crash__issue"))
+    pattern = tag_pattern(value)
+    summed = _facet("tag", context, pattern)
+    tags = unsummed_tags(context.project, pattern)
+    return summed if tags is None else summed | Q(pk__in=tags.values("crash__issue"))
 
 
-def _on_os_version(context: SearchContext, value: str, **more: object) -> Q:
+def os_versions(project: Project, value: str) -> QuerySet[IssueOs]:
+    """Return the issues' rows for the versions that a value means."""
     match = _OS_VERSION.fullmatch(value)
     assert match  # Every part is optional.
     name, beta = OS_NAMES.get((match["name"] or "").lower(), ""), bool(match["beta"])
     version, is_exact = match["version"], bool(match["exactly"])
     if not name and " " in version:
-        name, version = _split_other_os(context.project, version)
-    os_versions = context.project.systems.filter(
-        os_version__in=_versions(context.project, version, is_exact), **more
-    )
+        name, version = _split_other_os(project, version)
+    rows = project.systems.filter(os_version__in=_versions(project, version, is_exact))
     if name or (is_exact and version.lower() == "unknown"):
-        os_versions = os_versions.filter(os_name=name)
+        rows = rows.filter(os_name=name)
     if beta or is_exact:
-        os_versions = os_versions.filter(beta=beta)
-    return Q(pk__in=os_versions.values("issue"))
+        rows = rows.filter(beta=beta)
+    return rows
+
+
+def _on_os_version(context: SearchContext, value: str, **more: object) -> Q:
+    return Q(pk__in=os_versions(context.project, value).filter(**more).values("issue"))
 
 
 def _split_other_os(project: Project, label: str) -> tuple[str, str]:
@@ -121,21 +121,21 @@ def _versions(project: Project, version: str, is_exact: bool) -> set[str]:
         return {""}
     if is_exact:
         return {version}
-    meant = _like("os_version", version) | Q(os_version__startswith=f"{version}.")
+    meant = like("os_version", version) | Q(os_version__startswith=f"{version}.")
     days = project.days.filter(meant) if version else project.days.all()
     return set(days.values_list("os_version", flat=True).distinct())
 
 
 def _module(context: SearchContext, value: str) -> Q:
     modules = TraceModule.objects.filter(trace__signature__issue=OuterRef("pk"))
-    return Q(Exists(modules.filter(_like("name", value))))
+    return Q(Exists(modules.filter(values.library("name", value))))
 
 
 def _assignee(context: SearchContext, value: str) -> Q:
     if value.lower() == "none":
         return Q(assignee=None)
     if value.lower() != "me":
-        return _like("assignee__username", value)
+        return like("assignee__username", value)
     if not context.user:
         raise SearchError("assignee:me needs a signed-in user. Give a user name instead.")
     return Q(assignee=context.user)
@@ -144,9 +144,11 @@ def _assignee(context: SearchContext, value: str) -> Q:
 def _upstream(context: SearchContext, value: str) -> Q:
     choices = {state: _has(Filing, state=state) for state in Filing.State.values}
     choices |= {"any": _has(Filing), "none": ~_has(Filing)}
-    if value.lower() not in choices:
-        raise SearchError(f"upstream: takes {', '.join(choices)}; not “{value}”.")
-    return choices[value.lower()]
+    if value.lower() in choices:
+        return choices[value.lower()]
+    if filing_numbers.could_be_one(value):
+        return filing_numbers.issues(context.project, value)
+    raise SearchError(f"upstream: takes {', '.join(choices)} or a number; not “{value}”.")
 
 
 def _past_fix(context: SearchContext) -> Q:
@@ -156,7 +158,7 @@ def _past_fix(context: SearchContext) -> Q:
     return Q(pk__in=filings.past_fix_ids(filed.only("project")))
 
 
-_STATES: dict[str, Callable[[SearchContext], Q]] = {
+STATES: dict[str, Callable[[SearchContext], Q]] = {
     "open": lambda _: Q(status=Issue.Status.OPEN),
     "resolved": lambda _: Q(status=Issue.Status.RESOLVED),
     "ignored": lambda _: Q(status=Issue.Status.IGNORED),
@@ -177,9 +179,9 @@ _STATES: dict[str, Callable[[SearchContext], Q]] = {
 
 
 def _state(context: SearchContext, value: str) -> Q:
-    if value.lower() not in _STATES:
-        raise SearchError(f"is: takes {', '.join(_STATES)}; not “{value}”.")
-    return _STATES[value.lower()](context)
+    if value.lower() not in STATES:
+        raise SearchError(f"is: takes {', '.join(STATES)}; not “{value}”.")
+    return STATES[value.lower()](context)
 
 
 FILTERS: dict[str, Callable[[SearchContext, str], Q]] = {
@@ -192,8 +194,8 @@ FILTERS: dict[str, Callable[[SearchContext, str], Q]] = {
     "arch": partial(_facet, "arch"),
     "tag": _tag,
     "module": _module,
-    "library": lambda _, value: _like("library", value),
-    "signal": lambda _, value: _like("signal", value) | _like("signal", f"SIG{value}"),
+    "library": lambda _, value: values.library("library", value),
+    "signal": lambda _, value: values.signal("signal", value),
     "assignee": _assignee,
     "upstream": _upstream,
 }

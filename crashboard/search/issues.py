@@ -1,11 +1,12 @@
 """Finding issues. The list and the API take the same queries: see docs/dashboard.md."""
 
 from collections import defaultdict
+from itertools import islice
 
 from django.db.models import Q, QuerySet
 
 from crashboard.accounts.models import User
-from crashboard.search import filters, terms
+from crashboard.search import free_text, functions, terms
 from crashboard.search.filters import FILTERS, SearchContext, SearchError
 from crashboard.search.terms import Term
 from ingest.models import Issue, Project
@@ -13,6 +14,8 @@ from symbols.base.text import storable
 
 MAX_LENGTH = 1000
 MAX_TERMS = 30
+#: With its template arguments, one function may be longer than any other search.
+MAX_PASTED_LENGTH = 10_000
 _ORDERS = {
     "recent": ("-last_seen", "-pk"),
     "count": ("-count", "-pk"),
@@ -30,17 +33,30 @@ def find_issues(
 
 
 def parse_query(query: str) -> list[Term]:
-    if len(query) > MAX_LENGTH:
-        raise SearchError(f"A search is at most {MAX_LENGTH} characters long.")
     # Reports bring in text that no upload field would take, and the menus search for that too.
     if storable(query) != query:
         raise SearchError("The search holds a control character.")
-    found = terms.parse(query, FILTERS)
+    found = list(islice(terms.parse(query[:MAX_PASTED_LENGTH], FILTERS), MAX_TERMS + 1))
+    length = len(query)
+    if length > MAX_LENGTH or sum(len(term.words) for term in found) > MAX_TERMS:
+        pasted, found = found, [_shortened(term) for term in found]
+        length -= sum(
+            len(old.value) - len(new.value) for old, new in zip(pasted, found, strict=True)
+        )
+    if length > MAX_LENGTH or len(query) > MAX_PASTED_LENGTH:
+        raise SearchError(f"A search is at most {MAX_LENGTH} characters long.")
     if len(found) > MAX_TERMS:
         raise SearchError(f"A search takes at most {MAX_TERMS} terms. Put quotes around a phrase.")
     if empty := next((term for term in found if not term.value), None):
         raise SearchError(f"{empty.key}: needs a value right after the colon.")
     return found
+
+
+def _shortened(term: Term) -> Term:
+    """Put a function's short name in its place."""
+    is_function = term.is_function or (not term.key and "(" in term.value)
+    names = functions.stored_names(term.value) if is_function else []
+    return Term("", names[0], term.negated) if names else term
 
 
 def matching_issues(
@@ -50,10 +66,16 @@ def matching_issues(
     context = SearchContext(project, user)
     conditions: dict[object, Q] = defaultdict(Q)
     for term in query:
-        condition = FILTERS.get(term.key, filters.text)(context, term.value)
-        conditions[_or_group(term)] |= ~condition if term.negated else condition
+        condition = _condition(context, term)
+        conditions[or_group(term)] |= ~condition if term.negated else condition
     # The related manager hands every issue its project, which `short_id` needs.
     return project.issues.live().filter(*conditions.values())
+
+
+def _condition(context: SearchContext, term: Term) -> Q:
+    if term.key:
+        return FILTERS[term.key](context, term.value)
+    return free_text.issues(context.project, term)
 
 
 def sort_issues(issues: QuerySet[Issue], sort: str) -> QuerySet[Issue]:
@@ -70,7 +92,8 @@ def status_of(term: Term) -> str | None:
     return value if is_status else None
 
 
-def _or_group(term: Term) -> object:
+def or_group(term: Term) -> object:
+    """Return what the terms that are joined by OR have in common."""
     if status_of(term):
         return "status"
     if term.negated or term.key in {"", "is"}:

@@ -1,8 +1,10 @@
 """Reading and writing the words of a search."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
+
+from crashboard.search import functions
 
 # malloc    "null pointer"    -device:"Pixel 9"    tag:model:whisper
 # A minus before ASCII punctuation is text, as in -[Model run] or -->.
@@ -12,6 +14,7 @@ _TERM = re.compile(
                  (?:"(?P<quoted>(?:[^"]|"")*)"?|(?P<plain>\S*)))""",
     re.VERBOSE,
 )
+_NOT_SPACE = re.compile(r"\S")
 
 
 class Term(NamedTuple):
@@ -19,26 +22,43 @@ class Term(NamedTuple):
     key: str
     value: str
     negated: bool = False
+    #: It is a function of several words, without quotes. As text, each word counts alone.
+    is_function: bool = False
+
+    @property
+    def words(self) -> list[str]:
+        return self.value.split() if self.is_function else [self.value]
 
     def __str__(self) -> str:
         pattern = r'[^\s":][^\s"]*' if self.key else r'\w(?:[^\s":]|::)*'
+        is_plain = self.is_function or re.fullmatch(pattern, self.value)
         doubled = self.value.replace('"', '""')
-        value = self.value if re.fullmatch(pattern, self.value) else f'"{doubled}"'
+        value = self.value if is_plain else f'"{doubled}"'
         text = f"{self.key}:{value}" if self.key else value
         return f"-{text}" if self.negated else text
 
 
-def parse(query: str, keys: Collection[str]) -> list[Term]:
+def parse(query: str, keys: Collection[str]) -> Iterator[Term]:
     """Split a query. A colon after anything but one of `keys` is text, as in `objectAtIndex:`."""
-    terms = []
-    for match in _TERM.finditer(query):
-        key = (match["key"] or "").lower()
-        value = match["plain"] or (match["quoted"] or "").replace('""', '"')
-        if key and key not in keys:
-            key, value = "", match["body"]
-        if key or value:
-            terms.append(Term(key, value, bool(match["minus"])))
-    return terms
+    position = 0
+    while word := _NOT_SPACE.search(query, position):
+        term, position = _term_at(query, word.start(), keys)
+        if term.key or term.value:
+            yield term
+
+
+def _term_at(query: str, start: int, keys: Collection[str]) -> tuple[Term, int]:
+    """Return a term and where it ends."""
+    match = _TERM.match(query, start)
+    assert match  # Every part is optional.
+    key, negated = (match["key"] or "").lower(), bool(match["minus"])
+    value = match["plain"] or (match["quoted"] or "").replace('""', '"')
+    if key in keys or match["body"].startswith('"'):
+        return Term(key, value, negated), match.end()
+    function = functions.at_start(query[match.start("body") :], keys)
+    if len(function) > len(match["body"]):
+        return Term("", function, negated, is_function=True), match.start("body") + len(function)
+    return Term("", match["body"], negated), match.end()
 
 
 def join(terms: Iterable[Term]) -> str:

@@ -47,6 +47,19 @@ def key_name(function: str) -> str:
     return _names(function[:MAX_INPUT])[1]
 
 
+def is_swift(name: str) -> bool:
+    return "::" not in name and not _RUST_ESCAPE.search(name) and bool(_SWIFT_SIGN.search(name))
+
+
+def blank_brackets(text: str) -> str:
+    """Overwrite what lies between brackets with `_`, so that an argument list is one word."""
+    parts = _split(text)
+    for index, part in enumerate(parts):
+        if part[-1] == _OPENERS.get(part[0]):
+            parts[index] = part[0] + "_" * (len(part) - 2) + part[-1]
+    return "".join(parts)
+
+
 @lru_cache(maxsize=8_192)
 def _names(function: str) -> tuple[str, str]:
     name = _COMPILER_SUFFIX.sub("", function).strip()
@@ -64,7 +77,7 @@ def _shorten(name: str) -> str:
         return f"{method['kind']}[{method['type']} {method['selector']}]{suffix}"
     if block := _BLOCK.match(name):
         return f"{_native(block['c'] or block['cxx'])}::{CLOSURE}"
-    if "::" not in name and not _RUST_ESCAPE.search(name) and _SWIFT_SIGN.search(name):
+    if is_swift(name):
         return _swift(name)
     return _native(name)
 

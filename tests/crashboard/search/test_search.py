@@ -40,7 +40,7 @@ def test_each_filter_selects_its_issues(project, other_project, member):
         project, "predict", "-[Model runWith:options:]", os="26.4 beta", device='iPad 11" Pro'
     ).issue
     render = on_ios(project, "render", os="26.40").issue
-    on_ios(project, "render")
+    on_ios(project, "render", device="iPhone10,2")
     on_ios(project, "render", os="26.4.1", ago=3)
     on_android(other_project, "decode")
     triage.set_status(render, "resolved", None)
@@ -84,6 +84,21 @@ def test_each_filter_selects_its_issues(project, other_project, member):
         "first_on:26.40": "",
         "app_version:2.*": "decode",
         'device:"ipad 11"" pro"': "predict",
+        "google": "decode mix",
+        "TOKAY": "decode",
+        "toka": "",
+        '"ipad 11"': "predict",
+        "device:google": "decode mix",
+        "device:tokay": "decode",
+        "device:goo": "",
+        'device:"ipad 11"': "",
+        "iPhone10,2": "render",
+        "device:iphone10,2": "render",
+        "device:iphone": "render",
+        "device:iPhone1": "",
+        "module:libapp": "decode mix",
+        "module:liba": "",
+        "library:engine": "predict render",
         "arch:arm64 os:android": "decode mix",
         "module:engine.dylib": "predict render",
         "library:libapp*": "decode mix",
@@ -100,6 +115,30 @@ def test_each_filter_selects_its_issues(project, other_project, member):
     assert {
         query: " ".join(sorted(titles(project, query, user=member))) for query in expected
     } == expected
+
+
+def test_a_filing_is_found_by_its_number_or_address(project, other_project):
+    references = {
+        "apple": "FB1234567",
+        "github": "https://github.com/acme/mixer/issues/812#issuecomment-77",
+        "jira": "https://jira.example.com/browse/AUDIO-4812",
+        "bugzilla": "https://bugs.example.com/show_bug.cgi?id=9001",
+    }
+    for title, reference in references.items():
+        Filing.objects.create(issue=on_android(project, title).issue, reference=reference)
+    Filing.objects.create(issue=on_android(other_project, "other").issue, reference="FB1234567")
+
+    expected = {
+        "apple": ["fb1234567", "1234567", "upstream:FB1234567"],
+        "github": ["812", "#812", "mixer#812", "acme/mixer#812", references["github"]],
+        "jira": ["audio-4812", "4812", references["jira"]],
+        "bugzilla": ["9001"],
+    }
+    for title, queries in expected.items():
+        assert [titles(project, query) for query in queries] == [[title]] * len(queries)
+    for query in ("FB123456", "other#812", "upstream:77"):
+        assert titles(project, query) == []
+    assert len(titles(project, "-upstream:77")) == 4
 
 
 def test_sorts(project):
@@ -146,8 +185,9 @@ def test_a_bad_search_names_the_cause(project, query, sort, cause):
             st.sampled_from(["", "device", "tag"]),
             st.text('ab :"-[*é\\\u00a0\u3000\u200d\U0001fae9\n', min_size=1),
             st.booleans(),
+            st.just(False),
         )
     )
 )
 def test_terms_survive_being_written_and_read(written):
-    assert terms.parse(terms.join(written), FILTERS) == written
+    assert list(terms.parse(terms.join(written), FILTERS)) == written

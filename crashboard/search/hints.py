@@ -1,0 +1,45 @@
+"""Noticing a mistyped filter, which a search takes for text."""
+
+import re
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from crashboard.search import terms
+from crashboard.search.filters import FILTERS, STATES
+from crashboard.search.terms import Term
+
+# os_ver:15    app-version=2.1    but neither objectAtIndex: nor media::mix nor https://example.com
+_LIKE_A_FILTER = re.compile(r"(?P<key>[A-Za-z][A-Za-z_.-]*)[:=](?P<value>[^:/].*)")
+
+
+class Suggestion(NamedTuple):
+    term: Term
+    #: The whole search, with that term in place of the text.
+    query: str
+
+
+class Hint(NamedTuple):
+    text: str
+    suggestions: list[Suggestion]
+
+
+def mistyped_filters(query: list[Term]) -> list[Hint]:
+    hints = []
+    for term in query:
+        match = _LIKE_A_FILTER.fullmatch(term.value)
+        if match and not (term.key or term.negated or term.is_function):
+            value = match["value"].strip('"')
+            meant = [Term(key, value) for key in _close_keys(match["key"].lower(), value) if value]
+            hints.append(Hint(term.value, [_in_place_of(term, each, query) for each in meant]))
+    return hints
+
+
+def _close_keys(key: str, value: str) -> list[str]:
+    if value.lower() in STATES and key not in FILTERS:
+        return ["is"]
+    holding_it = [known for known in FILTERS if key in known]
+    return holding_it[:2] or get_close_matches(key, FILTERS, n=1)
+
+
+def _in_place_of(old: Term, new: Term, query: list[Term]) -> Suggestion:
+    return Suggestion(new, terms.join(new if term == old else term for term in query))
