@@ -1,41 +1,80 @@
-"""Ordering of OS and app versions."""
+"""Reading and ordering OS and app versions."""
 
 import re
 from typing import NamedTuple
 
-# "26.4.1", "v2.0.0-rc.1", "1.4 (212)"
-_VERSION = re.compile(r"v?(?P<release>\d{1,18}(?:\.\d{1,18})*)(?P<rest>.*)", re.DOTALL | re.ASCII)
+# "V" in "V2.4.0", "version " in "version 2.4", "ver. " in "ver. 2.4"
+_LABEL = re.compile(r"(?:v|ver\.?|version|release)[-: ]*(?=\d)", re.IGNORECASE | re.ASCII)
+# "2,4" in "2,4" or "2,4 beta", but nothing in the lists "2, 4" and "2,4.1"
+_WITH_COMMAS = re.compile(r"\d+(?:,\d+)+(?![\d.,])", re.ASCII)
+# "3f2a9c1"
+_COMMIT_HASH = re.compile(r"(?=\d*[a-f])[\da-f]{7,64}(?:-dirty)?", re.IGNORECASE | re.ASCII)
+# "26.4.1", "2.0.0-rc.1", "1.4 (212)"
+_VERSION = re.compile(r"(?P<release>\d{1,18}(?:\.\d{1,18})*)(?P<rest>.*)", re.DOTALL | re.ASCII)
 # "-rc.1", " beta 2", "b3"
-_PREVIEW = re.compile(r"[-._ ]?(?:alpha|beta|rc|pre|dev|snapshot|[ab]\d)", re.IGNORECASE)
+_PREVIEW = re.compile(
+    r"[-._ ]?(?P<stage>alpha|beta|rc|pre|dev|snapshot|[ab](?=\d))", re.IGNORECASE | re.ASCII
+)
+_STAGES = {"dev": 0, "snapshot": 0, "alpha": 1, "a": 1, "beta": 2, "b": 2, "pre": 3, "rc": 3}
 # "212" in " (212)"
 _NUMBER = re.compile(r"\d{1,18}", re.ASCII)
+# "2.4", "2.4 beta 2", "2.4.0-rc.1+77", "2.4.0-staging", "2.4 (212)", "2.4 build 212"
+_PLAIN = re.compile(
+    rf"\d{{1,18}}(?:\.\d{{1,18}})*(?:{_PREVIEW.pattern}(?:[. ]?\d+)?)?"
+    r"(?:(?:[+_]|-(?!\d+\.\d))\w[\w.+-]*)?(?: ?\(\w[\w.]*\)| build \d+)?",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 class VersionKey(NamedTuple):
     """Sorts 9 < 10 < 26.4 beta < 26.4 < 26.10, with words such as "Baklava" after all numbers."""
 
+    #: A commit hash is a word too, even if it starts with a digit.
     is_word: bool = False
     #: (2, 4) for "2.4.0".
     release: tuple[int, ...] = ()
     #: False for a beta, a release candidate or another preview.
     is_final: bool = True
+    #: Puts a preview's alphas before its betas, and those before its release candidates.
+    stage: int = 0
     #: The numbers after the release, such as that of a beta or a build.
     suffix_numbers: tuple[int, ...] = ()
     word: str = ""
 
 
+def normalise(version: str) -> str:
+    """Write "V2.4", "version 2.4" and "2,4" as "2.4". Other text stays as it is."""
+    if label := _LABEL.match(version):
+        version = version[label.end() :]
+    if numbers := _WITH_COMMAS.match(version):
+        version = numbers[0].replace(",", ".") + version[numbers.end() :]
+    return version
+
+
 def version_key(version: str) -> VersionKey:
-    match = _VERSION.match(version)
-    if not match:
+    match = _VERSION.match(normalise(version))
+    if not match or _COMMIT_HASH.fullmatch(version):
         return VersionKey(is_word=True, word=version)
     release = [int(part) for part in match["release"].split(".")]
     while len(release) > 1 and release[-1] == 0:
         release.pop()
+    preview = _PREVIEW.match(match["rest"])
     return VersionKey(
         release=tuple(release),
-        is_final=not _PREVIEW.match(match["rest"]),
+        is_final=not preview,
+        stage=_STAGES[preview["stage"].lower()] if preview else 0,
         suffix_numbers=tuple(int(number) for number in _NUMBER.findall(match["rest"])),
     )
+
+
+def is_comparable(version: str) -> bool:
+    """Tell whether other versions can be older or newer than this one."""
+    return not version_key(version).is_word
+
+
+def is_plain(version: str) -> bool:
+    """Tell whether the text is one version number, unlike "2.4 or 2.5", "2.x" and "2 weeks"."""
+    return is_comparable(version) and bool(_PLAIN.fullmatch(normalise(version)))
 
 
 def at_or_after(version: str, floor: str) -> bool:
