@@ -1,9 +1,10 @@
 """What people do to issues. Pages and the API share these.
 
-An action on an issue that was merged away applies to its survivor, which is returned.
+An action on an issue that was merged away applies to its survivor, which is returned. A page, which
+must act on just what it showed, calls `refuse_merged` first.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -25,11 +26,27 @@ class TriageError(Exception):
     """An action that cannot be done. The message is for the user."""
 
 
-def set_status(issue: Issue, status: str, actor: Actor, *, resolved_in: str = "") -> Issue:
-    """Resolve, ignore or reopen. App versions before `resolved_in` never reopen the issue."""
+def refuse_merged(issues: Iterable[Issue]) -> None:
+    """Fail if any has become part of another issue. Call it under the lock that the action has."""
+    merged = Issue.objects.filter(pk__in=[issue.pk for issue in issues], merged_into__isnull=False)
+    if issue := merged.order_by("number").first():
+        raise TriageError(f"{whereabouts(issue)}. Nothing changed.")
+
+
+def whereabouts(merged: Issue) -> str:
+    return f"{merged.short_id} has since been merged into {merged.survivor().short_id}"
+
+
+def set_status(issue: Issue, status: str, actor: Actor, *, resolved_in: str | None = None) -> Issue:
+    """Resolve, ignore or reopen. App versions before `resolved_in` never reopen the issue.
+
+    Without `resolved_in`, an issue that is resolved already keeps its version. "" removes it.
+    """
     if resolved_in and status != Issue.Status.RESOLVED:
         raise TriageError("Only a resolved issue has an app version that it was resolved in.")
     with _locked_survivor(issue) as issue:
+        if resolved_in is None:
+            resolved_in = issue.resolved_in if status == issue.status else ""
         if (issue.status, issue.resolved_in) != (status, resolved_in):
             issue.status, issue.resolved_in, issue.regressed_at = status, resolved_in, None
             issue.resolved_at = timezone.now() if status == Issue.Status.RESOLVED else None
@@ -49,9 +66,10 @@ def assign(issue: Issue, assignee: AbstractBaseUser | None, actor: Actor) -> Iss
 
 
 def comment(issue: Issue, text: str, actor: Actor) -> Activity:
+    """Comment on this very issue. If it was merged away, its survivor's history shows it."""
     if not text.strip():
         raise TriageError("The comment is empty.")
-    return log(issue.survivor(), Activity.Kind.COMMENT, actor, text.strip())
+    return log(issue, Activity.Kind.COMMENT, actor, text.strip())
 
 
 def log(

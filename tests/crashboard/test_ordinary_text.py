@@ -94,7 +94,7 @@ def test_the_paste_form_takes_it(browser):
 
 
 def test_corrections_and_triage_take_it(api, browser, project):
-    stored = crash(project, backtrace("decode"))
+    stored = crash(project, backtrace("decode"), app_version=ALL)
     api.patch(f"/api/v1/crashes/{stored.pk}/", {"device": ALL}, "application/json")
     browser.post(f"/crashes/{stored.pk}/correct/", {"tags": f"user:\r\nname:{ALL}"})
     facts = stored_facts()
