@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from crashboard.upstream.findings.rules import Finding
 from crashboard.upstream.issue_owners import owners_of
 from crashboard.upstream.reports import links
-from crashboard.upstream.reports.content import Report
+from crashboard.upstream.reports.content import Report, private_title
 from crashboard.upstream.reports.links import Target
 from ingest.crash import Addressing, Crash
 from ingest.models import Issue, IssueOs
@@ -25,9 +25,10 @@ class IssueReport:
 def build_issue_report(issue: Issue) -> IssueReport:
     os_versions = issue.systems.filter(count__gt=0).order_by("-count", "os_name", "os_version")
     devices = issue.facets.filter(key="device", count__gt=0).order_by("-count", "value")
+    crash = _example(issue)
     report = Report(
-        crash=_example(issue),
-        issue_title=issue.title,
+        crash=crash,
+        issue_title=private_title(crash, issue.project.rules) if issue.trace_id else issue.title,
         count=issue.count,
         os_versions=[(_os_label(os_version), os_version.count) for os_version in os_versions],
         devices=list(devices.values_list("value", "count")),

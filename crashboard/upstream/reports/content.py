@@ -1,17 +1,17 @@
 """The report that goes upstream: what it says, and what it leaves out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crashboard.upstream.findings.rules import Finding, findings_for
 from crashboard.upstream.reports import markup
 from crashboard.upstream.reports.markup import Section
-from crashboard.upstream.reports.privacy import base_name, scrub
+from crashboard.upstream.reports.privacy import base_name, scrub, scrub_all_but_folders
 from crashboard.upstream.trackers import Body
 from ingest.crash import Crash, Frame, InlinedCall
-from ingest.grouping import short_name
-from ingest.grouping.calls import blamed_frames
+from ingest.grouping import Rules, short_name, sign
+from ingest.grouping.calls import blamed_frames, calls_of
 
 MAX_TITLE = 200
 MAX_FRAMES = 128
@@ -35,14 +35,32 @@ class Report:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return findings_for(self.crash)
+        # Evidence is a shortened quotation, in which half of a secret would go unrecognised.
+        message = self.crash.message and scrub(self.crash.message)
+        causes = [scrub(cause) for cause in self.crash.causes]
+        findings = findings_for(replace(self.crash, message=message, causes=causes))
+        return [replace(finding, evidence=scrub(finding.evidence)) for finding in findings]
 
     @cached_property
     def title(self) -> str:
-        title = f"{self.crash.exception or self.crash.signal or 'Crash'}: {self.issue_title}"
+        fault = scrub(self.crash.exception or self.crash.signal or "Crash")
+        title = f"{fault}: {self._scrubbed_title}"
         suffix = f" ({self.os_label[:40]})" if self.os_label else ""
-        title = markup.inert_title(scrub(title))[: MAX_TITLE - len(suffix)]
+        title = markup.inert_title(title)[: MAX_TITLE - len(suffix)]
         return (title + markup.inert_title(suffix))[:MAX_TITLE]
+
+    @property
+    def _scrubbed_title(self) -> str:
+        place, colon, message = self.issue_title.partition(": ")
+        names = {call.name for call in calls_of(self.crash, Rules.default())}
+        # In "Auth::checkPassword: Check failed", the function is no label of what follows.
+        if place.rpartition(" from ")[2] in names:
+            return f"{scrub(place)}{colon}{scrub(message)}"
+        return scrub(self.issue_title)
+
+    @property
+    def device(self) -> str:
+        return scrub(self.crash.device or "")
 
     @property
     def os_label(self) -> str:
@@ -76,11 +94,12 @@ class Report:
     def _facts(self, brief: bool) -> list[str]:
         crash = self.crash
         address = None if crash.fault_address is None else f"at {crash.fault_address:#x}"
+        code = crash.code and f"({scrub(crash.code)})"
         facts: dict[str, list[str | None]] = {
-            "Fault": [crash.exception, crash.signal, crash.code and f"({crash.code})", address],
+            "Fault": [crash.exception, crash.signal, code, address],
             "Message": [] if brief else [scrub(crash.message or "").partition("\n")[0]],
             "OS": [self.os_label, crash.os_build and f"({crash.os_build})"],
-            "Device": [crash.device, crash.arch, "(emulator)" if crash.emulator else None],
+            "Device": [self.device, crash.arch, "(emulator)" if crash.emulator else None],
             "Seen": ["once" if self.count == 1 else f"{self.count:,} times"],
         }
         lines = {label: " ".join(filter(None, words)) for label, words in facts.items()}
@@ -89,7 +108,16 @@ class Report:
     def _findings(self) -> Iterator[str]:
         for finding in self.findings:
             yield f"Certain: {finding.text}" if finding.certain else finding.text
-            yield f"    {scrub(finding.evidence)}"
+            yield f"    {finding.evidence}"
+
+
+def private_title(crash: Crash, rules: Rules) -> str:
+    """Write a crash's title from its message without secrets.
+
+    A stored title masks numbers and is cut short, which leaves parts that no pattern would find.
+    """
+    message = crash.message and scrub_all_but_folders(crash.message)
+    return sign(replace(crash, message=message), rules).title
 
 
 def _stack(frames: Sequence[Frame], limit: int) -> list[str]:
@@ -119,7 +147,7 @@ def _source(call: Frame | InlinedCall) -> str:
 
 
 def _counts(counts: Counts) -> list[str]:
-    lines = [f"{label}: {count:,}" for label, count in counts[:MAX_ROWS]]
+    lines = [f"{scrub(label)}: {count:,}" for label, count in counts[:MAX_ROWS]]
     if rest := counts[MAX_ROWS:]:
         lines.append(f"{len(rest)} others: {sum(count for _, count in rest):,}")
     return lines
