@@ -1,5 +1,6 @@
 from functools import cache
 from typing import Any
+from uuid import uuid4
 from zoneinfo import available_timezones
 
 from django import forms
@@ -115,3 +116,4 @@ class TokenForm(forms.Form):
     project = forms.ModelChoiceField(
         Project.objects.all(), required=False, empty_label="All projects", to_field_name="slug"
     )
+    form_id = forms.UUIDField(initial=uuid4, required=False, widget=forms.HiddenInput)

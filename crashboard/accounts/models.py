@@ -2,10 +2,12 @@ import hashlib
 import secrets
 from collections.abc import Iterable
 from datetime import timedelta
+from uuid import UUID
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from ingest.models import Project
 from ingest.models.projects import validate_timezone
@@ -34,11 +36,19 @@ ROLE_SCOPES: dict[str, set[Scope]] = {
 }
 
 
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
 class User(AbstractUser):
     role = models.CharField(max_length=6, choices=Role, default=Role.MEMBER)
     timezone = models.CharField(
         "time zone", max_length=64, default="UTC", validators=[validate_timezone]
     )
+    #: Sessions and password links are signed with these, so a new value ends the earlier ones.
+    #: While one is empty, Django's own signature holds.
+    session_salt = models.CharField(max_length=32, blank=True, editable=False)
+    link_salt = models.CharField(max_length=32, blank=True, editable=False)
 
     class Meta:
         ordering = ["username"]
@@ -55,6 +65,12 @@ class User(AbstractUser):
     def allows(self, scope: Scope) -> bool:
         return scope in self.scopes
 
+    def get_session_auth_hash(self) -> str:
+        of_password = super().get_session_auth_hash()
+        if not self.session_salt:
+            return of_password
+        return salted_hmac(self.session_salt, of_password, algorithm="sha256").hexdigest()
+
 
 class Token(models.Model):
     """An API credential. Only its hash is stored, so the secret is shown once."""
@@ -69,6 +85,8 @@ class Token(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, null=True, blank=True, related_name="+")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    #: The form that asked for it, so that sending that form again makes no second token.
+    form_id = models.UUIDField(null=True, unique=True, editable=False)
     last_used_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -85,6 +103,7 @@ class Token(models.Model):
         project: Project | None = None,
         name: str = "",
         created_by: User | None = None,
+        form_id: UUID | None = None,
     ) -> str:
         """Create a token and return its secret."""
         secret = f"cb_{secrets.token_urlsafe(32)}"
@@ -95,6 +114,7 @@ class Token(models.Model):
             scopes=sorted({Scope(scope).value for scope in scopes}),
             project=project,
             created_by=created_by,
+            form_id=form_id,
         )
         return secret
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import Q
 
-from crashboard.accounts.models import Role, User
+from crashboard.accounts.models import Role, User, new_salt
 
 
 class LastAdminError(Exception):
@@ -20,8 +20,10 @@ def set_role(user: User, role: str) -> None:
 
 
 def set_active(user: User, active: bool) -> None:
+    """Either change ends the user's sessions and password links for good."""
     with _keeping_an_admin(user):
-        User.objects.filter(pk=user.pk).update(is_active=active)
+        changing = User.objects.filter(pk=user.pk).exclude(is_active=active)
+        changing.update(is_active=active, session_salt=new_salt(), link_salt=new_salt())
 
 
 @contextmanager

@@ -74,6 +74,9 @@ def test_a_token_is_copied_used_and_revoked(page, site):
         return httpx.get(url, headers={"Authorization": f"Bearer {secret}"}, trust_env=False)
 
     assert read().status_code == 200
+    page.reload()
+    expect(page.get_by_role("main")).to_contain_text("was already created")
+    expect(page.get_by_label("Revoke Nightly report")).to_have_count(1)
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_label("Revoke Nightly report").click()
     expect(page.get_by_role("main")).to_contain_text("is revoked")

@@ -66,6 +66,7 @@ def reset_password(request: HttpRequest) -> HttpResponse:
 class SetPassword(auth.PasswordResetConfirmView):
     template_name = "accounts/set_password.html"
     form_class = NewPasswordForm
+    token_generator = password_links.tokens
     post_reset_login = True
     success_url = reverse_lazy("home")
 

@@ -1,7 +1,9 @@
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib import messages
+from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -32,7 +34,11 @@ def tokens(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"tokens": Token.objects.select_related("project", "created_by")}
     # No redirect: the secret would have to be stored somewhere on its way to the next page.
     if form.is_valid():
-        secret = Token.issue(**form.cleaned_data, created_by=signed_in(request))
+        try:
+            with transaction.atomic():
+                secret = Token.issue(**form.cleaned_data, created_by=signed_in(request))
+        except IntegrityError:
+            return _already_made(request, form.cleaned_data["form_id"])
         scopes, project = form.cleaned_data["scopes"], form.cleaned_data["project"]
         context |= {"secret": secret, "curl": curl_line(secret, scopes, project)}
         form = TokenForm()
@@ -45,6 +51,17 @@ def revoke(request: HttpRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(Token, pk=pk)
     token.delete()
     messages.success(request, f"The token “{token}” is revoked.")
+    return redirect("tokens")
+
+
+def _already_made(request: HttpRequest, form_id: UUID) -> HttpResponse:
+    """Answer a form that was sent again, as by reloading the page with the secret."""
+    token = get_object_or_404(Token.objects.exclude(form_id=None), form_id=form_id)
+    messages.info(
+        request,
+        f"The token “{token}” was already created, and is not shown again. "
+        "If you did not copy it, revoke it and create another.",
+    )
     return redirect("tokens")
 
 

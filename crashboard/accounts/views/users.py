@@ -26,7 +26,7 @@ def users(request: HttpRequest) -> HttpResponse:
         person = get_object_or_404(User, pk=offer["user"])
         link = {
             "person": person,
-            "url": password_links.password_link(person),
+            "url": password_links.current_link(person),
             "days": password_links.link_days(),
         }
         context["link"] = offer | link
@@ -84,6 +84,8 @@ def set_active(request: HttpRequest, pk: int, active: bool) -> HttpResponse:
 def _offer_link(request: HttpRequest, person: User) -> HttpResponse:
     """Mail a password link if that can be done, and show it on the next page in any case."""
     mailed = password_links.mail_password_link(person)
+    if not mailed:
+        password_links.end_links(person)
     failed = bool(person.email and settings.CRASHBOARD_MAIL_IS_SET_UP and not mailed)
     request.session["password_link"] = {"user": person.pk, "mailed": mailed, "failed": failed}
     return redirect("users")

@@ -2,11 +2,14 @@ import re
 from io import StringIO
 
 import pytest
+from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.tokens import default_token_generator
 from django.core.management import CommandError, call_command
 from django.test import Client
 
 from crashboard.accounts import password_links, roles
 from tests.conftest import PASSWORD
+from tests.support.servers import free_port
 
 NEW = {"new_password1": "a new phrase", "new_password2": "a new phrase"}
 DEAD = "This link no longer works"
@@ -89,3 +92,64 @@ def test_a_refused_change_names_the_cause(signed_in, viewer, fields, message):
     assert message in signed_in(viewer).post("/account/", sent).text
     viewer.refresh_from_db()
     assert viewer.check_password(PASSWORD)
+
+
+def works(link):
+    return DEAD not in Client().get(link, follow=True).text
+
+
+def printed_link(username):
+    call_command("passwordlink", username, stdout=(printed := StringIO()))
+    return printed.getvalue().strip()
+
+
+def test_reactivating_revives_no_link(admin, member):
+    link = printed_link("member")
+    roles.set_active(member, False)
+    roles.set_active(member, True)
+    assert not works(link)
+    assert works(printed_link("member"))
+
+
+def test_a_new_link_ends_the_old_one_however_either_was_made(
+    client, signed_in, admin, member, settings, mailoutbox
+):
+    def shown():
+        return (
+            signed_in(admin).post(f"/users/{member.pk}/link/", follow=True).context["link"]["url"]
+        )
+
+    def mailed():
+        return re.search(r"http\S+", mailoutbox[-1].body)[0]
+
+    links = [printed_link("member"), shown()]
+    assert [works(link) for link in links] == [False, True]
+    settings.CRASHBOARD_MAIL_IS_SET_UP = True
+    client.post("/password/reset/", {"email": member.email})
+    links.append(mailed())
+    assert [works(link) for link in links] == [False, False, True]
+    links += [shown(), mailed()]
+    assert [works(link) for link in links] == [False, False, False, True, True]
+    printed_link("member")
+    assert not any(works(link) for link in links)
+
+
+def test_a_form_that_was_opened_with_an_ended_link_sets_nothing(client, member):
+    form = client.get(printed_link("member")).url
+    printed_link("member")
+    assert DEAD in client.post(form, NEW).text
+
+
+@pytest.mark.parametrize("is_set_up", [False, True])
+def test_a_reset_mail_that_does_not_go_out_ends_no_link(client, member, settings, is_set_up):
+    settings.CRASHBOARD_MAIL_IS_SET_UP = is_set_up
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    link = printed_link("member")
+    client.post("/password/reset/", {"email": member.email})
+    assert works(link)
+
+
+def test_sessions_and_links_from_before_the_salts_still_hold(member):
+    assert member.get_session_auth_hash() == AbstractUser.get_session_auth_hash(member)
+    assert password_links.tokens.check_token(member, default_token_generator.make_token(member))

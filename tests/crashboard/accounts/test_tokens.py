@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -70,3 +71,19 @@ def test_queries_do_not_grow_with_tokens(client, admin, project):
     for _ in range(9):
         Token.issue(["read"], project=project, created_by=admin)
     assert query_count(client, "/tokens/") == few
+
+
+def test_a_form_that_is_sent_twice_makes_one_token(client):
+    def filled(page):
+        form_id = re.search(r'name="form_id" value="([^"]+)"', page.text)[1]
+        return {"name": "CI", "scopes": ["read"], "form_id": form_id}
+
+    fields = filled(client.get("/tokens/"))
+    made = client.post("/tokens/", fields)
+    again = client.post("/tokens/", fields, follow=True)
+    assert "“CI” was already created" in again.text
+    assert made.context["secret"] not in again.text
+    assert Token.objects.count() == 1
+
+    client.post("/tokens/", filled(made))
+    assert Token.objects.count() == 2

@@ -2,6 +2,7 @@ import pytest
 from django.test import Client
 
 from crashboard.accounts.models import Scope, User
+from tests.conftest import PASSWORD
 from tests.support.pages import query_count
 from tests.support.servers import free_port
 
@@ -77,7 +78,20 @@ def test_deactivating_signs_out_and_can_be_undone(client, signed_in, member):
     client.post(f"/users/{member.pk}/deactivate/")
     assert theirs.get("/account/").status_code == 302
     client.post(f"/users/{member.pk}/activate/")
-    assert signed_in(member).get("/account/").status_code == 200
+    assert theirs.get("/account/").status_code == 302
+    theirs.post("/login/", {"username": "member", "password": PASSWORD})
+    assert theirs.get("/account/").status_code == 200
+    client.post(f"/users/{member.pk}/activate/")  # again, from a stale page
+    assert theirs.get("/account/").status_code == 200
+
+
+def test_reactivating_someone_who_was_deactivated_elsewhere_revives_no_session(
+    client, signed_in, member
+):
+    theirs = signed_in(member)
+    User.objects.filter(pk=member.pk).update(is_active=False)
+    client.post(f"/users/{member.pk}/activate/")
+    assert theirs.get("/account/").status_code == 302
 
 
 @pytest.mark.parametrize("action", ["role", "deactivate"])
