@@ -4,8 +4,10 @@ from django import forms
 from django.utils import timezone
 
 from crashboard.accounts.forms import timezone_select
+from crashboard.accounts.models import User
 from crashboard.digests import scheduling
 from crashboard.digests.models import Subscription, new_token
+from ingest.models import Project
 
 SCHEDULE_FIELDS = ["every", "weekday", "hour", "timezone"]
 
@@ -38,6 +40,9 @@ class SubscriptionForm(forms.ModelForm[Subscription]):
     def save(self, commit: bool = True) -> Subscription:
         subscription = self.instance
         if not subscription.pk:
+            subscription.user = subscription.user or account_for(
+                subscription.project, subscription.email
+            )
             return super().save()
         # Only what changed is written, because a scheduler may have moved the watermark since.
         changed = set(self.changed_data)
@@ -51,6 +56,12 @@ class SubscriptionForm(forms.ModelForm[Subscription]):
         subscription.save(update_fields=changed)
         scheduling.make_due(subscription.digests.all())
         return subscription
+
+
+def account_for(project: Project, email: str) -> User | None:
+    """Return the account that a new subscription of this address belongs to."""
+    users = User.objects.filter(email__iexact=email.strip()).exclude(subscriptions__project=project)
+    return users.filter(is_active=True).first()
 
 
 def _own_address_field(subscription: Subscription) -> forms.ChoiceField:

@@ -5,6 +5,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.utils.timezone import now
 
 from crashboard.accounts.models import User
@@ -17,6 +18,15 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 
 def new_token() -> str:
     return secrets.token_urlsafe(24)
+
+
+def paused() -> Q:
+    """Select the subscriptions of deactivated accounts, and those to an address only they have."""
+    accounts = User.objects.filter(email__iexact=OuterRef("email"))
+    is_abandoned = Exists(accounts.filter(is_active=False)) & ~Exists(
+        accounts.filter(is_active=True)
+    )
+    return Q(user__is_active=False) | is_abandoned
 
 
 class Subscription(models.Model):
@@ -78,6 +88,10 @@ class Subscription(models.Model):
             return "every hour"
         day = WEEKDAYS[self.weekday] if self.every == self.Every.WEEKLY else "day"
         return f"every {day} at {self.hour:02}:00 ({self.timezone})"
+
+    @property
+    def is_paused(self) -> bool:
+        return Subscription.objects.filter(paused(), pk=self.pk).exists()
 
     @property
     def is_sending(self) -> bool:

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from crashboard.digests.mail.sections import collect_sections
-from crashboard.digests.models import Digest, Subscription
+from crashboard.digests.models import Digest, Subscription, paused
 from ingest.models import Project
 from ingest.traces.outdated import is_up_to_date
 
@@ -34,7 +34,7 @@ def due() -> QuerySet[Subscription]:
         subscription=OuterRef("pk"), status=Digest.Status.PENDING, is_test=False
     )
     subscriptions = Subscription.objects.filter(~Exists(unsent), next_at__lte=timezone.now())
-    return subscriptions.exclude(user__is_active=False)
+    return subscriptions.exclude(paused())
 
 
 def draft(subscription: Subscription, *, is_test: bool = False) -> Digest:

@@ -31,9 +31,8 @@ def send(lease: Lease[Digest]) -> None:
     (digest,) = lease.jobs
     lease.rows().update(tried_at=timezone.now())
     mail = DigestMail(digest)
-    user = digest.subscription.user
     # Since it was scheduled, its news may have been ignored, deleted or joined to a known issue.
-    if not (mail.summary or digest.is_test) or (user and not user.is_active):
+    if not (mail.summary or digest.is_test) or digest.subscription.is_paused:
         lease.rows().delete()
         return
     lease.rows().update(summary=mail.summary)

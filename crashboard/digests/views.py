@@ -16,7 +16,7 @@ from crashboard.accounts.models import Scope
 from crashboard.digests import scheduling
 from crashboard.digests.forms import SubscriptionForm
 from crashboard.digests.mail.message import DigestMail
-from crashboard.digests.models import Subscription
+from crashboard.digests.models import Subscription, paused
 from ingest.models import Project
 
 #: A mail is styled inline, which the policy of every other page forbids.
@@ -63,7 +63,10 @@ def deliveries(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @requires(Scope.READ)
 def send_test(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     subscription = _subscription(request, slug, pk)
-    scheduling.queue_test(subscription)
+    if subscription.is_paused:
+        messages.error(request, f"No mail was sent. {_paused_notice(subscription)}")
+    else:
+        scheduling.queue_test(subscription)
     return _back_to(request, subscription)
 
 
@@ -113,7 +116,10 @@ def _edit(request: HttpRequest, subscription: Subscription) -> HttpResponse:
     )
     if form.is_valid():
         saved = form.save()
-        messages.success(request, f"Saved. {saved.email} gets a digest {saved.schedule}.")
+        if saved.is_paused:
+            messages.warning(request, f"Saved. {_paused_notice(saved)}")
+        else:
+            messages.success(request, f"Saved. {saved.email} gets a digest {saved.schedule}.")
         return _back_to(request, saved)
     context = {
         "project": project,
@@ -123,10 +129,15 @@ def _edit(request: HttpRequest, subscription: Subscription) -> HttpResponse:
         "others": project.subscriptions.exclude(user=user)
         .select_related("user")
         .prefetch_related("digests"),
+        "paused_ids": set(project.subscriptions.filter(paused()).values_list("pk", flat=True)),
         "mail_is_set_up": settings.CRASHBOARD_MAIL_IS_SET_UP,
         "mail_folder": settings.EMAIL_FILE_PATH,
     }
     return render(request, "digests/settings.html", context)
+
+
+def _paused_notice(subscription: Subscription) -> str:
+    return f"Digests to {subscription.email} are paused while its account is deactivated."
 
 
 def _back_to(request: HttpRequest, subscription: Subscription) -> HttpResponse:

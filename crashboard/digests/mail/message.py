@@ -29,7 +29,11 @@ class DigestMail(EmailMultiAlternatives):
         self.summary = ", ".join(section.summary for section in found)
         self.title = entries.one_line(f"[{project.name}] {_headline(digest, found)}", 160)
 
-        unsubscribe_url = links.absolute("unsubscribe", subscription.token)
+        settings_url = links.absolute("digest-settings", project.slug)
+        # A preview may show a subscription that is not saved, whose token leads nowhere.
+        unsubscribe_url = (
+            links.absolute("unsubscribe", subscription.token) if subscription.pk else settings_url
+        )
         context = {
             "digest": digest,
             "subscription": subscription,
@@ -38,7 +42,7 @@ class DigestMail(EmailMultiAlternatives):
             "summary": self.summary,
             "sections": [(section, entries.describe(section.items)) for section in sections],
             "issues_url": links.absolute("issues", project.slug),
-            "settings_url": links.absolute("digest-settings", project.slug),
+            "settings_url": settings_url,
             "unsubscribe_url": unsubscribe_url,
         }
         self.html = render_to_string("digests/mail.html", context)

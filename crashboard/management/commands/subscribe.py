@@ -4,8 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 from django.forms import model_to_dict
 
-from crashboard.accounts.models import User
-from crashboard.digests.forms import SCHEDULE_FIELDS, SubscriptionForm
+from crashboard.digests.forms import SCHEDULE_FIELDS, SubscriptionForm, account_for
 from crashboard.digests.models import WEEKDAYS, Subscription
 from crashboard.management.installation_command import InstallationCommand, get_project
 from ingest.models import Project
@@ -41,12 +40,13 @@ class Command(InstallationCommand):
             f"{subscription.email} will hear {subscription.schedule} "
             f"of what is new in {subscription.project.slug} from now on."
         )
+        if subscription.is_paused:
+            self.stdout.write("Its digests are paused while its account is deactivated.")
 
 
 def _subscription(project: Project, email: str) -> Subscription:
     """Find the address's subscription, or start one that belongs to the account with it."""
     if existing := project.subscriptions.filter(email__iexact=email.strip()).first():
         return existing
-    users = User.objects.filter(email__iexact=email.strip(), is_active=True)
-    user = users.exclude(subscriptions__project=project).first()
+    user = account_for(project, email)
     return Subscription(project=project, user=user, timezone=(user or project).timezone)

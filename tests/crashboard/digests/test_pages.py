@@ -201,3 +201,18 @@ def test_a_link_scanner_or_a_wrong_token_unsubscribes_nobody(subscription, clien
     wrong = client.post("/unsubscribe/not-a-token/")
     assert (wrong.status_code, "no longer in use" in wrong.text) == (404, True)
     assert Subscription.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("subscribed", "shown"), [(False, "Not subscribed"), (True, "Unsubscribe?")]
+)
+def test_the_previews_unsubscribe_link_leads_somewhere(
+    signed_in, viewer, project, subscribed, shown
+):
+    if subscribed:
+        Subscription.objects.create(project=project, user=viewer, email=viewer.email)
+    client = signed_in(viewer)
+    text = client.get("/projects/app/digests/preview/?as=text").text
+    link = text.rpartition("Unsubscribe: ")[2].strip()
+    assert f'href="{link}"' in client.get("/projects/app/digests/preview/").text
+    assert shown in client.get(link).text
