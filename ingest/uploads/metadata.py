@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any, cast
 
 from django.core.exceptions import ValidationError
@@ -24,16 +24,40 @@ def clean_text(name: str, value: str) -> str:
 
 
 def clean_time(value: str) -> str:
-    """Take ISO 8601, as UTC if it has no zone."""
+    if moment := read_time(value):
+        return moment.isoformat()
     value = " ".join(value.split())
-    # A "+" that was not escaped in a query string arrives as a space.
-    with_plus = "+".join(value.rsplit(" ", 1))
-    with suppress(ValueError, OverflowError):
-        if moment := parse_datetime(value) or parse_datetime(with_plus):
-            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
     raise ValidationError(
         f"occurred_at must look like 2026-06-15T15:26:52Z, not {value[:MAX_LENGTH]!r}."
     )
+
+
+def read_time(value: str, zone: tzinfo = UTC) -> datetime | None:
+    """Read ISO 8601, as UTC if it has no zone. It may end in "UTC" or a name that `zone` uses."""
+    value = " ".join(value.split())
+    start, _, last_word = value.rpartition(" ")
+    with suppress(ValueError, OverflowError):
+        if last_word.isalpha() and last_word != "Z":
+            moment = _in_named_zone(parse_datetime(start), last_word.upper(), zone)
+        else:
+            # A "+" that was not escaped in a query string arrives as a space.
+            moment = parse_datetime(value) or parse_datetime(f"{start}+{last_word}")
+        return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    return None
+
+
+def _in_named_zone(moment: datetime | None, name: str, zone: tzinfo) -> datetime | None:
+    """Many zones share names such as IST and CST, so only those of one zone are understood."""
+    if moment is None or moment.tzinfo:
+        return None
+    if name in ("UTC", "GMT"):
+        return moment.replace(tzinfo=UTC)
+    # The name may be that of the other season.
+    for days in (0, 1, -1, 120, -120, 240):
+        nearby = (moment + timedelta(days)).replace(tzinfo=zone)
+        if (nearby.tzname() or "").upper() == name:
+            return moment.replace(tzinfo=timezone(nearby.utcoffset() or timedelta()))
+    return None
 
 
 def clean_tags(tags: Iterable[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 from typing import Any, cast
 
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django_filters.rest_framework import (
     CharFilter,
     DjangoFilterBackend,
@@ -20,7 +20,8 @@ from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.api.serializers.resources import CrashSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
-from ingest.facts import Metadata
+from ingest.facts import Facts, Metadata
+from ingest.formats.fields.os_versions import ANDROID
 from ingest.issues.corrections import choose_build, correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash
@@ -62,11 +63,19 @@ def validate_moment(moment: datetime) -> None:
 
 class CrashFilter(FilterSet):  # type: ignore[misc]
     os_name = CharFilter("environment__os_name")
-    os_version = CharFilter("environment__os_version")
+    os_version = CharFilter(method="on_os_version")
     app_version = CharFilter("environment__app_version")
     device = CharFilter("environment__device")
     since = IsoDateTimeFilter("occurred_at", "gte", validators=[validate_moment])
     before = IsoDateTimeFilter("occurred_at", "lt", validators=[validate_moment])
+
+    def on_os_version(self, crashes: QuerySet[Crash], name: str, text: str) -> QuerySet[Crash]:
+        """Also find what was sent as "API 34" or "14.0", and is stored as Android 14."""
+        matches = Q(environment__os_version=text)
+        stored = Facts(os_name=ANDROID).corrected({"os_version": text})
+        if stored.os_name == ANDROID and not stored.beta:
+            matches |= Q(environment__os_name=ANDROID, environment__os_version=stored.os_version)
+        return crashes.filter(matches)
 
 
 def get_crash(request: Request, id: int) -> Crash:
