@@ -43,12 +43,11 @@ def chain(
     advice = "" if own_tracker else "Set the project's own tracker in its settings to file there."
     app = OwnerRule(APP, tracker=own_tracker, kind=Kind.APP, advice=advice)
     owned: dict[OwnerRule, list[Call]] = {}
-    for library, call in _attribute(crash, libraries, app):
+    attributed = list(_attribute(crash, libraries, app))
+    for library, call in attributed:
         owned.setdefault(library, []).append(call)
-    owners = [
-        _owner(library, calls, is_top=crash.starts_at_top and not index)
-        for index, (library, calls) in enumerate(owned.items())
-    ]
+    top = attributed[0][1] if attributed and crash.starts_at_top else None
+    owners = [_owner(library, calls, is_top=calls[0] is top) for library, calls in owned.items()]
     if not owners:
         reason = "No frame shows whose code is at fault, so start with the app's own team."
         owners = [Owner(APP, reason, own_tracker, Kind.APP, advice=advice)]
@@ -64,7 +63,7 @@ def chain(
 def _attribute(
     crash: Crash, own: Sequence[OwnerRule], app: OwnerRule
 ) -> Iterator[tuple[OwnerRule, Call]]:
-    """Yield each call that has an owner, with its owner."""
+    """Yield each call that has an owner, once with each of its owners."""
     calls = _accountable_calls(crash)
     # Symbols come first, because one file often holds several projects.
     by_symbol = [_by_symbol(call, own, crash.platform) for call in calls]
@@ -76,8 +75,19 @@ def _attribute(
         library = next((host for host in hosts if library.name in host.vendors), library)
         # The OS calls back into everything, so it owns only the frames on top.
         if is_top or library.kind is not Kind.SYSTEM:
-            yield library, call
+            for owner in _with_shipper(library, call, own):
+                yield owner, call
         is_top = is_top and library.kind is Kind.SYSTEM
+
+
+def _with_shipper(library: OwnerRule, call: Call, own: Sequence[OwnerRule]) -> list[OwnerRule]:
+    """Add the project's library whose file holds the code. It comes before a built-in one."""
+    shipper = _first_with(call.frame.module, own)
+    if not shipper:
+        return [library]
+    if shipper.name == library.name:
+        return [shipper]
+    return [library, shipper] if library in own else [shipper, library]
 
 
 def _accountable_calls(crash: Crash) -> list[Call]:

@@ -109,6 +109,20 @@ def test_a_projects_libraries_beat_the_built_in_ones():
     assert names("libncnn.so`0x10", libraries=[fork]) == ["Our fork"]
 
 
+def test_a_library_that_is_known_by_its_file_comes_before_the_code_that_it_carries():
+    fast = OwnerRule("HyperFast", modules=Globs(["libhyperfast*.so"]), tracker=OURS)
+    stack = ["libhyperfast.so`kai_run", "libhyperfast.so`xnn_run", "libapp.so`start"]
+    owners = chain(crash(*stack), [fast])
+    assert [owner.name for owner in owners] == ["HyperFast", "KleidiAI", "XNNPACK", "Your app"]
+    assert ["is in its code" in owner.reason for owner in owners] == [True, True, False, False]
+    assert names("libother.so`xnn_run", libraries=[fast]) == ["XNNPACK"]
+
+    fork = OwnerRule("Our fork", symbols=Globs(["xnn_*"]))
+    assert names(stack[1], libraries=[fast, fork]) == ["Our fork", "HyperFast"]
+    same_name = OwnerRule("XNNPACK", modules=fast.modules, tracker=OURS)
+    assert [owner.tracker for owner in chain(crash(stack[1]), [same_name])] == [OURS]
+
+
 def test_a_stack_that_shows_nothing_still_has_an_owner():
     assert names() == names(*ABORT) == ["Your app"]
 
