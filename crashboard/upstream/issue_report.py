@@ -7,8 +7,10 @@ from crashboard.upstream.issue_owners import owners_of
 from crashboard.upstream.reports import links
 from crashboard.upstream.reports.content import Report, private_title
 from crashboard.upstream.reports.links import Target
+from ingest.counts.os_versions import CountedOs, crashes_by_os
 from ingest.crash import Addressing, Crash
-from ingest.models import Issue, IssueOs
+from ingest.formats.fields.os_versions import with_beta
+from ingest.models import Issue
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +25,15 @@ class IssueReport:
 
 
 def build_issue_report(issue: Issue) -> IssueReport:
-    os_versions = issue.systems.filter(count__gt=0).order_by("-count", "os_name", "os_version")
+    counts = crashes_by_os([issue.pk])[issue.pk]
+    os_versions = [(_os_label(os), count) for os, count in counts.items()]
     devices = issue.facets.filter(key="device", count__gt=0).order_by("-count", "value")
     crash = _example(issue)
     report = Report(
         crash=crash,
         issue_title=private_title(crash, issue.project.rules) if issue.trace_id else issue.title,
         count=issue.count,
-        os_versions=[(_os_label(os_version), os_version.count) for os_version in os_versions],
+        os_versions=sorted(os_versions, key=lambda row: (-row[1], row[0])),
         devices=list(devices.values_list("value", "count")),
     )
     return IssueReport(
@@ -50,6 +53,6 @@ def _example(issue: Issue) -> Crash:
     return issue.trace.resolved if issue.trace else Crash("", Addressing.LOADED)
 
 
-def _os_label(os_version: IssueOs) -> str:
-    label = f"{os_version.os_name} {os_version.os_version or '(version unknown)'}".strip()
-    return f"{label} beta" if os_version.beta else label
+def _os_label(os: CountedOs) -> str:
+    label = f"{os.name} {os.version or '(version unknown)'}".strip()
+    return with_beta(label, os.beta, os.beta_number)

@@ -10,6 +10,7 @@ from crashboard.upstream.reports.markup import Section
 from crashboard.upstream.reports.privacy import base_name, scrub, scrub_all_but_folders
 from crashboard.upstream.trackers import Body
 from ingest.crash import Crash, Frame, InlinedCall
+from ingest.formats.fields.os_versions import with_beta
 from ingest.grouping import Rules, short_name, sign
 from ingest.grouping.calls import blamed_frames, calls_of
 
@@ -66,7 +67,7 @@ class Report:
     def os_label(self) -> str:
         """The OS of the crash that is shown."""
         name = " ".join(filter(None, [self.crash.os_name, self.crash.os_version]))
-        return f"{name} beta" if name and self.crash.beta else name
+        return name and with_beta(name, self.crash.beta, self.crash.beta_number)
 
     @property
     def frame_count(self) -> int:
@@ -127,9 +128,10 @@ def _stack(frames: Sequence[Frame], limit: int) -> list[str]:
         offset = frame.address if frame.image_offset is None else frame.image_offset
         place = f"#{position:02} {module}" + ("" if offset is None else f" {offset:#x}")
         lines += [f"{place} {_function(call)}{_source(call)} [inlined]" for call in frame.inlined]
-        plus = f" + {frame.function_offset}" if frame.function and frame.function_offset else ""
+        name = _function(frame) or _placeholder(frame)
+        plus = f" + {frame.function_offset}" if name and frame.function_offset else ""
         doubt = " [nearest export?]" if frame.function and frame.name_is_doubtful else ""
-        lines.append(f"{place} {_function(frame)}{plus}{_source(frame)}{doubt}")
+        lines.append(f"{place} {name}{plus}{_source(frame)}{doubt}")
     if rest := len(frames[limit:]):
         lines.append(f"... {rest} more frame{'' if rest == 1 else 's'}")
     return lines
@@ -138,6 +140,16 @@ def _stack(frames: Sequence[Frame], limit: int) -> list[str]:
 def _function(call: Frame | InlinedCall) -> str:
     # The short name also drops the argument values that lldb prints.
     return scrub(short_name(call.function)) if call.function else ""
+
+
+def _placeholder(frame: Frame) -> str:
+    """Return what was printed for an unnamed function, if that helps its owner to find it.
+
+    A load address alone says nothing, because every launch moves the library.
+    """
+    printed = frame.raw_function or ""
+    is_needed = frame.image_offset is None and frame.function_offset is not None
+    return scrub(printed)[:100] if is_needed or "lldb_unnamed_" in printed else ""
 
 
 def _source(call: Frame | InlinedCall) -> str:

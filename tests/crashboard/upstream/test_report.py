@@ -2,11 +2,13 @@ import re
 
 import pytest
 
+from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.reports.content import Report
 from crashboard.upstream.reports.privacy import scrub
 from crashboard.upstream.trackers import Body
 from ingest.crash import InlinedCall
 from tests.ingest.grouping.stacks import crash, frame
+from tests.support import crashes
 
 
 def test_what_a_report_holds():
@@ -35,6 +37,16 @@ def test_what_a_report_holds():
         "### Steps to reproduce",
     ):
         assert line in text.splitlines()
+
+
+def test_a_frame_that_lldb_could_not_name_keeps_its_placeholder(project):
+    text = crashes.backtrace("___lldb_unnamed_symbol25975", "BNNSRun", module="libBNNS.dylib")
+    issue = crashes.crash(
+        project, text.replace("+ 8", "+ 1560"), os_version="iOS 26.5 beta 4"
+    ).issue
+    lines = build_issue_report(issue).report.splitlines()
+    assert "#00 libBNNS.dylib 0x104000000 ___lldb_unnamed_symbol25975 + 1560" in lines
+    assert {"OS: iOS 26.5 beta 4", "iOS 26.5 beta 4: 1"} <= set(lines)
 
 
 def test_what_is_private_stays_here():
