@@ -1,12 +1,15 @@
 """What the triage pages accept."""
 
+from typing import Any
+
 from django import forms
 from django.db.models import QuerySet
 
 from crashboard.accounts.models import User
 from crashboard.dashboard.forms.common import MAX_ID
+from ingest import versions
 from ingest.facts import MAX_LENGTH
-from ingest.models import Issue
+from ingest.models import Issue, Project
 from ingest.uploads import metadata
 
 MAX_COMMENT = 10_000
@@ -33,5 +36,18 @@ class TriageForm(forms.Form):
     assignee = forms.ModelChoiceField(assignees(), to_field_name="username", required=False)
     comment = forms.CharField(max_length=MAX_COMMENT, required=False)
 
+    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.project = project
+
     def clean_resolved_in(self) -> str:
-        return metadata.clean_text("It", self.cleaned_data["resolved_in"])
+        """Take a version number, or any app version that a crash of the project has reported."""
+        text = metadata.clean_text("It", self.cleaned_data["resolved_in"])
+        if not text or self.project.facets.filter(key="app_version", value=text).exists():
+            return text
+        if versions.is_plain(text):
+            return versions.normalise(text)
+        raise forms.ValidationError(
+            f"“{text}” is not one version number, and no crash in this project has it as its app "
+            "version, so a regression could not be recognised. Enter a version such as 2.4.0."
+        )

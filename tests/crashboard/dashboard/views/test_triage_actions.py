@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from ingest.issues import merging
 from ingest.models import Activity, Crash, Issue
 from tests.support.crashes import assert_counts_agree
 from tests.support.dated_crashes import on_android
@@ -31,6 +34,79 @@ def test_bulk_status_and_assignee(act, issues, member):
         ("resolved", "2.0", member.pk)
     }
     assert act(issues[0], assignee="") == ["Unassigned APP-2."]
+
+
+def test_resolving_a_selection_keeps_a_version_that_is_set(act, issues):
+    small, large = issues
+    act(small, status="resolved", resolved_in="2.0")
+    before = Issue.objects.values().get(pk=small.pk)
+
+    assert act(*issues, status="resolved") == ["Resolved 2 issues. APP-2 stays resolved in 2.0."]
+    assert Issue.objects.values().get(pk=small.pk) == before
+    assert (small.history().count(), large.history().count()) == (1, 1)
+
+    act(*issues, status="resolved", resolved_in="2.1")
+    assert act(*issues, status="resolved") == [
+        "Resolved 2 issues. 2 of them keep their app versions."
+    ]
+    assert set(Issue.objects.values_list("resolved_in", flat=True)) == {"2.1"}
+    act(*issues, status="open")
+    assert set(Issue.objects.values_list("resolved_in", flat=True)) == {""}
+
+
+def test_a_comment_goes_to_every_selected_issue(act, issues):
+    assert act(*issues, comment="Seen.") == ["Commented on 2 issues."]
+    assert [issue.history().get().text for issue in issues] == ["Seen.", "Seen."]
+
+
+@pytest.mark.parametrize("with_another", [False, True])
+@pytest.mark.parametrize(
+    "fields", [{"status": "ignored"}, {"status": "resolved"}, {"assignee": "member"}, {"merge": 1}]
+)
+def test_a_stale_page_does_not_act_on_the_survivor(act, issues, project, fields, with_another):
+    small, large = issues
+    others = [on_android(project, "third").issue] if with_another else []
+    merging.merge(large, [small], None)
+    before = list(Issue.objects.order_by("pk").values()), Activity.objects.count()
+
+    assert act(*others, small, **fields) == [
+        "APP-2 has since been merged into APP-1. Nothing changed."
+    ]
+    assert (list(Issue.objects.order_by("pk").values()), Activity.objects.count()) == before
+
+
+def test_a_stale_page_does_not_delete_the_survivor(signed_in, admin, issues):
+    small, large = issues
+    merging.merge(large, [small], None)
+    page = signed_in(admin).post(f"/issues/{small.pk}/delete/", follow=True)
+    assert "APP-2 has since been merged into APP-1. Nothing changed." in page.text
+    assert Issue.objects.live().get().count == 3
+
+
+def test_a_comment_from_a_stale_page_is_kept_with_its_issue(act, issues):
+    small, large = issues
+    merging.merge(large, [small], None)
+    [message] = act(small, comment="Only on tablets.")
+    assert "Commented on APP-2. APP-2 has since been merged into APP-1" in message
+    assert large.history().filter(text="Only on tablets.").exists()
+    assert merging.unmerge(small, None).history().filter(text="Only on tablets.").exists()
+
+
+def test_the_api_still_acts_on_the_survivor(with_token, issues):
+    small, large = issues
+    merging.merge(large, [small], None)
+    api, route = with_token("write"), f"/api/v1/issues/{small.pk}/"
+    answer = api.patch(route, {"status": "ignored"}, "application/json").json()
+    assert (answer["id"], answer["status"]) == (large.pk, "ignored")
+    api.post(f"{route}comments/", {"text": "Seen."}, "application/json")
+    assert large.activities.filter(text="Seen.").exists()
+
+
+def test_a_refused_value_leaves_the_page_as_it_is(signed_in, member, issues):
+    form = {"issue": issues[0].pk, "status": "resolved", "resolved_in": "soon"}
+    response = signed_in(member).post(TRIAGE, form, headers={"HX-Request": "true"})
+    assert response.status_code == 204
+    assert "“soon” is not one version" in json.loads(response["HX-Trigger"])["refused"]["cause"]
 
 
 def test_a_merge_goes_into_the_largest_and_can_be_undone(act, issues, project):
