@@ -3,6 +3,7 @@ from django.urls import path
 from crashboard.dashboard.views import (
     builds,
     crashes,
+    history,
     home,
     issue,
     issue_list,
@@ -44,6 +45,7 @@ urlpatterns = [
     path("issues/<int:pk>/trend.csv", issue.trend_csv, name="issue-csv"),
     path("issues/<int:pk>/similar/", issue.similar, name="issue-similar"),
     path("issues/<int:pk>/crashes/", crashes.crash_list, name="issue-crashes"),
+    path("issues/<int:pk>/history/", history.history_page, name="issue-history"),
     path("issues/<int:pk>/delete/", triage_actions.delete, name="issue-delete"),
     path("crashes/<int:pk>/", issue.crash_page, name="crash"),
     path("crashes/<int:pk>/threads/", crashes.threads, name="crash-threads"),

@@ -47,7 +47,7 @@ RULES = {
         {"GET": VIEWER},
         """home issues os-versions os-versions-csv issue issue-csv issue-similar issue-crashes crash
         crash-threads issue-upstream upstream-report uploads upload upload-original builds
-        build-upload missing-builds paste-progress paste-summary project-changes""",
+        build-upload missing-builds paste-progress paste-summary project-changes issue-history""",
     ),
     "account": form(VIEWER),
     # These are about the viewer's subscription, which is not the member's to see.
