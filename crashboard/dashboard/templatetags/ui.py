@@ -41,10 +41,11 @@ def nav_link(
 def in_place(push: bool = True) -> str:
     """Make the links or form within reload the page's content, keeping its scroll position.
 
-    Without `push`, the back button skips the step.
+    Without `push`, the back button skips the step. #main itself stays, so that the answer to a
+    second request that was already under way still has its target.
     """
     return format_html(
-        'hx-boost="true" hx-select="#main" hx-target="#main" hx-swap="outerHTML show:none" '
+        'hx-boost="true" hx-select="#main > *" hx-target="#main" hx-swap="innerHTML show:none" '
         'hx-{}-url="true"',
         "push" if push else "replace",
     )

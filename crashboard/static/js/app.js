@@ -8,22 +8,30 @@ export function on(type, selector, handler, options) {
   }, options);
 }
 
-export function toast(text, level = "success") {
-  const notice = Object.assign(document.createElement("div"), {
-    className: `notice ${level}`,
-    textContent: text,
-    onclick: () => notice.remove(),
-  });
-  document.getElementById("toasts").replaceChildren(notice);
-  setTimeout(() => notice.remove(), level === "error" ? 12000 : 3000);
+/** Show notices in a corner of the window, until a click or for a while. */
+export function float(...notices) {
+  document.getElementById("toasts").replaceChildren(...notices);
+  for (const notice of notices) {
+    notice.onclick = () => notice.remove();
+    setTimeout(() => notice.remove(), notice.matches(".error") ? 12000 : Math.max(3000, 60 * notice.textContent.length));
+  }
 }
+
+export function newNotice(text, level) {
+  const notice = Object.assign(document.createElement("div"), { className: `notice ${level}`, textContent: text });
+  if (level === "error") notice.setAttribute("role", "alert");
+  return notice;
+}
+
+export const toast = (text, level = "success") => float(newNotice(text, level));
 
 // Failed requests
 
-function explain(xhr) {
+export function explain(xhr) {
   const page = new DOMParser().parseFromString(xhr.responseText, "text/html");
   const isText = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  const detail = isText ? xhr.responseText : page.getElementById("error-detail")?.textContent;
+  // A message about the action comes before the reason why the next page could not be shown.
+  const detail = isText ? xhr.responseText : page.querySelector(".flash.error, #error-detail")?.textContent;
   return detail?.slice(0, 400) || `The server answered ${xhr.status} ${xhr.statusText}.`;
 }
 
@@ -53,22 +61,6 @@ on("click", "[data-copy], [data-copy-from]", ({ dataset }) => {
   );
 });
 
-// Forms
-
-on("submit", "form", (form, event) => {
-  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
-  if (form.ariaBusy === "true" || (question && !confirm(question))) {
-    event.preventDefault();
-    event.stopPropagation();
-  } else if ("busy" in form.dataset) {
-    form.ariaBusy = "true";
-  }
-}, { capture: true });
-on("htmx:afterRequest", "form[aria-busy]", (form) => form.removeAttribute("aria-busy"));
-addEventListener("pageshow", () => {
-  for (const form of document.querySelectorAll("form[aria-busy]")) form.removeAttribute("aria-busy");
-});
-
 // Menus and dialogs
 
 function keepOnScreen(items) {
@@ -78,10 +70,15 @@ function keepOnScreen(items) {
   items.style.translate = `${shift}px`;
 }
 
-on("toggle", ".menu[open]", (menu) => {
+export function enterMenu(menu) {
   keepOnScreen(menu.querySelector(".menu-items"));
-  menu.querySelector(".field input")?.focus();
-}, { capture: true });
+  const field = menu.querySelector(".field input");
+  if (!field || field === document.activeElement) return;
+  field.focus();
+  field.select();
+}
+
+on("toggle", ".menu[open]", enterMenu, { capture: true });
 for (const type of ["click", "focusin"]) {
   document.addEventListener(type, ({ target }) => {
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);

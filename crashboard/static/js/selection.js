@@ -12,7 +12,7 @@ function showSelection() {
   if (!everything) return;
   everything.checked = selected === boxes().length;
   everything.indeterminate = selected > 0 && !everything.checked;
-  document.getElementById("selected").value = selected;
+  for (const count of all(".results output")) count.value = selected;
 }
 
 on("change", "[data-select-all]", ({ checked }) => {
@@ -29,8 +29,9 @@ document.addEventListener("shortcut", ({ target }) => {
   if (!boxes().some((box) => box.checked)) row?.querySelector("[type=checkbox]").click();
   resumeAt = all("[data-row]").indexOf(row);
 });
-document.addEventListener("htmx:afterSettle", () => {
+document.addEventListener("htmx:afterSwap", ({ target, detail: { requestConfig } }) => {
+  if (target.id !== "main") return;
   const titles = all("[data-row] .title");
-  titles[Math.min(resumeAt, titles.length - 1)]?.focus();
+  if (requestConfig.verb === "post") titles[Math.min(resumeAt, titles.length - 1)]?.focus();
   resumeAt = -1;
 });
