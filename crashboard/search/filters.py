@@ -19,6 +19,7 @@ from ingest.facts import OS_NAMES
 from ingest.models import (
     CrashTag,
     Issue,
+    IssueBeta,
     IssueFacet,
     IssueOs,
     Project,
@@ -33,6 +34,8 @@ _OS_VERSION = re.compile(
     rf"(?P<exactly>=)?(?:(?P<name>{'|'.join(OS_NAMES)}) ?)?(?P<version>.*?)(?P<beta> ?beta)?",
     re.IGNORECASE | re.DOTALL,
 )
+# "iOS 26.5 beta 4"
+_NUMBERED_BETA = re.compile(r"(?P<series>.*beta) ?(?P<number>[0-9]{1,2})", re.IGNORECASE)
 
 
 class SearchError(ValueError):
@@ -103,8 +106,25 @@ def os_versions(project: Project, value: str) -> QuerySet[IssueOs]:
     return rows
 
 
-def _on_os_version(context: SearchContext, value: str, **more: object) -> Q:
-    return Q(pk__in=os_versions(context.project, value).filter(**more).values("issue"))
+def split_beta_number(value: str) -> tuple[str, int | None]:
+    match = _NUMBERED_BETA.fullmatch(value)
+    return (match["series"], int(match["number"])) if match else (value, None)
+
+
+def _on_os_version(context: SearchContext, value: str) -> Q:
+    series, number = split_beta_number(value)
+    rows = os_versions(context.project, series)
+    if number is not None:
+        same = {name: OuterRef(name) for name in ("issue", "os_name", "os_version")}
+        rows = rows.filter(Exists(IssueBeta.objects.filter(beta_number=number, **same)))
+    return Q(pk__in=rows.values("issue"))
+
+
+def _first_on(context: SearchContext, value: str) -> Q:
+    series, number = split_beta_number(value)
+    if number is not None:
+        raise SearchError(f"first_on: counts the betas of a version as one. Search for “{series}”.")
+    return Q(pk__in=os_versions(context.project, value).filter(is_first=True).values("issue"))
 
 
 def _split_other_os(project: Project, label: str) -> tuple[str, str]:
@@ -188,7 +208,7 @@ FILTERS: dict[str, Callable[[SearchContext, str], Q]] = {
     "is": _state,
     "os": partial(_facet, "os"),
     "os_version": _on_os_version,
-    "first_on": partial(_on_os_version, is_first=True),
+    "first_on": _first_on,
     "app_version": partial(_facet, "app_version"),
     "device": partial(_facet, "device"),
     "arch": partial(_facet, "arch"),

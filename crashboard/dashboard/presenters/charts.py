@@ -35,6 +35,11 @@ class Column:
         return sum(self.counts)
 
     @property
+    def params(self) -> str:
+        """The query string of its crashes."""
+        return f"since={self.first}&until={self.last}"
+
+    @property
     def label(self) -> str:
         last = f"{_day(self.last)} {self.last.year}"
         return last if self.first == self.last else f"{_day(self.first)} to {last}"

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 
 from crashboard.dashboard.presenters.breakdown import TITLES
 from crashboard.search import terms
@@ -43,6 +44,9 @@ class Choice:
 class Menu:
     title: str
     choices: list[Choice]
+    #: Its filter, and how many more values the project has than it offers.
+    key: str = ""
+    left_out: int = 0
 
     @property
     def active(self) -> list[Choice]:
@@ -70,10 +74,7 @@ def menus(project: Project, current: list[Term]) -> list[Menu]:
     """Offer the project's commonest values, each with its number of crashes."""
     found = [Menu("State", [_toggle(current, term, label) for term, label in _MARKS.items()])]
     for key in ("os", "os_version", "app_version", "device", "signal", "tag"):
-        choices = [
-            _toggle(current, Term(key, value), value, n) for value, n in _values(project, key)
-        ]
-        found.append(Menu(TITLES.get(key, key.title()), choices))
+        found.append(_value_menu(project, current, key))
     found.append(Menu("Upstream", [_toggle(current, t, label) for t, label in _UPSTREAM.items()]))
     return [menu for menu in found if menu.choices]
 
@@ -84,20 +85,26 @@ def _toggle(current: list[Term], term: Term, label: str, count: int | None = Non
     return Choice(label, terms.join(rest if is_active else [*rest, term]), is_active, count)
 
 
-def _values(project: Project, key: str) -> list[tuple[str, int]]:
+def _value_menu(project: Project, current: list[Term], key: str) -> Menu:
+    rows = _commonest_first(project, key)
+    limit = MAX_VERSIONS if key == "os_version" else MAX_CHOICES
+    # The newest version is the rarest, and the one that people come to look for.
+    if key == "app_version":
+        offered = sorted(rows, key=lambda row: version_key(row[0]), reverse=True)[:limit]
+    else:
+        offered = list(rows[:limit])
+    if key == "os_version":
+        offered.sort(key=lambda row: _os_order(row[0]), reverse=True)
+    choices = [_toggle(current, Term(key, value), value, count) for value, count in offered]
+    left_out = rows.count() - limit if len(offered) == limit else 0
+    return Menu(TITLES.get(key, key.title()), choices, key, left_out)
+
+
+def _commonest_first(project: Project, key: str) -> QuerySet[Any, tuple[str, int]]:
     if key == "signal":
         signals = project.issues.live().exclude(signal="").values_list("signal")
-        return list(signals.annotate(n=Sum("count")).order_by("-n", "signal")[:MAX_CHOICES])
-    rows = project.facets.filter(key=key).order_by("-count", "value").values_list("value", "count")
-    # The newest version is the rarest, and the one that people come to look for.
-    if key == "os_version":
-        counts = dict(rows[:MAX_VERSIONS])
-        return [(label, counts[label]) for label in sorted(counts, key=_os_order, reverse=True)]
-    if key == "app_version":
-        counts = dict(rows)
-        newest = sorted(counts, key=version_key, reverse=True)[:MAX_CHOICES]
-        return [(version, counts[version]) for version in newest]
-    return list(rows[:MAX_CHOICES])
+        return signals.annotate(n=Sum("count")).order_by("-n", "signal")
+    return project.facets.filter(key=key).order_by("-count", "value").values_list("value", "count")
 
 
 def _os_order(label: str) -> tuple[str, VersionKey]:

@@ -33,6 +33,11 @@ class TrendPanel:
     def ranges(self) -> list[tuple[str, str]]:
         return list(_LABELS.items())
 
+    @property
+    def params(self) -> str:
+        """The query string that shows the same panel again."""
+        return f"days={self.days}&by={self.by}{'&view=table' if self.as_table else ''}"
+
 
 def range_covering(day: date) -> str:
     """Return a month, three months or all time: the shortest that does not hide that day."""

@@ -1,51 +1,36 @@
 """An issue's crashes, and what can be done to one of them."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard.forms.common import first_error
-from crashboard.dashboard.forms.crashes import CorrectionForm, CrashFilterForm
+from crashboard.dashboard.forms.crashes import CorrectionForm
+from crashboard.dashboard.presenters import crash_selection
 from crashboard.dashboard.presenters.thread_pages import thread_page
 from crashboard.dashboard.views.issue import current_issue
-from crashboard.stats.os_versions import OsVersion
-from ingest.issues import crash_paging, triage
+from ingest.issues import triage
 from ingest.issues.corrections import choose_build, correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash, Issue
 from ingest.uploads.full_report import full_report
-
-PAGE_SIZE = 50
 
 
 @require_safe
 @requires(Scope.READ)
 def crash_list(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
-    form = CrashFilterForm(request.GET)
-    found = _listed(issue, form) if form.is_valid() else {"error": first_error(form)}
-    context = {"project": issue.project, "issue": issue}
-    return render(request, "dashboard/crash_list.html", context | found)
-
-
-def _listed(issue: Issue, form: CrashFilterForm) -> dict[str, Any]:
-    crashes = form.narrow(issue.crashes.select_related("environment").defer("details"))
-    after = form.cleaned_data["after"]
-    last_shown = issue.crashes.filter(pk=after).first() if after else None
-    if last_shown:
-        crashes = crash_paging.older(crashes, last_shown)
-    found = list(crashes.order_by(*crash_paging.NEWEST_FIRST)[: PAGE_SIZE + 1])
-    return {
-        "crashes": [(crash, OsVersion.of(crash.environment)) for crash in found[:PAGE_SIZE]],
-        "more_after": found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None,
-        "is_first_page": not last_shown,
-        "filters": form.described(),
+    selection = crash_selection.of_issue(issue, request.GET)
+    context = {
+        "project": issue.project,
+        "issue": issue,
+        "selection": selection,
+        "crash_page": crash_selection.page_of(selection),
     }
+    return render(request, "dashboard/crash_list.html", context)
 
 
 @require_safe
@@ -70,7 +55,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
             if form.corrections:
                 correct_crash(crash, form.corrections)
                 messages.success(request, "The crash and its counts are updated.")
-            return redirect("crash", pk)
+            return redirect(reverse("crash", args=[pk], query=request.GET))
         except triage.TriageError as error:
             form.add_error(None, str(error))
     context = {"project": crash.project, "issue": crash.issue, "crash": crash, "form": form}

@@ -4,6 +4,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,8 +13,10 @@ from django.views.decorators.http import require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
+from crashboard.dashboard.forms.crash_filter import CrashFilterForm
 from crashboard.dashboard.forms.triage import assignees
-from crashboard.dashboard.presenters import breakdown, issue_rows
+from crashboard.dashboard.presenters import breakdown, crash_selection, issue_rows
+from crashboard.dashboard.presenters.crash_selection import Selection
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_panel import (
     TrendPanel,
@@ -52,9 +55,17 @@ def issue_page(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
     if issue.pk != pk:
         return redirect(reverse("issue", args=[issue.pk], query=request.GET))
-    return _page(
-        request, issue, issue.crashes.with_stacks().order_by(*crash_paging.NEWEST_FIRST).first()
-    )
+    selection = crash_selection.of_issue(issue, request.GET)
+    crash, unmatched = _latest(selection.crashes), None
+    if not crash and (selection.filters or selection.error):
+        unmatched, selection = selection, Selection(issue.crashes.all())
+        crash = _latest(selection.crashes)
+    return _page(request, issue, crash, selection, unmatched)
+
+
+def _latest(crashes: QuerySet[Crash]) -> Crash | None:
+    newest = crashes.order_by(*crash_paging.NEWEST_FIRST).values_list("pk", flat=True).first()
+    return Crash.objects.with_stacks().filter(pk=newest).first() if newest else None
 
 
 @require_safe
@@ -62,7 +73,11 @@ def issue_page(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Scope.READ)
 def crash_page(request: HttpRequest, pk: int) -> HttpResponse:
     crash = get_object_or_404(Crash.objects.visible().with_stacks(), pk=pk)
-    return _page(request, current_issue(crash.signature.issue_id), crash)
+    issue = current_issue(crash.signature.issue_id)
+    selection = crash_selection.of_issue(issue, request.GET)
+    if selection.error:
+        return _page(request, issue, crash, Selection(issue.crashes.all()), unmatched=selection)
+    return _page(request, issue, crash, selection)
 
 
 @require_safe
@@ -73,13 +88,22 @@ def trend_csv(request: HttpRequest, pk: int) -> HttpResponse:
     return csv_response(trend, f"{issue.short_id.lower()}-trend")
 
 
-def _page(request: HttpRequest, issue: Issue, crash: Crash | None) -> HttpResponse:
+def _page(
+    request: HttpRequest,
+    issue: Issue,
+    crash: Crash | None,
+    selection: Selection,
+    unmatched: Selection | None = None,
+) -> HttpResponse:
+    """`unmatched` is a filter that was asked for, and that no crash meets."""
     shares = breakdown.for_issue(issue)
     row = issue_rows.with_badges([issue])[0]
     context = {
         "project": issue.project,
         "issue": issue,
         "row": row,
+        "selection": selection,
+        "unmatched": unmatched,
         "breakdown": shares,
         "trend": _trend_panel(request, issue, shares.palette),
         "issue_report": build_issue_report(issue),
@@ -91,7 +115,8 @@ def _page(request: HttpRequest, issue: Issue, crash: Crash | None) -> HttpRespon
     if trace := crash.trace if crash else issue.trace:
         context |= _stack(issue, trace, crash.report if crash else trace.resolved)
     if crash:
-        context |= _occurrence(row, crash, shares.palette)
+        context |= _occurrence(row, crash, selection, shares.palette)
+        context["step_query"] = _step_query(request, keeps_filter=not unmatched)
     return render(request, "dashboard/issue.html", context)
 
 
@@ -128,9 +153,11 @@ def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:
     }
 
 
-def _occurrence(row: issue_rows.Row, crash: Crash, palette: Palette) -> dict[str, Any]:
+def _occurrence(
+    row: issue_rows.Row, crash: Crash, selection: Selection, palette: Palette
+) -> dict[str, Any]:
     os_version = OsVersion.of(crash.environment)
-    crashes = row.issue.crashes.only("issue")
+    crashes = selection.crashes.only("issue")
     return {
         "crash": crash,
         "os_version": os_version,
@@ -139,6 +166,14 @@ def _occurrence(row: issue_rows.Row, crash: Crash, palette: Palette) -> dict[str
         "older": crash_paging.older(crashes, crash).first(),
         "newer": crash_paging.newer(crashes, crash).first(),
     }
+
+
+def _step_query(request: HttpRequest, *, keeps_filter: bool) -> str:
+    """Return what Older and Newer carry along: the chart's controls, and the filter."""
+    params = request.GET.copy()
+    for name in () if keeps_filter else CrashFilterForm.base_fields:
+        params.pop(name, None)
+    return f"?{params.urlencode()}" if params else ""
 
 
 def _build_choices(trace: Trace, report: ParsedCrash) -> list[tuple[str, str, list[Build]]]:

@@ -1,6 +1,7 @@
 from collections import Counter
 from collections.abc import Collection
 from typing import Any
+from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Q, QuerySet
@@ -13,7 +14,8 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.forms.triage import assignees
 from crashboard.dashboard.presenters import issue_rows, list_menus
-from crashboard.search import terms
+from crashboard.search import hints, terms
+from crashboard.search.crashes import terms_about_crashes
 from crashboard.search.filters import SearchError
 from crashboard.search.issues import (
     SORTS,
@@ -59,8 +61,11 @@ def _results(request: HttpRequest, project: Project, query: str, sort: str) -> d
     issues = sort_issues(matching_issues(project, rest, user), sort)
     counts, ids = (_in_one_pass if rest else _by_index)(issues, statuses or Issue.Status.values)
     page = ids.get_page(request.GET.get("page"))
+    about_crashes = terms.join(terms_about_crashes(asked))
     return {
         "page": page,
+        "crash_filter": f"?{urlencode({'q': about_crashes})}" if about_crashes else "",
+        "hints": [] if counts.total() else hints.mistyped_filters(asked),
         "rows": issue_rows.for_list(list(page)),
         "tabs": list_menus.tabs(asked, counts),
         "menus": list_menus.menus(project, asked),

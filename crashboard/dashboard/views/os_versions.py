@@ -1,11 +1,10 @@
 """The project's crashes by OS version, and what each version broke."""
 
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from django.db.models import Count, Min, Q, Sum
+from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
@@ -13,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard.presenters import issue_rows
+from crashboard.dashboard.presenters import crash_selection, issue_rows
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_panel import (
     TrendPanel,
@@ -24,20 +23,12 @@ from crashboard.dashboard.presenters.trend_panel import (
 from crashboard.search.terms import Term
 from crashboard.stats import trends
 from crashboard.stats.os_versions import OsVersion
+from crashboard.stats.project_versions import Version, newest, project_versions
 from ingest.models import Project
 
 MAX_ISSUES = 10
 USUAL_DAYS = 90
 _OS = ("os_name", "os_version", "beta")
-
-
-@dataclass(frozen=True)
-class Version:
-    os: OsVersion
-    crashes: int
-    first_day: date
-    #: Orders the versions that appeared on one day.
-    first_row: int
 
 
 @require_safe
@@ -46,7 +37,7 @@ class Version:
 def os_versions(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     context: dict[str, Any] = {"project": project}
-    if versions := _versions(project):
+    if versions := project_versions(project):
         palette = Palette(version.os for version in versions)
         chosen = _chosen(request, versions)
         introduced = _introduced(project)
@@ -56,8 +47,12 @@ def os_versions(request: HttpRequest, slug: str) -> HttpResponse:
             "chosen": chosen,
             "first_on": Term("first_on", chosen.search_value),
             "seen_on": Term("os_version", chosen.search_value),
-            **_issues_on(project, chosen),
+            "crash_filter": f"?{chosen.params}",
         }
+        if selection := crash_selection.of_project(project, request.GET):
+            context |= {"selection": selection, "crash_page": crash_selection.page_of(selection)}
+        else:
+            context |= _issues_on(project, chosen)
     return render(request, "dashboard/os_versions.html", context)
 
 
@@ -65,27 +60,16 @@ def os_versions(request: HttpRequest, slug: str) -> HttpResponse:
 @requires(Scope.READ)
 def trend_csv(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    trend = _trend_panel(request, project, _versions(project), Palette([])).chart.trend
+    trend = _trend_panel(request, project, project_versions(project), Palette([])).chart.trend
     return csv_response(trend, f"{slug}-os-versions")
 
 
-def _versions(project: Project) -> list[Version]:
-    """List each OS in turn, newest version first, and the unknown at the end."""
-    sums = project.days.values_list(*_OS).annotate(Sum("count"), Min("day"), Min("pk"))
-    versions = [
-        Version(OsVersion(name, number, beta), crashes, first_day, first_row)
-        for name, number, beta, crashes, first_day, first_row in sums
-    ]
-    versions.sort(key=lambda version: version.os.order, reverse=True)
-    return sorted(versions, key=lambda version: version.os.order.os)
-
-
 def _chosen(request: HttpRequest, versions: list[Version]) -> OsVersion:
-    """Return the version that was asked for, or else the one that arrived last."""
+    """Return the version that was asked for, or else the newest."""
     asked = OsVersion.from_params(request.GET.dict())
     if asked and any(asked in (version.os, version.os.major) for version in versions):
         return asked
-    return max(versions, key=lambda v: (bool(v.os.version), v.first_day, v.first_row)).os
+    return newest(versions)
 
 
 def _trend_panel(

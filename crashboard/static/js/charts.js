@@ -34,12 +34,9 @@ function showTooltip(bar, { target }) {
 
 /** Point a bar's link at the version under the pointer, as well as at its days. */
 function aim(bar, { target }) {
-  bar.dataset.days ??= bar.getAttribute("href") ?? "";
-  const version = legendOf(bar)[target.dataset.series];
-  const url = new URL(version?.href ?? bar.dataset.days, location);
-  for (const [name, value] of new URL(bar.dataset.days || "/", location).searchParams) url.searchParams.set(name, value);
-  if (version || bar.dataset.days) bar.setAttribute("href", url.pathname + url.search);
-  else bar.removeAttribute("href");
+  bar.dataset.days ??= bar.getAttribute("href");
+  const version = legendOf(bar)[target.dataset.series]?.dataset.version;
+  bar.setAttribute("href", version ? `${bar.dataset.days}&${version}` : bar.dataset.days);
 }
 
 on("pointerover", ".bar", showTooltip);

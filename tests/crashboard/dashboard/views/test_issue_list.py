@@ -1,3 +1,6 @@
+import pytest
+
+from crashboard.dashboard.presenters import list_menus
 from crashboard.dashboard.views import issue_list
 from crashboard.upstream.models import Filing
 from ingest.issues import triage
@@ -103,3 +106,37 @@ def test_pages_hold_each_issue_once(signed_in, viewer, project, monkeypatch):
         on_android(project, name)
     pages = [titles(signed_in(viewer).get(LIST, {"sort": "count", "page": n})) for n in (1, 2)]
     assert pages == [["three", "two"], ["one"]]
+
+
+@pytest.mark.parametrize(
+    ("query", "meant"),
+    [
+        ("is:open os_ver:15", ["is:open os_version:15"]),
+        ('devcie:"Pixel 9"', ['device:"Pixel 9"']),
+        ("version:15", ["os_version:15", "app_version:15"]),
+        ("os=android", ["os:android"]),
+        ("status:open", ["is:open"]),
+        ("colour:red", []),
+    ],
+)
+def test_an_empty_result_points_out_a_mistyped_filter(signed_in, viewer, project, query, meant):
+    on_android(project, "decode")
+    response = signed_in(viewer).get(LIST, {"q": query})
+    (hint,) = response.context["hints"]
+    assert [suggestion.query for suggestion in hint.suggestions] == meant
+    assert "is not a filter" in response.text
+
+
+@pytest.mark.parametrize("query", ["objectAtIndex:", "media::mix", "-[Model run:with:]", "code:7"])
+def test_other_text_with_a_colon_gets_no_hint(signed_in, viewer, project, query):
+    on_android(project, "decode", message="failed with code:7")
+    assert "is not a filter" not in signed_in(viewer).get(LIST, {"q": query}).text
+
+
+def test_a_menu_says_how_many_values_it_leaves_out(signed_in, viewer, project, monkeypatch):
+    monkeypatch.setattr(list_menus, "MAX_CHOICES", 2)
+    for number in range(5):
+        on_android(project, "decode", device=f"phone{number}", app_version=f"1.{number % 2}")
+    response = signed_in(viewer).get(LIST)
+    assert {m.key: m.left_out for m in response.context["menus"] if m.left_out} == {"device": 3}
+    assert "3 more not shown" in response.text

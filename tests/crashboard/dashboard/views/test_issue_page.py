@@ -1,6 +1,6 @@
 import pytest
 
-from crashboard.dashboard.views import crashes
+from crashboard.dashboard.presenters import crash_selection
 from crashboard.upstream.models import Filing
 from ingest.issues import merging
 from ingest.models import Crash, Upload
@@ -48,7 +48,9 @@ def test_the_crashes_behind_a_figure(client, project, monkeypatch):
     def listed(**params):
         return [
             row
-            for row, _ in client.get(f"/issues/{beta.issue_id}/crashes/", params).context["crashes"]
+            for row, _ in client.get(f"/issues/{beta.issue_id}/crashes/", params)
+            .context["crash_page"]
+            .rows
         ]
 
     assert listed(os="iOS", version="26.4", beta=1) == listed(device="iPad") == [beta]
@@ -56,7 +58,7 @@ def test_the_crashes_behind_a_figure(client, project, monkeypatch):
     assert listed(since=days_ago(1).date(), until=days_ago(1).date()) == [release]
     assert listed(os="iOS", major="26") == [release, beta]
     assert listed(os="iOS", version="") == [unknown]
-    monkeypatch.setattr(crashes, "PAGE_SIZE", 2)
+    monkeypatch.setattr(crash_selection, "PAGE_SIZE", 2)
     assert (listed(), listed(after=release.pk)) == ([unknown, release], [beta])
 
 

@@ -1,3 +1,8 @@
+import html
+import re
+
+import pytest
+
 from crashboard.search.issues import find_issues
 from ingest.issues import merging
 from ingest.maintenance.delete import delete_crash
@@ -82,3 +87,43 @@ def test_an_old_crash_that_just_came_in_is_on_the_chart(signed_in, viewer, proje
 def test_an_empty_project(signed_in, viewer, project):
     assert "No OS versions yet" in signed_in(viewer).get(PAGE).text
     assert signed_in(viewer).get("/projects/app/os-versions.csv").text.startswith("Day,Total")
+
+
+@pytest.mark.parametrize(
+    ("arrivals", "expected"),
+    [
+        ("Android 15, Android 16, Android 9", "Android 16"),
+        ("iOS 26.3, iOS 26.4, iOS 17.1", "iOS 26.4"),
+        ("iOS 26.4, iOS 26.4, Android 9", "iOS 26.4"),
+        ("Android 15, iOS 26.3, iOS 26.4, Android 9", "iOS 26.4"),
+        ("iOS 26.3, iOS 26.4, Android 15, Android 16", "Android 16"),
+        ("iOS 26.4, iOS 27.0 beta, iOS 26.5", "iOS 26.5"),
+        ("iOS 26.4, iOS 27.1 beta, iOS 27.0 beta", "iOS 27.1 beta"),
+    ],
+)
+def test_a_stray_crash_on_an_old_version_is_not_the_default(
+    signed_in, viewer, project, arrivals, expected
+):
+    for day, label in enumerate(arrivals.split(", ")):
+        name, version = label.split(" ", 1)
+        add = on_ios if name == "iOS" else on_android
+        add(project, "decode", os=version, ago=10 - day)
+    assert signed_in(viewer).get(PAGE).context["chosen"].label == expected
+
+
+def test_a_bar_leads_to_the_crashes_of_its_day(signed_in, viewer, project, other_project):
+    decode, mix = (on_android(project, name, os="14", ago=2) for name in ("decode", "mix"))
+    newer = on_android(project, "decode", os="15", ago=2)
+    on_android(project, "decode", os="14", ago=1)
+    on_android(other_project, "decode", os="14", ago=2)
+    client = signed_in(viewer)
+    bar = re.search(r'<a class="bar"[^>]* href="(?P<url>[^"]*)"', client.get(PAGE).text)
+    url = html.unescape(bar["url"])
+
+    def listed(url):
+        return [crash for crash, _ in client.get(url).context["crash_page"].rows]
+
+    assert listed(url) == [newer, mix, decode]
+    assert listed(f"{url}&os=Android&version=14") == [mix, decode]
+    assert listed(f"{url}&after={mix.pk}") == [decode]
+    assert "Enter a valid date" in client.get(PAGE, {"since": "soon"}).text

@@ -1,0 +1,160 @@
+"""Which crashes of an issue made it match a search."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from django.db.models import Exists, OuterRef, Q, TextField
+from django.db.models.functions import Cast
+from django.db.models.lookups import Contains
+
+from crashboard.search import filters, free_text, values
+from crashboard.search.issues import or_group
+from crashboard.search.terms import Term
+from crashboard.stats.os_versions import OsVersion, crashes_by_version
+from ingest.grouping.text.messages import masked
+from ingest.models import Issue, Trace, TraceModule
+
+_NO_CRASH = Q(pk__in=[])
+_STATES = {
+    "beta": Q(environment__beta=True),
+    "emulator": Q(environment__emulator=True),
+    "provisional": Q(trace__signature__provisional=True),
+}
+
+
+def terms_about_crashes(query: Iterable[Term]) -> list[Term]:
+    """Leave out the terms that hold for a whole issue. So does every term that excludes."""
+    return [
+        term
+        for term in query
+        if not term.negated
+        and (term.key in _FILTERS or not term.key or (term.key == "is" and _is_state(term.value)))
+    ]
+
+
+def matching_crashes(issue: Issue, query: Iterable[Term]) -> tuple[Q, list[Term]]:
+    """Return a condition on the issue's crashes, and the terms that went into it."""
+    groups = defaultdict(list)
+    for term in terms_about_crashes(query):
+        groups[or_group(term)].append(term)
+    where, used = Q(), []
+    for group in groups.values():
+        conditions = [_condition(issue, term) for term in group]
+        # An empty condition holds for every crash, but Django would leave it out of an OR.
+        if all(conditions):
+            where &= _any(conditions)
+            used += group
+    return where, used
+
+
+def has_summed_tag(tag: str, *, is_whole: bool = True) -> Q:
+    # SQLite cannot look into a JSON list, and the databases escape its text differently.
+    spellings = {json.dumps(tag, ensure_ascii=flag) for flag in (True, False)}
+    tags = Cast("environment__tags", TextField())
+    return _any(Q(Contains(tags, text if is_whole else text[:-1])) for text in spellings)
+
+
+def _condition(issue: Issue, term: Term) -> Q:
+    if term.key == "is":
+        return _state(issue, term.value.lower())
+    return _FILTERS[term.key](issue, term.value) if term.key else _text(issue, term)
+
+
+def _any(conditions: Iterable[Q]) -> Q:
+    return Q(_NO_CRASH, *conditions, _connector=Q.OR)
+
+
+def _text(issue: Issue, term: Term) -> Q:
+    devices = issue.facets.filter(values.device_words("value", term.value), key="device")
+    names = list(devices.values_list("value", flat=True))
+    on_device = Q(environment__device__in=names)
+    holding_it = free_text.traces(term)
+    trace = Trace.objects.filter(holding_it, signature__issue=issue).first()
+    if not trace:
+        # Otherwise it was found by its title, its id or a filing.
+        return on_device if names else Q()
+    if _is_value_in_message(trace, term.value):
+        return Q(details__message__icontains=term.value) | on_device
+    in_stack = _with_trace(issue, holding_it)
+    return in_stack and in_stack | on_device
+
+
+def _is_value_in_message(trace: Trace, text: str) -> bool:
+    """Crashes with one stack may differ in the numbers, paths and addresses of their messages."""
+    message, text = (trace.resolved.message or "").lower(), text.lower()
+    is_only_there = trace.search_text.count(text) <= message.count(text)
+    return text in message and is_only_there and text not in masked(message)
+
+
+def _with_trace(issue: Issue, where: Q) -> Q:
+    traces = Trace.objects.filter(signature__issue=issue)
+    if not traces.exclude(where).exists():
+        return Q()
+    return Q(trace__in=traces.filter(where).values("pk"))
+
+
+def _module(issue: Issue, value: str) -> Q:
+    modules = TraceModule.objects.filter(values.library("name", value), trace=OuterRef("pk"))
+    return _with_trace(issue, Q(Exists(modules)))
+
+
+def _facet_values(issue: Issue, key: str, value: str) -> list[str]:
+    rows = issue.facets.filter(filters.facet_values(key, value))
+    return list(rows.values_list("value", flat=True))
+
+
+def _fact(key: str, column: str, issue: Issue, value: str) -> Q:
+    return Q((f"environment__{column}__in", _facet_values(issue, key, value)))
+
+
+def _tag(issue: Issue, value: str) -> Q:
+    pattern = filters.tag_pattern(value)
+    is_whole = not pattern.endswith("*")
+    # The stored spellings of what was asked for, which may differ from it in case.
+    spellings = {
+        tag[: len(pattern.removesuffix("*"))] for tag in _facet_values(issue, "tag", pattern)
+    }
+    found = _any(has_summed_tag(spelling, is_whole=is_whole) for spelling in spellings)
+    unsummed = filters.unsummed_tags(issue.project, pattern)
+    return found if unsummed is None else found | Q(pk__in=unsummed.values("crash"))
+
+
+def _os_version(issue: Issue, value: str) -> Q:
+    value, beta_number = filters.split_beta_number(value)
+    rows = filters.os_versions(issue.project, value).filter(issue=issue)
+    columns = rows.values_list("os_name", "os_version", "beta")
+    found = _any(OsVersion(*row).matches("environment__") for row in columns)
+    return found & Q(environment__beta_number=beta_number) if beta_number else found
+
+
+def _is_state(value: str) -> bool:
+    return value.lower() in {*_STATES, "past-fix"}
+
+
+def _state(issue: Issue, state: str) -> Q:
+    return _past_fix(issue) if state == "past-fix" else _STATES[state]
+
+
+def _past_fix(issue: Issue) -> Q:
+    filings = list(issue.filings.all())
+    return _any(
+        each.matches("environment__") & Q(environment__beta_number=each.beta_number)
+        for each in crashes_by_version([issue.pk]).get(issue.pk, {})
+        if any(filing.covers(each.name, each.number_label) for filing in filings)
+    )
+
+
+_FILTERS: dict[str, Callable[[Issue, str], Q]] = {
+    "os": partial(_fact, "os", "os_name"),
+    "os_version": _os_version,
+    "first_on": _os_version,
+    "app_version": partial(_fact, "app_version", "app_version"),
+    "device": partial(_fact, "device", "device"),
+    "arch": partial(_fact, "arch", "arch"),
+    "tag": _tag,
+    "module": _module,
+    "library": lambda issue, value: _with_trace(issue, values.library("library", value)),
+    "signal": lambda issue, value: _with_trace(issue, values.signal("signal", value)),
+}
