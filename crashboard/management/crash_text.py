@@ -10,6 +10,7 @@ from crashboard.upstream import owners
 from crashboard.upstream.findings.rules import findings_for
 from ingest import grouping
 from ingest.crash import Crash, Frame, InlinedCall
+from ingest.grouping.exception_stack import exception_decisions
 from symbols.base.text import escaped
 
 
@@ -42,7 +43,7 @@ def _lines(file: str, results: list[Result], detail: str | None) -> Iterator[tup
         for line in (*(crash.message or "").splitlines(), *crash.notes):
             yield f"  {line}", "yellow"
         yield "", ""
-        yield from _stack(result)
+        yield from _stacks(result)
         yield "", ""
         for instruction in crash.instructions:
             if instruction.is_current:
@@ -56,9 +57,19 @@ def _lines(file: str, results: list[Result], detail: str | None) -> Iterator[tup
         yield "", ""
 
 
-def _stack(result: Result) -> Iterator[tuple[str, str]]:
-    frames = result.report.frames
-    kept = {decision.frame for decision in result.signature.decisions if decision.kept}
+def _stacks(result: Result) -> Iterator[tuple[str, str]]:
+    crash = result.report
+    if crash.exception_frames:
+        decisions = exception_decisions(crash, grouping.Rules.default())
+        yield "  Where the exception was thrown", ""
+        yield from _stack(crash.exception_frames, decisions)
+        yield "", ""
+        yield "  Crashed thread", ""
+    yield from _stack(crash.frames, result.signature.decisions)
+
+
+def _stack(frames: list[Frame], decisions: list[grouping.Decision]) -> Iterator[tuple[str, str]]:
+    kept = {decision.frame for decision in decisions if decision.kept}
     width = max((len(frame.module or "?") for frame in frames), default=0)
     for position, frame in enumerate(frames):
         start = f"{'*' if position in kept else ' '} #{position:<3} {frame.module or '?':{width}}"

@@ -35,7 +35,9 @@ def mistyped_filters(query: list[Term]) -> list[Hint]:
 
 
 def _close_keys(key: str, value: str) -> list[str]:
-    if value.lower() in STATES and key not in FILTERS:
+    if key in FILTERS:
+        return [key]
+    if value.lower() in STATES:
         return ["is"]
     holding_it = [known for known in FILTERS if key in known]
     return holding_it[:2] or get_close_matches(key, FILTERS, n=1)

@@ -1,6 +1,7 @@
 """The crashes that a page's address selects, and one page of a list of them."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import QueryDict
@@ -25,13 +26,6 @@ class Selection:
     #: The last crash of the list's previous page.
     after: int | None = None
     error: str = ""
-
-
-@dataclass(frozen=True)
-class CrashPage:
-    rows: list[tuple[Crash, OsVersion]]
-    more_after: int | None
-    is_first: bool
 
 
 def of_issue(issue: Issue, params: QueryDict) -> Selection:
@@ -60,7 +54,8 @@ def of_project(project: Project, params: QueryDict) -> Selection | None:
     return Selection(crashes, form.described(), form.query_string, form.cleaned_data["after"])
 
 
-def page_of(selection: Selection) -> CrashPage:
+def table(selection: Selection) -> dict[str, Any]:
+    """Return the context of crash_table.html."""
     crashes = selection.crashes.order_by(*crash_paging.NEWEST_FIRST)
     last_shown = Crash.objects.filter(pk=selection.after).first() if selection.after else None
     if last_shown:
@@ -69,8 +64,9 @@ def page_of(selection: Selection) -> CrashPage:
     ids = list(crashes.values_list("pk", flat=True)[: PAGE_SIZE + 1])
     shown = Crash.objects.filter(pk__in=ids[:PAGE_SIZE]).order_by(*crash_paging.NEWEST_FIRST)
     shown = shown.select_related("environment", "issue__project").defer("details")
-    return CrashPage(
-        rows=[(crash, OsVersion.of(crash.environment)) for crash in shown],
-        more_after=ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None,
-        is_first=not last_shown,
-    )
+    return {
+        "selection": selection,
+        "crashes": [(crash, OsVersion.of(crash.environment)) for crash in shown],
+        "more_after": ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None,
+        "is_first_page": not last_shown,
+    }

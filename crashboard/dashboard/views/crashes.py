@@ -23,14 +23,9 @@ from ingest.uploads.full_report import full_report
 @requires(Scope.READ)
 def crash_list(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
-    selection = crash_selection.of_issue(issue, request.GET)
-    context = {
-        "project": issue.project,
-        "issue": issue,
-        "selection": selection,
-        "crash_page": crash_selection.page_of(selection),
-    }
-    return render(request, "dashboard/crash_list.html", context)
+    table = crash_selection.table(crash_selection.of_issue(issue, request.GET))
+    context = {"project": issue.project, "issue": issue}
+    return render(request, "dashboard/crash_list.html", context | table)
 
 
 @require_safe

@@ -27,8 +27,9 @@ from crashboard.dashboard.presenters.trend_panel import (
 from crashboard.stats import trends
 from crashboard.stats.os_versions import OsVersion
 from crashboard.upstream import filings
+from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.issue_report import build_issue_report
-from crashboard.upstream.reports.content import Report
+from crashboard.upstream.reports.content import Report, private_title
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import FrameStatus
 from ingest.issues import crash_paging, queries
@@ -141,11 +142,11 @@ def _trend_panel(request: HttpRequest, issue: Issue, palette: Palette) -> TrendP
 
 
 def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:
-    text = Report(report, issue.title, issue.count)
+    text = Report(report, private_title(report, issue.project.rules), issue.count)
     return {
         "trace": trace,
         "report": report,
-        "findings": text.findings,
+        "findings": findings_for(report),
         "markdown": text.document(),
         "decisions": trace.decisions,
         "build_choices": _build_choices(trace, report),

@@ -50,7 +50,7 @@ def os_versions(request: HttpRequest, slug: str) -> HttpResponse:
             "crash_filter": f"?{chosen.params}",
         }
         if selection := crash_selection.of_project(project, request.GET):
-            context |= {"selection": selection, "crash_page": crash_selection.page_of(selection)}
+            context |= crash_selection.table(selection)
         else:
             context |= _issues_on(project, chosen)
     return render(request, "dashboard/os_versions.html", context)

@@ -96,8 +96,8 @@ def test_terms_that_only_different_crashes_meet_are_pointed_out(client, project)
 
 
 def test_the_filter_of_a_list_of_crashes_goes_along(client, project):
-    crashes = [on_android(project, "decode", os=os, ago=n) for n, os in enumerate("9898")]
-    listed = client.get(f"/issues/{crashes[0].issue_id}/crashes/?os=Android&version=8")
+    crashes = [on_android(project, "decode", os=os, ago=n) for n, os in enumerate(["15", "14"] * 2)]
+    listed = client.get(f"/issues/{crashes[0].issue_id}/crashes/?os=Android&version=14")
     page = client.get(link(listed, 'href="/crashes/'))
     assert walk_older(client, page) == [crashes[1], crashes[3]]
     assert link(page, 'id="newer"') is None

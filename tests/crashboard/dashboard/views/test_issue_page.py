@@ -48,9 +48,7 @@ def test_the_crashes_behind_a_figure(client, project, monkeypatch):
     def listed(**params):
         return [
             row
-            for row, _ in client.get(f"/issues/{beta.issue_id}/crashes/", params)
-            .context["crash_page"]
-            .rows
+            for row, _ in client.get(f"/issues/{beta.issue_id}/crashes/", params).context["crashes"]
         ]
 
     assert listed(os="iOS", version="26.4", beta=1) == listed(device="iPad") == [beta]

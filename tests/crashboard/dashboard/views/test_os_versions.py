@@ -121,7 +121,7 @@ def test_a_bar_leads_to_the_crashes_of_its_day(signed_in, viewer, project, other
     url = html.unescape(bar["url"])
 
     def listed(url):
-        return [crash for crash, _ in client.get(url).context["crash_page"].rows]
+        return [crash for crash, _ in client.get(url).context["crashes"]]
 
     assert listed(url) == [newer, mix, decode]
     assert listed(f"{url}&os=Android&version=14") == [mix, decode]
