@@ -74,6 +74,8 @@ class Frame:
     function_start: int | None = None
     #: Why the frame has no name, and what to upload.
     reason: str | None = None
+    #: Its build is stored, but stripped of a name that the debug file would give.
+    needs_debug_file: bool = False
     #: Ids of the builds that fit the stack: one if inferred, several if ambiguous.
     candidates: list[str] = field(default_factory=list)
 

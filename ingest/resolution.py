@@ -208,7 +208,9 @@ def _apply(site: Site, placement: Placement, addressing: Addressing, *, is_certa
         frame.name_is_doubtful = False
     if not frame.function:
         frame.status = FrameStatus.NO_SYMBOL
-        frame.reason = advice.unnamed(image, instruction, frame.module, is_system=is_system(frame))
+        of_os = is_system(frame)
+        frame.reason = advice.unnamed(image, instruction, frame.module, is_system=of_os)
+        frame.needs_debug_file = advice.debug_file_helps(image, instruction, is_system=of_os)
 
 
 def _may_infer(frame: Frame, location: Location) -> bool:

@@ -77,8 +77,10 @@ class TraceModule(models.Model):
     name = models.CharField(max_length=255)
     build_id = models.CharField(max_length=128, blank=True)
     is_system = models.BooleanField()
-    #: Some of its frames have no name for want of a build.
+    #: Some of its frames have no name for want of a build, or of its debug file.
     is_missing = models.BooleanField()
+    #: The build is stored, and only its debug file is missing.
+    is_stripped = models.BooleanField(default=False)
     #: The trace is out of date once `symbols.Revision` has a higher number for this key.
     key = models.CharField(max_length=300)
     revision = models.PositiveBigIntegerField()

@@ -73,8 +73,9 @@ def _modules(resolved: Crash, catalog: StoredCatalog) -> list[TraceModule]:
                 key=key[:300],
                 revision=catalog.revision(key),
             )
-        if frame.status is FrameStatus.MISSING_BUILD:
+        if frame.status is FrameStatus.MISSING_BUILD or frame.needs_debug_file:
             modules[key].is_missing = True
+            modules[key].is_stripped = frame.needs_debug_file
     return list(modules.values())
 
 

@@ -1,4 +1,4 @@
-"""The builds that a project's traces need and the installation lacks."""
+"""The builds and debug files that a project's traces need and the installation lacks."""
 
 from dataclasses import dataclass
 
@@ -12,18 +12,24 @@ class MissingBuild:
     name: str
     build_id: str
     is_system: bool
+    #: The build is stored without the names, so what is missing is its debug file.
+    is_stripped: bool
     crashes: int
     issues: int
+
+    @property
+    def needs(self) -> str:
+        return "debug_file" if self.is_stripped else "build"
 
 
 def missing_builds(project: Project) -> list[MissingBuild]:
     """List the builds that would name some frame, by crashes affected, OS libraries last."""
     rows = (
         TraceModule.objects.filter(trace__project=project, is_missing=True)
-        .values("name", "build_id", "is_system")
+        .values("name", "build_id", "is_system", "is_stripped")
         .annotate(
             crashes=Sum("trace__count"), issues=Count("trace__signature__issue", distinct=True)
         )
-        .order_by("is_system", "-crashes", "name", "build_id")
+        .order_by("is_system", "-crashes", "name", "build_id", "is_stripped")
     )
     return [MissingBuild(**row) for row in rows]

@@ -62,17 +62,22 @@ def unmatched(
     return f"Build {module.build_id} of {name} is not stored.{others} Upload {files}."
 
 
+def debug_file_helps(image: Image, address: int, *, is_system: bool) -> bool:
+    """Tell whether an upload could name an address that its build has no name for."""
+    return image.is_code(address) and not is_system and not image.has_lines
+
+
 def unnamed(image: Image, address: int, name: str | None, *, is_system: bool) -> str:
     """Explain an address that its build has no name for."""
     name = name or "this binary"
+    if debug_file_helps(image, address, is_system=is_system):
+        files = APPLE_FILES if image.format == "macho" else ELF_FILES
+        return f"The stored copy of {name} is stripped of this function's name. Upload {files}."
     if not image.is_code(address):
         return f"The address lies outside the code of {name}, so the frame is probably not real."
     if is_system:
         return f"The stored copy of {name} has no name here: OS libraries keep few private ones."
-    if image.has_lines:
-        return (
-            f"Even the debug information of {name} has no function here. It is a linker's stub, "
-            "or code that was stripped before linking."
-        )
-    files = APPLE_FILES if image.format == "macho" else ELF_FILES
-    return f"The stored copy of {name} is stripped of this function's name. Upload {files}."
+    return (
+        f"Even the debug information of {name} has no function here. It is a linker's stub, "
+        "or code that was stripped before linking."
+    )

@@ -178,5 +178,9 @@ class MissingBuildSerializer(Serializer):
     name = Text()
     build_id = Text()
     is_system = serializers.BooleanField(help_text="It is part of the OS.")
+    needs = serializers.ChoiceField(
+        ["build", "debug_file"],
+        help_text="`debug_file`: the stored build is stripped. Upload its debug file or dSYM.",
+    )
     crashes = serializers.IntegerField()
     issues = serializers.IntegerField()

@@ -41,5 +41,5 @@ class MissingBuilds(View):
 
     @extend_schema(responses=MissingBuildSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
-        """List the builds that would name some frame, by crashes affected, OS libraries last."""
+        """List the builds and debug files that would name frames, by crashes, OS libraries last."""
         return self.page(missing_builds(access.get_project(request, slug)))

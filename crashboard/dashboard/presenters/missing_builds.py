@@ -23,9 +23,11 @@ def explain(project: Project, builds: list[MissingBuild]) -> list[MissingBuildRo
     modules = TraceModule.objects.filter(
         trace__project=project, is_missing=True, name__in={build.name for build in builds}
     )
-    rows = modules.values_list("name", "build_id").annotate(latest=Max("trace"))
-    latest = {(name, build_id): trace_id for name, build_id, trace_id in rows}
-    samples = {build: latest.get((build.name, build.build_id)) for build in builds}
+    rows = modules.values_list("name", "build_id", "is_stripped").annotate(latest=Max("trace"))
+    latest = {tuple(key): trace_id for *key, trace_id in rows}
+    samples = {
+        build: latest.get((build.name, build.build_id, build.is_stripped)) for build in builds
+    }
     traces = Trace.objects.select_related("signature").only("packed_resolved", "signature__issue")
     found = traces.in_bulk(filter(None, samples.values()))
     return [
@@ -40,7 +42,7 @@ def _advice(trace: Trace, build: MissingBuild) -> str:
     reasons = (
         frame.reason
         for frame in [*crash.frames, *crash.exception_frames]
-        if frame.reason and frame.status is FrameStatus.MISSING_BUILD
+        if frame.reason and (frame.status is FrameStatus.MISSING_BUILD or frame.needs_debug_file)
         if (frame.module or "", frame.build_id or "") == (build.name, build.build_id)
     )
     return next(reasons, "Upload the binary that crashed, with its debug information.")

@@ -37,6 +37,19 @@ def test_a_build_is_wanted_stored_downloaded_and_deleted(api, project):
     assert api.get(ROUTE).json()["results"] == []
 
 
+def test_a_stripped_build_still_needs_its_debug_file(api, project):
+    def needs():
+        results = api.get("/api/v1/projects/app/missing-builds/").json()["results"]
+        return [(each["build_id"], each["needs"]) for each in results]
+
+    crash(project, crashy.tombstone())
+    assert needs() == [(crashy.BUILD_ID, "build")]
+    send(api, crashy.STRIPPED)
+    assert needs() == [(crashy.BUILD_ID, "debug_file")]
+    send(api, crashy.DEBUG)
+    assert needs() == []
+
+
 def test_a_file_that_is_no_binary_is_named(api, tmp_path):
     (tmp_path / "notes.so").write_text("Just some words.")
     answer = send(api, tmp_path / "notes.so")

@@ -146,6 +146,51 @@ def test_an_uploaded_build_is_no_longer_missing(client, project):
     assert "every 2s" not in page
 
 
+@pytest.mark.parametrize(
+    ("report", "stripped", "debug_file", "words"),
+    [
+        (crashy.tombstone(), crashy.STRIPPED, crashy.DEBUG, "Upload the unstripped library"),
+        (crashy.lldb_backtrace(image_list=True), crashy.DYLIB, crashy.DSYM_FILE, "Upload its dSYM"),
+        (crashy.lldb_backtrace(), crashy.DYLIB, crashy.DSYM_FILE, "Upload its dSYM"),
+    ],
+    ids=["elf", "mach-o", "inferred"],
+)
+def test_a_stripped_library_asks_for_its_debug_file(
+    client, project, report, stripped, debug_file, words
+):
+    crash(project, report)
+    assert "Needs its debug file" not in client.get(MISSING).text
+    add_builds(stripped)
+    settle()
+
+    page = client.get(MISSING)
+    (row,) = page.context["rows"]
+    assert (row.build.needs, row.build.crashes) == ("debug_file", 1)
+    assert "is stripped" in row.advice
+    assert words in row.advice
+    assert "Needs its debug file" in page.text
+
+    add_builds(debug_file)
+    settle()
+    assert "No app library is missing" in client.get(MISSING).text
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        crashy.tombstone(crashy.PCS[3:]),
+        crashy.tombstone([0x7FFFFF0]),
+        crashy.tombstone().replace("/data/app/com.example.crashy/lib/arm64", "/system/lib64"),
+    ],
+    ids=["exports only", "outside the code", "of the OS"],
+)
+def test_no_debug_file_is_asked_for_where_none_would_help(client, project, report):
+    add_builds(crashy.STRIPPED)
+    crash(project, report)
+    context = client.get(MISSING).context
+    assert (context["own_count"], context["system_count"]) == (0, 0)
+
+
 def test_queries_do_not_grow_with_builds(client, project):
     def counts_with(numbers):
         for number in numbers:

@@ -1,0 +1,30 @@
+"""Stacks that an earlier release resolved with a stripped build come to ask for its debug file."""
+
+from importlib import import_module
+
+from django.apps import apps
+
+from ingest.models import TraceModule
+from ingest.traces.missing_builds import missing_builds
+from tests.support import crashy
+from tests.support.crashes import add_build, crash, settle
+
+MIGRATION = import_module("ingest.migrations.0006_stripped_modules")
+
+
+def test_only_stacks_on_stripped_builds_are_resolved_again(project):
+    for path in (crashy.STRIPPED, crashy.DYLIB, crashy.PATCHED):
+        add_build(path)
+    crash(project, crashy.tombstone())
+    crash(project, crashy.lldb_backtrace())
+    crash(project, crashy.tombstone(build_id=crashy.PATCHED_ID, pid=7))
+    TraceModule.objects.update(is_missing=False, is_stripped=False)
+
+    MIGRATION.outdate_traces_on_stripped_builds(apps, None)
+
+    assert TraceModule.objects.exclude(revision=0).get().build_id == crashy.PATCHED_ID
+    settle()
+    assert [(each.name, each.needs) for each in missing_builds(project)] == [
+        ("libcrashy.dylib", "debug_file"),
+        ("libcrashy.so", "debug_file"),
+    ]
