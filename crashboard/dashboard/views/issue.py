@@ -36,8 +36,6 @@ from ingest.issues import crash_paging, queries
 from ingest.models import Crash, Issue, Trace
 from symbols.models import Build
 
-MAX_HISTORY = 200
-
 
 def current_issue(pk: int) -> Issue:
     """Return the issue that holds this one's crashes now."""
@@ -110,7 +108,6 @@ def _page(
         "issue_report": build_issue_report(issue),
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
         "merged": issue.merged.filter(merged_by_hand=True).select_related("project"),
-        "history": list(issue.history().reverse()[:MAX_HISTORY])[::-1],
         "assignees": assignees(),
     }
     if trace := crash.trace if crash else issue.trace:
@@ -150,7 +147,10 @@ def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:
         "markdown": text.document(),
         "decisions": trace.decisions,
         "build_choices": _build_choices(trace, report),
-        "lacks_builds": any(f.status is FrameStatus.MISSING_BUILD for f in report.frames),
+        "lacks_builds": any(
+            frame.status is FrameStatus.MISSING_BUILD or frame.needs_debug_file
+            for frame in (*report.frames, *report.exception_frames)
+        ),
     }
 
 

@@ -80,6 +80,7 @@ def test_frames_say_how_they_were_named_and_a_person_can_choose_a_build(client, 
         for part in (">inferred<", ">inlined<", "crashy.cpp:", "<dt>Kept</dt>", "<dt>Skipped</dt>")
     )
     add_build(crashy.PATCHED_DYLIB)
+    crash(project, crashy.lldb_backtrace())
     assert client.get(url).text.count("Use this build") == 2
 
     refused = client.post(f"{url}build/", {"module": "libcrashy.dylib", "build": "00"}, follow=True)
@@ -88,6 +89,7 @@ def test_frames_say_how_they_were_named_and_a_person_can_choose_a_build(client, 
         f"{url}build/", {"module": "libcrashy.dylib", "build": crashy.UUID}, follow=True
     )
     assert "being resolved again" in chosen.text
+    assert chosen.redirect_chain == [(url, 302)]
     settle()
     response = client.get(url)
     assert response.context["report"].frames[0].function == crashy.FUNCTIONS[0]
