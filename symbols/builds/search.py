@@ -5,17 +5,59 @@ import re
 from django.db.models import Q, QuerySet
 
 from symbols.base.text import storable
+from symbols.lookup.build_names import DEBUG_SUFFIX
 from symbols.models import Build, BuildName
+
+MAX_WORDS = 10
+#: What reports and tools put around an id or a name.
+_OPENING, _CLOSING = "<([{\"'`", ">)]}\"'`,;:"
+# 4c4c444b-5555-3144-a168-c432c8f3b887     47866357fc3cd1debe192e77b574784949c9ef99
+_WHOLE_ID = re.compile(r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,128})\b")
+# /users/me/ios devicesupport/     ~/build/     c:\build\
+_ABSOLUTE_PATH = re.compile(r"[\"']?(?:~?/|[a-z]:\\)")
+# The folders of "lib/arm64/libink.so", "c:\out\libink.so" and "base.apk!libink.so"
+_FOLDERS = re.compile(r".*[/\\!](?=[^/\\])", re.DOTALL)
+# The ends of "ink.app.dsym.zip", "ink.framework/" and "ink.dsym/contents/resources/dwarf/"
+_BUNDLE_END = re.compile(
+    r"(?:\.(?:app|appex|bundle|dsym|framework|xcframework|zip))+"
+    r"(?:/contents(?:/resources(?:/dwarf)?)?)?/?$"
+)
 
 
 def search_builds(query: str) -> QuerySet[Build]:
-    """Find builds by words: part of a name or app version, an architecture, or an id's start."""
+    """Find builds by words: part of a name or app version, an architecture, or an id's start.
+
+    A whole id finds its build whatever stands around it, so a report's line can be pasted.
+    """
+    query = storable(query).lower().strip()
     builds = Build.objects.prefetch_related("files")
-    for word in storable(query).lower().split()[:10]:
-        named = BuildName.objects.filter(key__regex=f"^name:.*{re.escape(word)}")
-        condition = Q(pk__in=named.values("build")) | Q(arch=word)
-        condition |= Q(build_id__startswith=word.replace("-", "") or word)
-        if word[0].isalnum():  # the versions are searched as JSON text, punctuation and all
-            condition |= Q(app_versions__icontains=word)
-        builds = builds.filter(condition)
+    whole_ids = [text.replace("-", "") for text in _WHOLE_ID.findall(query)[:MAX_WORDS]]
+    if whole_ids and (by_id := builds.filter(build_id__in=whole_ids)).exists():
+        return by_id
+    if _ABSOLUTE_PATH.match(query):  # its folders may hold spaces
+        query = _binary_name(_unwrapped(query)) or query
+    for word in query.split()[:MAX_WORDS]:
+        builds = builds.filter(_matches(word))
     return builds
+
+
+def _matches(word: str) -> Q:
+    bare = _unwrapped(word)
+    names = "|".join(re.escape(name) for name in (word, _binary_name(bare) or bare))
+    named = BuildName.objects.filter(key__regex=f"^name:.*({names})")
+    condition = Q(pk__in=named.values("build")) | Q(arch=bare)
+    condition |= Q(build_id__startswith=bare.replace("-", "") or bare)
+    if word[0].isalnum():  # the versions are searched as JSON text, punctuation and all
+        condition |= Q(app_versions__icontains=word)
+    return condition
+
+
+def _unwrapped(text: str) -> str:
+    return text.lstrip(_OPENING).rstrip(_CLOSING) or text
+
+
+def _binary_name(path: str) -> str:
+    """Return the name that the build in this file or bundle is known by."""
+    path = _BUNDLE_END.sub("", path)
+    folders = _FOLDERS.match(path)
+    return DEBUG_SUFFIX.sub("", path[folders.end() :] if folders else path)

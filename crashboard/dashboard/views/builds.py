@@ -31,15 +31,18 @@ from symbols.models import Build, BuildFile, BuildUpload
 
 PER_PAGE = 50
 RECENT_UPLOADS = 10
+#: Long enough for a report's line with a path and an id.
+MAX_QUERY = 600
 CHUNK = 1024 * 1024
 
 
 @requires(Scope.READ)
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    query = request.GET.get("q", "").strip()[:200]
+    query = request.GET.get("q", "").strip()[:MAX_QUERY]
     context = {
         "query": query,
+        "max_query": MAX_QUERY,
         "page": Paginator(search_builds(query), PER_PAGE).get_page(request.GET.get("page")),
         "uploads": BuildUpload.objects.all()[:RECENT_UPLOADS],
         "max_bytes": settings.CRASHBOARD_MAX_BUILD_BYTES,

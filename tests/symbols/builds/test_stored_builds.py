@@ -3,6 +3,7 @@ import gzip
 import io
 import os
 import shutil
+import uuid
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -164,6 +165,42 @@ def test_search():
     assert found("engine") == found("3.1") == found(crashy.BUILD_ID[:6]) == {crashy.BUILD_ID}
     assert found("4C4C444B-5555") == found("dylib arm64") == {crashy.UUID}
     assert found("name") == found("(%\0") == found('"') == found("[") == set()
+
+
+def test_search_takes_ids_and_names_as_tools_print_them():
+    add_builds(crashy.STRIPPED, app_version="feature/ink")
+    add_builds(crashy.DSYM_FILE)
+    add_builds(crashy.PATCHED_DYLIB, name="My Ink")
+    dashed = str(uuid.UUID(crashy.UUID)).upper()
+    installed = f"/var/containers/Bundle/Application/{uuid.UUID(int=7)}/My Ink.app"
+    dylibs = {crashy.UUID, crashy.PATCHED_UUID}
+    expected = {
+        f"<{crashy.UUID}>": {crashy.UUID},
+        f"<{dashed}>": {crashy.UUID},
+        f"{{{dashed[:13]}}},": {crashy.UUID},
+        f"UUID: {dashed} (arm64) Old.dSYM/Contents/Resources/DWARF/Old": {crashy.UUID},
+        f"0x104a3c000 - 0x104a3ffff Old arm64 <{crashy.UUID}> {installed}/Old": {crashy.UUID},
+        f"(BuildId: {crashy.BUILD_ID})": {crashy.BUILD_ID},
+        f"<{uuid.UUID(int=7)}>": set(),
+        "libcrashy.dylib.dSYM": dylibs,
+        "dSYMs/libcrashy.dylib.DSYM/Contents/Resources/DWARF/": dylibs,
+        "libcrashy.dylib.dSYM.zip (arm64)": dylibs,
+        "Ink.framework": {crashy.PATCHED_UUID},
+        "'My Ink.app.dSYM'": {crashy.PATCHED_UUID},
+        "Frameworks/Ink.framework.dSYM/": {crashy.PATCHED_UUID},
+        f"{installed}/My Ink": {crashy.PATCHED_UUID},
+        "libcrashy.so.debug": {crashy.BUILD_ID},
+        "libcrashy.sym.so": {crashy.BUILD_ID},
+        "C:\\Build Output\\arm64-v8a\\libcrashy.so": {crashy.BUILD_ID},
+        "/data/app/base.apk!libcrashy.so": {crashy.BUILD_ID},
+        "feature/ink 4786": {crashy.BUILD_ID},
+        "libother.dylib.dSYM": set(),
+        ".dSYM": set(),
+        "<>": set(),
+        "/": set(),
+    }
+    found = {query: {build.build_id for build in search_builds(query)} for query in expected}
+    assert found == expected
 
 
 def test_an_app_version_is_inherited_only_where_it_is_unambiguous():

@@ -117,6 +117,23 @@ def test_downloading_and_deleting_take_their_roles(client, signed_in, admin, vie
     assert not Build.objects.exists()
 
 
+@pytest.mark.parametrize("has_builds", [False, True])
+def test_a_viewer_is_offered_nothing_that_needs_another_role(
+    signed_in, viewer, project, has_builds
+):
+    crash(project, crashy.tombstone())
+    if has_builds:
+        add_builds(crashy.STRIPPED)
+        settle()
+        jobs.finish(BuildUpload.objects.all(), BuildUpload.Status.FAILED, "Failed three times")
+    client = signed_in(viewer)
+    for url in ("/builds/", MISSING):
+        main = client.get(url).text.partition("<main")[2].partition("</main>")[0]
+        assert "Builds</h1>" in main
+        for control in ("<button", 'type="file"', "/builds/files/", "crashboard upload"):
+            assert control not in main
+
+
 def test_missing_builds_go_by_crashes_with_os_libraries_apart(client, project):
     assert "No app library is missing" in client.get(MISSING).text
     crash(project, needing("librare.so", "aa" * 20))
