@@ -4,6 +4,16 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiResponse
+
+SHARED_ERRORS = {
+    "4XX": (
+        "Refused, and `detail` says why. 400: bad input. 401: no valid token. 403: the token lacks "
+        "the scope. 404: not found. 409: it conflicts with what is stored. 413: too large. "
+        "429: too many requests."
+    ),
+    "503": "The server is busy, or its database or storage is down. Try again later.",
+}
 
 
 class Schema(AutoSchema):
@@ -20,10 +30,19 @@ class Schema(AutoSchema):
             scopes = " or ".join(f"`{scope}`" for scope in self.view.scopes[self.method])
             operation["description"] = f"{operation.get('description', '')}\n\nScope: {scopes}."
             error = {"schema": self.resolve_serializer(ErrorSerializer, "response").ref}
-            for code, meaning in (("4XX", "Refused"), ("503", "Not available; try again later")):
+            for code, meaning in SHARED_ERRORS.items():
                 content = {"application/json": error}
                 operation["responses"][code] = {"description": meaning, "content": content}
         return operation
+
+    def _is_list_view(self, serializer: Any = None) -> bool:
+        """Know a list inside `OpenApiResponse` too, or it loses its name, paging and filters."""
+        answer = self.get_response_serializers() if serializer is None else serializer
+        if isinstance(answer, dict):
+            answer = answer.get(200, answer)
+        if isinstance(answer, OpenApiResponse):
+            serializer = answer.response
+        return super()._is_list_view(serializer)
 
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -2,7 +2,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.http import FileResponse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers, status
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
@@ -28,7 +28,9 @@ READ_SCOPES = (Scope.READ, Scope.SYMBOLS)
 
 
 class BuildQuery(Serializer):
-    q = serializers.CharField(default="", allow_blank=True, help_text="Name, id or app version.")
+    q = serializers.CharField(
+        default="", allow_blank=True, help_text="File name or path, id, arch or app version."
+    )
     sha256 = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="Only builds with such a file."
     )
@@ -38,7 +40,10 @@ class Builds(View):
     scopes = {"GET": READ_SCOPES, "POST": (Scope.SYMBOLS,)}
     serializer_class = BuildSerializer
 
-    @extend_schema(parameters=[BuildQuery], responses=BuildSerializer(many=True))
+    @extend_schema(
+        parameters=[BuildQuery],
+        responses=OpenApiResponse(BuildSerializer(many=True), "A page of builds."),
+    )
     def get(self, request: Request) -> Response:
         """List stored builds, newest first. They serve every project."""
         query = self.valid(BuildQuery, request.query_params)
@@ -54,7 +59,15 @@ class Builds(View):
             OpenApiParameter("app_version", description="Crashes on these builds inherit it."),
             OpenApiParameter("name", description="The file's name."),
         ],
-        responses=dict.fromkeys((201, 202, 422), BuildUploadSerializer),
+        responses={
+            201: OpenApiResponse(
+                BuildUploadSerializer, "Indexed: the builds stored, and files skipped."
+            ),
+            202: OpenApiResponse(
+                BuildUploadSerializer, "Received. Its `url` will give the outcome."
+            ),
+            422: OpenApiResponse(BuildUploadSerializer, "Nothing was stored; `detail` says why."),
+        },
     )
     def post(self, request: Request) -> Response:
         """Upload a binary, or an archive of some."""
@@ -68,10 +81,12 @@ class BuildDetail(View):
     scopes = {"GET": READ_SCOPES, "DELETE": (Scope.ADMIN,)}
     serializer_class = BuildSerializer
 
+    @extend_schema(responses=OpenApiResponse(BuildSerializer, "The build."))
     def get(self, request: Request, build_id: str) -> Response:
         """Show a build and its files."""
         return self.one(access.get_or_404(Build.objects.all(), "build", build_id=build_id))
 
+    @extend_schema(responses={204: OpenApiResponse(description="The build is deleted.")})
     def delete(self, request: Request, build_id: str) -> Response:
         """Delete a build. The crashes that it named are resolved again."""
         if access.token_of(request).project_id:
@@ -84,6 +99,9 @@ class BuildUploadDetail(View):
     scopes = {"GET": READ_SCOPES}
     serializer_class = BuildUploadSerializer
 
+    @extend_schema(
+        responses=OpenApiResponse(BuildUploadSerializer, "Its status, and what it held.")
+    )
     def get(self, request: Request, id: UUID) -> Response:
         """Show what became of an upload of builds."""
         return self.one(access.get_or_404(BuildUpload.objects.all(), "build upload", pk=id))
@@ -92,7 +110,11 @@ class BuildUploadDetail(View):
 class BuildFileDownload(View):
     scopes = {"GET": (Scope.SYMBOLS,)}
 
-    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    @extend_schema(
+        responses={
+            (200, "application/octet-stream"): OpenApiResponse(bytes, "The file, as it is stored.")
+        }
+    )
     def get(self, request: Request, id: int) -> FileResponse:
         """Download one file of a build."""
         file = access.get_or_404(BuildFile.objects.all(), "build file", pk=id)

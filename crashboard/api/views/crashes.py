@@ -9,7 +9,7 @@ from django_filters.rest_framework import (
     FilterSet,
     IsoDateTimeFilter,
 )
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -90,7 +90,7 @@ class IssueCrashes(View):
     filterset_class = CrashFilter
     queryset: QuerySet[Crash] = Crash.objects.with_stacks().order_by("-occurred_at", "-pk")
 
-    @extend_schema(responses=CrashSerializer(many=True))
+    @extend_schema(responses=OpenApiResponse(CrashSerializer(many=True), "A page of crashes."))
     def get(self, request: Request, id: int) -> Response:
         """List an issue's crashes, latest first."""
         crashes = self.get_queryset().filter(issue=get_issue(request, id))
@@ -101,17 +101,24 @@ class CrashDetail(View):
     scopes = {"GET": (Scope.READ,), "PATCH": (Scope.WRITE,), "DELETE": (Scope.ADMIN,)}
     serializer_class = CrashSerializer
 
+    @extend_schema(
+        responses=OpenApiResponse(CrashSerializer, "The crash, with its resolved stack.")
+    )
     def get(self, request: Request, id: int) -> Response:
         """Show a crash."""
         return self.one(get_crash(request, id))
 
-    @extend_schema(request=CorrectionSerializer)
+    @extend_schema(
+        request=CorrectionSerializer,
+        responses=OpenApiResponse(CrashSerializer, "The corrected crash."),
+    )
     def patch(self, request: Request, id: int) -> Response:
         """Correct what the report or its sender said."""
         crash = get_crash(request, id)
         corrections = cast(Metadata, self.valid(CorrectionSerializer, request.data))
         return self.one(correct_crash(crash, corrections))
 
+    @extend_schema(responses={204: OpenApiResponse(description="The crash is deleted.")})
     def delete(self, request: Request, id: int) -> Response:
         """Delete a crash permanently, with its upload if that holds no other."""
         delete_crash(get_crash(request, id))
@@ -121,7 +128,10 @@ class CrashDetail(View):
 class BuildChoice(View):
     scopes = {"POST": (Scope.WRITE,)}
 
-    @extend_schema(request=BuildChoiceSerializer, responses={202: None})
+    @extend_schema(
+        request=BuildChoiceSerializer,
+        responses={202: OpenApiResponse(description="The stack is queued to be resolved again.")},
+    )
     def post(self, request: Request, id: int) -> Response:
         """Pick the build for a module where several fit. The stack is then resolved again."""
         crash = get_crash(request, id)

@@ -9,6 +9,7 @@ from crashboard.web.middleware import POLICY
 
 class DocsView(SpectacularSwaggerSplitView):
     url_name = "api:schema"
+    template_name = "api/reference.html"
 
     @extend_schema(exclude=True)
     def get(self, request: Request, *args: Any, **kwargs: Any) -> Any:

@@ -1,5 +1,5 @@
 from django.db import transaction
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -77,7 +77,10 @@ class Issues(View):
     scopes = {"GET": (Scope.READ,)}
     serializer_class = IssueSerializer
 
-    @extend_schema(parameters=[SearchQuery], responses=IssueSerializer(many=True))
+    @extend_schema(
+        parameters=[SearchQuery],
+        responses=OpenApiResponse(IssueSerializer(many=True), "A page of issues."),
+    )
     def get(self, request: Request, slug: str) -> Response:
         """List a project's issues, of every status and date unless `q` narrows it."""
         project = access.get_project(request, slug)
@@ -90,11 +93,14 @@ class IssueDetail(View):
     scopes = {"GET": (Scope.READ,), "PATCH": (Scope.WRITE,), "DELETE": (Scope.ADMIN,)}
     serializer_class = IssueSerializer
 
+    @extend_schema(responses=OpenApiResponse(IssueSerializer, "The issue, or its survivor."))
     def get(self, request: Request, id: int) -> Response:
         """Show an issue, or the one that it was merged into."""
         return self.one(get_issue(request, id))
 
-    @extend_schema(request=TriageSerializer)
+    @extend_schema(
+        request=TriageSerializer, responses=OpenApiResponse(IssueSerializer, "The changed issue.")
+    )
     def patch(self, request: Request, id: int) -> Response:
         """Resolve, ignore, reopen or assign."""
         issue = get_issue(request, id)
@@ -109,6 +115,13 @@ class IssueDetail(View):
                 issue = triage.assign(issue, changes["assignee"], None)
         return self.one(issue)
 
+    @extend_schema(
+        responses={
+            204: OpenApiResponse(
+                description="The issue is gone; a large one is cleared away in steps."
+            )
+        }
+    )
     def delete(self, request: Request, id: int) -> Response:
         """Delete an issue permanently, with its crashes and their uploads."""
         issue = get_exact_issue(request, id)
@@ -122,7 +135,10 @@ class IssueTrend(View):
     scopes = {"GET": (Scope.READ,)}
     serializer_class = TrendSerializer
 
-    @extend_schema(parameters=[TrendQuery])
+    @extend_schema(
+        parameters=[TrendQuery],
+        responses=OpenApiResponse(TrendSerializer, "The days, and for each version a count a day."),
+    )
     def get(self, request: Request, id: int) -> Response:
         """Count an issue's crashes by UTC day and OS version."""
         issue = get_issue(request, id)
@@ -135,7 +151,11 @@ class SimilarIssues(View):
     scopes = {"GET": (Scope.READ,)}
     serializer_class = SimilarIssueSerializer
 
-    @extend_schema(responses=SimilarIssueSerializer(many=True))
+    @extend_schema(
+        responses=OpenApiResponse(
+            SimilarIssueSerializer(many=True), "Issues, each with its similarity."
+        )
+    )
     def get(self, request: Request, id: int) -> Response:
         """Suggest issues with a similar stack, best first."""
         ranked = queries.similar_issues(get_issue(request, id))
@@ -146,7 +166,9 @@ class History(View):
     scopes = {"GET": (Scope.READ,)}
     serializer_class = ActivitySerializer
 
-    @extend_schema(responses=ActivitySerializer(many=True))
+    @extend_schema(
+        responses=OpenApiResponse(ActivitySerializer(many=True), "A page of comments and events.")
+    )
     def get(self, request: Request, id: int) -> Response:
         """List an issue's comments and events, oldest first."""
         return self.page(get_issue(request, id).history())
@@ -156,7 +178,12 @@ class Comments(View):
     scopes = {"POST": (Scope.WRITE,)}
     serializer_class = ActivitySerializer
 
-    @extend_schema(request=CommentSerializer, responses={201: ActivitySerializer})
+    @extend_schema(
+        request=CommentSerializer,
+        responses={
+            201: OpenApiResponse(ActivitySerializer, "The comment, as an entry of the history.")
+        },
+    )
     def post(self, request: Request, id: int) -> Response:
         """Comment on an issue."""
         issue = get_issue(request, id)
@@ -168,7 +195,9 @@ class Merge(View):
     scopes = {"POST": (Scope.WRITE,)}
     serializer_class = IssueSerializer
 
-    @extend_schema(request=MergeSerializer)
+    @extend_schema(
+        request=MergeSerializer, responses=OpenApiResponse(IssueSerializer, "The surviving issue.")
+    )
     def post(self, request: Request, id: int) -> Response:
         """Merge other issues into this one."""
         target = get_issue(request, id)
@@ -180,7 +209,9 @@ class Unmerge(View):
     scopes = {"POST": (Scope.WRITE,)}
     serializer_class = IssueSerializer
 
-    @extend_schema(request=None)
+    @extend_schema(
+        request=None, responses=OpenApiResponse(IssueSerializer, "The issue, on its own again.")
+    )
     def post(self, request: Request, id: int) -> Response:
         """Make an issue that was merged into another stand alone again."""
         return self.one(merging.unmerge(get_exact_issue(request, id), None))

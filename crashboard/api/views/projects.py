@@ -1,4 +1,4 @@
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -19,7 +19,7 @@ class Projects(View):
     scopes = {"GET": (Scope.READ,)}
     serializer_class = ProjectSerializer
 
-    @extend_schema(responses=ProjectSerializer(many=True))
+    @extend_schema(responses=OpenApiResponse(ProjectSerializer(many=True), "A page of projects."))
     def get(self, request: Request) -> Response:
         """List the projects that the token covers."""
         return self.page(access.covered(request, Project.objects.all(), "pk"))
@@ -29,7 +29,9 @@ class Changes(View):
     scopes = {"GET": (Scope.READ,)}
     serializer_class = ChangeSerializer
 
-    @extend_schema(responses=ChangeSerializer(many=True))
+    @extend_schema(
+        responses=OpenApiResponse(ChangeSerializer(many=True), "The kinds under way, if any.")
+    )
     def get(self, request: Request, slug: str) -> Response:
         """List the kinds of large change that are under way. With none, the counts are final."""
         return self.page(under_way(access.get_project(request, slug)))
@@ -39,7 +41,11 @@ class MissingBuilds(View):
     scopes = {"GET": (Scope.READ, Scope.SYMBOLS)}
     serializer_class = MissingBuildSerializer
 
-    @extend_schema(responses=MissingBuildSerializer(many=True))
+    @extend_schema(
+        responses=OpenApiResponse(
+            MissingBuildSerializer(many=True), "A page of builds, each with what it needs."
+        )
+    )
     def get(self, request: Request, slug: str) -> Response:
         """List the builds and debug files that would name frames, by crashes, OS libraries last."""
         return self.page(missing_builds(access.get_project(request, slug)))

@@ -33,6 +33,16 @@ def test_the_schema_is_valid(tmp_path):
     assert "/api/v1/projects/{slug}/uploads/" in (tmp_path / "schema.yaml").read_text()
 
 
+def test_a_list_keeps_its_name_and_its_paging(client):
+    paths = client.get("/api/schema/", {"format": "json"}).json()["paths"]
+    reads = [operations["get"] for operations in paths.values() if "get" in operations]
+    lists = [each for each in reads if "/Paginated" in str(each["responses"]["200"])]
+    assert "builds_list" in [each["operationId"] for each in lists]
+    for each in lists:
+        assert each["operationId"].endswith("_list")
+        assert {"limit", "offset"} <= {parameter["name"] for parameter in each["parameters"]}
+
+
 @pytest.mark.slow
 def test_schemathesis_finds_no_error_and_no_mismatch(tmp_path):
     (tmp_path / "schemathesis.toml").write_text(CONFIG.format(build=crashy.BUILD_ID))
