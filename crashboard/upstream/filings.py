@@ -33,6 +33,8 @@ def past_fix_ids(issues: Iterable[Issue]) -> set[int]:
 def save_filing(form: FilingForm, actor: triage.Actor) -> Filing:
     """Save a valid form, and note what changed in the issue's history."""
     changed = {"reference"} if form.instance.pk is None else set(form.changed_data)
+    if changed:
+        form.instance.copied_from = None
     filing = form.save()
     if changed & {"reference", "state"}:
         _log(filing, filing.state, actor)
@@ -49,14 +51,6 @@ def save_filing(form: FilingForm, actor: triage.Actor) -> Filing:
 def remove_filing(filing: Filing, actor: triage.Actor) -> None:
     filing.delete()
     _log(filing, "removed", actor)
-
-
-def carry_over(source: Issue, target: Issue, **_: object) -> None:
-    """Copy filings on a regroup. The source keeps its own: it lives on, or may be unmerged."""
-    copies = list(source.filings.exclude(reference__in=target.filings.values("reference")))
-    for filing in copies:
-        filing.pk, filing.issue = None, target
-    Filing.objects.bulk_create(copies, ignore_conflicts=True)
 
 
 def _past_fixes(issue_ids: Sequence[int]) -> list[PastFix]:

@@ -1,4 +1,5 @@
 import re
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
@@ -140,7 +141,16 @@ class Filing(models.Model):
         FIXED = "fixed"
         DECLINED = "declined"
 
-    issue = models.ForeignKey(Issue, models.CASCADE, related_name="filings", db_index=False)
+    #: The issue that shows it: its home, or the issue that its home is merged into.
+    issue = models.ForeignKey(Issue, models.CASCADE, related_name="filings")
+    #: The issue where it was recorded.
+    home = models.ForeignKey(
+        Issue, models.CASCADE, related_name="+", db_index=False, editable=False
+    )
+    #: The issue that its home was split off from, while it is an unedited copy of a filing there.
+    copied_from = models.ForeignKey(
+        Issue, models.SET_NULL, null=True, related_name="+", editable=False
+    )
     reference = models.CharField(
         "link or FB number", max_length=500, help_text="The report's address, or FB1234567."
     )
@@ -169,11 +179,15 @@ class Filing(models.Model):
     class Meta:
         ordering = ["created_at", "pk"]
         constraints = [
-            models.UniqueConstraint(fields=["issue", "reference"], name="filing_reference")
+            models.UniqueConstraint(fields=["home", "reference"], name="filing_home_reference")
         ]
 
     def __str__(self) -> str:
         return self.label
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.home_id = self.home_id or self.issue_id
+        super().save(*args, **kwargs)
 
     def clean(self) -> None:
         if self.fixed_in_version and not self.fixed_in_os:
@@ -188,8 +202,10 @@ class Filing(models.Model):
         elif not _WEB_ADDRESS.fullmatch(self.reference):
             message = "Enter an http(s) address with no password, or a number such as FB1234567."
             raise ValidationError({"reference": message})
-        others = Filing.objects.filter(issue=self.issue_id).exclude(pk=self.pk)
-        if others.filter(reference=self.reference):
+        # Merged issues may each have recorded it. Both can still be edited.
+        beside = models.Q(issue=self.issue_id) | models.Q(home=self.home_id or self.issue_id)
+        same = Filing.objects.filter(beside, reference=self.reference)
+        if same and self.pk not in [filing.pk for filing in same]:
             raise ValidationError({"reference": "This report is already recorded on the issue."})
 
     @property

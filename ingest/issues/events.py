@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from django.db.models.functions import Coalesce
-from django.utils import timezone
 
 from ingest.counts.entries import Entry
+from ingest.issues import decisions
+from ingest.issues.family import Family
 from ingest.models import Activity, Change, Issue, IssueOs, Project
 from ingest.versions import at_or_after
 from symbols.base.batches import chunked, grouped
@@ -33,7 +34,7 @@ def record_join(survivor: Issue, other: Issue) -> None:
     issue are notified.
     """
     earlier, later = sorted((survivor, other), key=lambda issue: issue.serial)
-    reopens = earlier.status == Issue.Status.RESOLVED and later.status == Issue.Status.OPEN
+    reopens = earlier.status != Issue.Status.OPEN and later.status == Issue.Status.OPEN
     survivor.activities.create(
         kind=Activity.Kind.JOINED, other=other, serial=later.serial if reopens else None
     )
@@ -86,25 +87,28 @@ def _regressions(entries: list[Entry]) -> Iterator[Activity]:
     by_issue = grouped(entries, lambda entry: entry.issue_id)
     for ids in chunked(by_issue):
         for issue in Issue.objects.filter(pk__in=ids, status=Issue.Status.RESOLVED):
-            for entry in by_issue[issue.pk]:
-                if _is_regression(issue, entry):
-                    yield _reopen(issue, entry)
-                    break
+            if activity := _first_regression(Family.of(issue), by_issue[issue.pk]):
+                yield activity
 
 
-def _is_regression(issue: Issue, entry: Entry) -> bool:
+def _first_regression(family: Family, entries: list[Entry]) -> Activity | None:
+    """Of issues that are merged, reopen the one whose fix the crash contradicts."""
+    homes = family.homes_of({entry.trace_id for entry in entries})
+    for entry in entries:
+        resolved = decisions.resolved_for(family, homes[entry.trace_id])
+        if _is_regression(decisions.own_state(resolved), entry):
+            decisions.regress(family, resolved)
+            text = entry.facts.app_version
+            return Activity(issue=resolved, kind=Activity.Kind.REGRESSED, text=text)
+    return None
+
+
+def _is_regression(state: decisions.State, entry: Entry) -> bool:
     """A crash from before the fix, or from an app version not known to have it, does not count."""
     happened_at = entry.total.last_seen
-    if issue.resolved_at and happened_at and happened_at <= issue.resolved_at:
+    if state.resolved_at and happened_at and happened_at <= state.resolved_at:
         return False
-    return not issue.resolved_in or at_or_after(entry.facts.app_version, issue.resolved_in)
-
-
-def _reopen(issue: Issue, entry: Entry) -> Activity:
-    Issue.objects.filter(pk=issue.pk).update(
-        status=Issue.Status.OPEN, regressed_at=timezone.now(), resolved_at=None, resolved_in=""
-    )
-    return Activity(issue=issue, kind=Activity.Kind.REGRESSED, text=entry.facts.app_version)
+    return not state.resolved_in or at_or_after(entry.facts.app_version, state.resolved_in)
 
 
 def _new_os_versions(entries: list[Entry], known: set[tuple[str, str]]) -> list[Activity]:

@@ -1,18 +1,25 @@
-"""Merging issues by hand, and undoing it."""
+"""Merging issues by hand, and taking apart those that a person or regrouping put together."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
 
 from ingest import changes
-from ingest.issues import update_crashes
-from ingest.issues.regroup import hand_over, redirect_into
-from ingest.issues.titles import update_titles
-from ingest.issues.triage import Actor, TriageError, log
+from ingest.issues import decisions, update_crashes
+from ingest.issues.joins import homes_by_signature, reconcile
+from ingest.issues.regroup import tidy_signature
+from ingest.issues.triage import Actor, TriageError, log, refuse_merged
 from ingest.models import Activity, Issue, Project, Signature
 
 
-def merge(target: Issue, others: Iterable[Issue], actor: Actor) -> Issue:
-    """Move the crashes of `others` into `target`. `unmerge` undoes it."""
+def merge(target: Issue, others: Collection[Issue], actor: Actor, *, exact: bool = False) -> Issue:
+    """Move the crashes of `others` into `target`. `unmerge` undoes it.
+
+    An issue that was merged away stands for its survivor, or with `exact` is refused.
+    """
     with Project.locked(target.project_id):
+        if exact:
+            refuse_merged([target, *others])
         target = Issue.objects.get(pk=target.pk).survivor()
         sources = {Issue.objects.get(pk=other.pk).survivor() for other in others} - {target}
         if not sources:
@@ -20,29 +27,64 @@ def merge(target: Issue, others: Iterable[Issue], actor: Actor) -> Issue:
         if any(source.project_id != target.project_id for source in sources):
             raise TriageError("Only issues of one project can be merged.")
         for source in sorted(sources, key=lambda source: source.pk):
-            redirect_into(target, source, by_hand=True)
+            decisions.end_covers_between(source.family(), target.family())
+            Issue.objects.filter(pk=source.pk).update(merged_into=target, merged_by_hand=True)
             log(target, Activity.Kind.MERGED, actor, other=source)
-        update_titles([target.pk])
+        reconcile([target.pk])
     return _move_crashes_into(target)
 
 
 def unmerge(merged: Issue, actor: Actor) -> Issue:
-    """Give an issue that a person merged its crashes back, and return it."""
+    """Give an issue that was merged or joined its crashes and decisions back, and return it."""
     with Project.locked(merged.project_id):
         merged = Issue.objects.get(pk=merged.pk)
-        if not merged.merged_by_hand:
-            raise TriageError(f"{merged.short_id} was not merged into another issue by hand.")
         holder = merged.survivor()
-        its_own = Signature.objects.filter(home__in=merged.family())
-        if not its_own.exists():
-            raise TriageError(f"Regrouping has since made {merged.short_id} part of the same bug.")
-        hand_over(its_own, merged)
-        if not holder.signatures.exists():
-            raise TriageError(f"{holder.short_id} would be left with no crashes.")
-        Issue.objects.filter(pk=merged.pk).update(merged_into=None, merged_by_hand=False)
+        if holder == merged:
+            raise TriageError(f"{merged.short_id} is not merged into another issue.")
+        leaving = set(merged.family())
+        _part_signatures(merged, leaving, holder)
+        Issue.objects.filter(pk=merged.pk).update(
+            merged_into=None, merged_by_hand=False, is_joined=False
+        )
+        decisions.end_covers_between(leaving, holder.family())
         log(holder, Activity.Kind.UNMERGED, actor, other=merged)
-        update_titles([holder.pk, merged.pk])
+        reconcile([holder.pk, merged.pk])
     return _move_crashes_into(merged)
+
+
+def undoable(survivor: Issue) -> QuerySet[Issue]:
+    """Return the issues that a page offers to take out of this one, oldest first."""
+    members = Issue.objects.filter(pk__in=survivor.family()).exclude(pk=survivor.pk)
+    return members.filter(Q(merged_by_hand=True) | Q(is_joined=True)).order_by("pk")
+
+
+def _part_signatures(merged: Issue, leaving: set[int], holder: Issue) -> None:
+    """Where issues that leave share a signature with ones that stay, give them their own."""
+    signatures = holder.signatures.in_bulk()
+    homes = homes_by_signature(list(signatures.values()), holder.family())
+    if all(ids.isdisjoint(leaving) for ids in homes.values()):
+        raise TriageError(
+            f"{merged.short_id} has no crashes of its own left to take out of {holder.short_id}."
+        )
+    if all(ids <= leaving for ids in homes.values()):
+        raise TriageError(f"{holder.short_id} would be left with no crashes.")
+    for pk, ids in homes.items():
+        if ids & leaving and ids - leaving:
+            _move_apart(signatures[pk], ids & leaving, f"{pk}-{merged.pk}")
+
+
+def _move_apart(shared: Signature, home_ids: set[int], ending: str) -> None:
+    key = f"{shared.signed_key}-{ending}"
+    copied = {name: getattr(shared, name) for name in ("issue_id", "title", "weak", "provisional")}
+    apart, _ = Signature.objects.get_or_create(
+        project_id=shared.project_id, key=key, defaults={"home_id": min(home_ids), **copied}
+    )
+    for home in Issue.objects.filter(pk__in=home_ids):
+        home.separate_keys[shared.signed_key] = key
+        home.save(update_fields=["separate_keys"])
+        is_its_own = Q(home=home) | Q(home=None) if home.pk == shared.home_id else Q(home=home)
+        shared.traces.filter(is_its_own).update(signature=apart, home=home)
+    tidy_signature(shared)
 
 
 def _move_crashes_into(issue: Issue) -> Issue:

@@ -44,7 +44,7 @@ def _parts(signed: Mapping[int, ComputedSignature]) -> list[Part]:
     parts: dict[tuple[str, str], Part] = {}
     traces = Trace.objects.filter(pk__in=signed).order_by("serial")
     for pk, old_key, count in traces.values_list("pk", "signature__key", "count"):
-        keys = (old_key, signed[pk].key)
+        keys = (old_key.partition("-")[0], signed[pk].key)
         part = parts.setdefault(keys, Part(*keys))
         part.trace_ids.append(pk)
         part.crashes += count

@@ -1,7 +1,11 @@
-"""How other apps hear of regrouping, since `ingest` cannot import them."""
+"""How other apps hear of merges and regrouping, since `ingest` cannot import them.
+
+Both are sent inside the transaction, with the project locked.
+"""
 
 from django.dispatch import Signal
 
-#: Sent inside the transaction when the issue `target` takes over crashes of the issue `source`
-#: by a split, a join or a merge, and should inherit what other apps attached to `source`.
-regrouped = Signal()
+#: The new issue `part` took traces from `home`, and should get a copy of what that shows.
+split_off = Signal()
+#: The issues that make up `family` may have changed.
+family_changed = Signal()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Exists, F, OuterRef, Q, Subquery
 
 from ingest.models import Issue, Signature, Trace
 from symbols.base.batches import grouped
@@ -37,15 +37,14 @@ def update_titles(issue_ids: Iterable[int]) -> None:
 
 
 def _candidates(issue_ids: Iterable[int]) -> list[_Candidate]:
-    """Read two index entries for each signature, however many traces it has."""
+    """Read three index entries for each signature, however many traces it has."""
     traces = Trace.objects.filter(signature=OuterRef("pk"))
     signatures = Signature.objects.filter(issue__in=issue_ids).annotate(
+        is_merged_in=~Q(Exists(traces.filter(home=OuterRef("issue"))) | Q(home=F("issue"))),
         first_serial=Subquery(traces.order_by("serial").values("serial")[:1]),
         commonest=Subquery(traces.order_by("-count", "serial").values("pk")[:1]),
     )
-    rows = signatures.values_list(
-        "issue", "title", "home__merged_by_hand", "first_serial", "commonest"
-    )
+    rows = signatures.values_list("issue", "title", "is_merged_in", "first_serial", "commonest")
     commonest = Trace.objects.only("count", "serial", "library", "signal").in_bulk(
         [trace_id for *_, trace_id in rows if trace_id]
     )

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.utils import timezone
 
+from ingest.issues import decisions
 from ingest.models import Activity, Issue, Project
 
 #: None for a token or a command.
@@ -48,9 +49,8 @@ def set_status(issue: Issue, status: str, actor: Actor, *, resolved_in: str | No
         if resolved_in is None:
             resolved_in = issue.resolved_in if status == issue.status else ""
         if (issue.status, issue.resolved_in) != (status, resolved_in):
-            issue.status, issue.resolved_in, issue.regressed_at = status, resolved_in, None
-            issue.resolved_at = timezone.now() if status == Issue.Status.RESOLVED else None
-            issue.save(update_fields=["status", "resolved_in", "resolved_at", "regressed_at"])
+            resolved_at = timezone.now() if status == Issue.Status.RESOLVED else None
+            decisions.decide_status(issue, decisions.State(status, resolved_at, resolved_in))
             log(issue, _KINDS[status], actor, resolved_in)
         return issue
 
@@ -59,8 +59,7 @@ def assign(issue: Issue, assignee: AbstractBaseUser | None, actor: Actor) -> Iss
     assignee_id = assignee.pk if assignee else None
     with _locked_survivor(issue) as issue:
         if issue.assignee_id != assignee_id:
-            issue.assignee_id = assignee_id
-            issue.save(update_fields=["assignee"])
+            decisions.decide_assignee(issue, assignee_id)
             log(issue, Activity.Kind.ASSIGNED, actor, assignee.get_username() if assignee else "")
         return issue
 

@@ -9,7 +9,9 @@ from django.db.models.functions import Cast, Concat
 from ingest import changes
 from ingest.counts import ledger
 from ingest.counts.entries import tally_entries
+from ingest.issues.empty_traces import delete_empty_trace
 from ingest.issues.titles import update_titles
+from ingest.issues.triage import refuse_merged
 from ingest.issues.update_crashes import update_crashes, update_pruned_tallies
 from ingest.maintenance.step_size import STEP_TRACES, first_ids, first_ids_by_size
 from ingest.models import (
@@ -18,7 +20,6 @@ from ingest.models import (
     Issue,
     Project,
     Repeat,
-    Signature,
     Tally,
     Trace,
     Upload,
@@ -38,18 +39,23 @@ def delete_crash(crash: Crash) -> None:
         issue = trace.signature.issue
         if trace.count:
             _take_new_sample(trace)
-        else:
-            _delete_empty_trace(trace)
-        if issue.signatures.exists():
             update_titles([issue.pk])
+            return
+        if Trace.objects.filter(signature__issue=issue).exclude(pk=trace.pk).exists():
+            delete_empty_trace(trace)
             return
         deletion = _hide(issue)
     changes.advance([deletion], step)
 
 
-def delete_issue(issue: Issue) -> None:
-    """Hide an issue at once, and delete it in steps. A crash that recurs starts a new issue."""
+def delete_issue(issue: Issue, *, exact: bool = False) -> None:
+    """Hide an issue at once, and delete it in steps. A crash that recurs starts a new issue.
+
+    An issue that was merged away stands for its survivor, or with `exact` is refused.
+    """
     with Project.locked(issue.project_id):
+        if exact:
+            refuse_merged([issue])
         deletion = _hide(Issue.objects.get(pk=issue.pk).survivor())
     changes.advance([deletion], step)
 
@@ -96,16 +102,6 @@ def _take_new_sample(trace: Trace) -> None:
         row = Trace.objects.filter(pk=trace.pk)
         row.update(packed_sample=packing.pack(sample))
         requeue(row)
-
-
-def _delete_empty_trace(trace: Trace) -> None:
-    """Pass its serial to another trace, or a digest would announce the issue again."""
-    others = Trace.objects.filter(signature=trace.signature_id).exclude(pk=trace.pk)
-    successor = others.order_by("serial").values("pk")[:1]
-    Trace.objects.filter(pk__in=successor, serial__gt=trace.serial).update(serial=trace.serial)
-    trace.delete()
-    if not others.exists():
-        Signature.objects.filter(pk=trace.signature_id).delete()
 
 
 def _delete_crashes(project: Project, crash_ids: list[int]) -> None:

@@ -151,7 +151,7 @@ class Reprocessing:
             signed.decisions.clear()
             self._signatures[trace_hash] = signed
         signed = self._signatures[trace_hash]
-        if signed.key != trace.signature.key:
+        if signed.key != trace.signature.signed_key:
             self.changes.moves[trace.signature.issue_id, signed.title] += count
 
 

@@ -40,6 +40,7 @@ class Issue(models.Model):
     #: When Crashboard first saw the bug, whatever the crash's own date.
     created_at = models.DateTimeField(default=timezone.now)
 
+    # What it shows, which may come from an issue that is merged into it: see `issues.decisions`.
     status = models.CharField(max_length=8, choices=Status, default=Status.OPEN)
     resolved_at = models.DateTimeField(null=True, blank=True)
     resolved_in = models.CharField("resolved in app version", max_length=100, blank=True)
@@ -47,11 +48,33 @@ class Issue(models.Model):
     assignee = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
+
+    # Its own status while it shows another. They are blank otherwise.
+    own_status = models.CharField(max_length=8, choices=Status, blank=True)
+    own_resolved_at = models.DateTimeField(null=True, blank=True)
+    own_resolved_in = models.CharField(max_length=100, blank=True)
+    #: Nobody is assigned to this issue itself.
+    borrows_assignee = models.BooleanField(default=False)
+    #: Its status was set while it had only weak signatures, so it holds only while it has one.
+    decided_while_weak = models.BooleanField(default=False)
+    # The issue whose decision covers this one too, whenever the two are together.
+    status_covered_by = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    assignee_covered_by = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
     merged_into = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="merged"
     )
-    #: A person's merge can be undone; a join made by regrouping cannot.
     merged_by_hand = models.BooleanField(default=False)
+    #: It redirects only for as long as it shares a signature: see `issues.joins`.
+    is_joined = models.BooleanField(default=False)
+    #: The keys that its traces have left. Traces that return to one keep the issue.
+    former_keys = models.JSONField(default=list)
+    #: Where a person undid a join: the shared key -> the key that its traces have instead.
+    separate_keys = models.JSONField(default=dict)
     #: It is hidden while a `Change` deletes it.
     is_deleted = models.BooleanField(default=False)
 
@@ -118,7 +141,7 @@ class Signature(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=64)
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="signatures")
-    #: The issue that it was in before any merge, and goes back to when that is undone.
+    #: The home of its traces, except those that name their own: see `Trace.home`.
     home = models.ForeignKey(Issue, models.CASCADE, related_name="+")
     title = models.CharField(max_length=200)
     #: Too little evidence to call its crashes one bug.
@@ -131,6 +154,11 @@ class Signature(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def signed_key(self) -> str:
+        """The key as signing computes it, without the ending of `Issue.separate_keys`."""
+        return self.key.partition("-")[0]
 
 
 class Activity(models.Model):
@@ -147,6 +175,8 @@ class Activity(models.Model):
         UNMERGED = "unmerged", "unmerged"
         JOINED = "joined", "joined by regrouping"
         SPLIT = "split", "split off by regrouping"
+        SEPARATED = "separated", "separated by regrouping"
+        ADJUSTED = "adjusted", "changed by a merge or by regrouping"
         NEW_OS = "new_os", "reached a new OS version"
         FILED = "filed", "filed upstream"
 
@@ -155,7 +185,7 @@ class Activity(models.Model):
     actor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    #: The comment, app version, assignee or OS version, by kind.
+    #: The comment, app version, assignee, OS version or what was adjusted, by kind.
     text = models.TextField(blank=True)
     #: The other side of a merge, join or split.
     other = models.ForeignKey(Issue, models.SET_NULL, null=True, blank=True, related_name="+")

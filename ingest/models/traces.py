@@ -5,7 +5,7 @@ from django.db import models
 from ingest.crash import Crash
 from ingest.grouping import Decision
 from ingest.models import packing
-from ingest.models.issues import Signature
+from ingest.models.issues import Issue, Signature
 from ingest.models.projects import Project
 from symbols.base.jobs import Job, failed_index
 
@@ -20,6 +20,8 @@ class Trace(Job):
     #: The trace hash: see `grouping.hash_trace`.
     digest = models.CharField(max_length=32)
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="traces", db_index=False)
+    #: The issue that it belongs to apart from merges and joins. None means its signature's home.
+    home = models.ForeignKey(Issue, models.CASCADE, null=True, related_name="+", db_index=False)
     #: See `Project.take_serials`.
     serial = models.PositiveBigIntegerField()
     count = models.BigIntegerField(default=0)
@@ -49,8 +51,14 @@ class Trace(Job):
             models.Index(fields=["project", "id"]),
             models.Index(fields=["signature", "id"]),
             # An issue is shown with its commonest trace, and announced by its earliest.
-            models.Index(fields=["signature", "-count", "serial"]),
+            # With the home, regrouping weighs a signature's traces without reading their rows.
+            models.Index(fields=["signature", "-count", "serial", "home"]),
             models.Index(fields=["signature", "serial"]),
+            models.Index(
+                fields=["home", "signature"],
+                condition=models.Q(home__isnull=False),
+                name="trace_home",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -2,10 +2,12 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.utils import timezone
 
 from ingest import changes
+from ingest.grouping import ComputedSignature
 from ingest.issues import regroup_order, update_crashes
 from ingest.issues.regroup import regroup
 from ingest.models import Change, Project, Trace, TraceModule
@@ -55,11 +57,14 @@ class _Saving:
     lease: Lease[Trace]
     analyses: dict[Trace, Analysis]
 
+    @cached_property
+    def signed(self) -> dict[int, ComputedSignature]:
+        return {trace.pk: analysis.signature for trace, analysis in self.analyses.items()}
+
     def run(self, project_id: int) -> None:
         started_at = timezone.now()
         changes.for_each(project_id, chunked(self.analyses, STEP_TRACES), self._save_columns)
-        signed = {trace.pk: analysis.signature for trace, analysis in self.analyses.items()}
-        changes.for_each(project_id, regroup_order.in_steps(signed), self._regroup)
+        changes.for_each(project_id, regroup_order.in_steps(self.signed), self._regroup)
         started = update_crashes.pending(project_id).filter(created_at__gte=started_at)
         changes.advance(started, update_crashes.step)
 
@@ -75,5 +80,5 @@ class _Saving:
     def _regroup(self, project: Project, trace_ids: list[int]) -> None:
         traces = [trace for trace in self.analyses if trace.pk in trace_ids]
         held = self.lease.still_held(*traces)
-        regroup(project, {trace.pk: self.analyses[trace].signature for trace in held})
+        regroup(project, self.signed, [trace.pk for trace in held])
         finish(self.lease.rows(*traces), Trace.Status.PROCESSED)

@@ -80,10 +80,10 @@ def create_sibling_trace(
     project: Project, crash: Crash, uploaded: UploadedCrash, analyses: Analyses
 ) -> TraceRef:
     """Create a trace for a new reading of a crash, with the old trace's signature and serial."""
-    old = Trace.objects.only("signature", "serial", "chosen").get(pk=crash.trace_id)
+    old = Trace.objects.only("signature", "home", "serial", "chosen").get(pk=crash.trace_id)
     analysis = _analysis(project, uploaded, analyses)
     trace = _unsaved_trace(project, _NewTrace(uploaded, analysis, old.serial), old.signature_id)
-    trace.chosen = old.chosen
+    trace.home_id, trace.chosen = old.home_id, old.chosen
     trace.save()
     save_modules([(trace, analysis)])
     return TraceRef(trace.pk, old.signature.issue_id, trace.app_version)

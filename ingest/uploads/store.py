@@ -9,7 +9,7 @@ from ingest.counts.edits import Edit, save_edits
 from ingest.counts.entries import entry_for
 from ingest.facts import Facts, metadata_time
 from ingest.issues import events
-from ingest.issues.regroup import retire_empty_traces
+from ingest.issues.empty_traces import retire_empty_traces
 from ingest.models import Crash, Project, Repeat, Trace, Upload, packing
 from ingest.uploads.new_traces import (
     Analyses,

@@ -4,7 +4,6 @@ from crashboard.upstream import filings, issue_owners
 from crashboard.upstream.forms import FilingForm
 from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.models import Filing, Library, OwnTracker
-from ingest.issues import merging
 from ingest.models import Activity, Crash, Issue
 from tests.support import crashes
 
@@ -117,22 +116,3 @@ def test_each_change_to_a_filing_goes_into_the_history(project, member):
         "FB1234567 (workaround changed)",
         "FB1234567 (fixed)",
     ]
-
-
-def test_a_merge_carries_filings_over_once(project):
-    target, source = issue_of(project, "load"), issue_of(project, "save")
-    target.filings.create(reference="FB1000001")
-    source.filings.create(reference="FB1000001")
-    source.filings.create(reference="FB1000002", workaround="Wait.")
-    merging.merge(target, [source], None)
-    assert references(target) == references(source) == ["FB1000001", "FB1000002"]
-    assert target.filings.last().workaround == "Wait."
-
-
-def test_both_parts_of_a_split_keep_the_filing(project):
-    issue_of(project, "copy", "load")
-    issue_of(project, "copy", "save").filings.create(reference="FB1000001")
-    project.prefix_patterns = "copy"
-    project.save()
-    crashes.settle()
-    assert [references(issue) for issue in Issue.objects.live()] == [["FB1000001"]] * 2

@@ -7,7 +7,7 @@ import pytest
 from ingest import pipeline
 from ingest.issues import merging, triage
 from ingest.issues.corrections import choose_build, correct_crash
-from ingest.issues.signals import regrouped
+from ingest.issues.signals import split_off
 from ingest.models import Crash, Issue, IssueFacet
 from ingest.traces.missing_builds import missing_builds
 from ingest.traces.outdated import is_up_to_date
@@ -27,12 +27,12 @@ def counts_stay_exact(project):
 def handed_on():
     pairs = []
 
-    def note(source, target, **_):
-        pairs.append((source.pk, target.pk))
+    def note(home, part, **_):
+        pairs.append((home.pk, part.pk))
 
-    regrouped.connect(note)
+    split_off.connect(note)
     yield pairs
-    regrouped.disconnect(note)
+    split_off.disconnect(note)
 
 
 def skip(project, patterns):
@@ -63,7 +63,7 @@ def test_late_symbols_name_an_issue_and_keep_what_people_added(project, member):
     assert missing_builds(project) == []
 
 
-def test_late_symbols_join_two_addresses_in_one_function(project, handed_on):
+def test_late_symbols_join_two_addresses_in_one_function(project):
     top, *callers = crashy.PCS[1:]
     old = crash(project, crashy.tombstone([top, *callers], pid=1))
     triage.set_status(old.issue, "resolved", None)
@@ -81,7 +81,6 @@ def test_late_symbols_join_two_addresses_in_one_function(project, handed_on):
         None,
     )
     assert Issue.objects.get(pk=new.issue_id).survivor() == issue
-    assert handed_on == [(new.issue_id, old.issue_id)]
     assert issue.serial <= watermark
 
 
@@ -222,7 +221,7 @@ def test_a_weak_signature_passes_nothing_on(project, handed_on):
 
 
 def test_a_part_inherits_from_its_own_issue_not_from_the_one_that_is_joined(project, handed_on):
-    ignored = triage.set_status(crash(project, tombstone("decode")).issue, "ignored", None)
+    triage.set_status(crash(project, tombstone("decode")).issue, "ignored", None)
     small = crash(project, tombstone("check", "render"))
     for _ in range(2):
         crash(project, tombstone("check", "decode"))
@@ -231,4 +230,4 @@ def test_a_part_inherits_from_its_own_issue_not_from_the_one_that_is_joined(proj
 
     part = issue_of(small)
     assert (part.title, part.status) == ("render", "open")
-    assert handed_on == [(small.issue_id, part.pk), (small.issue_id, ignored.pk)]
+    assert handed_on == [(small.issue_id, part.pk)]

@@ -44,7 +44,7 @@ def test_a_part_joins_the_issue_that_moves_whole_to_the_same_signature(project):
 
     skip(project, "check\nguard")
     assert issue_of(split) == issue_of(whole) == whole.issue
-    assert Issue.objects.count() == 2
+    assert Issue.objects.live().count() == 2
 
 
 def test_two_issues_that_trade_places_are_not_joined(project):

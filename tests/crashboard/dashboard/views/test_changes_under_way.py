@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from crashboard.accounts.models import Token
 from ingest.issues import merging
-from ingest.issues.regroup import hand_over
+from ingest.issues.joins import hand_over
 from ingest.maintenance.delete import delete_issue
 from ingest.maintenance.delete_project import delete_project
 from ingest.models import Change, Crash, Issue
@@ -57,7 +57,7 @@ def test_an_issue_opens_before_its_first_crash_has_moved_in(project, last_crash,
     merging.merge(holder, [last_crash.issue], None)
     settle()
     Issue.objects.filter(pk=last_crash.issue_id).update(merged_into=None, merged_by_hand=False)
-    hand_over(holder.signatures.filter(home=last_crash.issue), last_crash.issue)
+    hand_over(holder.signatures.filter(home=last_crash.issue), last_crash.issue_id)
 
     browser = signed_in(viewer)
     for name in ("issue", "issue-crashes", "issue-csv", "issue-upstream"):

@@ -1,0 +1,56 @@
+"""Deleting a trace that has lost its last crash, and passing on what depended on it.
+
+Call these inside `Project.locked`.
+"""
+
+from collections.abc import Mapping
+
+from ingest.issues.joins import reconcile
+from ingest.issues.regroup import tidy_signature
+from ingest.models import Issue, Trace
+
+
+def retire_empty_traces(moved_to: Mapping[int, int]) -> None:
+    """Delete the traces whose crashes all left for another trace: old id -> new id."""
+    empty = Trace.objects.filter(pk__in=moved_to, count=0, signature__issue__is_deleted=False)
+    for pk in empty.values_list("pk", flat=True):
+        _retire(_load(pk), _load(moved_to[pk]))
+
+
+def delete_empty_trace(trace: Trace) -> None:
+    """Delete a trace whose last crash was deleted. Its issue must have others."""
+    others = Trace.objects.exclude(pk=trace.pk).values_list("pk", flat=True)
+    successor_id = others.filter(signature=trace.signature_id).order_by("serial").first()
+    _retire(_load(trace.pk), _load(successor_id) if successor_id else None)
+
+
+def _retire(old: Trace, successor: Trace | None) -> None:
+    Trace.objects.filter(pk=old.pk).only("pk").delete()
+    signatures = {old.signature}
+    if successor:
+        signatures.add(successor.signature)
+        row = Trace.objects.filter(pk=successor.pk)
+        # Or a digest would announce the issue again.
+        row.filter(serial__gt=old.serial).update(serial=old.serial)
+        if _takes_over(_home(old), _home(successor)):
+            row.update(home=_home(old))
+    for signature in signatures:
+        tidy_signature(signature)
+    reconcile(signature.issue_id for signature in signatures)
+
+
+def _takes_over(home: Issue, successors_home: Issue) -> bool:
+    """An issue that has no trace left lives on in the successor, if it is the older."""
+    if home.pk >= successors_home.pk or successors_home.merged_by_hand:
+        return False
+    unnamed = Trace.objects.filter(signature__home=home, home=None)
+    return not unnamed.exists() and not Trace.objects.filter(home=home).exists()
+
+
+def _load(trace_id: int) -> Trace:
+    traces = Trace.objects.select_related("signature")
+    return traces.only("serial", "home", "signature").get(pk=trace_id)
+
+
+def _home(trace: Trace) -> Issue:
+    return trace.home or trace.signature.home

@@ -1,0 +1,45 @@
+"""An issue together with those that are merged into it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models.functions import Coalesce
+
+from ingest.models import Issue, Signature, Trace
+
+
+@dataclass
+class Family:
+    survivor: Issue
+    #: By id: the survivor, and then the others, oldest first.
+    members: dict[int, Issue]
+
+    @classmethod
+    def of(cls, survivor: Issue) -> "Family":
+        others: list[Issue] = []
+        generation = [survivor]
+        while generation:
+            generation = list(Issue.including_deleted.filter(merged_into__in=generation))
+            others += generation
+        return cls.from_members(survivor, others)
+
+    @classmethod
+    def from_members(cls, survivor: Issue, issues: list[Issue]) -> "Family":
+        members = {survivor.pk: survivor}
+        for issue in sorted(issues, key=lambda issue: issue.pk):
+            members.setdefault(issue.pk, issue)
+        return cls(survivor, members)
+
+    @cached_property
+    def has_weak_signature(self) -> bool:
+        return Signature.objects.filter(issue=self.survivor, weak=True).exists()
+
+    def homes_of(self, trace_ids: Collection[int]) -> dict[int, Issue]:
+        """Return the member that each of these traces belongs to."""
+        homes = dict.fromkeys(trace_ids, self.survivor)
+        if len(self.members) > 1:
+            traces = Trace.objects.filter(pk__in=trace_ids)
+            for pk, home_id in traces.values_list("pk", Coalesce("home", "signature__home")):
+                homes[pk] = self.members.get(home_id, self.survivor)
+        return homes

@@ -1,0 +1,145 @@
+"""Whatever came before, undoing a step gives back the same issues, numbers, states and filings."""
+
+import random
+from contextlib import suppress
+
+import pytest
+from django.db.models import F
+
+from crashboard.upstream.models import Filing
+from ingest.issues import merging, regroup_order, triage
+from ingest.issues.joins import reconcile
+from ingest.issues.titles import update_titles
+from ingest.models import Activity, Crash, Issue, Tally
+from ingest.traces import refresh
+from symbols.builds.delete import delete_build
+from symbols.models import Build
+from tests.support import crashy
+from tests.support.crashes import add_build, assert_counts_agree, crash, settle, tombstone
+
+FUNCTIONS = ["alpha", "beta", "gamma", "delta"]
+
+
+def what_people_see():
+    seen = {}
+    for issue in Issue.objects.live():
+        seen[issue.number] = {
+            "title": issue.title,
+            "state": (issue.status, issue.resolved_in, issue.resolved_at, issue.regressed_at),
+            "assignee": issue.assignee_id,
+            "count": issue.count,
+            "crashes": set(issue.crashes.values_list("pk", flat=True)),
+            "filings": set(issue.filings.values_list("pk", "reference", "state", "workaround")),
+            "comments": set(issue.history().filter(kind="comment").values_list("text", flat=True)),
+        }
+    return seen
+
+
+class History:
+    """Random things that happen to a project. A step that can be undone returns its undoing."""
+
+    def __init__(self, project, people, seed):
+        self.project, self.people, self.chance = project, people, random.Random(seed)
+
+    def some_issue(self):
+        return self.chance.choice(Issue.objects.live().order_by("pk"))
+
+    def arrive(self):
+        at = self.chance.choice(["2026-06-15 10:00:00+0000", None])
+        text = tombstone(*self.chance.sample(FUNCTIONS, self.chance.randint(1, 3)), at=at)
+        crash(self.project, text, app_version=self.chance.choice(["1.0", "3.0"]))
+
+    def arrive_without_symbols(self):
+        top, *callers = crashy.PCS[self.chance.randint(0, 1) :]
+        pcs = [top + self.chance.choice([0, 4]), *callers]
+        crash(self.project, crashy.tombstone(pcs, pid=self.chance.randrange(1, 10**6)))
+
+    def decide(self):
+        status, version = self.chance.choice(
+            [("open", ""), ("ignored", ""), ("resolved", ""), ("resolved", "2.0")]
+        )
+        triage.set_status(self.some_issue(), status, None, resolved_in=version)
+
+    def assign(self):
+        triage.assign(self.some_issue(), self.chance.choice([None, *self.people]), None)
+
+    def comment(self):
+        triage.comment(self.some_issue(), f"Comment {Activity.objects.count()}", None)
+
+    def file_upstream(self):
+        issue, reference = self.some_issue(), self.chance.choice(["FB1000001", "FB1000002"])
+        if not issue.filings.filter(reference=reference).exists():
+            state = self.chance.choice(Filing.State.values)
+            Filing.objects.update_or_create(
+                home=issue, reference=reference, defaults={"issue": issue, "state": state}
+            )
+
+    def merge(self):
+        target, other = self.some_issue(), self.some_issue()
+        merging.merge(target, [other], None)
+        return lambda: merging.unmerge(other, None)
+
+    def unmerge(self):
+        merging.unmerge(self.chance.choice(merging.undoable(self.some_issue())), None)
+
+    def change_patterns(self):
+        old = self.project.skip_patterns, self.project.prefix_patterns
+        skipped = self.chance.sample(FUNCTIONS, self.chance.randint(0, 4))
+        prefixes = self.chance.sample(FUNCTIONS, self.chance.randint(0, 1))
+        self.set_patterns("\n".join(skipped), "\n".join(prefixes))
+        return lambda: self.set_patterns(*old)
+
+    def set_patterns(self, skip, prefix):
+        self.project.skip_patterns, self.project.prefix_patterns = skip, prefix
+        self.project.save()
+
+    def toggle_build(self):
+        if build := Build.objects.first():
+            delete_build(build)
+        else:
+            add_build(crashy.UNSTRIPPED)
+        return self.toggle_build
+
+    def take_a_step(self):
+        steps = [
+            *[self.arrive, self.decide, self.change_patterns] * 3,
+            *[self.merge, self.unmerge, self.arrive_without_symbols] * 2,
+            *(self.assign, self.assign, self.comment, self.file_upstream, self.toggle_build),
+        ]
+        with suppress(triage.TriageError, IndexError):  # There may be nothing to choose from.
+            return self.chance.choice(steps)()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_undoing_a_step_gives_back_what_was_there(project, member, admin, monkeypatch, seed):
+    if seed % 2:
+        monkeypatch.setattr(regroup_order, "STEP_PARTS", 1)
+    if seed % 3 == 2:
+        monkeypatch.setattr(refresh, "BATCH_SIZE", 2)
+    history = History(project, [member, admin], seed)
+    for _ in range(8):
+        history.arrive()
+
+    undone = 0
+    for _ in range(50):
+        before = what_people_see()
+        undo = history.take_a_step()
+        settle()
+        assert_consistent(project)
+        if undo and history.chance.random() < 0.6:
+            undo()
+            settle()
+            assert what_people_see() == before
+            undone += 1
+    assert undone
+
+
+def assert_consistent(project):
+    assert_counts_agree(project)
+    assert not Tally.objects.exclude(issue=F("trace__signature__issue")).exists()
+    assert not Crash.objects.filter(issue__merged_into__isnull=False).exists()
+    assert not Issue.objects.filter(merged_into=None, count=0).exists()
+    update_titles(Issue.objects.values_list("pk", flat=True))  # A new crash does not do this.
+    seen = what_people_see()
+    reconcile(Issue.objects.values_list("pk", flat=True))
+    assert what_people_see() == seen
