@@ -62,6 +62,12 @@ def unmatched(
     return f"Build {module.build_id} of {name} is not stored.{others} Upload {files}."
 
 
+def stripped(name: str | None, *, is_apple: bool) -> str:
+    """Explain a module whose stored build leaves frames unnamed."""
+    files = APPLE_FILES if is_apple else ELF_FILES
+    return f"The stored copy of {name or 'this binary'} is stripped. Upload {files}."
+
+
 def debug_file_helps(image: Image, address: int, *, is_system: bool) -> bool:
     """Tell whether an upload could name an address that its build has no name for."""
     return image.is_code(address) and not is_system and not image.has_lines

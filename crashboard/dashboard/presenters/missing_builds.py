@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 from django.db.models import Max
 
-from ingest.crash import FrameStatus
+from ingest.crash import FrameStatus, Platform
 from ingest.models import Project, Trace, TraceModule
 from ingest.traces.missing_builds import MissingBuild
+from symbols.lookup import advice
 
 
 @dataclass(frozen=True)
 class MissingBuildRow:
     build: MissingBuild
-    #: The reason that resolution gave for one of its unnamed frames.
+    #: Why one of its frames has no name, and what to upload.
     advice: str
     #: The issue of that frame.
     issue_id: int
@@ -39,10 +40,12 @@ def explain(project: Project, builds: list[MissingBuild]) -> list[MissingBuildRo
 
 def _advice(trace: Trace, build: MissingBuild) -> str:
     crash = trace.resolved
+    if build.is_stripped:
+        return advice.stripped(build.name, is_apple=crash.platform is Platform.APPLE)
     reasons = (
         frame.reason
         for frame in [*crash.frames, *crash.exception_frames]
-        if frame.reason and (frame.status is FrameStatus.MISSING_BUILD or frame.needs_debug_file)
+        if frame.reason and frame.status is FrameStatus.MISSING_BUILD
         if (frame.module or "", frame.build_id or "") == (build.name, build.build_id)
     )
     return next(reasons, "Upload the binary that crashed, with its debug information.")
