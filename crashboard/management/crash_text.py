@@ -10,7 +10,7 @@ from crashboard.upstream import owners
 from crashboard.upstream.findings.rules import findings_for
 from ingest import grouping
 from ingest.crash import Crash, Frame, InlinedCall
-from ingest.grouping.exception_stack import exception_decisions
+from ingest.grouping.signature import exception_decisions
 from symbols.base.text import escaped
 
 

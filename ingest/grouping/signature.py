@@ -19,7 +19,7 @@ _FAULT_REASONS = {
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    #: A position in `Crash.frames`; None for the message, fault class or exception stack.
+    #: A position in its stack; None for the message, fault class or exception stack.
     frame: int | None
     kept: bool
     reason: str
@@ -62,6 +62,11 @@ def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
     )
 
 
+def exception_decisions(crash: Crash, rules: Rules) -> list[Decision]:
+    """Explain `Crash.exception_frames`, for which a signature holds no decisions."""
+    return _walk_decisions(walk(crash, rules), range(len(crash.exception_frames)))
+
+
 def _implied_message(result: Walk) -> str | None:
     """Return what the frames alone say, so that a copy that lacks the message signs the same."""
     for name in (call.name or "" for call in result.reached()):
@@ -92,6 +97,10 @@ def _frame_decisions(crash: Crash, result: Walk) -> list[Decision]:
     if crash.exception_frames:
         reason = "This frame ran after the exception was thrown."
         return [Decision(position, False, reason) for position in positions]
+    return _walk_decisions(result, positions)
+
+
+def _walk_decisions(result: Walk, positions: range) -> list[Decision]:
     kept = {part.call.position for part in result.parts}
     return [
         Decision(position, position in kept, f"This frame {result.reasons[position]}.")

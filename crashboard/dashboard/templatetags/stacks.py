@@ -6,7 +6,7 @@ from django import template
 from crashboard.dashboard.presenters import stacks
 from ingest import grouping
 from ingest.crash import Crash, Frame
-from ingest.grouping.exception_stack import exception_decisions
+from ingest.grouping.signature import exception_decisions
 
 register = template.Library()
 register.filter("short_name", grouping.short_name)
