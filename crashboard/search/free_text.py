@@ -47,7 +47,8 @@ def _other_names(term: Term) -> list[str]:
 
 def _shared_word(names: list[str]) -> str:
     words = [word for word in re.findall(r"\w+", names[0]) if word in names[-1]]
-    return max(words, key=len, default="")
+    # Of equally long words, a name is rarer than its namespace.
+    return max(reversed(words), key=len, default="")
 
 
 def _calls(names: list[str]) -> Q:

@@ -14,7 +14,7 @@ def like(field: str, value: str) -> Q:
 
 def library(field: str, value: str) -> Q:
     """Also match a file without its extension: "libc" is libc.so, but not libc++.so."""
-    if value.endswith("*"):
+    if value.lower().endswith(("*", ".so", ".dylib")):
         return like(field, value)
     # The first test alone turns most rows away.
     return like(field, f"{value}*") & (like(field, value) | like(field, f"{value}.*"))
