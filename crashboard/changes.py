@@ -8,11 +8,11 @@ from django.utils import timezone
 from crashboard import demo
 from ingest import changes
 from ingest.issues import update_crashes
-from ingest.maintenance import delete, delete_project, recount, retention
+from ingest.maintenance import delete, delete_project, index_texts, recount, retention
 from ingest.models import Change
 from symbols.base.jobs import Lease, drain, requeue
 
-#: A recount and the demo are apart, since they do slow work between their transactions.
+#: The other kinds are apart, since they do slow work between their transactions.
 STEPS: dict[str, changes.Step] = {
     Change.Kind.UPDATE_CRASHES: update_crashes.step,
     Change.Kind.DELETE_ISSUE: delete.step,
@@ -43,6 +43,8 @@ def _work_on(lease: Lease[Change]) -> None:
         recount.mend(lease)
     elif change.kind == Change.Kind.DEMO:
         demo.fill(change, LEASE_SECONDS)
+    elif change.kind == Change.Kind.INDEX_TEXTS:
+        index_texts.work_on(change, LEASE_SECONDS)
     else:
         changes.advance([change], STEPS[change.kind], LEASE_SECONDS)
     requeue(lease.rows())  # It has no row any more if it has finished.

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from ingest.models import Project, Upload
+from ingest.models import ArchiveListing, Project, Upload
 from ingest.traces.analyse import Analysis, analyse
+from ingest.uploads.listings import new_listing, save_listings
 from ingest.uploads.new_traces import find_traces, first_of_each_stack
 from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.store import store_crashes
@@ -33,6 +34,7 @@ class Portion:
     crashes: list[UploadedCrash] = field(default_factory=list)
     #: The uploads that held no crash, each with the reason.
     rejected: dict[Upload, str] = field(default_factory=dict)
+    listings: list[ArchiveListing] = field(default_factory=list)
 
 
 def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 0) -> int:
@@ -64,6 +66,7 @@ def process(lease: Lease[Upload]) -> None:
             with Project.locked(project_id) as locked:
                 held = set(lease.still_held())
                 crashes = [crash for crash in portion.crashes if crash.upload in held]
+                save_listings(each for each in portion.listings if each.upload in held)
                 store_crashes(locked, crashes, analyses)
                 for upload, reason in portion.rejected.items():
                     finish(lease.rows(upload), Upload.Status.REJECTED, reason)
@@ -74,11 +77,14 @@ def read_in_portions(uploads: list[Upload], project: Project) -> Iterator[Portio
     """Bound the frames in memory, since even a small gzip can hold a great many crashes."""
     portion, frames = Portion(), 0
     for upload in uploads:
-        crashes, reason = read_upload(upload, project)
+        crashes, contents = read_upload(upload, project)
         portion.uploads.append(upload)
         portion.crashes += crashes
         if not crashes:
-            portion.rejected[upload] = reason
+            portion.rejected[upload] = contents.detail
+        if contents.files:
+            portion.listings.append(new_listing(upload, contents.files))
+            frames += len(portion.listings[-1].files)  # An entry takes about as much room.
         for each in crashes:
             frames += 1 + len(each.crash.frames) + len(each.crash.exception_frames)
         if frames > PORTION_FRAMES:

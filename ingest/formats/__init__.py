@@ -2,6 +2,14 @@
 
 from ingest.formats.limits import LimitError, ReportLimits
 from ingest.formats.precheck import check_limits, unpacks_to_more_than
-from ingest.formats.read_file import Reading, read
+from ingest.formats.read_file import FileReading, Reading, read
 
-__all__ = ["LimitError", "Reading", "ReportLimits", "check_limits", "read", "unpacks_to_more_than"]
+__all__ = [
+    "FileReading",
+    "LimitError",
+    "Reading",
+    "ReportLimits",
+    "check_limits",
+    "read",
+    "unpacks_to_more_than",
+]

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from gzip import GzipFile
 
 from ingest.formats.limits import ReportLimits
+from ingest.formats.not_a_crash import EMPTY
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
@@ -30,6 +31,11 @@ METADATA_MEMBER = re.compile(r"(?:^|/)(?:\._|\.DS_Store$)")
 BUGREPORT_TEXT = re.compile(r"(?:bugreport|dumpstate)-[^/]*\.txt")
 # FS/data/tombstones/tombstone_03.pb
 TOMBSTONE_FILE = re.compile(r"tombstone|native_crash")
+
+LEFT_OUT_OF_BUGREPORT = "Not read. Of a bugreport, only the tombstones and the main log are."
+LOG_TOO_LARGE = (
+    "Only the bugreport's tombstones were read: its log is too large (CRASHBOARD_MAX_UPLOAD_BYTES)."
+)
 
 #: What the standard library raises on a damaged archive.
 CORRUPTION_ERRORS = (
@@ -57,18 +63,20 @@ class Unpacker:
     limits: ReportLimits
     #: What could not be opened, or only in part.
     problems: list[str] = field(default_factory=list)
+    #: The path of each file that was not read, and why. Finder's metadata is left out.
+    skipped: list[tuple[str, str]] = field(default_factory=list)
     _members: int = 0
     _bytes_at_depth: dict[int, int] = field(default_factory=dict)
 
     def files(self, data: bytes, name: str = "", depth: int = 0) -> Iterator[tuple[str, bytes]]:
-        """Yield the name and content of each plain file in `data`, which may itself be one."""
+        """Yield the path and content of each plain file in `data`, which may itself be one."""
         self._bytes_at_depth[depth] = self._bytes_at_depth.get(depth, 0) + len(data)
         if self._room(depth) < 0:
             raise self.limits.too_large()
         if not is_container(data):
             yield name, data
         elif depth == MAX_NESTING:
-            self.problems.append(f"Archives nested more than {MAX_NESTING} deep are not opened.")
+            self._refuse(name, f"Archives nested more than {MAX_NESTING} deep are not opened.")
         else:
             for member, content in self._open(data, name, depth + 1):
                 yield from self.files(content, member, depth + 1)
@@ -78,11 +86,15 @@ class Unpacker:
             if data.startswith(GZIP_MAGIC):
                 yield name, self._gunzip(data, depth)
             elif data.startswith(ZIP_MAGICS):
-                yield from self._unzip(data, depth)
+                yield from self._unzip(data, name, depth)
             else:
-                yield from self._untar(data, depth)
+                yield from self._untar(data, name, depth)
         except CORRUPTION_ERRORS:
-            self.problems.append("The archive is damaged or cut off.")
+            self._refuse(name, "The archive is damaged or cut off.")
+
+    def _refuse(self, name: str, problem: str) -> None:
+        self.problems.append(problem)
+        self.skipped.append((name, problem))
 
     def _room(self, depth: int) -> int:
         return self.limits.max_bytes - self._bytes_at_depth.get(depth, 0)
@@ -104,44 +116,65 @@ class Unpacker:
         self.problems.append("The gzip data is damaged or cut off.")
         return content.getvalue()
 
-    def _unzip(self, data: bytes, depth: int) -> Iterator[tuple[str, bytes]]:
+    def _unzip(self, data: bytes, name: str, depth: int) -> Iterator[tuple[str, bytes]]:
         # Counted in the raw bytes, because ZipFile builds an object for every entry on opening.
         self._count_members(data.count(ZIP_ENTRY_MAGIC))
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = self._worth_reading(archive.infolist(), depth)
+            members = self._worth_reading(archive.infolist(), name, depth)
             if sum(member.file_size for member in members) > self._room(depth):
                 raise self.limits.too_large()
             for member in members:
-                if (content := self._extract(archive, member)) is not None:
-                    yield member.filename, content
+                path = _path(name, member.filename)
+                if (content := self._extract(archive, member, path)) is not None:
+                    yield path, content
 
-    def _worth_reading(self, members: list[zipfile.ZipInfo], depth: int) -> list[zipfile.ZipInfo]:
+    def _worth_reading(
+        self, members: list[zipfile.ZipInfo], name: str, depth: int
+    ) -> list[zipfile.ZipInfo]:
         """Leave out folders, Finder's metadata, and the traces and dumps that fill a bugreport."""
-        files = [m for m in members if m.file_size and not METADATA_MEMBER.search(m.filename)]
-        if not any(member.filename == "main_entry.txt" for member in files):
-            return files
-        tombstones = [member for member in files if TOMBSTONE_FILE.search(member.filename)]
-        logs = [member for member in files if BUGREPORT_TEXT.fullmatch(member.filename)]
+        files = []
+        for member in members:
+            if METADATA_MEMBER.search(member.filename):
+                continue
+            if member.file_size:
+                files.append(member)
+            elif not member.filename.endswith("/"):
+                self.skipped.append((_path(name, member.filename), EMPTY))
+        if any(member.filename == "main_entry.txt" for member in files):
+            return self._parts_of_bugreport(files, name, depth)
+        return files
+
+    def _parts_of_bugreport(
+        self, files: list[zipfile.ZipInfo], name: str, depth: int
+    ) -> list[zipfile.ZipInfo]:
+        tombstones, logs = [], []
+        for member in files:
+            if TOMBSTONE_FILE.search(member.filename):
+                tombstones.append(member)
+            elif BUGREPORT_TEXT.fullmatch(member.filename):
+                logs.append(member)
+            else:
+                self.skipped.append((_path(name, member.filename), LEFT_OUT_OF_BUGREPORT))
         if tombstones and sum(member.file_size for member in tombstones + logs) > self._room(depth):
-            self.problems.append(
-                "Only the bugreport's tombstones were read: its log is too large "
-                "(CRASHBOARD_MAX_UPLOAD_BYTES)."
-            )
+            for log in logs:
+                self._refuse(_path(name, log.filename), LOG_TOO_LARGE)
             return tombstones
         return tombstones + logs
 
-    def _extract(self, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | None:
+    def _extract(
+        self, archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: str
+    ) -> bytes | None:
         if member.flag_bits & 1:
-            self.problems.append("The zip file is encrypted. Upload it without a password.")
+            self._refuse(path, "The zip file is encrypted. Upload it without a password.")
         elif member.compress_type not in BOUNDED_METHODS:
-            self.problems.append("The zip file uses a method other than Deflate. Zip it again.")
+            self._refuse(path, "The zip file uses a method other than Deflate. Zip it again.")
         else:
             with suppress(*CORRUPTION_ERRORS), archive.open(member) as stream:
                 return stream.read(member.file_size)
-            self.problems.append("A member of the zip file is damaged.")
+            self._refuse(path, "A member of the zip file is damaged.")
         return None
 
-    def _untar(self, data: bytes, depth: int) -> Iterator[tuple[str, bytes]]:
+    def _untar(self, data: bytes, name: str, depth: int) -> Iterator[tuple[str, bytes]]:
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
             for member in archive:
                 self._count_members(1)
@@ -150,7 +183,11 @@ class Unpacker:
                 if member.size > self._room(depth):
                     raise self.limits.too_large()
                 if stream := archive.extractfile(member):
-                    yield member.name, stream.read()
+                    yield _path(name, member.name), stream.read()
+
+
+def _path(archive: str, member: str) -> str:
+    return f"{archive}/{member}" if archive else member
 
 
 def _is_tar(data: bytes) -> bool:

@@ -1,5 +1,6 @@
 """From an upload's bytes to its crashes."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -7,12 +8,14 @@ from itertools import chain, islice
 from ingest.crash import Crash
 from ingest.formats import not_a_crash
 from ingest.formats.archives import Unpacker
-from ingest.formats.copies import merge_copies
+from ingest.formats.copies import Folds, merge_copies
 from ingest.formats.limits import LimitError, ReportLimits
 from ingest.formats.normalise import normalise
 from ingest.formats.registry import BINARY_READERS, JSON_KEYS, MARKERS, TEXT_READERS
 from ingest.formats.suggested_os import suggest_os
+from ingest.formats.text_hash import hash_bytes, hash_text
 from ingest.formats.unwrap import decode, unwrap
+from symbols.base.text import printable
 from symbols.binaries.demangle.names import TimeBudgetError, time_budget
 
 #: A bugreport holds one crash as a notice, a log, a file and a protobuf, and some of them twice.
@@ -20,6 +23,21 @@ MAX_COPIES = 8
 #: Of CPU time for one file. A real name takes microseconds, and a runaway one a quarter second.
 DEMANGLING_SECONDS = 3
 DEFAULT_LIMITS = ReportLimits()
+MAX_NAME = 255
+
+
+@dataclass(slots=True)
+class FileReading:
+    """What one plain file held."""
+
+    #: Its path within an archive, unlike that of any other file there. Otherwise empty.
+    name: str
+    #: Why it has no crash.
+    detail: str | None = None
+    #: Only if it has a report with no identity.
+    text_hash: bytes | None = None
+    #: Where in `Reading.crashes` its crashes are. Several files may hold copies of one.
+    positions: list[int] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -27,6 +45,10 @@ class Reading:
     crashes: list[Crash] = field(default_factory=list)
     #: Why there is no crash, naming what the file is.
     detail: str | None = None
+    #: For each crash, the file that its stack was read from.
+    sources: list[FileReading] = field(default_factory=list)
+    #: The files of a zip or tar file, also those that were not read.
+    archive_files: list[FileReading] = field(default_factory=list)
 
 
 def read(data: bytes, limits: ReportLimits = DEFAULT_LIMITS) -> Reading:
@@ -55,50 +77,92 @@ def count_crashes(files: Iterable[tuple[str, bytes]], limits: ReportLimits) -> i
     try:
         with time_budget(DEMANGLING_SECONDS):
             for name, content in files:
-                found += _read_file(name, content, limits).crashes
+                found += _read_file(FileReading(name), content, limits)
     except (LimitError, TimeBudgetError):
         return 0
-    return len(merge_copies(found))
+    return len(merge_copies(found, Folds()))
 
 
 def _read_files(data: bytes, limits: ReportLimits) -> Reading:
     unpacker = Unpacker(limits)
-    found: list[Crash] = []
-    details = []
+    files = []
+    found: list[tuple[Crash, FileReading]] = []
     for name, content in unpacker.files(data):
-        reading = _read_file(name, content, limits)
-        found += reading.crashes
-        details.append(reading.detail)
+        file = FileReading(name)
+        files.append(file)
+        found += [(crash, file) for crash in _read_file(file, content, limits)]
         if len(found) > limits.max_crashes * MAX_COPIES:
             raise limits.too_many_crashes()
-    crashes = merge_copies(found)
-    if len(crashes) > limits.max_crashes:
+    reading = _merged(found)
+    if len(reading.crashes) > limits.max_crashes:
         raise limits.too_many_crashes()
     problems = list(dict.fromkeys(unpacker.problems))
-    if not crashes:
-        return Reading(detail=" ".join(problems) or not_a_crash.best_explanation(details))
-    for crash in crashes:
+    if not reading.crashes:
+        details = [file.detail for file in files]
+        reading.detail = " ".join(problems) or not_a_crash.best_explanation(details)
+    for crash in reading.crashes:
         normalise(crash, limits)
         crash.notes += problems
-    return Reading(crashes)
+    files += [FileReading(name, reason) for name, reason in unpacker.skipped]
+    reading.archive_files = _archive_files(files)
+    return reading
 
 
-def _read_file(name: str, data: bytes, limits: ReportLimits) -> Reading:
-    if detail := not_a_crash.explain_binary(data, name):
-        return Reading(detail=detail)
+def _merged(found: list[tuple[Crash, FileReading]]) -> Reading:
+    """Merge the copies of each crash, and note in every file where its crashes went."""
+    folds = Folds()
+    crashes = merge_copies([crash for crash, _ in found], folds)
+    positions = {id(crash): position for position, crash in enumerate(crashes)}
+    sources = {id(crash): file for crash, file in found}
+    for crash, file in found:
+        position = positions[id(folds.survivor(crash))]
+        if position not in file.positions:
+            file.positions.append(position)
+    return Reading(crashes, sources=[sources[id(crash)] for crash in crashes])
+
+
+def _archive_files(files: list[FileReading]) -> list[FileReading]:
+    """Return those that are in an archive, with names that are fit to show and all differ."""
+    members = [file for file in files if file.name]
+    seen = Counter[str]()
+    for file in members:
+        name = printable(file.name, "?")[-MAX_NAME:]
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        seen[name] += 1
+        file.name = name
+        if not file.positions:
+            file.detail = file.detail or not_a_crash.NOTHING
+    return members
+
+
+def _read_file(file: FileReading, data: bytes, limits: ReportLimits) -> list[Crash]:
+    """Return the crashes in a plain file, and fill in its `detail` and `text_hash`."""
+    file.detail = not_a_crash.explain_binary(data, file.name)
+    if file.detail:
+        return []
     for read_binary in BINARY_READERS:
         if crash := read_binary(data):
-            return Reading([crash])
+            file.text_hash = None if crash.identity else hash_bytes(data)
+            return [crash]
 
     text = decode(data)
+    crashes, file.detail = _read_text(text, limits)
+    if not all(crash.identity for crash in crashes):
+        file.text_hash = hash_text(text)
+    return crashes
+
+
+def _read_text(text: str, limits: ReportLimits) -> tuple[list[Crash], str | None]:
     if not_a_crash.is_garbled(text):
-        return Reading(detail=not_a_crash.UNKNOWN_BINARY)
+        return [], not_a_crash.UNKNOWN_BINARY
     if not_a_crash.lost_its_line_ends(text):
-        return Reading(detail=not_a_crash.NO_LINE_ENDS)
+        return [], not_a_crash.NO_LINE_ENDS
     document = unwrap(text, limits, markers=MARKERS, keys=JSON_KEYS)
     found = chain.from_iterable(reader.read(document) for reader in TEXT_READERS)
     crashes = list(islice(found, limits.max_crashes * MAX_COPIES + 1))
     if not crashes:
-        return Reading(detail=not_a_crash.explain_text(document))
+        return [], not_a_crash.explain_text(document)
     suggest_os(crashes, document)
-    return Reading(crashes)
+    return crashes, None

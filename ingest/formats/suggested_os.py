@@ -3,7 +3,7 @@
 import re
 
 from ingest.crash import Crash
-from ingest.formats.fields.os_versions import OS_VERSION, os_name, platform_of
+from ingest.formats.fields.os_versions import OS_VERSION, os_name, platform_of, version_with_beta
 from ingest.formats.unwrap import Document
 
 #: People write at the top and the bottom of a paste.
@@ -37,5 +37,5 @@ def _mentions(document: Document) -> dict[str | None, str]:
     mentions: dict[str | None, str] = {}
     for clause in CLAUSE_END.split("; ".join(line[:MAX_LINE] for line in ends)):
         if (match := OS_VERSION.search(clause)) and not UNAFFECTED.search(clause):
-            mentions.setdefault(os_name(match), match["version"])
+            mentions.setdefault(os_name(match), version_with_beta(match))
     return mentions

@@ -16,6 +16,7 @@ from ingest.resolution import resolve
 from ingest.traces.outdated import requeue_in_steps
 from ingest.traces.refresh import catch_up
 from ingest.uploads.read import UploadedCrash, read_upload
+from ingest.uploads.repeats import find_repeats
 from ingest.uploads.store import replace_crashes, replacement_facts, store_crashes
 from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import finish
@@ -87,7 +88,7 @@ class Reprocessing:
             upload.compressed = b""  # Its crashes keep the row in memory, but need no bytes.
             for crash, uploaded in _pairs(crashes, reread, trace_hashes):
                 if not crash:
-                    if not (uploaded.identity and _repeats_a_removed_crash(upload)):
+                    if not _repeats_a_removed_crash(upload):
                         unmatched.append(uploaded)
                     continue
                 self._seen[crash.trace_id] += 1
@@ -96,18 +97,13 @@ class Reprocessing:
                 )
                 if trace_hashes[crash.pk] != uploaded.trace_hash or _differs(crash, uploaded):
                     changed[crash.pk] = uploaded
-        found = self._without_repeats(unmatched)
+        found = find_repeats(self.project, unmatched).new
         self.changes.reread += len(changed)
         self.changes.found += len(found)
         if not self.dry_run:
             changes.for_each(self.project.pk, chunked(changed.items(), STEP_CRASHES), self._replace)
             by_upload = grouped(found, lambda each: each.upload)
             changes.for_each(self.project.pk, by_upload.values(), self._add)
-
-    def _without_repeats(self, uploaded: list[UploadedCrash]) -> list[UploadedCrash]:
-        stored = self.project.crashes.filter(identity__in={each.identity for each in uploaded})
-        stored_identities = set(stored.values_list("identity", flat=True))
-        return [each for each in uploaded if each.identity not in stored_identities]
 
     def _replace(self, project: Project, changed: list[tuple[int, UploadedCrash]]) -> None:
         crashes = Crash.objects.visible().with_facts().in_bulk([pk for pk, _ in changed])
@@ -169,8 +165,11 @@ def _pairs(
     def same_position(crash: Crash, uploaded: UploadedCrash) -> bool:
         return crash.position == uploaded.position
 
+    def same_stack_and_position(crash: Crash, uploaded: UploadedCrash) -> bool:
+        return same_stack(crash, uploaded) and same_position(crash, uploaded)
+
     crashes = sorted(crashes, key=lambda crash: crash.position)
-    for is_match in (same_identity, same_stack, same_position):
+    for is_match in (same_identity, same_stack_and_position, same_stack, same_position):
         unmatched = []
         for uploaded in reread:
             match = next((crash for crash in crashes if is_match(crash, uploaded)), None)

@@ -9,6 +9,7 @@ from ingest.traces import outdated
 
 REGROUP = "regroup"
 KINDS = [REGROUP, *(kind for kind in Change.Kind.values if kind != Change.Kind.DELETE_PROJECT)]
+_LEAVE_COUNTS_ALONE = {Change.Kind.RETENTION, Change.Kind.DELETE_PROJECT, Change.Kind.INDEX_TEXTS}
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class UnderWay:
 
     @property
     def moves_counts(self) -> bool:
-        return self.kind not in {Change.Kind.RETENTION, Change.Kind.DELETE_PROJECT}
+        return self.kind not in _LEAVE_COUNTS_ALONE
 
 
 _REGROUPING = UnderWay(REGROUP, "Resolving and regrouping stacks")

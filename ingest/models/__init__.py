@@ -11,10 +11,12 @@ from ingest.models.counts import (
 from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
 from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.projects import Project
+from ingest.models.receipts import ArchiveListing, ReportText
 from ingest.models.traces import Trace, TraceModule
 
 __all__ = [
     "Activity",
+    "ArchiveListing",
     "Change",
     "Crash",
     "CrashTag",
@@ -28,6 +30,7 @@ __all__ = [
     "ProjectDay",
     "ProjectFacet",
     "Repeat",
+    "ReportText",
     "Signature",
     "Tally",
     "Trace",

@@ -23,6 +23,7 @@ class Change(Job):
         RETENTION = "retention", "Removing what is past retention"
         RECOUNT = "recount", "Recounting"
         DEMO = "demo", "Generating the demo"
+        INDEX_TEXTS = "index_texts", "Indexing earlier reports, to recognise their copies"
 
     #: Whoever starts a change works on it for this long, so a small one is over before the reply.
     HEAD_START = timedelta(seconds=5)

@@ -55,13 +55,23 @@ class Upload(Job):
     def data(self) -> bytes:
         return zlib.decompress(self.compressed)
 
+    @property
+    def is_pasted(self) -> bool:
+        """Tell whether it came from the paste page, as a text or a file."""
+        return self.sender.startswith("user:")
+
     def all_crashes(self) -> models.QuerySet["Crash"]:
         return self._stored_crashes().visible().with_stacks().order_by("position", "pk")
 
-    def is_being_deleted(self) -> bool:
-        """Tell whether all its crashes are in issues that are being deleted, and it with them."""
+    def has_lost_a_crash(self) -> bool:
+        """Tell whether one of its crashes was deleted, or is in an issue that is being deleted."""
+        if self.status != Upload.Status.PROCESSED:
+            return False
         crashes = self._stored_crashes()
-        return not crashes.visible().exists() and crashes.exists()
+        kept = set(crashes.visible().values_list("pk", flat=True))
+        return (
+            bool(self.dropped) or not kept.issuperset(self.repeats) or crashes.count() > len(kept)
+        )
 
     def _stored_crashes(self) -> "CrashQuerySet":
         return Crash.objects.filter(models.Q(upload=self) | models.Q(pk__in=self.repeats))

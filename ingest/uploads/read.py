@@ -2,17 +2,22 @@
 
 import hashlib
 import uuid
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from ingest import facts, formats
 from ingest.crash import Crash
 from ingest.grouping import hash_trace
 from ingest.models import Project, Upload
+from ingest.uploads.keys import has_idempotency_key
 from ingest.uploads.limits import configured_report_limits
+from ingest.uploads.report_texts import SentText, sent_text
+from ingest.uploads.sender_facts import metadata_for
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class UploadedCrash:
     """One crash as it was read from one upload, before it is stored."""
 
@@ -23,29 +28,77 @@ class UploadedCrash:
     identity: uuid.UUID | None
     facts: facts.Facts
     occurred_at: datetime
+    #: What a crash with no identity is recognised by.
+    text: SentText | None = None
+    #: The file of an archive that it was read from, and those that hold a lesser copy of it.
+    file_name: str = ""
+    other_file_names: tuple[str, ...] = ()
 
 
-def read_upload(upload: Upload, project: Project) -> tuple[list[UploadedCrash], str]:
-    """Return the upload's crashes, or none and the reason."""
-    reading = formats.read(upload.data, configured_report_limits())
+class Contents(NamedTuple):
+    """What an upload holds besides its crashes."""
+
+    #: Why there is no crash.
+    detail: str
+    #: Empty unless it is a zip or tar file.
+    files: list[formats.FileReading]
+
+
+def read_upload(upload: Upload, project: Project) -> tuple[list[UploadedCrash], Contents]:
+    data = upload.data
+    reading = formats.read(data, configured_report_limits())
     uploaded = [
-        UploadedCrash(
-            upload=upload,
-            position=position,
-            # Other threads take most of the memory, and are read again when someone opens them.
-            crash=replace(crash, threads=[], heap_stacks=[]),
-            trace_hash=hash_trace(crash),
-            identity=identity_of(crash),
-            facts=facts.facts_of(crash, upload.metadata, project.apple_platform),
-            occurred_at=facts.time_of(crash, upload.metadata, project.zone, upload.created_at),
-        )
+        _uploaded_crash(upload, project, position, crash, reading.sources[position].name)
         for position, crash in enumerate(reading.crashes)
-        if position not in upload.dropped
     ]
-    return uploaded, reading.detail or ""
+    _add_other_files(uploaded, reading.archive_files)
+    if not all(each.identity for each in uploaded):
+        _add_texts(uploaded, reading, upload.key if has_idempotency_key(upload, data) else "")
+    kept = [each for each in uploaded if each.position not in upload.dropped]
+    return kept, Contents(reading.detail or "", reading.archive_files)
 
 
 def identity_of(crash: Crash) -> uuid.UUID | None:
     if not crash.identity:
         return None
     return uuid.UUID(bytes=hashlib.blake2b(crash.identity.encode(), digest_size=16).digest())
+
+
+def _uploaded_crash(
+    upload: Upload, project: Project, position: int, crash: Crash, file_name: str
+) -> UploadedCrash:
+    metadata = metadata_for(crash, file_name, upload.metadata)
+    return UploadedCrash(
+        upload=upload,
+        position=position,
+        # Other threads take most of the memory, and are read again when someone opens them.
+        crash=replace(crash, threads=[], heap_stacks=[]),
+        trace_hash=hash_trace(crash),
+        identity=identity_of(crash),
+        facts=facts.facts_of(crash, metadata, project.apple_platform),
+        occurred_at=facts.time_of(crash, metadata, project.zone, upload.created_at),
+        file_name=file_name,
+    )
+
+
+def _add_other_files(uploaded: list[UploadedCrash], files: list[formats.FileReading]) -> None:
+    names = defaultdict(list)
+    for file in files:
+        for position in file.positions:
+            names[position].append(file.name)
+    for each in uploaded:
+        others = [name for name in names[each.position] if name != each.file_name]
+        each.other_file_names = tuple(others)
+
+
+def _add_texts(uploaded: list[UploadedCrash], reading: formats.Reading, key: str) -> None:
+    """Equal stacks within one text are separate crashes, so they are numbered."""
+    seen = Counter[tuple[str, str]]()
+    for each in uploaded:
+        text_hash = reading.sources[each.position].text_hash
+        if text_hash and not each.identity:
+            seen[each.file_name, each.trace_hash] += 1
+            number = seen[each.file_name, each.trace_hash]
+            place = (each.upload.project_id, text_hash.hex(), each.trace_hash, number)
+            metadata = metadata_for(each.crash, each.file_name, each.upload.metadata)
+            each.text = sent_text(place, metadata, key)

@@ -1,8 +1,6 @@
 """Accepting an upload. Once `receive` returns, the bytes are committed and will be processed."""
 
-import hashlib
 import io
-import json
 import zlib
 from collections.abc import Iterable
 
@@ -12,6 +10,7 @@ from ingest.facts import Metadata
 from ingest.formats import LimitError, check_limits
 from ingest.models import Project, Upload
 from ingest.uploads import group_commit
+from ingest.uploads.keys import key_of_content, key_of_header
 from ingest.uploads.limits import configured_report_limits
 from symbols.base.errors import EmptyError, TooLargeError
 from symbols.base.jobs import requeue
@@ -56,16 +55,8 @@ def receive_upload(
 ) -> tuple[Upload, bool]:
     """Store an upload and return it with True, or return its first copy with False."""
     data = read_upload_body(chunks)
-    metadata = metadata or {}
-    upload = Upload(
-        project=project,
-        key=_key(data, metadata, idempotency_key),
-        sender=sender,
-        name=printable(name)[-255:],
-        size=len(data),
-        metadata=metadata,
-        compressed=zlib.compress(data, level=3),
-    )
+    upload = new_upload(project, data, name=name, metadata=metadata or {}, sender=sender)
+    upload.key = key_of_header(idempotency_key) if idempotency_key else key_of_content(upload, data)
     del data  # The insert may wait, and makes copies of its own.
     for _ in range(INSERT_ATTEMPTS):
         try:
@@ -78,12 +69,30 @@ def receive_upload(
     raise Project.DoesNotExist
 
 
+def new_upload(
+    project: Project, data: bytes, *, name: str, metadata: Metadata, sender: str
+) -> Upload:
+    """Return an unsaved upload, with no key yet."""
+    return Upload(
+        project=project,
+        sender=sender,
+        name=printable(name)[-255:],
+        size=len(data),
+        metadata=metadata,
+        compressed=zlib.compress(data, level=3),
+    )
+
+
 def _first_copy(upload: Upload) -> Upload | None:
-    """Return the upload that holds this one's key. One that is being deleted gives the key up."""
+    """Return the upload that holds this one's key.
+
+    One that lost a crash gives the key up, so that the crash can be sent again. Its other crashes
+    are then recognised as repeats.
+    """
     copies = Upload.objects.filter(project=upload.project, key=upload.key).defer("compressed")
     requeue(copies.filter(status=Upload.Status.FAILED))
     first = copies.first()
-    if first and first.is_being_deleted():
+    if first and first.has_lost_a_crash():
         copies.filter(pk=first.pk).update(key=first.pk.hex)
         return None
     return first
@@ -94,14 +103,6 @@ def recent_copy(project: Project, data: bytes) -> Upload | None:
     latest = project.uploads.order_by("-created_at").values("pk")[:RECENT]
     alike = Upload.objects.filter(pk__in=latest, size=len(data)).order_by("created_at")
     for upload in alike.iterator(20):
-        if upload.data == data and not upload.is_being_deleted():
+        if upload.data == data and not upload.has_lost_a_crash():
             return upload
     return None
-
-
-def _key(data: bytes, metadata: Metadata, idempotency_key: str) -> str:
-    # The two JSON values start differently, so a key never equals some upload's content.
-    checksum = hashlib.sha256(json.dumps(idempotency_key or metadata, sort_keys=True).encode())
-    if not idempotency_key:
-        checksum.update(data)
-    return checksum.hexdigest()[:32]

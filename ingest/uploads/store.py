@@ -10,7 +10,8 @@ from ingest.counts.entries import entry_for
 from ingest.facts import Facts, metadata_time
 from ingest.issues import events
 from ingest.issues.empty_traces import retire_empty_traces
-from ingest.models import Crash, Project, Repeat, Trace, Upload, packing
+from ingest.models import Crash, Project, Repeat, ReportText, Trace, Upload, packing
+from ingest.uploads.listings import note_crashes
 from ingest.uploads.new_traces import (
     Analyses,
     TraceRef,
@@ -20,18 +21,28 @@ from ingest.uploads.new_traces import (
     free_trace_hashes,
 )
 from ingest.uploads.read import UploadedCrash
+from ingest.uploads.repeats import Original, find_repeats
+from ingest.uploads.report_texts import add_texts, save_texts
 from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import requeue
 
 
 def store_crashes(project: Project, uploaded: list[UploadedCrash], analyses: Analyses) -> None:
     """Store each crash, unless it is a copy of one that is stored already."""
-    new, repeats = _split_off_repeats(project, uploaded)
-    new.sort(key=lambda each: (each.upload.created_at, each.position))
-    if new:
-        _add_crashes(project, new, analyses)
+    matches = find_repeats(project, uploaded)
+    new = _add_crashes(project, matches.new, analyses) if matches.new else {}
+
+    def id_of(original: Original) -> int:
+        return original if isinstance(original, int) else new[original]
+
+    save_texts(
+        ReportText(digest=digest, crash_id=id_of(text.original), stated=text.stated)
+        for digest, text in matches.texts.items()
+    )
+    repeats = {copy: id_of(original) for copy, original in matches.repeats.items()}
     if repeats:
         _link_repeats(project, repeats, analyses)
+    note_crashes(new, repeats)
 
 
 def replace_crashes(
@@ -55,6 +66,7 @@ def replace_crashes(
     with ledger.recounting(project, [crash.pk for crash, _ in pairs]):
         for crash, uploaded in pairs:
             _replace_crash(project, crash, uploaded, traces[uploaded.trace_hash])
+    add_texts({crash.pk: uploaded.text for crash, uploaded in pairs if uploaded.text})
     retire_empty_traces(moved_to)
     return created
 
@@ -64,27 +76,28 @@ def replacement_facts(crash: Crash, uploaded: UploadedCrash) -> Facts:
     return uploaded.facts.filled_from(crash.facts).corrected(crash.corrections)
 
 
-def _split_off_repeats(
-    project: Project, uploaded: list[UploadedCrash]
-) -> tuple[list[UploadedCrash], list[UploadedCrash]]:
-    """Return the crashes to store, and the repeats. Of several new copies, store the longest."""
-    by_identity = grouped(uploaded, lambda each: each.identity)
-    new = by_identity.pop(None, [])
-    repeats = []
-    stored = _find_crashes(project, by_identity)
-    if _free_identities(stored.values()):
-        stored = _find_crashes(project, by_identity)
-    for identity, copies in by_identity.items():
-        if identity in stored:
-            repeats += copies
-        else:
-            longest = max(copies, key=lambda copy: len(copy.crash.frames))
-            new.append(longest)
-            repeats += [copy for copy in copies if copy is not longest]
-    return new, repeats
+def facts_with_copies(crash: Crash, copies: list[UploadedCrash]) -> Facts:
+    """Return the facts of a stored crash, with those that only its copies know."""
+    facts = crash.facts
+    if _gets_an_app_version(crash, copies):
+        facts = replace(facts, app_version="")
+    for copy in copies:
+        facts = facts.filled_from(copy.facts).corrected(crash.corrections)
+    return facts
 
 
-def _add_crashes(project: Project, uploaded: list[UploadedCrash], analyses: Analyses) -> None:
+def is_better_copy(copy: UploadedCrash, crash: Crash) -> bool:
+    """Tell whether a copy replaces the stored crash, whose report was cut off."""
+    if not (copy.identity and crash.upload_id):
+        return False
+    return len(copy.crash.frames) > len(crash.trace.sample.frames)
+
+
+def _add_crashes(
+    project: Project, uploaded: list[UploadedCrash], analyses: Analyses
+) -> dict[UploadedCrash, int]:
+    """Return the id that each crash got."""
+    _free_identities(project, [each.identity for each in uploaded if each.identity])
     traces = find_or_create_traces(project, uploaded, analyses)
 
     crashes = []
@@ -106,6 +119,7 @@ def _add_crashes(project: Project, uploaded: list[UploadedCrash], analyses: Anal
     environments.add_unsummed_tags({crash.pk: stored[each.facts] for crash, each in pairs})
     events.record(project, entries)
     ledger.add(project, entries)
+    return {each: crash.pk for crash, each in pairs}
 
 
 def _replace_crash(
@@ -117,8 +131,10 @@ def _replace_crash(
     if crash.follows_app_version:
         facts = replace(facts, app_version=trace.app_version)
     _set_columns(crash, uploaded, trace)
-    holder_id = _find_crashes(project, [crash.identity]).get(crash.identity)
-    if holder_id not in (None, crash.pk):
+    if (
+        crash.identity
+        and project.crashes.filter(identity=crash.identity).exclude(pk=crash.pk).exists()
+    ):
         crash.identity = None  # An older reader stored two copies. Both ids stay valid.
     environments.set_facts(project, {crash: facts})
     crash.save()
@@ -135,28 +151,21 @@ def _set_columns(crash: Crash, uploaded: UploadedCrash, trace: TraceRef) -> None
     crash.details = packing.pack_details(uploaded.crash)
 
 
-def _find_crashes(project: Project, identities: Iterable[UUID | None]) -> dict[UUID | None, int]:
-    """Return the ids of the stored crashes that have these identities."""
-    found: dict[UUID | None, int] = {}
+def _free_identities(project: Project, identities: Iterable[UUID]) -> None:
+    """Take the identities of new crashes from those whose issue is being deleted."""
     for chunk in chunked(identities):
-        found.update(project.crashes.filter(identity__in=chunk).values_list("identity", "pk"))
-    return found
+        project.crashes.filter(identity__in=chunk).update(identity=None)
 
 
-def _free_identities(crash_ids: Iterable[int]) -> int:
-    """A crash whose issue is being deleted can be sent again, as it can once that has ended."""
-    doomed = Crash.objects.filter(trace__signature__issue__is_deleted=True)
-    return sum(doomed.filter(pk__in=ids).update(identity=None) for ids in chunked(crash_ids))
-
-
-def _link_repeats(project: Project, repeats: list[UploadedCrash], analyses: Analyses) -> None:
+def _link_repeats(
+    project: Project, repeats: Mapping[UploadedCrash, int], analyses: Analyses
+) -> None:
     """Link each upload to the crash it repeats. A longer copy replaces one that was cut off."""
-    stored = _find_crashes(project, {repeat.identity for repeat in repeats})
-    copies = grouped(repeats, lambda repeat: stored[repeat.identity])
+    copies = grouped(repeats, lambda repeat: repeats[repeat])
     replacements, links = [], set()
     for crash in Crash.objects.filter(pk__in=copies).with_facts().select_related("trace"):
         longest = max(copies[crash.pk], key=lambda copy: len(copy.crash.frames))
-        if len(longest.crash.frames) > len(crash.trace.sample.frames) and crash.upload_id:
+        if crash.upload_id and is_better_copy(longest, crash):
             copies[crash.pk].remove(longest)
             replacements.append((crash, longest))
             links.add((crash.upload_id, crash.pk))
@@ -170,16 +179,17 @@ def _link_repeats(project: Project, repeats: list[UploadedCrash], analyses: Anal
 def _add_missing_facts(project: Project, copies: Mapping[int, list[UploadedCrash]]) -> None:
     edits, given_a_version = [], []
     for crash in Crash.objects.filter(pk__in=copies).with_facts():
-        facts = crash.facts
-        if crash.inherits_app_version and any(copy.facts.app_version for copy in copies[crash.pk]):
-            facts = replace(facts, app_version="")
+        if _gets_an_app_version(crash, copies[crash.pk]):
             given_a_version.append(crash.pk)
-        for copy in copies[crash.pk]:
-            facts = facts.filled_from(copy.facts).corrected(crash.corrections)
+        facts = facts_with_copies(crash, copies[crash.pk])
         if facts != crash.facts:
             edits.append(Edit(crash, facts, crash.issue_id))
     Crash.objects.filter(pk__in=given_a_version).update(inherits_app_version=False)
     save_edits(project, edits)
+
+
+def _gets_an_app_version(crash: Crash, copies: list[UploadedCrash]) -> bool:
+    return crash.inherits_app_version and any(copy.facts.app_version for copy in copies)
 
 
 def _save_links(links: set[tuple[UUID, int]]) -> None:

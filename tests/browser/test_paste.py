@@ -94,3 +94,47 @@ def test_what_was_typed_outlives_every_failed_save(page, server, box, console_er
     expect(page.get_by_label("Preview")).to_contain_text("unit:npu")
     save(page)
     page.wait_for_url(ISSUE)
+
+
+def test_a_version_is_confirmed_for_one_of_several_files(page, site, box, tmp_path):
+    for name in ("gone", "decode", "render"):
+        (tmp_path / name).write_text(f"On iOS 26.4 beta 1:\n\n{backtrace(name)}")
+    drop(page, tmp_path / "gone", tmp_path / "decode", tmp_path / "render")
+    cards = page.get_by_role("article")
+    for name in ("render", "decode"):
+        cards.filter(has_text=name).get_by_role("button", name="Use iOS 26.4 beta 1").click()
+        expect(cards.filter(has_text=name)).to_contain_text("Beta 1")
+    cards.filter(has_text="render").get_by_role("button", name="Undo").click()
+    page.get_by_label("Remove gone").click()
+    expect(cards).to_contain_text(["You chose", "version unknown"])
+    save(page)
+    expect(page.get_by_role("heading", level=1)).to_have_text("2 crashes in 2 issues")
+    assert [issue["title"] for issue in site.issues(q="os_version:26.4")] == ["decode"]
+
+
+def test_text_is_pasted_although_the_clipboard_holds_a_picture_of_it(page, box):
+    copy_with_picture = """async (text) => {
+      const canvas = new OffscreenCanvas(1, 1);
+      canvas.getContext("2d");
+      const parts = {"image/png": await canvas.convertToBlob(), "text/plain": new Blob([text], {type: "text/plain"})};
+      await navigator.clipboard.write([new ClipboardItem(parts)]);
+    }"""
+    page.evaluate(copy_with_picture, backtrace("decode"))
+    box.press("Control+V")
+    expect(box).to_have_value(backtrace("decode"))
+    expect(page.locator("#attached")).to_be_hidden()
+
+
+def test_a_second_press_while_the_issue_is_found_saves_nothing(page, box):
+    saves = []
+    page.on("request", lambda request: request.url.endswith("/paste/") and saves.append(request))
+    page.route("**/paste/progress/**", lambda route: None)  # held until unrouted
+    box.fill(backtrace("decode"))
+    with page.expect_request("**/paste/progress/**"):
+        page.get_by_role("button", name="Save to").dblclick()
+    box.press("Control+Enter")
+    expect(page.get_by_role("button", name="Save to")).to_be_disabled()
+    page.unroute("**/paste/progress/**")
+    page.wait_for_url(ISSUE)
+    assert len(saves) == 1
+    expect(page.get_by_text("sent before")).to_have_count(0)

@@ -1,5 +1,6 @@
 """What a release stored opens, whole, in this one."""
 
+import gzip
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,7 +9,7 @@ import pytest
 
 from tests.releases.freeze import FOLDER, PASSWORD, TOKEN
 from tests.support import crashy
-from tests.support.crashes import tombstone
+from tests.support.crashes import backtrace, tombstone
 from tests.support.servers import Installation, Server, Site, api_client, eventually
 
 
@@ -73,6 +74,13 @@ def test_new_crashes_meet_the_old_issues_and_builds(upgraded):
     site.upload_build(crashy.DSYM_FILE)
     eventually(lambda: get("crashes/2/").json()["frames"][0]["line"])
     server.run("recount", "--check")
+
+
+def test_a_copy_of_an_old_report_with_no_identity_is_recognised(upgraded):
+    server, get = upgraded
+    eventually(lambda: not get("projects/default/changes/").json()["results"])
+    copy = gzip.compress(backtrace("play_queue").encode())
+    assert Site(server, "default").upload(copy, os_version="26.4")["crashes"][0]["id"] == 4
 
 
 def test_a_backup_of_0_1_0_restores_with_its_repeats_linked(tmp_path, new_database):

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.http import FileResponse, HttpResponseBase
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -36,6 +36,12 @@ FIELDS = (*TEXT_FIELDS, "occurred_at")
 SUMMARY = UploadSummarySerializer()
 CRASHES_AT_ONCE = 20
 LARGE_UNPACKED_BYTES = 8 * MB
+ANSWERS = {
+    200: "A repeat, by `Idempotency-Key` or else by the same bytes and fields: the first upload.",
+    201: "With `wait`: processed. A crash that was sent before keeps its id, and counts once.",
+    202: "Stored durably, and not yet read. Follow its `url`.",
+    422: "With `wait`: it held no crash, or failed. `detail` says why, and the upload is kept.",
+}
 
 
 class Received(NamedTuple):
@@ -48,7 +54,9 @@ class Uploads(View):
     scopes = {"GET": (Scope.READ,), "POST": (Scope.UPLOAD,)}
     serializer_class = UploadSerializer
 
-    @extend_schema(responses=UploadSummarySerializer(many=True))
+    @extend_schema(
+        responses=OpenApiResponse(UploadSummarySerializer(many=True), "A page of uploads.")
+    )
     def get(self, request: Request, slug: str) -> Response:
         """List a project's uploads, newest first, with those that held no crash."""
         uploads = access.get_project(request, slug).uploads.defer("compressed")
@@ -62,9 +70,13 @@ class Uploads(View):
             *(OpenApiParameter(name) for name in FIELDS),
             OpenApiParameter("tag", many=True, description="key:value"),
             OpenApiParameter("name", description="The file's name."),
-            OpenApiParameter("Idempotency-Key", location=OpenApiParameter.HEADER),
+            OpenApiParameter(
+                "Idempotency-Key",
+                location=OpenApiParameter.HEADER,
+                description="Equal for every try of one upload. Distinct keys count apart.",
+            ),
         ],
-        responses=dict.fromkeys((200, 201, 202, 422), UploadSerializer),
+        responses={code: OpenApiResponse(UploadSerializer, text) for code, text in ANSWERS.items()},
     )
     def post(self, request: Request, slug: str) -> HttpResponseBase:
         """Upload a crash report. A repeat answers 200 with the first upload."""
@@ -81,6 +93,7 @@ class UploadDetail(View):
     scopes = {"GET": (Scope.READ, Scope.UPLOAD)}
     serializer_class = UploadSerializer
 
+    @extend_schema(responses=OpenApiResponse(UploadSerializer, "The upload, with its crashes."))
     def get(self, request: Request, id: UUID) -> HttpResponseBase:
         """Show an upload. A token that cannot read learns only the state of its own."""
         token = access.token_of(request)
@@ -93,7 +106,11 @@ class UploadDetail(View):
 class UploadRaw(View):
     scopes = {"GET": (Scope.READ,)}
 
-    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    @extend_schema(
+        responses={
+            (200, "application/octet-stream"): OpenApiResponse(bytes, "The file, unchanged.")
+        }
+    )
     def get(self, request: Request, id: UUID) -> FileResponse:
         """Download the bytes that were sent."""
         upload = access.get_or_404(access.covered(request, Upload.objects.all()), "upload", pk=id)

@@ -1,105 +1,79 @@
-"""What the paste page was sent, and what would become of it."""
+"""What would become of the text and files on the paste page."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from django.core.files.base import ContentFile, File
-from django.http import HttpRequest
-
+from crashboard.dashboard.presenters.paste_sources import Source, refusal
 from ingest.facts import Metadata
 from ingest.models import Project, Upload
-from ingest.uploads.preview import Preview, preview_upload
-from ingest.uploads.receive import read_upload_body, recent_copy
-from symbols.base.errors import TooLargeError
-from symbols.binaries.file_types import is_build
-from symbols.binaries.local_files import PACKAGES
+from ingest.uploads.preview import Counts, UploadPreview, preview_uploads
+from ingest.uploads.read import Contents, UploadedCrash, read_upload
+from ingest.uploads.receive import new_upload, recent_copy
 
-PASTED = "Pasted text"
 #: The preview runs in the web process on every edit, so it reads no more than this.
 PREVIEW_BYTES = 12 * 1024 * 1024
+#: Nor does it start on another file once it holds this many, which a small zip can bring.
+PREVIEW_FRAMES = 100_000
 CRASHES_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Source:
-    """The pasted text or one file, which becomes one upload."""
-
-    content: File[bytes]
-    #: Empty for the pasted text.
-    name: str = ""
-    #: The page sent only its start, because it is too large to preview.
-    is_cut: bool = False
-
-    def __str__(self) -> str:
-        return self.name or PASTED
-
-    def chunks(self) -> Iterator[bytes]:
-        return self.content.chunks()
-
-    @property
-    def is_build(self) -> bool:
-        head = next(self.chunks(), b"")[:8]
-        return is_build(head, self.name) or self.name.lower().endswith(PACKAGES)
-
-
-@dataclass(frozen=True)
+@dataclass
 class SourcePreview:
     source: Source
-    shown: list[Preview] = field(default_factory=list)
-    crash_count: int = 0
-    #: Why there is no crash.
-    detail: str | None = None
     #: Why the source cannot be stored at all.
     refusal: str | None = None
-    #: An upload of the same bytes.
-    earlier: Upload | None = None
+    #: None if it was not read.
+    found: UploadPreview | None = None
+    #: An upload of the same bytes that the worker has yet to read.
+    waiting: Upload | None = None
 
     @property
     def unshown(self) -> int:
-        return self.crash_count - len(self.shown)
+        return self.found.counts.total - len(self.found.first_crashes) if self.found else 0
 
 
-def sources(request: HttpRequest) -> list[Source]:
-    """List what a request holds.
+class Batch:
+    """The sources of one save, read as far as a preview's limits allow."""
 
-    The page's script sends the text as a file too. Django limits a form's other fields to 2.5 MB,
-    and browsers rewrite their line ends.
-    """
-    typed = ContentFile(request.POST.get("text", "").encode())
-    text = Source(request.FILES.get("text", typed))
-    files = [Source(file, file.name or "") for file in request.FILES.getlist("files")]
-    return [text, *files] if any(chunk.strip() for chunk in text.chunks()) else files
+    def __init__(
+        self,
+        project: Project,
+        sources: list[Source],
+        sender: str,
+        metadata_of: Callable[[Source], Metadata],
+    ) -> None:
+        self.project = project
+        self.previews = [SourcePreview(source, refusal(source)) for source in sources]
+        self._read: dict[Upload, SourcePreview] = {}
+        self._readings: dict[Upload, tuple[list[UploadedCrash], Contents]] = {}
+        room, frames = PREVIEW_BYTES, 0
+        for preview in self.previews:
+            source = preview.source
+            fits = not source.is_cut and source.content.size <= room and frames < PREVIEW_FRAMES
+            if preview.refusal or not fits:
+                continue
+            data, metadata = b"".join(source.chunks()), metadata_of(source)
+            upload = new_upload(project, data, name=source.name, metadata=metadata, sender=sender)
+            uploaded, contents = read_upload(upload, project)
+            self._read[upload], self._readings[upload] = preview, (uploaded, contents)
+            room -= len(data)
+            frames += len(contents.files) + sum(1 + len(each.crash.frames) for each in uploaded)
+
+    @property
+    def crashes(self) -> list[UploadedCrash]:
+        return [each for uploaded, _ in self._readings.values() for each in uploaded]
+
+    def preview(self) -> list[SourcePreview]:
+        """Say what becomes of each source. Those that are refused come first."""
+        for upload, found in preview_uploads(self.project, self._readings, CRASHES_SHOWN).items():
+            self._read[upload].found = found
+            earlier = recent_copy(self.project, upload.data) if found.counts.new else None
+            if earlier and earlier.status == Upload.Status.PENDING:
+                self._read[upload].waiting = earlier
+                found.count_all_as_repeats()
+        return sorted(self.previews, key=lambda each: not each.refusal)
 
 
-def cut_sources(request: HttpRequest) -> list[Source]:
-    return [Source(file, file.name or "", is_cut=True) for file in request.FILES.getlist("heads")]
-
-
-def preview_sources(
-    project: Project, sent: list[Source], metadata: Metadata
-) -> Iterator[SourcePreview]:
-    """Preview each source, as far as `PREVIEW_BYTES` reaches."""
-    room = PREVIEW_BYTES
-    for source in sent:
-        if reason := refusal(source):
-            yield SourcePreview(source, refusal=reason)
-        elif source.is_cut or source.content.size > room:
-            yield SourcePreview(source)
-        else:
-            room -= source.content.size
-            data = b"".join(source.chunks())
-            found = preview_upload(project, data, metadata, CRASHES_SHOWN)
-            yield SourcePreview(source, *found, earlier=recent_copy(project, data))
-
-
-def refusal(source: Source) -> str | None:
-    if source.is_build:
-        return "This is a build, not a crash report."
-    if not source.content.size:
-        return "The file is empty."
-    try:
-        if not source.is_cut:
-            read_upload_body(source.chunks())
-    except TooLargeError as error:
-        return str(error)
-    return None
+def total(previews: list[SourcePreview]) -> Counts:
+    counts = [each.found.counts for each in previews if each.found]
+    return Counts(sum(each.new for each in counts), sum(each.repeats for each in counts))

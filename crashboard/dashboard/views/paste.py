@@ -1,4 +1,4 @@
-"""The paste page: preview, save, wait for the worker, land on the issue."""
+"""The paste page: preview, save, wait for the worker, land on the crash."""
 
 from uuid import UUID
 
@@ -14,12 +14,19 @@ from django_htmx.middleware import HtmxDetails
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.forms.paste import DetailsForm
-from crashboard.dashboard.presenters import paste_preview
-from crashboard.dashboard.presenters.upload_receipts import Receipt, by_issue, receipts
+from crashboard.dashboard.presenters import paste_preview, paste_sources
+from crashboard.dashboard.presenters.paste_sources import Source
+from crashboard.dashboard.presenters.upload_receipts import (
+    Receipt,
+    add_files,
+    by_issue,
+    count_new,
+    receipts,
+)
 from crashboard.web import body_limits
 from crashboard.web.file_forms import takes_files
-from ingest.facts import Metadata
-from ingest.models import Project, Upload
+from ingest.issues.crash_paging import NEWEST_FIRST
+from ingest.models import Project
 from ingest.uploads.receive import receive_upload
 
 #: Polls after which the page says that the worker is slow, and asks less often.
@@ -41,13 +48,19 @@ def paste(request: HttpRequest, slug: str) -> HttpResponse:
     if not form.is_bound:
         return render(request, "paste/page.html", context)
 
-    sources = paste_preview.sources(request)
+    sources = paste_sources.sources(request)
     refused = []
     for source in sources:
-        if reason := paste_preview.refusal(source):
+        if reason := paste_sources.refusal(source):
             refused.append((source, reason))
+    if form.has_version_without_os:
+        form.check_os_version(_batch(request, project, sources, form).crashes)
+    if project.is_demo and "into_demo" not in request.POST:
+        form.add_error(
+            None, "This project is the demo. Save to another one, or tick the box above."
+        )
     if form.is_valid() and sources and not refused:
-        return _wait_for(request, project, _save(request, project, sources, form.metadata))
+        return _wait_for(request, project, _save(request, project, sources, form))
     context |= {"is_empty": not sources, "refused": refused, "text": request.POST.get("text", "")}
     template = "paste/problems.html" if HtmxDetails(request) else "paste/page.html"
     return render(request, template, context)
@@ -59,12 +72,18 @@ def paste(request: HttpRequest, slug: str) -> HttpResponse:
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     form = DetailsForm(request.POST)
-    sources = paste_preview.sources(request) + paste_preview.cut_sources(request)
-    previews = paste_preview.preview_sources(
-        project, sources, form.metadata if form.is_valid() else {}
-    )
-    refused_first = sorted(previews, key=lambda each: not each.refusal)
-    context = {"project": project, "form": form, "previews": refused_first}
+    sources = paste_sources.sources(request) + paste_sources.cut_sources(request)
+    batch = _batch(request, project, sources, form)
+    form.check_os_version(batch.crashes)
+    previews = batch.preview()
+    context = {
+        "project": project,
+        "form": form,
+        "previews": previews,
+        "total": paste_preview.total(previews),
+        "unread": sum(not each.found for each in previews),
+        "is_refused": bool(form.errors) or any(each.refusal for each in previews),
+    }
     return render(request, "paste/preview.html", context)
 
 
@@ -73,7 +92,7 @@ def preview(request: HttpRequest, slug: str) -> HttpResponse:
 def progress(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     found = _requested_receipts(request, project)
-    query = _query([receipt.upload for receipt in found])
+    query = _query({receipt.upload.pk: receipt.was_resent for receipt in found})
     if any(receipt.is_pending for receipt in found):
         polls = request.GET.get("polls", "")
         count = int(polls) + 1 if polls.isdecimal() and len(polls) < 4 else SLOW_AFTER_POLLS
@@ -84,14 +103,9 @@ def progress(request: HttpRequest, slug: str) -> HttpResponse:
             "slow": count >= SLOW_AFTER_POLLS,
         }
         return render(request, "paste/progress.html", context)
-    match found:
-        case [Receipt(issues=[(issue, 1)])]:
-            url = reverse("issue", args=[issue.pk])
-        case [Receipt(upload=upload)]:
-            url = reverse("upload", args=[upload.pk])
-        case _:
-            url = f"{reverse('paste-summary', args=[slug])}?{query}"
-    return HttpResponseClientRedirect(url)
+    if len(found) > 1:
+        return HttpResponseClientRedirect(f"{reverse('paste-summary', args=[slug])}?{query}")
+    return HttpResponseClientRedirect(_page_of(request, found[0]))
 
 
 @requires(Scope.READ)
@@ -99,41 +113,77 @@ def progress(request: HttpRequest, slug: str) -> HttpResponse:
 def summary(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     found = _requested_receipts(request, project)
+    add_files(found)
     issues = by_issue(found)
+    crashes = sum(row.crashes for row in issues)
     context = {
         "project": project,
         "receipts": found,
         "issues": issues,
-        "crashes": sum(count for _, count in issues),
+        "crashes": crashes,
+        "repeats": crashes - count_new(found),
         "is_pending": any(receipt.is_pending for receipt in found),
     }
     return render(request, "paste/summary.html", context)
 
 
+def _sender(request: HttpRequest) -> str:
+    return f"user:{signed_in(request).pk}"
+
+
+def _batch(
+    request: HttpRequest, project: Project, sources: list[Source], form: DetailsForm
+) -> paste_preview.Batch:
+    return paste_preview.Batch(
+        project, sources, _sender(request), lambda source: form.metadata_of(source.id)
+    )
+
+
 def _save(
-    request: HttpRequest, project: Project, sources: list[paste_preview.Source], metadata: Metadata
-) -> list[Upload]:
-    sender = f"user:{signed_in(request).pk}"
-    received = [
-        receive_upload(project, each.chunks(), name=each.name, metadata=metadata, sender=sender)
-        for each in sources
-    ]
-    if repeats := sum(not created for _, created in received):
-        what = "This was" if len(sources) == 1 else f"{repeats} of these had been"
-        messages.info(request, f"{what} sent before, so nothing is counted twice.")
-    return [upload for upload, _ in received]
+    request: HttpRequest, project: Project, sources: list[Source], form: DetailsForm
+) -> dict[UUID, bool]:
+    """Return the id of each upload, and whether it had been sent before."""
+    was_resent: dict[UUID, bool] = {}
+    for source in sources:
+        upload, is_new = receive_upload(
+            project,
+            source.chunks(),
+            name=source.name,
+            metadata=form.metadata_of(source.id),
+            sender=_sender(request),
+        )
+        was_resent.setdefault(upload.pk, not is_new)
+    return was_resent
 
 
-def _wait_for(request: HttpRequest, project: Project, uploads: list[Upload]) -> HttpResponse:
-    query = _query(uploads)
+def _wait_for(request: HttpRequest, project: Project, was_resent: dict[UUID, bool]) -> HttpResponse:
+    query = _query(was_resent)
     if not HtmxDetails(request):
         return redirect(f"{reverse('paste-summary', args=[project.slug])}?{query}")
     context = {"project": project, "query": query, "polls": 0}
     return trigger_client_event(render(request, "paste/progress.html", context), "saved")
 
 
-def _query(uploads: list[Upload]) -> str:
-    return "ids=" + ",".join(upload.pk.hex for upload in uploads)
+def _page_of(request: HttpRequest, receipt: Receipt) -> str:
+    """Return where a single upload leads: to its crash, unless there is more to tell."""
+    if receipt.was_resent or (receipt.crashes and not receipt.new_ids):
+        messages.info(request, "This was sent before, so nothing is counted twice.")
+    add_files([receipt])
+    if receipt.crashes != 1 or len(receipt.files) > 1:
+        return reverse("upload", args=[receipt.upload.pk])
+    issue, _, crash_id = receipt.issues[0]
+    latest = issue.crashes.order_by(*NEWEST_FIRST).values_list("pk", flat=True).first()
+    if crash_id == latest:  # The issue's own page shows that one.
+        return reverse("issue", args=[issue.pk])
+    return reverse("crash", args=[crash_id])
+
+
+def _query(was_resent: dict[UUID, bool]) -> str:
+    """`resent` has a digit for each id."""
+    query = "ids=" + ",".join(upload_id.hex for upload_id in was_resent)
+    if any(was_resent.values()):
+        query += "&resent=" + "".join("1" if flag else "0" for flag in was_resent.values())
+    return query
 
 
 def _requested_receipts(request: HttpRequest, project: Project) -> list[Receipt]:
@@ -144,4 +194,8 @@ def _requested_receipts(request: HttpRequest, project: Project) -> list[Receipt]
     uploads = project.uploads.filter(pk__in=ids).defer("compressed").order_by("created_at")
     if not uploads:
         raise Http404("These uploads are not in this project, or were deleted.")
-    return receipts(uploads)
+    flags = dict(zip(ids, request.GET.get("resent", ""), strict=False))
+    found = receipts(uploads)
+    for receipt in found:
+        receipt.was_resent = flags.get(receipt.upload.pk) == "1"
+    return found

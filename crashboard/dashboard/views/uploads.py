@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope, Token, User
-from crashboard.dashboard.presenters.upload_receipts import STATES, receipts
+from crashboard.dashboard.presenters.upload_receipts import STATES, add_files, receipts
 from crashboard.web.downloads import attachment
 from ingest.models import Project, Upload
 from symbols.base import jobs
@@ -47,10 +47,12 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     upload = get_object_or_404(_visible().select_related("project"), pk=pk)
     crashes = upload.all_crashes().select_related(None).prefetch_related(None).defer(None)
     crashes = crashes.select_related("environment", "issue__project")
+    (receipt,) = receipts([upload])
+    add_files([receipt])
     context = {
         "project": upload.project,
         "upload": upload,
-        "receipt": receipts([upload])[0],
+        "receipt": receipt,
         "tags": [f"{key}:{value}" for key, value in upload.metadata.get("tags", {}).items()],
         "page": Paginator(crashes, PER_PAGE).get_page(request.GET.get("page")),
         "sender": _sender(upload),

@@ -1,13 +1,14 @@
 // The paste page: its list of files, what each request carries, and a draft that outlives the page.
 
-import { on, toast } from "./app.js";
+import { explain, on, toast } from "./app.js";
 import { fromTemplate, onFiles, size } from "./files.js";
 
 /** A text box crawls with more characters than this, so a longer paste becomes a file. */
 const BOX_LIMIT = 500_000;
 /** Enough of a file for the server to tell a build from a report. */
 const HEAD_BYTES = 64;
-const DRAFT = `draft:${location.pathname}`;
+const draftKey = (path) => `draft:${path}`;
+const DRAFT = draftKey(location.pathname);
 
 const form = document.getElementById("paste");
 const preview = document.getElementById("preview");
@@ -16,7 +17,10 @@ const outcome = document.getElementById("outcome");
 const box = form.elements.text;
 const typed = [...form.querySelectorAll(".field :is(textarea, input)")];
 const { maxBytes, maxFiles, previewBytes } = form.dataset;
+const save = document.getElementById("save");
+/** For each row of the list, its file and the id that the server's answers refer to. */
 const attached = new Map();
+let nextId = 0;
 
 // Files
 
@@ -32,7 +36,7 @@ function attach(files) {
     }
     const row = fromTemplate("attachment", { name: file.name, size: size(file.size) });
     row.querySelector("button").ariaLabel = `Remove ${file.name}`;
-    attached.set(row, file);
+    attached.set(row, { id: String(nextId++), file });
     list.append(row);
   }
   changed();
@@ -55,9 +59,15 @@ on("click", "[data-remove]", (button) => {
 
 box.addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text/plain");
-  const files = text.length > BOX_LIMIT ? [new File([text], "pasted.txt")] : [...event.clipboardData.files];
+  let files = [...event.clipboardData.files];
+  // A file manager adds the names of its files as text. An editor adds a picture of its text.
+  const isName = (line) => files.some(({ name }) => line.trim().endsWith(name));
+  const hasText = !text.split(/[\r\n]/).every((line) => !line.trim() || isName(line));
+  if (hasText) files = files.filter(({ type }) => !type.startsWith("image/"));
+  const isTooLong = hasText && text.length > BOX_LIMIT;
+  if (isTooLong) files.push(new File([text], "pasted.txt"));
   if (!files.length) return;
-  event.preventDefault();
+  if (isTooLong || !hasText) event.preventDefault();
   attach(files);
 });
 
@@ -66,37 +76,81 @@ box.addEventListener("paste", (event) => {
 document.addEventListener("htmx:configRequest", ({ target, detail: { formData } }) => {
   if (target !== form && target !== preview) return;
   // As a file, the text is free of Django's 2.5 MB limit on form fields.
-  const parts = [["text", new File([box.value], "text")], ...[...attached.values()].map((file) => ["files", file])];
-  let room = target === preview ? Number(previewBytes) : Infinity;
-  formData.delete("text");
+  const text = new File([box.value], "text");
+  formData.set("text", text);
   formData.delete("files");
-  for (const [field, file] of parts) {
-    const fits = file.size <= room || field === "text";
-    formData.append(fits ? field : "heads", fits ? file : new File([file.slice(0, HEAD_BYTES)], file.name));
-    if (fits) room -= file.size;
+  let room = target === preview ? Number(previewBytes) - text.size : Infinity;
+  for (const { id, file } of attached.values()) {
+    if (file.size > room) {
+      formData.append("heads", new File([file.slice(0, HEAD_BYTES)], file.name));
+      continue;
+    }
+    formData.append("files", file);
+    formData.append("file_ids", id);
+    room -= file.size;
   }
 });
 
+// The last preview no longer says what a save will do.
+for (const type of ["htmx:responseError", "htmx:sendError"]) {
+  preview.addEventListener(type, (event) => {
+    event.stopPropagation();
+    const { xhr } = event.detail;
+    const reason = xhr.status ? explain(xhr) : "The server could not be reached.";
+    preview.replaceChildren(fromTemplate("preview-failure", { reason }));
+  });
+}
+on("click", "[data-refresh]", () => htmx.trigger(preview, "refresh"));
+
+// The form stays on the page while its issue is found, and must not be saved again meanwhile.
+form.addEventListener("saved", () => (save.disabled = true));
+form.addEventListener("input", () => (save.disabled = false));
+form.addEventListener("htmx:beforeRequest", (event) => {
+  if (event.target === form && save.disabled) event.preventDefault();
+});
+
+// A suggested OS version, confirmed for one file
+
 on("click", "[data-os-version]", ({ dataset }) => {
-  form.elements.os_version.value = dataset.osVersion.trim();
-  form.elements.os_version.focus();
+  const field = form.elements.confirmed_os;
+  const choice = [dataset.source, dataset.file, dataset.osVersion];
+  const others = (JSON.parse(field.value || null) ?? []).filter((each) => JSON.stringify(each) !== JSON.stringify(choice));
+  field.value = JSON.stringify("undo" in dataset ? others : [...others, choice]);
+  box.focus({ preventScroll: true });
   changed();
 });
 
 // The draft, for a reload or a session that ends before the save
 
+function keepDraft(key) {
+  // Files do not outlive the page, and their ids start again.
+  const confirmed = (JSON.parse(form.elements.confirmed_os.value || null) ?? []).filter(([source]) => source === "text");
+  try {
+    sessionStorage.setItem(key, JSON.stringify([...typed.map((field) => field.value), JSON.stringify(confirmed)]));
+  } catch {
+    sessionStorage.removeItem(key); // too long to keep
+  }
+}
+
+function restoreDraft() {
+  const draft = JSON.parse(sessionStorage.getItem(DRAFT)) ?? [];
+  typed.forEach((field, index) => (field.value ||= draft[index] ?? ""));
+  form.elements.confirmed_os.value = draft[typed.length] ?? "";
+}
+
 form.addEventListener("input", () => {
   outcome.replaceChildren();
-  try {
-    sessionStorage.setItem(DRAFT, JSON.stringify(typed.map((field) => field.value)));
-  } catch {
-    sessionStorage.removeItem(DRAFT); // too long to keep
-  }
+  keepDraft(DRAFT);
 });
 form.addEventListener("saved", () => sessionStorage.removeItem(DRAFT));
+on("click", "[data-take-draft]", (link) => {
+  if (box.value) keepDraft(draftKey(link.pathname));
+  sessionStorage.removeItem(DRAFT);
+});
 
-JSON.parse(sessionStorage.getItem(DRAFT))?.forEach((value, index) => (typed[index].value ||= value));
+restoreDraft();
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted) outcome.replaceChildren();
+  save.disabled = false;
   if (box.value) htmx.trigger(preview, "refresh");
 });

@@ -7,11 +7,14 @@ exception beside the debugger's stack.
 
 from ingest.crash import Crash
 from ingest.formats.copies.excerpts import merge_excerpts
+from ingest.formats.copies.fill_in import Folds
 from ingest.formats.copies.same_process import merge_same_process
 
+__all__ = ["Folds", "merge_copies"]
 
-def merge_copies(crashes: list[Crash]) -> list[Crash]:
+
+def merge_copies(crashes: list[Crash], folds: Folds) -> list[Crash]:
     """Return one crash for each occurrence, in the order of the file."""
     if len(crashes) < 2:
         return crashes
-    return merge_excerpts(merge_same_process(crashes))
+    return merge_excerpts(merge_same_process(crashes, folds), folds)

@@ -2,19 +2,19 @@
 
 from ingest.crash import Crash
 from ingest.formats.copies.compare import are_close, differ
-from ingest.formats.copies.fill_in import fill_in
+from ingest.formats.copies.fill_in import Folds
 
 #: An excerpt that differs from a report in one of these belongs to another crash.
 DECISIVE_FIELDS = ("platform", "signal", "exception", "fault_address", "pid", "tid", "identity")
 
 
-def merge_excerpts(crashes: list[Crash]) -> list[Crash]:
+def merge_excerpts(crashes: list[Crash], folds: Folds) -> list[Crash]:
     kept: list[Crash] = []
     for crash in crashes:
         while kept and _is_excerpt(kept[-1], of=crash):
-            fill_in(crash, kept.pop())
+            folds.fold(kept.pop(), into=crash)
         if kept and _is_excerpt(crash, of=kept[-1]):
-            fill_in(kept[-1], crash)
+            folds.fold(crash, into=kept[-1])
         else:
             kept.append(crash)
     return kept

@@ -11,6 +11,26 @@ SHARED_FIELDS = [field.name for field in fields(Crash) if field.name not in NOT_
 UNSTATED: tuple[object, ...] = (None, [], {})
 
 
+class Folds:
+    """Folds copies into crashes, and remembers which went where."""
+
+    def __init__(self) -> None:
+        #: By the `id` of the copy, which the caller keeps alive.
+        self._folded_into: dict[int, Crash] = {}
+
+    def fold(self, copy: Crash, into: Crash) -> None:
+        fill_in(into, copy)
+        self._folded_into[id(copy)] = into
+
+    def survivor(self, crash: Crash) -> Crash:
+        chain = []
+        while id(crash) in self._folded_into:
+            chain.append(id(crash))
+            crash = self._folded_into[id(crash)]
+        self._folded_into.update(dict.fromkeys(chain, crash))  # Each chain is walked only once.
+        return crash
+
+
 def fill_in(crash: Crash, copy: Crash) -> None:
     """Give `crash` the fields that only its copy states."""
     vendors.take_identity_from_ips(crash, copy)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ingest.crash import Crash
 from ingest.formats.copies import vendors
 from ingest.formats.copies.compare import are_close, differ
-from ingest.formats.copies.fill_in import fill_in
+from ingest.formats.copies.fill_in import Folds
 
 
 class Completeness(NamedTuple):
@@ -18,7 +18,7 @@ class Completeness(NamedTuple):
     other_threads: int
 
 
-def merge_same_process(crashes: list[Crash]) -> list[Crash]:
+def merge_same_process(crashes: list[Crash], folds: Folds) -> list[Crash]:
     merged: list[Crash] = []
     # For each key, the position in `merged` of the last crash that had it.
     latest: dict[object, int] = {}
@@ -31,7 +31,7 @@ def merge_same_process(crashes: list[Crash]) -> list[Crash]:
             merged.append(crash)
         else:
             poorer, richer = sorted((crash, merged[position]), key=_completeness)
-            fill_in(richer, poorer)
+            folds.fold(poorer, into=richer)
             merged[position] = richer
         for key in keys:
             latest[key] = position

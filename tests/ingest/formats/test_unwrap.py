@@ -212,7 +212,8 @@ def test_one_crash_in_a_long_log():
 @pytest.mark.parametrize(
     ("prose", "suggestion"),
     [
-        ("Dies on the iOS 26.4 beta.", ("iOS", "26.4")),
+        ("Dies on the iOS 26.4 beta.", ("iOS", "26.4 beta")),
+        ("Since iOS 26.4 Beta 1 we get this:", ("iOS", "26.4 beta 1")),
         ("iOS 26.3 is fine, but iPadOS 26.4 dies.", ("iPadOS", "26.4")),
         ("It also dies on Android 16.", (None, None)),
         ("See iPhoneOS26.4.sdk", (None, None)),

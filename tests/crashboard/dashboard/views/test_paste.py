@@ -1,42 +1,20 @@
 import gzip
-import html
 import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
 from crashboard.dashboard.presenters import paste_preview
-from ingest import pipeline
-from ingest.models import Crash, Upload
+from ingest.models import Crash, Project, Upload
 from tests.support import crashy
 from tests.support.crashes import backtrace, crash, tombstone
 from tests.support.pages import query_count
-
-HTMX = {"HX-Request": "true"}
+from tests.support.pasting import land, poll, preview, save
 
 
 @pytest.fixture
 def client(signed_in, member, project):
     return signed_in(member)
-
-
-def preview(client, **fields):
-    return client.post("/projects/app/paste/preview/", fields, headers=HTMX).text
-
-
-def save(client, **fields):
-    return client.post("/projects/app/paste/", fields, headers=HTMX)
-
-
-def poll(client, response):
-    return client.get(html.unescape(re.search(r'hx-get="(.+?)"', response.text)[1]), headers=HTMX)
-
-
-def land(client, **fields):
-    """Save, let the worker run, and return where the page goes."""
-    saved = save(client, **fields)
-    pipeline.process_pending()
-    return poll(client, saved)["HX-Redirect"]
 
 
 def test_the_preview_shows_facts_and_frames_and_stores_nothing(client):
@@ -58,7 +36,7 @@ def test_the_preview_names_the_issue_that_it_would_join(client, project):
 def test_the_preview_warns_of_a_text_that_was_saved_before(client, project):
     crash(project, backtrace("run"))
     assert "saved before" not in preview(client, text=backtrace("ran"))
-    assert "counts as another crash" in preview(client, text=backtrace("run"), os_version="26.4")
+    assert "will not be counted again" in preview(client, text=backtrace("run"), os_version="26.4")
     crash(project, text := tombstone("decode"))
     assert "will not be counted again" in preview(client, text=text)
 
@@ -79,6 +57,12 @@ def test_the_preview_reads_no_more_than_its_share(client, monkeypatch):
     monkeypatch.setattr(paste_preview, "PREVIEW_BYTES", first.size + 10)
     page = preview(client, files=[first, second], heads=File("huge.log", b"01-01 00:00"))
     assert (page.count("New issue"), page.count("Too large to preview")) == (1, 2)
+
+
+def test_the_preview_holds_no_more_than_its_share_of_frames(client, monkeypatch):
+    monkeypatch.setattr(paste_preview, "PREVIEW_FRAMES", 2)
+    sent = [File(f"{name}.txt", tombstone(name).encode()) for name in ("decode", "encode")]
+    assert "what is in 1 file too large to preview" in preview(client, files=sent)
 
 
 def test_the_preview_of_a_long_log_is_short(client):
@@ -108,6 +92,24 @@ def test_one_crash_lands_on_its_issue_with_its_details(client, member):
         ("model:big one", "unit:npu"),
     )
     assert stored.upload.sender == f"user:{member.pk}"
+
+
+def test_an_older_crash_lands_on_itself_and_not_on_the_issues_latest(client):
+    land(client, text=tombstone("decode", at="2026-06-15 10:00:00+0000"))
+    url = land(client, text=tombstone("decode", at="2026-01-15 10:00:00+0000"))
+    assert url == f"/crashes/{Crash.objects.get(occurred_at__month=1).pk}/"
+
+
+def test_the_demo_takes_a_paste_only_after_a_warning(client, project, other_project):
+    assert "This is the demo" not in client.get("/projects/app/paste/").text
+    Project.objects.filter(pk=project.pk).update(is_demo=True)
+    page = client.get("/projects/app/paste/").text
+    assert "This is the demo" in page
+    assert 'href="/projects/other/paste/"' in page
+    assert "This project is the demo" in save(client, text=tombstone("decode")).text
+    assert not Upload.objects.exists()
+    land(client, text=tombstone("decode"), into_demo="on")
+    assert project.crashes.count() == 1
 
 
 def test_the_page_keeps_asking_and_then_says_that_the_worker_is_slow(client):
@@ -166,6 +168,8 @@ def test_text_beyond_djangos_form_limit_arrives_whole(client, settings):
         ({"files": ("big.gz", gzip.compress(b"x" * 9999))}, "CRASHBOARD_MAX_UPLOAD_BYTES"),
         ({"tags": "npu"}, "must look like key:value"),
         ({"device": "a\0b"}, "Null characters"),
+        ({"os_version": "banana"}, "is not an OS version"),
+        ({"confirmed_os": "[[1, 2]]"}, "The chosen OS versions are garbled"),
         ({"os_version": "9" * 999}, "at most 100 characters"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
