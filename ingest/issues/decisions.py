@@ -113,7 +113,7 @@ def _update_status(family: Family) -> None:
     elif source is survivor:
         _log(survivor, f"Back to {state}")
     else:
-        _log(survivor, f"Changed from {before} to {state}, the status of", source)
+        _log(survivor, f"Changed from {before} to {state}", source)
 
 
 def _update_assignee(family: Family) -> None:
@@ -126,7 +126,7 @@ def _update_assignee(family: Family) -> None:
     if source is survivor:
         _log(survivor, "Back to unassigned")
     else:
-        _log(survivor, f"Assigned to {source.assignee}, the assignee of", source)
+        _log(survivor, f"Assigned to {source.assignee}", source)
 
 
 def _least_hidden(family: Family) -> Issue | None:

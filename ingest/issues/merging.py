@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from ingest import changes
 from ingest.issues import decisions, update_crashes
+from ingest.issues.family import Family
 from ingest.issues.joins import homes_by_signature, reconcile
 from ingest.issues.regroup import tidy_signature
 from ingest.issues.triage import Actor, TriageError, log, refuse_merged
@@ -52,10 +53,10 @@ def unmerge(merged: Issue, actor: Actor) -> Issue:
     return _move_crashes_into(merged)
 
 
-def undoable(survivor: Issue) -> QuerySet[Issue]:
-    """Return the issues that a page offers to take out of this one, oldest first."""
-    members = Issue.objects.filter(pk__in=survivor.family()).exclude(pk=survivor.pk)
-    return members.filter(Q(merged_by_hand=True) | Q(is_joined=True)).order_by("pk")
+def undoable(survivor: Issue) -> list[Issue]:
+    """Return the issues that were merged or joined into this one, oldest first."""
+    members = Family.of(survivor).members.values()
+    return [member for member in members if member.merged_by_hand or member.is_joined]
 
 
 def _part_signatures(merged: Issue, leaving: set[int], holder: Issue) -> None:

@@ -107,7 +107,8 @@ class IssueDetail(View):
         changes = self.valid(TriageSerializer, request.data)
         with transaction.atomic():
             if changes.keys() & {"status", "resolved_in"}:
-                version = changes.get("resolved_in") or ""
+                # Left out, the version of an issue that is resolved already stays.
+                version = (changes["resolved_in"] or "") if "resolved_in" in changes else None
                 implied = Issue.Status.RESOLVED if version else issue.status
                 new_status = changes.get("status", implied)
                 issue = triage.set_status(issue, new_status, None, resolved_in=version)

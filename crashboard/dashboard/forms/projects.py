@@ -4,6 +4,7 @@ from django.utils.text import slugify
 
 from crashboard.accounts.forms import timezone_select
 from ingest.grouping import Rules, RulesError
+from ingest.grouping.pattern_check import check_grouping_patterns
 from ingest.models import Project
 
 
@@ -48,6 +49,13 @@ class SettingsForm(forms.ModelForm[Project]):
             "prefix_patterns": _patterns("acme::Buffer::*"),
         }
 
+    def has_new_patterns(self) -> bool:
+        """Tell whether both lists are valid, and one differs from what is stored."""
+        names = ("skip_patterns", "prefix_patterns")
+        if any(self.has_error(name) for name in names):
+            return False
+        return any(self.cleaned_data[name] != self.initial[name] for name in names)
+
     def clean_skip_patterns(self) -> str:
         return self._clean_patterns("skip")
 
@@ -59,6 +67,9 @@ class SettingsForm(forms.ModelForm[Project]):
         text: str = self.cleaned_data[f"{kind}_patterns"].replace("\r\n", "\n")
         try:
             Rules.extended(**{kind: text})
+            # A list that was stored unchecked must not stand in the way of other settings.
+            if text != self.initial[f"{kind}_patterns"]:
+                check_grouping_patterns(text, f"{kind.title()} patterns")
         except RulesError as error:
             raise forms.ValidationError(str(error)) from None
         return text

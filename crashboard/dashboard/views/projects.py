@@ -1,4 +1,5 @@
 from copy import copy
+from typing import Any
 
 from django.contrib import messages
 from django.db.models import Sum
@@ -13,6 +14,7 @@ from crashboard.demo import find_or_start
 from ingest.maintenance import under_way
 from ingest.maintenance.delete_project import delete_project
 from ingest.models import Project
+from ingest.traces.pattern_preview import preview_patterns
 
 
 @requires(Scope.ADMIN)
@@ -33,14 +35,27 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     # A copy, because validation writes even refused values to the instance.
     form = SettingsForm(request.POST if request.method == "POST" else None, instance=copy(project))
-    if form.is_valid():
-        edited = form.save(commit=False)
-        edited.save(update_fields=list(form.fields))
-        regroups = edited.rules_fingerprint != project.rules_fingerprint
-        note = " Crashes are being regrouped by the new patterns." if regroups else ""
-        messages.success(request, f"The settings are saved.{note}")
+    context: dict[str, Any] = {"project": project, "form": form}
+    if "preview" in request.POST:
+        context["is_preview"] = True
+        if form.has_new_patterns():
+            context["preview"] = preview_patterns(project, form.instance)
+    elif form.is_valid():
+        form.save(commit=False).save(update_fields=list(form.fields))
+        messages.success(request, _saved_message(form))
         return redirect("project-settings", slug)
-    return render(request, "projects/settings.html", {"project": project, "form": form})
+    return render(request, "projects/settings.html", context)
+
+
+def _saved_message(form: SettingsForm) -> str:
+    sentences = ["The settings are saved."]
+    if form.has_new_patterns():
+        sentences.append("Crashes are being regrouped by the new patterns.")
+    for name in ("timezone", "apple_platform"):
+        if name in form.changed_data:
+            setting = "time zone" if name == "timezone" else "platform"
+            sentences.append(f"The {setting} applies only to new crashes.")
+    return " ".join(sentences)
 
 
 @requires(Scope.ADMIN)

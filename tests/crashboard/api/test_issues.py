@@ -155,3 +155,10 @@ def test_a_time_at_the_end_of_the_calendar_is_refused(api, issue, query):
     response = api.get(route(issue, "crashes/"), query)
     assert response.status_code == 400
     assert response.json()["detail"].startswith(f"{next(iter(query))}: ")
+
+
+def test_resolving_again_keeps_the_version_unless_it_is_taken_away(api, project):
+    url = route(crash(project, tombstone("decode")).issue, "")
+    api.patch(url, {"resolved_in": "2.0"}, JSON)
+    assert api.patch(url, {"status": "resolved"}, JSON).json()["resolved_in"] == "2.0"
+    assert api.patch(url, {"resolved_in": None}, JSON).json()["resolved_in"] is None

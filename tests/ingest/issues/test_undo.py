@@ -10,7 +10,7 @@ from crashboard.upstream.models import Filing
 from ingest.issues import merging, regroup_order, triage
 from ingest.issues.joins import reconcile
 from ingest.issues.titles import update_titles
-from ingest.models import Activity, Crash, Issue, Tally
+from ingest.models import Activity, Crash, Issue, Tally, Trace
 from ingest.traces import refresh
 from symbols.builds.delete import delete_build
 from symbols.models import Build
@@ -18,6 +18,8 @@ from tests.support import crashy
 from tests.support.crashes import add_build, assert_counts_agree, crash, settle, tombstone
 
 FUNCTIONS = ["alpha", "beta", "gamma", "delta"]
+#: With its callers skipped, it gives a weak signature.
+MEMCPY = "0000000000051000  /apex/com.android.runtime/lib64/bionic/libc.so (memcpy+8)"
 
 
 def what_people_see():
@@ -46,7 +48,8 @@ class History:
 
     def arrive(self):
         at = self.chance.choice(["2026-06-15 10:00:00+0000", None])
-        text = tombstone(*self.chance.sample(FUNCTIONS, self.chance.randint(1, 3)), at=at)
+        frames = self.chance.sample(FUNCTIONS, self.chance.randint(1, 3))
+        text = tombstone(*self.chance.choice([[], [MEMCPY]]), *frames, at=at)
         crash(self.project, text, app_version=self.chance.choice(["1.0", "3.0"]))
 
     def arrive_without_symbols(self):
@@ -135,6 +138,7 @@ def test_undoing_a_step_gives_back_what_was_there(project, member, admin, monkey
 
 
 def assert_consistent(project):
+    assert not Trace.objects.exclude(status=Trace.Status.PROCESSED).exists()
     assert_counts_agree(project)
     assert not Tally.objects.exclude(issue=F("trace__signature__issue")).exists()
     assert not Crash.objects.filter(issue__merged_into__isnull=False).exists()

@@ -1,8 +1,10 @@
 import pytest
 
 from crashboard.accounts.models import Token
+from ingest.maintenance.reprocess import Reprocessing
 from ingest.models import Crash, Project, Upload
-from tests.support.crashes import crash, settle, tombstone
+from ingest.traces import pattern_preview
+from tests.support.crashes import backtrace, crash, settle, tombstone
 
 FIELDS = {"name": "Example App", "timezone": "UTC", "apple_platform": "iOS"}
 
@@ -49,6 +51,57 @@ def test_a_wrong_pattern_is_named_at_its_field_and_kept(client, project):
     assert list(page.context["form"].errors) == ["prefix_patterns"]
     assert "line 2" in page.text
     assert "fine\n^regex</textarea>" in page.text
+
+
+def test_a_preview_says_what_would_move_and_saves_nothing(client, project):
+    crash(project, tombstone("decode"))
+    for caller in ("decode", "encode", "encode"):
+        crash(project, tombstone("acme::guard", caller))
+    fields = FIELDS | {"skip_patterns": "acme::*", "preview": "1"}
+
+    page = client.post("/projects/app/settings/", fields)
+
+    assert "Saving would move 3 crashes of 1 issue." in page.text
+    moves = [(m.signature.title, m.crashes, m.joins) for m in page.context["preview"].moves]
+    assert moves == [("encode", 2, []), ("decode", 1, [project.issues.get(number=1)])]
+    assert Project.objects.get().skip_patterns == ""
+
+
+def test_a_preview_of_a_large_project_looks_at_the_stacks_that_the_pattern_names(
+    client, project, monkeypatch
+):
+    monkeypatch.setattr(pattern_preview, "MAX_TRACES", 1)
+    for frames in (["decode"], ["decode"], ["acme::Guard", "encode"]):
+        crash(project, tombstone(*frames))
+    fields = FIELDS | {"skip_patterns": "*::Guard", "preview": "1"}
+    page = client.post("/projects/app/settings/", fields).text
+    assert "Saving would move 1 crash of 1 issue." in page
+    assert "Of 2 distinct stacks, this looked at the 1 commonest" in page
+
+
+def test_a_preview_says_when_nothing_would_move(client, project):
+    crash(project, tombstone("decode"))
+    fields = FIELDS | {"skip_patterns": "Decode", "preview": "1"}
+    assert "move no crash" in client.post("/projects/app/settings/", fields).text
+
+
+def test_a_pattern_that_cannot_match_is_refused_unless_it_is_stored_already(client, project):
+    fields = FIELDS | {"skip_patterns": "libacme.so"}
+    assert "module:libacme.so" in client.post("/projects/app/settings/", fields).text
+    Project.objects.update(skip_patterns="libacme.so")
+    assert client.post("/projects/app/settings/", fields).status_code == 302
+
+
+def test_a_new_platform_is_for_new_crashes_until_reprocessing(client, project):
+    stored = crash(project, backtrace("decode"))
+    fields = FIELDS | {"apple_platform": "macOS", "timezone": project.timezone}
+    page = client.post("/projects/app/settings/", fields, follow=True).text
+    assert "The platform applies only to new crashes." in page
+    assert "The time zone applies" not in page
+    assert Crash.objects.get(pk=stored.pk).environment.os_name == "iOS"
+
+    Reprocessing(Project.objects.get(), dry_run=False).run(lambda _: None)
+    assert Crash.objects.get(pk=stored.pk).environment.os_name == "macOS"
 
 
 def test_deleting_takes_the_slug_and_spares_other_projects(client, project, other_project):
