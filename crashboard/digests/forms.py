@@ -71,7 +71,7 @@ def _own_address_field(subscription: Subscription) -> forms.ChoiceField:
     advice = "An admin can change your account's address."
     return forms.ChoiceField(
         label="Address",
-        choices=choices or [("", "Your account has no address")],
+        choices=choices,
         help_text=advice,
         error_messages=dict.fromkeys(
             ("required", "invalid_choice"), "Digests go only to your own address."

@@ -7,16 +7,29 @@ from django.db import transaction
 
 from crashboard.upstream.forms import FilingForm
 from crashboard.upstream.models import Filing
+from ingest.counts.os_versions import crashes_by_os
 from ingest.issues import triage
-from ingest.models import Activity, Issue, IssueOs
+from ingest.models import Activity, Issue
 from ingest.versions import version_key
+
+
+@dataclass(frozen=True, slots=True)
+class LateCrashes:
+    os_name: str
+    #: With its beta, as in "26.5 beta 4".
+    os_version: str
+    count: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.os_name} {self.os_version}"
 
 
 @dataclass(frozen=True, slots=True)
 class PastFix:
     filing: Filing
     #: The OS versions that crash although they should have the fix, oldest first.
-    os_versions: list[IssueOs]
+    os_versions: list[LateCrashes]
 
 
 def past_fix(issue: Issue) -> list[PastFix]:
@@ -54,16 +67,18 @@ def remove_filing(filing: Filing, actor: triage.Actor) -> None:
 
 
 def _past_fixes(issue_ids: Sequence[int]) -> list[PastFix]:
-    filings = Filing.objects.filter(issue__in=issue_ids).exclude(fixed_in_version="")
-    rows = IssueOs.objects.filter(issue__in=[filing.issue_id for filing in filings], count__gt=0)
-    os_versions = sorted(rows, key=lambda os_version: version_key(os_version.os_version))
+    filings = Filing.objects.filter(issue__in=issue_ids).exclude(fixed_in_os="")
+    counts = crashes_by_os({filing.issue_id for filing in filings})
     found = []
     for filing in filings:
-        own = (os_version for os_version in os_versions if os_version.issue_id == filing.issue_id)
-        if late := [s for s in own if filing.covers(s.os_name, s.os_version, s.beta)]:
-            found.append(PastFix(filing, late))
+        own = counts[filing.issue_id]
+        late = [os for os in own if filing.covers(os.name, os.version, os.beta, os.beta_number)]
+        late.sort(key=lambda os: version_key(os.number_label))
+        if late:
+            crashes = [LateCrashes(os.name, os.number_label, own[os]) for os in late]
+            found.append(PastFix(filing, crashes))
     return found
 
 
 def _log(filing: Filing, change: str, actor: triage.Actor) -> None:
-    triage.log(filing.issue, Activity.Kind.FILED, actor, f"{filing.reference} ({change})")
+    triage.log(filing.home, Activity.Kind.FILED, actor, f"{filing.reference} ({change})")

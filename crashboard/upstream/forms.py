@@ -1,7 +1,5 @@
 """Give the parent through `instance`, as in `FilingForm(data, instance=Filing(issue=issue))`."""
 
-from typing import Any
-
 from django import forms
 
 from crashboard.upstream.models import Filing, Library, OwnTracker
@@ -12,13 +10,15 @@ TRACKER_FIELDS = ["tracker_kind", "tracker_url", "template", "field"]
 class FilingForm(forms.ModelForm[Filing]):
     class Meta:
         model = Filing
-        fields = ["reference", "state", "workaround", "fixed_in_os", "fixed_in_version"]
+        fields = [
+            "reference",
+            "state",
+            "workaround",
+            "fixed_in_os",
+            "fixed_in_library",
+            "fixed_in_version",
+        ]
         widgets = {"workaround": forms.Textarea({"rows": 2})}
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        select = self.fields["fixed_in_os"].widget
-        select.choices = [(name, name or "The issue's own") for name, _ in select.choices]
 
 
 class LibraryForm(forms.ModelForm[Library]):

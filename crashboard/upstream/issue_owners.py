@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from crashboard.upstream import owners
 from crashboard.upstream.models import Library, OwnTracker
+from crashboard.upstream.owner_rules import Kind
 from crashboard.upstream.owners import Owner
 from ingest.issues import queries
 from ingest.models import Issue, Trace
@@ -13,6 +14,11 @@ from ingest.models import Issue, Trace
 
 def owners_of(issue: Issue) -> list[Owner]:
     return _chains([issue]).get(issue.pk, [])
+
+
+def library_names(issue: Issue) -> list[str]:
+    """Return the issue's owners that have versions of their own, unlike the OS and the app."""
+    return [owner.name for owner in owners_of(issue) if owner.kind not in (Kind.SYSTEM, Kind.APP)]
 
 
 def first_owners(issues: Iterable[Issue]) -> dict[int, Owner]:

@@ -1,15 +1,16 @@
 import re
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from crashboard.upstream import owner_rules, trackers
+from crashboard.upstream import fixed_versions, owner_rules, references, trackers
 from ingest.facts import OS_NAMES
+from ingest.formats.fields.os_versions import with_beta
 from ingest.grouping import RulesError
+from ingest.grouping.pattern_check import check_function_patterns, check_module_patterns
 from ingest.grouping.rules import read_patterns
 from ingest.grouping.text.globs import Globs
 from ingest.models import Issue, Project
@@ -17,9 +18,6 @@ from ingest.versions import at_or_after
 
 # http://jira:8080/browse/APP-1. Django's validator refuses such hosts, which intranets have.
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::[0-9]+)?(?:[/?#][!-~]*)?", re.ASCII)
-_FEEDBACK_ID = re.compile(r"FB(?P<number>[0-9]{5,12})")
-# /google/XNNPACK/issues/12    /kleidi/kleidiai/-/issues/7
-_REPOSITORY_ISSUE = re.compile(r"/(?P<name>.+?/.+?)(?:/-)?/(?:issues|pull)/(?P<number>\d+)/?")
 
 
 def validate_web_address(url: str) -> None:
@@ -28,6 +26,7 @@ def validate_web_address(url: str) -> None:
 
 
 def validate_patterns(text: str) -> None:
+    """The first migration names this. `Library.clean` checks more."""
     try:
         read_patterns(text)
     except RulesError as error:
@@ -103,12 +102,10 @@ class Library(TrackerFields):
     name = models.CharField(max_length=100)
     symbols = models.TextField(
         blank=True,
-        validators=[validate_patterns],
         help_text="Function names, one a line, with * for any text: acme::*",
     )
     modules = models.TextField(
         blank=True,
-        validators=[validate_patterns],
         help_text="Library file names, one a line: libacme*.so",
     )
 
@@ -126,6 +123,12 @@ class Library(TrackerFields):
             raise ValidationError("Give at least one symbol or module pattern.")
         if Library.objects.filter(project=self.project_id, name=self.name).exclude(pk=self.pk):
             raise ValidationError({"name": "This project already has a library of that name."})
+        checks = {"symbols": check_function_patterns, "modules": check_module_patterns}
+        for field, check in checks.items():
+            try:
+                check(getattr(self, field))
+            except RulesError as error:
+                raise ValidationError({field: str(error)}) from None
 
     def compiled(self) -> owner_rules.OwnerRule:
         symbols, modules = Globs(read_patterns(self.symbols)), Globs(read_patterns(self.modules))
@@ -162,17 +165,17 @@ class Filing(models.Model):
         blank=True,
         choices=[(name, name) for name in dict.fromkeys(OS_NAMES.values())],
     )
+    fixed_in_library = models.CharField(
+        max_length=100,
+        blank=True,
+        help_text="The library whose version has the fix, in place of an OS.",
+    )
     fixed_in_version = models.CharField(
         "fixed in version",
         max_length=100,
         blank=True,
-        validators=[
-            RegexValidator(
-                r"^[0-9]{1,4}(\.[0-9]{1,4}){0,3}( beta( [0-9]{1,2})?)?\Z",
-                "Enter a version such as 16, 26.6 or 27.0 beta 2.",
-            )
-        ],
-        help_text="Crashes on this OS version or a later one are flagged.",
+        help_text="Crashes on this version of the OS or a later one are flagged. "
+        "A library's version flags nothing.",
     )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
@@ -190,14 +193,14 @@ class Filing(models.Model):
         super().save(*args, **kwargs)
 
     def clean(self) -> None:
-        if self.fixed_in_version and not self.fixed_in_os:
-            names = set(self.issue.systems.exclude(os_name="").values_list("os_name", flat=True))
-            self.fixed_in_os = names.pop() if len(names) == 1 else ""
-        if bool(self.fixed_in_os) != bool(self.fixed_in_version):
-            raise ValidationError("For “fixed in”, give both the OS and its version, or neither.")
-        if not self.reference:
-            return
-        if _FEEDBACK_ID.fullmatch(feedback_id := self.reference.upper().replace(" ", "")):
+        if self.reference:
+            self._clean_reference()
+        if self.fixed_in_version and not (self.fixed_in_os or self.fixed_in_library):
+            self._infer_whose_version()
+        self._clean_fix()
+
+    def _clean_reference(self) -> None:
+        if references.FEEDBACK_ID.fullmatch(feedback_id := self.reference.upper().replace(" ", "")):
             self.reference = feedback_id
         elif not _WEB_ADDRESS.fullmatch(self.reference):
             message = "Enter an http(s) address with no password, or a number such as FB1234567."
@@ -208,25 +211,53 @@ class Filing(models.Model):
         if same and self.pk not in [filing.pk for filing in same]:
             raise ValidationError({"reference": "This report is already recorded on the issue."})
 
+    def _infer_whose_version(self) -> None:
+        names = set(self.issue.systems.exclude(os_name="").values_list("os_name", flat=True))
+        only_os = names.pop() if len(names) == 1 else ""
+        if fixed_versions.is_a_librarys(self.fixed_in_version, self.reference, only_os):
+            self.fixed_in_library = fixed_versions.library_of(self.reference)
+        else:
+            self.fixed_in_os = only_os
+
+    def _clean_fix(self) -> None:
+        if self.fixed_in_os and self.fixed_in_library:
+            raise ValidationError("For “fixed in”, give an OS or a library, not both.")
+        if bool(self.fixed_in_os or self.fixed_in_library) != bool(self.fixed_in_version):
+            whose = "library" if self.fixed_in_library else "OS"
+            raise ValidationError(
+                f"For “fixed in”, give both the {whose} and its version, or neither."
+            )
+        if self.fixed_in_os and not fixed_versions.is_os_version(self.fixed_in_version):
+            message = "Enter a version such as 16, 26.6 or 27.0 beta 2."
+            raise ValidationError({"fixed_in_version": message})
+        if self.fixed_in_library:
+            version = fixed_versions.library_version(self.fixed_in_version)
+            if not version:
+                message = "Enter a version such as 26.6 or 0.8.5, or a library's tag or commit."
+                raise ValidationError({"fixed_in_version": message})
+            self.fixed_in_version = version
+
     @property
     def url(self) -> str:
-        if feedback := _FEEDBACK_ID.fullmatch(self.reference):
-            return f"https://feedbackassistant.apple.com/feedback/{feedback['number']}"
-        return self.reference
+        return references.url(self.reference)
 
     @property
     def label(self) -> str:
-        parts = urlsplit(self.reference)
-        if issue := _REPOSITORY_ISSUE.fullmatch(parts.path):
-            return f"{issue['name']}#{issue['number']}"
-        return parts.hostname or self.reference
+        return references.label(self.reference)
+
+    @property
+    def made_on(self) -> str:
+        """The short id of the issue where it was recorded, if another one shows it now."""
+        return self.home.short_id if self.home_id and self.home_id != self.issue_id else ""
 
     @property
     def fixed_in(self) -> str:
-        return f"{self.fixed_in_os} {self.fixed_in_version}".strip()
+        return f"{self.fixed_in_os or self.fixed_in_library} {self.fixed_in_version}".strip()
 
-    def covers(self, os_name: str, os_version: str, beta: bool = False) -> bool:
+    def covers(
+        self, os_name: str, os_version: str, beta: bool = False, beta_number: int | None = None
+    ) -> bool:
         """Whether that OS should have the fix. A version's betas come before it."""
-        if not self.fixed_in_version or os_name != self.fixed_in_os:
+        if not self.fixed_in_os or os_name != self.fixed_in_os:
             return False
-        return at_or_after(f"{os_version} beta" if beta else os_version, self.fixed_in_version)
+        return at_or_after(with_beta(os_version, beta, beta_number), self.fixed_in_version)

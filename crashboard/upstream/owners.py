@@ -40,7 +40,7 @@ def chain(
     crash: Crash, libraries: Sequence[OwnerRule] = (), own_tracker: Tracker | None = None
 ) -> list[Owner]:
     """Return who should get a report, best first. `libraries` override the built-in ones."""
-    advice = "" if own_tracker else "Set the project's own tracker in its settings to file there."
+    advice = "" if own_tracker else "An admin can set the project's tracker in its settings."
     app = OwnerRule(APP, tracker=own_tracker, kind=Kind.APP, advice=advice)
     owned: dict[OwnerRule, list[Call]] = {}
     attributed = list(_attribute(crash, libraries, app))

@@ -1,13 +1,13 @@
 from django.urls import include, path
 
-from crashboard.upstream import views
+from crashboard.upstream import filing_views, views
 
 of_issue = [
     path("", views.issue_upstream, name="issue-upstream"),
     path("report.md", views.download_report, name="upstream-report"),
-    path("filings/new/", views.edit_filing, name="filing-new"),
-    path("filings/<int:filing_pk>/", views.edit_filing, name="filing-edit"),
-    path("filings/<int:filing_pk>/remove/", views.remove_filing, name="filing-remove"),
+    path("filings/new/", filing_views.edit_filing, name="filing-new"),
+    path("filings/<int:filing_pk>/", filing_views.edit_filing, name="filing-edit"),
+    path("filings/<int:filing_pk>/remove/", filing_views.remove_filing, name="filing-remove"),
 ]
 of_project = [
     path("", views.project_trackers, name="project-trackers"),

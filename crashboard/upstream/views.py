@@ -7,10 +7,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
-from crashboard.accounts.access import requires, signed_in
+from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.upstream import filings
-from crashboard.upstream.forms import FilingForm, LibraryForm, OwnTrackerForm
+from crashboard.upstream.filing_page_form import FilingPageForm
+from crashboard.upstream.forms import LibraryForm, OwnTrackerForm
+from crashboard.upstream.issue_owners import library_names
 from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.models import Issue, Project
@@ -32,7 +34,7 @@ class Link:
 @require_safe
 @requires(Scope.READ)
 def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
-    issue = _issue(pk)
+    issue = get_survivor(pk)
     if issue.pk != pk:
         return redirect("issue-upstream", issue.pk)
     issue_report = build_issue_report(issue)
@@ -47,7 +49,7 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
         "report_lines": issue_report.report.splitlines(keepends=True),
         "owners": owners,
         "past_fixes": filings.past_fix(issue),
-        "form": FilingForm(instance=Filing(issue=issue)),
+        "form": FilingPageForm(None, instance=Filing(issue=issue), libraries=library_names(issue)),
     }
     return render(request, "upstream/issue.html", context)
 
@@ -55,32 +57,9 @@ def issue_upstream(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @requires(Scope.READ)
 def download_report(request: HttpRequest, pk: int) -> HttpResponse:
-    issue_report = build_issue_report(_issue(pk))
+    issue_report = build_issue_report(get_survivor(pk))
     headers = {"Content-Disposition": content_disposition_header(True, issue_report.filename)}
     return HttpResponse(issue_report.report, "text/markdown; charset=utf-8", headers=headers)
-
-
-@requires(Scope.WRITE)
-def edit_filing(request: HttpRequest, pk: int, filing_pk: int | None = None) -> HttpResponse:
-    issue = _issue(pk)
-    row = get_object_or_404(issue.filings, pk=filing_pk) if filing_pk else Filing(issue=issue)
-    form = FilingForm(request.POST or None, instance=row)
-    if form.is_valid():
-        filings.save_filing(form, signed_in(request))
-        messages.success(request, f"Saved {row.label}.")
-        return redirect("issue-upstream", issue.pk)
-    context = {"project": issue.project, "issue": issue, "form": form}
-    return render(request, "upstream/filing.html", context)
-
-
-@require_POST
-@requires(Scope.WRITE)
-def remove_filing(request: HttpRequest, pk: int, filing_pk: int) -> HttpResponse:
-    issue = _issue(pk)
-    row = get_object_or_404(issue.filings, pk=filing_pk)
-    filings.remove_filing(row, signed_in(request))
-    messages.success(request, f"Removed {row.label} from this issue.")
-    return redirect("issue-upstream", issue.pk)
 
 
 @requires(Scope.ADMIN)
@@ -124,5 +103,5 @@ def remove_library(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     return redirect("project-trackers", slug)
 
 
-def _issue(pk: int) -> Issue:
+def get_survivor(pk: int) -> Issue:
     return get_object_or_404(Issue.objects.visible().select_related("project"), pk=pk).survivor()

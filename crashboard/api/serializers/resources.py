@@ -135,7 +135,7 @@ class FilingSerializer(serializers.ModelSerializer[Filing]):
         model = Filing
         fields = [
             *("id", "reference", "url", "state", "workaround"),
-            *("fixed_in_os", "fixed_in_version", "created_at"),
+            *("fixed_in_os", "fixed_in_library", "fixed_in_version", "created_at"),
         ]
         read_only_fields = ["created_at"]
 

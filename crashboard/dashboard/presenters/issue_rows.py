@@ -9,14 +9,15 @@ from math import sqrt
 from django.db.models import Sum
 
 from crashboard.dashboard.presenters import charts
+from crashboard.dashboard.presenters.filing_badges import FilingBadge, filing_badges
 from crashboard.search import filters
 from crashboard.stats import trends
-from crashboard.stats.os_versions import OsVersion
+from crashboard.stats.os_versions import OsVersion, crashes_by_version
 from crashboard.upstream.issue_owners import first_owners
 from crashboard.upstream.models import Filing
 from crashboard.upstream.owners import Owner
 from ingest.issues import queries
-from ingest.models import Issue, IssueDay, IssueOs
+from ingest.models import Issue, IssueDay
 
 SPARK_DAYS = 30
 
@@ -29,7 +30,8 @@ class Row:
     os_versions: list[OsVersion] = field(default_factory=list)
     filings: list[Filing] = field(default_factory=list)
     emulator_only: bool = False
-    past_fix: bool = False
+    #: The filings whose "fixed in" its crashes contradict.
+    contradicted: list[Filing] = field(default_factory=list)
     #: Its crashes on the OS version that the list is about, if it is about one.
     on_version: int | None = None
     #: It was first seen on that version, but older ones have it too.
@@ -38,6 +40,14 @@ class Row:
     @property
     def is_new(self) -> bool:
         return self.issue.created_at >= filters.new_since()
+
+    @property
+    def past_fix(self) -> bool:
+        return bool(self.contradicted)
+
+    @property
+    def filing_badges(self) -> list[FilingBadge]:
+        return filing_badges(filing for filing in self.filings if filing not in self.contradicted)
 
     @property
     def beta_only(self) -> bool:
@@ -61,8 +71,7 @@ class Row:
 
     def should_be_fixed(self, os_version: OsVersion) -> bool:
         """Whether a filing says that this version has the fix."""
-        name, version, beta = os_version.name, os_version.version, os_version.beta
-        return any(filing.covers(name, version, beta) for filing in self.filings)
+        return any(_covers(filing, os_version) for filing in self.filings)
 
     def predates(self, os_version: OsVersion) -> bool:
         """Whether it also crashes on an older version of that OS."""
@@ -89,18 +98,16 @@ class Row:
 def with_badges(issues: Iterable[Issue]) -> list[Row]:
     """Return rows with what their badges need."""
     rows = {issue.pk: Row(issue) for issue in issues}
-    os_versions = IssueOs.objects.filter(issue__in=rows)
-    for pk, name, version, beta in os_versions.values_list(
-        "issue", "os_name", "os_version", "beta"
-    ):
-        rows[pk].os_versions.append(OsVersion(name, version, beta))
-    for each in Filing.objects.filter(issue__in=rows):
-        rows[each.issue_id].filings.append(each)
+    crashing = crashes_by_version(rows)
+    for filing in Filing.objects.filter(issue__in=rows):
+        row = rows[filing.issue_id]
+        row.filings.append(filing)
+        if any(_covers(filing, os_version) for os_version in crashing[filing.issue_id]):
+            row.contradicted.append(filing)
     emulated = queries.only_on_emulators(rows)
     for pk, row in rows.items():
-        row.os_versions.sort(key=lambda os_version: os_version.order)
+        row.os_versions = list(dict.fromkeys(os_version.series for os_version in crashing[pk]))
         row.emulator_only = pk in emulated
-        row.past_fix = any(row.should_be_fixed(each) for each in row.os_versions)
     return list(rows.values())
 
 
@@ -117,3 +124,7 @@ def for_list(ids: list[int]) -> list[Row]:
     for pk, day, crashes in days.values_list("issue", "day").annotate(crashes=Sum("count")):
         rows[pk].days[(day - first).days] = crashes
     return list(rows.values())
+
+
+def _covers(filing: Filing, os: OsVersion) -> bool:
+    return filing.covers(os.name, os.version, os.beta, os.beta_number)

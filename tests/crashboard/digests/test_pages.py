@@ -216,3 +216,11 @@ def test_the_previews_unsubscribe_link_leads_somewhere(
     link = text.rpartition("Unsubscribe: ")[2].strip()
     assert f'href="{link}"' in client.get("/projects/app/digests/preview/").text
     assert shown in client.get(link).text
+
+
+def test_an_account_without_an_address_is_offered_no_form(signed_in, viewer, project):
+    viewer.email = ""
+    viewer.save()
+    page = signed_in(viewer).get("/projects/app/digests/").text
+    assert "Ask an admin to add one" in page
+    assert 'id="subscription"' not in page

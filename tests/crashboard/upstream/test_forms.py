@@ -24,7 +24,7 @@ def filing_form(issue, **data):
         ("fb 1234567", "FB1234567", "https://feedbackassistant.apple.com/feedback/1234567"),
         ("https://github.com/o/r/issues/12", "o/r#12", "https://github.com/o/r/issues/12"),
         ("https://example.com/a/b/-/issues/7", "a/b#7", "https://example.com/a/b/-/issues/7"),
-        ("http://jira/browse/A-1", "jira", "http://jira/browse/A-1"),
+        ("http://jira/browse/A-1", "jira/browse/A-1", "http://jira/browse/A-1"),
     ],
 )
 def test_a_filing_is_a_link_or_an_fb_number(issue, reference, label, url):
@@ -104,3 +104,15 @@ def test_a_library_needs_good_patterns_and_a_name_of_its_own(project, other_proj
     form(project).save()
     assert "already has" in form(project).errors["name"][0]
     assert form(other_project).is_valid()
+
+
+@pytest.mark.parametrize(
+    ("field", "pattern"), [("symbols", "libacme.so"), ("modules", "/data/app/libacme.so")]
+)
+def test_a_pattern_that_cannot_match_is_refused_but_a_stored_one_loads(project, field, pattern):
+    fields = {"name": "Acme", "tracker_kind": "link", "tracker_url": "https://example.com"}
+    library = Library(project=project, **fields, **{field: pattern})
+    assert library.compiled().name == "Acme"
+    form = LibraryForm(fields | {field: pattern}, instance=Library(project=project))
+    assert list(form.errors) == [field]
+    assert "can match no frame" in form.errors[field][0]
