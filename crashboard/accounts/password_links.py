@@ -5,7 +5,6 @@ from copy import copy
 from datetime import timedelta
 
 from django.conf import settings
-from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.mail import send_mail
 from django.template.loader import render_to_string
@@ -18,9 +17,8 @@ logger = logging.getLogger(__name__)
 
 
 class LinkTokens(PasswordResetTokenGenerator):
-    def _make_hash_value(self, user: AbstractBaseUser, timestamp: int) -> str:
-        salt = user.link_salt if isinstance(user, User) else ""
-        return super()._make_hash_value(user, timestamp) + salt
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
+        return super()._make_hash_value(user, timestamp) + user.link_salt
 
 
 tokens = LinkTokens()
