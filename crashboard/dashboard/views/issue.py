@@ -107,7 +107,6 @@ def _page(
         "trend": _trend_panel(request, issue, shares.palette),
         "issue_report": build_issue_report(issue),
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
-        "merged": issue.merged.filter(merged_by_hand=True).select_related("project"),
         "assignees": assignees(),
     }
     if trace := crash.trace if crash else issue.trace:
