@@ -12,7 +12,7 @@ from django.db.models.lookups import Contains
 from crashboard.search import filters, free_text, values
 from crashboard.search.issues import or_group
 from crashboard.search.terms import Term
-from crashboard.stats.os_versions import OsVersion, crashes_by_version
+from ingest.counts.os_versions import crashes_by_os
 from ingest.grouping.text.messages import masked
 from ingest.models import Issue, Trace, TraceModule
 
@@ -125,8 +125,12 @@ def _os_version(issue: Issue, value: str) -> Q:
     value, beta_number = filters.split_beta_number(value)
     rows = filters.os_versions(issue.project, value).filter(issue=issue)
     columns = rows.values_list("os_name", "os_version", "beta")
-    found = _any(OsVersion(*row).matches("environment__") for row in columns)
+    found = _any(_on_os(*row) for row in columns)
     return found & Q(environment__beta_number=beta_number) if beta_number else found
+
+
+def _on_os(name: str, version: str, beta: bool) -> Q:
+    return Q(environment__os_name=name, environment__os_version=version, environment__beta=beta)
 
 
 def _is_state(value: str) -> bool:
@@ -140,9 +144,9 @@ def _state(issue: Issue, state: str) -> Q:
 def _past_fix(issue: Issue) -> Q:
     filings = list(issue.filings.all())
     return _any(
-        each.matches("environment__") & Q(environment__beta_number=each.beta_number)
-        for each in crashes_by_version([issue.pk]).get(issue.pk, {})
-        if any(filing.covers(each.name, each.number_label) for filing in filings)
+        _on_os(name, version, beta) & Q(environment__beta_number=number)
+        for name, version, beta, number in crashes_by_os([issue.pk]).get(issue.pk, {})
+        if any(filing.covers(name, version, beta, number) for filing in filings)
     )
 
 

@@ -75,6 +75,7 @@ def test_a_hit_on_a_beta_or_a_fix_opens_a_crash_on_that_version(client, project)
         issue=fourth.issue, reference="FB1234567", fixed_in_os="iOS", fixed_in_version="26.5 beta 2"
     )
     page = client.get(f"/issues/{fourth.issue_id}/", {"q": "is:past-fix"})
+    assert "iOS 26.5 beta 4 (1)" in page.text
     assert walk_older(client, page) == [fourth]
 
 
