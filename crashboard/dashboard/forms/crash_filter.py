@@ -31,7 +31,7 @@ class CrashFilterForm(forms.Form):
     device = forms.CharField(required=False)
     arch = forms.CharField(required=False)
     tag = forms.CharField(required=False)
-    #: What a search asks of a crash depends on the issue: see `presenters.crash_selection`.
+    #: What a search asks of a crash depends on the issue: see `crash_selection`.
     q = forms.CharField(label="Search", required=False)
     after = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
 

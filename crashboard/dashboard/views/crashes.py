@@ -8,8 +8,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
+from crashboard.dashboard import crash_selection
 from crashboard.dashboard.forms.crashes import CorrectionForm
-from crashboard.dashboard.presenters import crash_selection
 from crashboard.dashboard.presenters.thread_pages import thread_page
 from crashboard.dashboard.views.issue import current_issue
 from ingest.issues import triage

@@ -13,10 +13,11 @@ from django.views.decorators.http import require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
+from crashboard.dashboard import crash_selection
+from crashboard.dashboard.crash_selection import Selection
 from crashboard.dashboard.forms.crash_filter import CrashFilterForm
 from crashboard.dashboard.forms.triage import assignees
-from crashboard.dashboard.presenters import breakdown, crash_selection, issue_rows
-from crashboard.dashboard.presenters.crash_selection import Selection
+from crashboard.dashboard.presenters import breakdown, issue_rows
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_panel import (
     TrendPanel,

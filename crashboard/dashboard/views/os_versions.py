@@ -12,7 +12,8 @@ from django.views.decorators.http import require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.dashboard.presenters import crash_selection, issue_rows
+from crashboard.dashboard import crash_selection
+from crashboard.dashboard.presenters import issue_rows
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_panel import (
     TrendPanel,

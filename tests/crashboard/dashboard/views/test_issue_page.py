@@ -1,6 +1,6 @@
 import pytest
 
-from crashboard.dashboard.presenters import crash_selection
+from crashboard.dashboard import crash_selection
 from crashboard.upstream.models import Filing
 from ingest.issues import merging
 from ingest.models import Crash, Upload
