@@ -93,7 +93,7 @@ def regress(family: Family, resolved: Issue) -> None:
 def update_shown(family: Family) -> None:
     """Give the survivor what it should show now, and say in its history what that changed."""
     for member in family.members.values():
-        if member is not family.survivor:
+        if member is not family.survivor and (member.own_status or member.borrows_assignee):
             own = own_state(member)
             _save(member, **_columns(own, own))
             _save(member, assignee_id=_own_assignee_id(member), borrows_assignee=False)
@@ -131,7 +131,7 @@ def _update_assignee(family: Family) -> None:
 
 def _least_hidden(family: Family) -> Issue | None:
     def how_hidden(member: Issue) -> int:
-        return _LEAST_HIDDEN_FIRST.index(own_state(member).status)
+        return _LEAST_HIDDEN_FIRST.index(member.own_status or member.status)
 
     return min(_with_a_status_that_counts(family), key=how_hidden, default=None)
 
@@ -196,7 +196,8 @@ def _save(issue: Issue, **columns: object) -> None:
     changed = [name for name, value in columns.items() if getattr(issue, name) != value]
     for name in changed:
         setattr(issue, name, columns[name])
-    issue.save(update_fields=changed)
+    if changed:
+        issue.save(update_fields=changed)
 
 
 def _log(issue: Issue, text: str, other: Issue | None = None) -> None:

@@ -8,6 +8,9 @@ from django.db.models.functions import Coalesce
 
 from ingest.models import Issue, Signature, Trace
 
+#: Decoding these would take most of the time that loading a large family takes.
+_UNUSED = ("former_keys", "separate_keys", "created_at", "first_seen", "last_seen")
+
 
 @dataclass
 class Family:
@@ -20,7 +23,8 @@ class Family:
         others: list[Issue] = []
         generation = [survivor]
         while generation:
-            generation = list(Issue.including_deleted.filter(merged_into__in=generation))
+            merged = Issue.including_deleted.filter(merged_into__in=[i.pk for i in generation])
+            generation = list(merged.defer(*_UNUSED))
             others += generation
         return cls.from_members(survivor, others)
 

@@ -65,7 +65,7 @@ def _move_traces(
     for source in sources:
         division = Division(project, source, new_keys, moving)
         parts += division.run()
-        touched.update(part.home.pk for part in division.parts)
+        touched.update(issue.pk for issue in division.new_issues)
 
     for part in parts:
         target = _signature_for(signed[part.trace_ids[0]], part.home)

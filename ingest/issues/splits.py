@@ -9,6 +9,7 @@ Call these inside `Project.locked`, before the traces move.
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 
 from django.db.models import Min, Q, Sum
 
@@ -40,13 +41,13 @@ class Division:
     ) -> None:
         """Take the key that each trace of the batch gets, and the traces that move in this step."""
         self.project, self.source, self.now = project, source, set(now)
-        self.new_keys = {pk: key for pk, key in new_keys.items() if key != source.signed_key}
         named = source.traces.filter(home__isnull=False).values("home")
         self.homes = Issue.objects.filter(Q(pk=source.home_id) | Q(pk__in=named)).in_bulk()
-        self.parts = sorted(self._leaving() + self._staying(), key=lambda part: part.serial)
-        queued = Trace.objects.filter(due_at__isnull=False).exclude(pk__in=new_keys)
-        #: Traces of a later batch count as staying, but may yet go anywhere.
-        self.is_final = not source.traces.filter(pk__in=queued.values("pk")).exists()
+        self.parts = self._leaving(new_keys)
+        self.leaving_ids = [pk for part in self.parts for pk in part.trace_ids]
+        self.parts += self._staying()
+        self.parts.sort(key=lambda part: part.serial)
+        self.new_issues: list[Issue] = []
 
     def run(self) -> list[Part]:
         """Give each part its home, and return the parts that move in this step."""
@@ -56,7 +57,7 @@ class Division:
         keepers = {}
         for home in sorted(by_home, key=lambda home: (len(by_home[home]) > 1, home.pk)):
             keeper = keepers[home] = self._keeper(by_home[home], takers)
-            if keeper.trace_ids or self.is_final:
+            if keeper.trace_ids or not self._awaits_a_later_batch:
                 takers.setdefault(keeper.key, home)
         for home, parts in by_home.items():
             others = [part for part in parts if part is not keepers[home]]
@@ -92,6 +93,12 @@ class Division:
         home.former_keys = sorted({*home.former_keys, old_key} - {keeper.key})
         home.save(update_fields=["former_keys"])
 
+    @cached_property
+    def _awaits_a_later_batch(self) -> bool:
+        """Such traces count as staying, but may yet go anywhere."""
+        queued = Trace.objects.filter(due_at__isnull=False).exclude(pk__in=self.leaving_ids)
+        return self.source.traces.filter(pk__in=queued.values("pk")).exists()
+
     def _moves_now(self, part: Part) -> bool:
         return not self.now.isdisjoint(part.trace_ids)
 
@@ -101,10 +108,10 @@ class Division:
             Trace.objects.filter(pk__in=part.trace_ids).update(home=issue)
         else:
             if part.home.pk == self.source.home_id:
-                traces.filter(pk__in=self.new_keys, home=None).update(home=part.home)
+                traces.filter(pk__in=self.leaving_ids, home=None).update(home=part.home)
                 self.source.home = issue
                 self.source.save(update_fields=["home"])
-            traces.filter(home=part.home).exclude(pk__in=self.new_keys).update(home=issue)
+            traces.filter(home=part.home).exclude(pk__in=self.leaving_ids).update(home=issue)
         part.home = issue
 
     def _split_off(self, part: Part) -> Issue:
@@ -124,6 +131,7 @@ class Division:
             status_covered_by=part.home,
             assignee_covered_by=part.home,
         )
+        self.new_issues.append(issue)
         issue.activities.create(kind=Activity.Kind.SPLIT, other=family.survivor)
         if not self.source.weak:
             split_off.send(Issue, home=part.home, part=issue)
@@ -144,11 +152,12 @@ class Division:
         guests = Trace.objects.filter(signature=target, home__in=candidates).values("home")
         return candidates.filter(Q(pk=target.home_id) | Q(pk__in=guests)).first()
 
-    def _leaving(self) -> list[Part]:
+    def _leaving(self, new_keys: Mapping[int, str]) -> list[Part]:
         parts: dict[tuple[int, str], Part] = {}
-        traces = self.source.traces.filter(pk__in=self.new_keys).order_by("serial")
+        ids = [pk for pk, key in new_keys.items() if key != self.source.signed_key]
+        traces = self.source.traces.filter(pk__in=ids).order_by("serial")
         for pk, home_id, serial, count in traces.values_list("pk", "home", "serial", "count"):
-            home, key = self._home(home_id), self.new_keys[pk]
+            home, key = self._home(home_id), new_keys[pk]
             part = parts.setdefault((home.pk, key), Part(home, key, serial))
             part.trace_ids.append(pk)
             part.crashes += count
@@ -156,7 +165,7 @@ class Division:
 
     def _staying(self) -> list[Part]:
         parts: dict[int, Part] = {}
-        traces = self.source.traces.exclude(pk__in=self.new_keys).values_list("home")
+        traces = self.source.traces.exclude(pk__in=self.leaving_ids).values_list("home")
         rows = traces.annotate(first=Min("serial"), total=Sum("count")).order_by("first")
         for home_id, serial, count in rows:
             home = self._home(home_id)
