@@ -1,35 +1,13 @@
 """A morning's triage: the list, an issue, and the OS versions."""
 
 import re
-from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.triaging import ago, press, send, settled, shows
 from tests.support.crashes import backtrace, tombstone
-
-
-def ago(days):
-    return (datetime.now(UTC) - timedelta(days)).isoformat()
-
-
-def send(site, report, **fields):
-    return site.upload(report, **fields)["crashes"][0]["issue"]
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def settled(page):
-    """Wait until htmx has wired up what it swapped in."""
-    expect(page.locator(".htmx-request, .htmx-added, .htmx-settling")).to_have_count(0)
-
-
-def shows(page, *titles):
-    expect(page.locator(".issues .title")).to_have_text(list(titles))
-    settled(page)
 
 
 @pytest.fixture

@@ -24,16 +24,32 @@ function showFormError(error) {
   error.scrollIntoView({ block: "center" });
 }
 
+/** An error that nobody is to correct in a form, such as a mail that failed, is repeated in the corner. */
+function repeatAlert(alert) {
+  if (!alert || isOnScreen(alert)) return;
+  const copy = newNotice(alert.innerText, "error");
+  copy.removeAttribute("role"); // A screen reader has the original.
+  float(copy);
+}
+
+const firstAlert = () => document.querySelector("#main [role=alert]:not(.flash, form *)");
+
 // The browser scrolls to a fragment or an autofocus field before it draws the first frame.
 requestAnimationFrame(() => {
-  showFormError(document.querySelector(`form ${FORM_ERRORS}`));
+  const error = document.querySelector(`form ${FORM_ERRORS}`);
+  if (error) showFormError(error);
+  else repeatAlert(firstAlert());
   showMessages();
 });
 
+let hadAlert = false;
+document.addEventListener("htmx:beforeSwap", () => (hadAlert = Boolean(firstAlert())));
 document.addEventListener("htmx:afterSettle", ({ target, detail: { requestConfig } }) => {
-  showMessages();
   // A preview or a poll must not scroll the page under someone who is typing or reading.
-  if (requestConfig?.elt.matches("form")) showFormError(target.querySelector(`${FORM_ERRORS}:not(.flash)`));
+  const answersForm = requestConfig?.elt.matches("form");
+  if (answersForm && target.id !== "main") showFormError(target.querySelector(FORM_ERRORS));
+  else if (!hadAlert) repeatAlert(firstAlert());
+  if (target.id === "main") showMessages();
 });
 
 /** Put an error into a form, which keeps what was typed. */
