@@ -79,9 +79,16 @@ def test_a_second_click_does_not_press_the_button_that_took_the_place(page, site
 
 def test_the_error_of_a_field_is_in_sight_on_a_phone(page, site, issue):
     page.set_viewport_size(PHONE)
+    page.goto(f"/issues/{issue}/upstream/")
+    page.get_by_label("Link or FB number").fill("soon")
+    press(page, "Record the report")
+    expect(page.locator(".errorlist")).to_be_in_viewport(ratio=1)
+
     page.goto("/tokens/")
+    page.get_by_label("Name").fill("Nightly")
+    page.get_by_label("(upload)").uncheck()
     press(page, "Create token")
-    expect(page.locator(".errorlist").first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".errorlist")).to_be_in_viewport(ratio=1)
 
     page.goto("/account/")
     page.get_by_label("Current password").fill("not the password")

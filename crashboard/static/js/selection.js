@@ -12,7 +12,7 @@ function showSelection() {
   if (!everything) return;
   everything.checked = selected === boxes().length;
   everything.indeterminate = selected > 0 && !everything.checked;
-  for (const count of all(".results output")) count.value = selected;
+  for (const count of all("[data-selected]")) count.textContent = selected;
 }
 
 on("change", "[data-select-all]", ({ checked }) => {

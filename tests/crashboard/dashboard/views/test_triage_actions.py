@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from crashboard.dashboard.views import triage_actions
 from ingest.issues import merging
 from ingest.models import Activity, Crash, Issue
 from tests.support.crashes import assert_counts_agree
@@ -73,6 +74,21 @@ def test_a_stale_page_does_not_act_on_the_survivor(act, issues, project, fields,
         "APP-2 has since been merged into APP-1. Nothing changed."
     ]
     assert (list(Issue.objects.order_by("pk").values()), Activity.objects.count()) == before
+
+
+@pytest.mark.parametrize("fields", [{"status": "ignored"}, {"assignee": "member"}, {"merge": 1}])
+def test_a_merge_just_before_the_lock_is_noticed(act, issues, project, monkeypatch, fields):
+    small, large = issues
+    select = triage_actions._selected
+
+    def select_and_lose_the_race(*args):
+        selected = select(*args)
+        merging.merge(large, [small], None)
+        return selected
+
+    monkeypatch.setattr(triage_actions, "_selected", select_and_lose_the_race)
+    assert "Nothing changed" in act(small, on_android(project, "third").issue, **fields)[0]
+    assert list(Issue.objects.live().values_list("status", "assignee")) == [("open", None)] * 2
 
 
 def test_a_stale_page_does_not_delete_the_survivor(signed_in, admin, issues):
