@@ -49,8 +49,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     issue = get_object_or_404(Issue.objects.visible(), pk=pk)
     name = issue.short_id
     try:
-        triage.refuse_merged([issue])
-        delete_issue(issue)
+        delete_issue(issue, exact=True)
     except triage.TriageError as error:
         messages.error(request, str(error))
         return redirect("issue", pk)
@@ -81,8 +80,7 @@ def _apply(form: TriageForm, issues: Sequence[Issue], user: User) -> str:
     if "assignee" in form.data:
         return _assign(issues, data["assignee"], user)
     if "merge" in form.data:
-        triage.refuse_merged(issues)
-        survivor = merging.merge(issues[0], issues[1:], user)
+        survivor = merging.merge(issues[0], issues[1:], user, exact=True)
         return f"Merged {_named(issues)} into {survivor.short_id}."
     if "unmerge" in form.data:
         return f"{merging.unmerge(issues[0], user).short_id} is an issue of its own again."
