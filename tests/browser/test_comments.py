@@ -77,6 +77,23 @@ def test_a_post_that_another_request_overtakes_is_shown(page, site, issue, box):
     expect(box).to_have_value("Second.")
 
 
+def test_typing_goes_on_while_the_page_renews_itself(page, server, issue, box):
+    def mark_stack(status):
+        traces = f"Trace.objects.filter(signature__issue={issue})"
+        server.python(
+            f"from ingest.models import Trace; {traces}.update(status={status!r}, due_at=None)"
+        )
+
+    mark_stack("pending")
+    page.reload()
+    page.keyboard.type("cNot ours")
+    page.keyboard.press("Home")
+    mark_stack("processed")
+    expect(page.locator("#resolving")).to_have_count(0)
+    page.keyboard.type("Sorry. ")
+    expect(box).to_have_value("Sorry. Not ours")
+
+
 def test_a_draft_stays_if_posting_fails(page, site, issue, box, console_errors):
     expect(page.locator("#similar")).to_be_visible()
     box.fill(DRAFT)

@@ -137,6 +137,7 @@ def test_the_chart_and_the_crashes_behind_it(page, site, issues):
     page.locator("[data-series]").click()
     expect(page.locator(".chip").last).to_have_text("iOS 26.4 beta")
     page.locator(".crashes tbody a").click()
+    page.locator("#crash-filter").get_by_role("link", name="Clear").click()
     page.get_by_role("link", name="Older").click()
     expect(page.locator(".crash-facts")).to_contain_text("iOS 26.3")
 

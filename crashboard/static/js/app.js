@@ -40,6 +40,11 @@ document.addEventListener("htmx:sendError", () => {
   toast("The server could not be reached. Check your connection and try again.", "error");
 });
 
+// A poll's answer is out of date once the user has moved on from the content that asked for it.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!detail.boosted && !detail.requestConfig.elt.isConnected) detail.shouldSwap = false;
+});
+
 // Copying
 
 async function copy(text) {

@@ -137,7 +137,7 @@ def test_a_merge_goes_into_the_largest_and_can_be_undone(act, issues, project):
     ("fields", "cause"),
     [
         ({"merge": 1}, "at least two"),
-        ({"unmerge": 1}, "was not merged"),
+        ({"unmerge": 1}, "not merged"),
         ({"comment": " "}, "empty"),
         ({"comment": "a\0b"}, "Null characters"),
         ({"status": "gone"}, "valid choice"),
