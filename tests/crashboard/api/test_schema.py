@@ -33,6 +33,19 @@ def test_the_schema_is_valid(tmp_path):
     assert "/api/v1/projects/{slug}/uploads/" in (tmp_path / "schema.yaml").read_text()
 
 
+def test_every_answer_is_described(client):
+    paths = client.get("/api/schema/", {"format": "json"}).json()["paths"]
+    descriptions = {
+        f"{method} {path} {code}": answer["description"]
+        for path, operations in paths.items()
+        for method, operation in operations.items()
+        for code, answer in operation["responses"].items()
+    }
+    assert "get /api/v1/builds/ 200" in descriptions
+    # Without a description, an empty answer is given this one.
+    assert [name for name, text in descriptions.items() if text in ("", "No response body")] == []
+
+
 def test_a_list_keeps_its_name_and_its_paging(client):
     paths = client.get("/api/schema/", {"format": "json"}).json()["paths"]
     reads = [operations["get"] for operations in paths.values() if "get" in operations]
