@@ -9,7 +9,7 @@ from ingest.issues.corrections import correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash, Environment, IssueBeta
 from tests.support import needs
-from tests.support.crashes import assert_counts_agree, backtrace, crash
+from tests.support.crashes import assert_counts_agree, backtrace, crash, tombstone
 
 REPORTS = needs.ROOT / "tests" / "fixtures" / "reports"
 
@@ -27,7 +27,6 @@ def counted(issue_id):
         ("26.5b4", "26.5 beta 4"),
         ("26.5-beta.4", "26.5 beta 4"),
         ("26.5 developer beta 4 (23F5054d)", "26.5 beta 4"),
-        ("Android 17 Beta 2.1", "17 beta 2"),
         ("26.5 beta", "26.5 beta"),
         ("26.5 public beta 2", "26.5 beta"),
         ("26.5 beta 0", "26.5 beta"),
@@ -36,6 +35,12 @@ def counted(issue_id):
 )
 def test_a_senders_number_is_kept(project, written, label):
     assert crash(project, backtrace("decode"), os_version=written).facts.version_label == label
+
+
+def test_a_patch_of_an_android_beta_counts_as_that_beta(project):
+    preview = tombstone("decode", os="17").replace("AP4A.250105.002", "CP21.260116.011")
+    stored = crash(project, preview, os_version="Android 17 Beta 2.1")
+    assert stored.facts.version_label == "17 beta 2"
 
 
 @pytest.mark.parametrize("name", ["apple.crash", "apple.ips"])

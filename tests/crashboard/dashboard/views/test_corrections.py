@@ -158,7 +158,7 @@ def test_a_beta_mark_can_be_taken_off(client, project, text):
 def test_the_api_takes_what_the_form_refuses(client, api, project, text):
     patched = crash(project, tombstone("a"))
     api.patch(f"/api/v1/crashes/{patched.pk}/", {"os_version": text}, "application/json")
-    uploaded = crash(project, backtrace("a"), os_name="Android", os_version=text)
+    uploaded = crash(project, tombstone("a", os="unknown"), os_version=text)
 
     assert os_of(patched) == os_of(uploaded) == f"Android {text}"
     assert correct(client, patched, device="Pixel") == {}
@@ -166,8 +166,8 @@ def test_the_api_takes_what_the_form_refuses(client, api, project, text):
 
 @pytest.mark.parametrize("text", ["14", "14.0", "API 34"])
 def test_the_api_finds_a_version_by_the_spelling_that_it_was_sent_in(api, project, text):
-    sent = crash(project, backtrace("a"), os_name="Android", os_version=text)
-    crash(project, backtrace("a"), os_name="Android", os_version="15")
+    sent = crash(project, tombstone("a", os="unknown"), os_version=text)
+    crash(project, tombstone("a", os="unknown"), os_version="15")
     found = api.get(f"/api/v1/issues/{sent.issue_id}/crashes/", {"os_version": text}).json()
     assert [(each["id"], each["os_version"]) for each in found["results"]] == [(sent.pk, "14")]
 
