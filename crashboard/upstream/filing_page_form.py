@@ -49,9 +49,7 @@ class FilingPageForm(FilingForm):
     def clean(self) -> dict[str, Any]:
         super().clean()
         if self.differences:
-            raise forms.ValidationError(
-                "Not saved: this report was changed after you opened the form.", code="stale"
-            )
+            self.add_error(None, "Not saved: this report was changed after you opened the form.")
         if "fixed_in_os" in self.cleaned_data:
             self._clean_whose_version()
         return self.cleaned_data

@@ -37,6 +37,7 @@ def test_a_second_editor_sees_what_changed_and_keeps_what_they_typed(client, url
     assert Filing.objects.get().workaround == "Use the CPU."
     for text in ("Not saved", "Use the CPU.", "XNNPACK 0.8.5", "Use one thread.</textarea>"):
         assert text in refused.text
+    assert [len(errors) for errors in refused.context["form"].errors.values()] == [1]
     assert refused.text.count("Yours differs") == 1
 
     assert client.post(url, fields_of(refused)).status_code == 302
