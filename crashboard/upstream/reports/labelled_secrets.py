@@ -27,11 +27,11 @@ _LABEL = re.compile(
           | (?:card|phone|account){_JOIN}(?:number|no)
           | (?:auth|access|pin|verification){_JOIN}code
           | user{_JOIN}name
-          | pwd|pin|otp|psk|jwt|cvv|ssn|udid|imei|imsi|iccid|idfa|idfv|j?sessionid
+          | pwd?|pin|otp|psk|jwt|bearer|csrf|cvv|ssn|udid|imei|imsi|iccid|idfa|idfv|j?sessionid
           | (?:pass|auth)(?=\\*["'=])
           | (?P<vague>key|auth|pass|session|sig|signature)
         )
-    )(?:{_JOIN}(?:value|string|hash|confirmation))?(?![a-z_])""",
+    )(?:{_JOIN}(?:value|string|str|text|data|base|base64|hash|confirmation)|_?\d)?(?![a-z_])""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -54,8 +54,8 @@ _XML_VALUE = re.compile(r"(?:</key>\s*<\w+|[\"'])?>(?P<value>[^<\s][^<]*)(?=</|$
 # The rest of -[Auth setPassword:forUser:] or of signIn(password:token:), which hold no value
 _SELECTOR = re.compile(r":(?:\w*:)*[\])]|:(?:\w+:)+(?!\S)")
 
-# abc    Bearer abc
-_WORD = re.compile(r"(?:(?:Bearer|Basic) )?\S+")
+# abc    Bearer abc    4111 1111 1111
+_WORD = re.compile(r"(?:(?:Bearer|Basic) |(?:\+?\d+ (?=\d{3}))+)?\S+")
 # Basic YWRh    a=1; b=2    Digest username="ada", response="6629"
 _HEADER = re.compile(r"""(?:[\w-]+ +)?(?:"[^"]*"|\S)+(?:(?<=[,;]) +[\w.-]+=(?:"[^"]*"|\S)*)*""")
 _PHRASE = re.compile(r"[^,;\n]+")

@@ -34,6 +34,7 @@ SECRETS = [
     "deviceSerialNumber=ZQ",
     "serial number R58ZQ12ABC",
     "device id: zq",
+    'passwordText="zq", password2=zq, secret_key_base: zq',
     'password: "zq horse zq"',
     "password = “zq horse zq”",
     "wrong password 'zq horse zq' given",
@@ -80,6 +81,7 @@ def test_a_secret_is_removed(text):
         ('password="a b" in Auth::run', 'password="<removed>" in Auth::run'),
         ("Authorization: Bearer ab was refused", "Authorization <removed> was refused"),
         ("Cookie: a=1; b=2 is too long", "Cookie <removed> is too long"),
+        ("card number: 4111 1111 1111 1111 is bad", "card number <removed> is bad"),
         ("api-key: ab at 0x10", "api-key <removed> at 0x10"),
     ],
 )
