@@ -5,7 +5,8 @@ import { explain } from "./app.js";
 
 /** The triggers that nobody can pull a second time. */
 const BY_ITSELF = /\b(load|every|once)\b/;
-const RETRY_MS = 5000;
+/** The pause before the next try doubles each time, between these. */
+const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [2000, 60_000];
 const TIMEOUT_MS = 60_000;
 
 /** For each element whose last request failed: its notice, what that hides, and the next try. */
@@ -38,7 +39,7 @@ function addNotice(element) {
   if (element.hidden) element.after(notice);
   else if (element.matches("details")) element.append(notice);
   else element.prepend(notice);
-  return { notice, hidden };
+  return { notice, hidden, pause: FIRST_PAUSE_MS };
 }
 
 function fail(event) {
@@ -53,7 +54,8 @@ function fail(event) {
   // Writing the same words again would have a screen reader repeat them.
   if (failure.notice.firstChild.textContent !== words.join(" ")) failure.notice.firstChild.textContent = words.join(" ");
   failure.isTrying = false;
-  failure.timer = mayPass ? setTimeout(retry, RETRY_MS, element) : undefined;
+  failure.timer = mayPass ? setTimeout(retry, failure.pause, element) : undefined;
+  failure.pause = Math.min(2 * failure.pause, LONGEST_PAUSE_MS);
 }
 
 function retry(element) {

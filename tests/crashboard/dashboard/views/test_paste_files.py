@@ -8,7 +8,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.html import strip_tags
 
+from ingest.formats import read_file
 from ingest.maintenance.delete import delete_crash
+from ingest.maintenance.reprocess import Reprocessing
 from ingest.models import Crash, Upload
 from ingest.uploads import listings
 from tests.support.archives import tarred, zipped
@@ -189,6 +191,15 @@ def test_a_long_listing_keeps_every_crash_and_counts_the_rest(client, project, m
     page = client.get(f"/uploads/{upload(project, archive).pk}/").text
     assert list(fates(page)) == ["last.txt", "0.txt", "1.txt"]
     assert "<dt>3 more</dt>" in page
+
+
+def test_a_file_that_a_newer_reader_understands_gets_its_crash(client, project, monkeypatch):
+    monkeypatch.setattr(read_file, "TEXT_READERS", [])
+    url = f"/uploads/{upload(project, zipped({'bt.txt': backtrace('run')})).pk}/"
+    assert "crash" in fates(client.get(url).text)["bt.txt"]
+    monkeypatch.undo()
+    Reprocessing(project, dry_run=False).run(lambda _: None)
+    assert fates(client.get(url).text) == {"bt.txt": "APP-1 run"}
 
 
 def test_what_a_bugreport_leaves_out_is_listed(client):
