@@ -10,7 +10,7 @@ from crashboard.upstream.models import Filing
 from ingest.issues import merging, regroup_order, triage
 from ingest.issues.joins import reconcile
 from ingest.issues.titles import update_titles
-from ingest.models import Activity, Crash, Issue, Tally, Trace
+from ingest.models import Activity, Crash, Issue, Signature, Tally, Trace
 from ingest.traces import refresh
 from symbols.builds.delete import delete_build
 from symbols.models import Build
@@ -64,7 +64,9 @@ class History:
         triage.set_status(self.some_issue(), status, None, resolved_in=version)
 
     def assign(self):
-        triage.assign(self.some_issue(), self.chance.choice([None, *self.people]), None)
+        issue = self.some_issue()
+        triage.assign(issue, self.chance.choice([None, *self.people]), None)
+        return lambda: triage.assign(issue, issue.assignee, None)
 
     def comment(self):
         triage.comment(self.some_issue(), f"Comment {Activity.objects.count()}", None)
@@ -83,7 +85,18 @@ class History:
         return lambda: merging.unmerge(other, None)
 
     def unmerge(self):
-        merging.unmerge(self.chance.choice(merging.undoable(self.some_issue())), None)
+        holder = self.chance.choice(
+            Issue.objects.live().filter(merged__isnull=False).order_by("pk")
+        )
+        member = self.chance.choice(merging.undoable(holder))
+        leaving = Issue.objects.filter(pk__in=member.family())
+        was_covered = leaving.exclude(status_covered_by=None, assignee_covered_by=None).exists()
+        signatures = Signature.objects.count()
+        merging.unmerge(member, None)
+        # Merging again is a new decision, in which an earlier one on both no longer counts.
+        # Nor does it make one signature of two.
+        if not was_covered and signatures == Signature.objects.count():
+            return lambda: merging.merge(holder, [member], None)
 
     def change_patterns(self):
         old = self.project.skip_patterns, self.project.prefix_patterns
