@@ -39,20 +39,29 @@ def new_signature(signed: ComputedSignature, issue: Issue) -> Signature:
 
 def regroup(project: Project, signed: Mapping[int, ComputedSignature], now: list[int]) -> None:
     """Regroup the traces `now`, out of a batch whose new signatures are given by trace id."""
-    moving, new_titles = [], {}
+    moving, unmoved = [], {}
     traces = Trace.objects.filter(pk__in=now, signature__issue__is_deleted=False)
-    for trace in traces.select_related("signature").only("signature__key"):
-        if signed[trace.pk].key != trace.signature.signed_key:
-            moving.append(trace.pk)
+    for trace in traces.select_related("signature").only("signature"):
+        if signed[trace.pk].key == trace.signature.signed_key:
+            unmoved[trace.signature] = signed[trace.pk]
         else:
-            new_titles[trace.signature_id] = signed[trace.pk].title
-
-    for pk, title in new_titles.items():
-        Signature.objects.filter(pk=pk).update(title=title)
+            moving.append(trace.pk)
+    if unmoved:
+        _update_signatures(unmoved)
     if moving:
         _move_traces(project, signed, moving)
-    if new_titles:
-        update_titles(Signature.objects.filter(pk__in=new_titles).values_list("issue", flat=True))
+
+
+def _update_signatures(signed: Mapping[Signature, ComputedSignature]) -> None:
+    """Under other rules, the same key may have another title, and be weak or no longer so."""
+    reweighed = set()
+    for signature, computed in signed.items():
+        Signature.objects.filter(pk=signature.pk).update(title=computed.title, weak=computed.weak)
+        if signature.weak != computed.weak:
+            reweighed.add(signature.issue_id)
+    update_titles({signature.issue_id for signature in signed})
+    if reweighed:
+        reconcile(reweighed)
 
 
 def _move_traces(
@@ -86,6 +95,8 @@ def _signature_for(signed: ComputedSignature, home: Issue) -> Signature:
         signature = new_signature(signed, home.survivor())
         signature.key, signature.home = key, home
         signature.save()
+    elif signature.weak != signed.weak:
+        Signature.objects.filter(pk=signature.pk).update(weak=signed.weak)
     return signature
 
 

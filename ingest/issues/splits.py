@@ -9,7 +9,6 @@ Call these inside `Project.locked`, before the traces move.
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
 
 from django.db.models import Min, Q, Sum
 
@@ -52,12 +51,13 @@ class Division:
     def run(self) -> list[Part]:
         """Give each part its home, and return the parts that move in this step."""
         by_home = grouped(self.parts, lambda part: part.home)
-        # Issues that are joined here take back the stacks that arrived meanwhile.
+        # An issue that leaves a join takes along the stacks of its kind that arrived meanwhile.
+        # One that stays takes none, since this very regrouping may have brought it here.
         takers: dict[str, Issue] = {}
         keepers = {}
         for home in sorted(by_home, key=lambda home: (len(by_home[home]) > 1, home.pk)):
             keeper = keepers[home] = self._keeper(by_home[home], takers)
-            if keeper.trace_ids or not self._awaits_a_later_batch:
+            if keeper.trace_ids:
                 takers.setdefault(keeper.key, home)
         for home, parts in by_home.items():
             others = [part for part in parts if part is not keepers[home]]
@@ -92,12 +92,6 @@ class Division:
         home, old_key = keeper.home, self.source.signed_key
         home.former_keys = sorted({*home.former_keys, old_key} - {keeper.key})
         home.save(update_fields=["former_keys"])
-
-    @cached_property
-    def _awaits_a_later_batch(self) -> bool:
-        """Such traces count as staying, but may yet go anywhere."""
-        queued = Trace.objects.filter(due_at__isnull=False).exclude(pk__in=self.leaving_ids)
-        return self.source.traces.filter(pk__in=queued.values("pk")).exists()
 
     def _moves_now(self, part: Part) -> bool:
         return not self.now.isdisjoint(part.trace_ids)

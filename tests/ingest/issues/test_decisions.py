@@ -159,6 +159,20 @@ def test_stacks_that_arrive_during_a_join_go_to_the_issue_of_their_kind(project)
     assert fresh(fixed).count == 4
 
 
+def test_an_issue_that_has_just_arrived_takes_no_stacks_from_one_that_is_there(
+    project, monkeypatch
+):
+    monkeypatch.setattr(refresh, "BATCH_SIZE", 1)
+    issue_with(project, "check", "decode", status="resolved")
+    skip(project, "guard")
+    issue_with(project, "decode")
+    issue_with(project, "guard", "decode", status="ignored")
+    before = live()
+    skip(project, "check")
+    skip(project, "guard")
+    assert live() == before
+
+
 def test_an_open_part_reopens_the_ignored_issue_that_it_joins(project):
     issue_with(project, "render", status="ignored")
     for caller in ("decode", "decode", "render"):
