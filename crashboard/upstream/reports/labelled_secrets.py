@@ -19,14 +19,15 @@ _LABEL = re.compile(
     rf"""(?:
         (?P<header>authorization|cookies?)
       | (?P<phrase>pass{_JOIN}phrase|(?:seed|recovery|secret){_JOIN}phrase)
-      | passw(?:or)?ds?|pass{_JOIN}code|(?<!unexpected\ )token|secrets?|credentials?
+      | passw(?:or)?ds?|pass{_JOIN}code|(?<!unexpected\ )token(?:s(?=\\*["']?:\s*\[\s*\\*["']))?
+      | secrets?|credentials?
       | (?:{_KEY_KINDS}){_JOIN}keys?(?:{_JOIN}id)?
       | {_WORD_START}(?:
             serial(?:{_JOIN}(?:number|num|no\.?|\#))?
           | (?:{_ID_KINDS}){_JOIN}(?:id|identifier)
           | (?:card|phone|account){_JOIN}(?:number|no)
           | (?:auth|access|pin|verification){_JOIN}code
-          | user{_JOIN}name
+          | user{_JOIN}name|s/n
           | pwd?|pin|otp|psk|jwt|bearer|csrf|cvv|ssn|udid|imei|imsi|iccid|idfa|idfv|j?sessionid
           | (?:pass|auth)(?=\\*["'=])
           | (?P<vague>key|auth|pass|session|sig|signature)
@@ -38,8 +39,13 @@ _LABEL = re.compile(
 # What may stand before a string's opening quote: Optional("    @"    b'    \"
 _OPENING = r"""(?:\w+\(|[@bu])?(?P<quote>\\*["'`“\u2018«]|%22|&quot;)"""
 _CLOSING_QUOTES = {"“": "”", "\u2018": "\u2019", "«": "»"}
-# The end of a quoted or subscripted name, and then its sign: ":    \":    "] =    %22%3A
-_ASSIGNMENT = r"""(?:\\*["'`”\u2019]|%22|&quot;)?\]?\s*(?:=>|:=|=(?!=)|:(?!:)|%3[AD])\s*"""
+# The end of a quoted or subscripted name: "    \"    "]    %22    [0]
+_END_OF_NAME = r"""(?:\\*["'`”\u2019]|%22|&quot;)?(?:\]|\[\w*\])?"""
+# A declared type, or a value that is given apart from its name: : String =    ","value":
+_TYPE = r": [A-Z][\w.<>]*\?? (?== )"
+_VALUE_MEMBER = r""",\s*\\*["']?value\\*["']?"""
+# ":    \":    "] =    %22%3A
+_ASSIGNMENT = rf"{_END_OF_NAME}(?:{_TYPE}|{_VALUE_MEMBER})?\s*(?:=>|:=|=(?!=)|:(?!:)|%3[AD])\s*"
 # The second argument after a name: put("token", "ab")
 _NEXT_ARGUMENT = r"""\\*["'], ?(?=\\*["'][^"']*["']\))"""
 # password: "a b"    token == "ab"    setPassword("ab")    password is 'a b'    password 'a b'
@@ -85,7 +91,9 @@ def _removals(text: str) -> Iterator[Removal]:
     for label in _LABEL.finditer(text):
         if _SELECTOR.match(text, label.end()):
             continue
-        removal = _quoted(label) or _in_xml(label) or _bare(label) or _mentioned(label)
+        removal = (
+            _quoted(label) or _in_xml(label) or _bare(label) or _option(label) or _mentioned(label)
+        )
         if not removal:
             continue
         value = text[removal[0] : removal[1]]
@@ -134,6 +142,16 @@ def _bare(label: re.Match[str]) -> Removal | None:
     if text[start] not in _BRACKETS and (following := _AFTER_MEMBER.search(text, start, end)):
         end = following.start()
     return start, end, REMOVED
+
+
+def _option(label: re.Match[str]) -> Removal | None:
+    """Find the argument of a command's option: --password ab    --db-password ab"""
+    text = label.string
+    word_with_label = text[: label.end()].rpartition(" ")[2]
+    if not word_with_label.startswith("--") or not text.startswith(" ", label.end()):
+        return None
+    argument = _WORD.match(text, label.end() + 1)
+    return (*argument.span(), REMOVED) if argument and not argument[0].startswith("--") else None
 
 
 def _mentioned(label: re.Match[str]) -> Removal | None:

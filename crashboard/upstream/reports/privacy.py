@@ -67,7 +67,11 @@ def scrub(text: str) -> str:
 
 
 def scrub_all_but_folders(text: str) -> str:
-    return _without_identifiers(_without_credentials(text))
+    """Leave paths for a title to mask, with no space in them at which it would stop."""
+    text = _without_credentials(text)
+    for folders in (_HOME, _FOLDERS):
+        text = folders.sub(lambda found: found[0].replace(" ", "_"), text)
+    return _without_identifiers(text)
 
 
 def base_name(path: str) -> str:
