@@ -24,6 +24,8 @@ _PLAIN = re.compile(
     r"(?:(?:[+_]|-(?!\d+\.\d))\w[\w.+-]*)?(?: ?\(\w[\w.]*\)| build \d+)?",
     re.IGNORECASE | re.ASCII,
 )
+# "2_4" and "2026-12-30", whose release is the first number alone
+_UNDOTTED = re.compile(r"\d+[-_]\d", re.ASCII)
 
 
 class VersionKey(NamedTuple):
@@ -75,6 +77,11 @@ def is_comparable(version: str) -> bool:
 def is_plain(version: str) -> bool:
     """Tell whether the text is one version number, unlike "2.4 or 2.5", "2.x" and "2 weeks"."""
     return is_comparable(version) and bool(_PLAIN.fullmatch(normalise(version)))
+
+
+def is_undotted(version: str) -> bool:
+    """Such a version can be compared only with others of its form."""
+    return bool(_UNDOTTED.match(normalise(version)))
 
 
 def at_or_after(version: str, floor: str) -> bool:

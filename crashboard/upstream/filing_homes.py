@@ -2,6 +2,7 @@
 
 from crashboard.upstream.models import Filing
 from ingest.issues.family import Family
+from ingest.issues.parts import returned_parts
 from ingest.models import Issue
 
 
@@ -11,6 +12,13 @@ def copy_to_part(home: Issue, part: Issue, **_: object) -> None:
     for filing in copies:
         filing.pk, filing.issue, filing.home, filing.copied_from = None, part, part, home
     Filing.objects.bulk_create(copies, ignore_conflicts=True)
+
+
+def update_copies(survivor: Issue) -> None:
+    """After a filing changed, copy it anew to the parts that were split off and came back."""
+    for part in returned_parts(Family.of(survivor)):
+        Filing.objects.filter(home=part, copied_from__isnull=False).delete()
+        copy_to_part(survivor, part)
 
 
 def show_on_survivor(family: Family, **_: object) -> None:

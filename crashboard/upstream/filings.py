@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
+from crashboard.upstream.filing_homes import update_copies
 from crashboard.upstream.forms import FilingForm
 from crashboard.upstream.models import Filing
 from ingest.counts.os_versions import crashes_by_os
@@ -49,6 +50,7 @@ def save_filing(form: FilingForm, actor: triage.Actor) -> Filing:
     if changed:
         form.instance.copied_from = None
     filing = form.save()
+    update_copies(filing.issue)
     if changed & {"reference", "state"}:
         _log(filing, filing.state, actor)
     elif changed == {"workaround"}:
@@ -63,6 +65,7 @@ def save_filing(form: FilingForm, actor: triage.Actor) -> Filing:
 @transaction.atomic
 def remove_filing(filing: Filing, actor: triage.Actor) -> None:
     filing.delete()
+    update_copies(filing.issue)
     _log(filing, "removed", actor)
 
 

@@ -157,5 +157,5 @@ def _problem(pattern: str, count: int) -> str | None:
     if pattern.startswith("^") or pattern.endswith("$") or "\\" in pattern or "::.*" in pattern:
         return f"“{pattern}” looks like a regular expression; write the name, with * for any text"
     if pattern.endswith(")") and not pattern.endswith((":)", "operator()")):
-        return f"write “{pattern}” without its arguments"
+        return f"write “{pattern}” without its arguments or return type"
     return None

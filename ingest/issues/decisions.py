@@ -14,6 +14,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from ingest.issues.family import Family
+from ingest.issues.parts import returned_parts
 from ingest.models import Activity, Issue
 
 _LEAST_HIDDEN_FIRST: list[str] = [Issue.Status.OPEN, Issue.Status.RESOLVED, Issue.Status.IGNORED]
@@ -44,18 +45,20 @@ def own_state(issue: Issue) -> State:
 def decide_status(survivor: Issue, state: State) -> None:
     """Store a person's decision, which covers all that the issue holds."""
     family = Family.of(survivor)
-    counting = [member.pk for member in _with_a_status_that_counts(family)]
-    _cover(family, "status_covered_by", counting)
+    parts = returned_parts(family)
+    _cover(family, "status_covered_by", _with_a_status_that_counts(family) + parts)
     has_specific_signature = survivor.signatures.filter(weak=False).exists()
-    _save(survivor, decided_while_weak=not has_specific_signature, **_columns(state, state))
+    for issue in (survivor, *parts):
+        _save(issue, decided_while_weak=not has_specific_signature, **_columns(state, state))
 
 
 def decide_assignee(survivor: Issue, assignee_id: int | None) -> None:
     """Store a person's decision, which covers all that the issue holds."""
     family = Family.of(survivor)
-    counting = [member.pk for member in _with_an_assignee_that_counts(family)]
-    _cover(family, "assignee_covered_by", counting)
-    _save(survivor, assignee_id=assignee_id, borrows_assignee=False)
+    parts = returned_parts(family)
+    _cover(family, "assignee_covered_by", _with_an_assignee_that_counts(family) + parts)
+    for issue in (survivor, *parts):
+        _save(issue, assignee_id=assignee_id, borrows_assignee=False)
 
 
 def end_covers_between(first: Collection[int], second: Collection[int]) -> None:
@@ -73,12 +76,12 @@ def decided_for(family: Family, home: Issue) -> Issue:
     return home
 
 
-def resolved_for(family: Family, home: Issue) -> Issue:
+def resolved_for(family: Family, home: Issue) -> Issue | None:
     """In a family that shows as resolved, return the member whose fix `home`'s crashes test."""
     decided = decided_for(family, home)
-    if own_state(decided).status == Issue.Status.RESOLVED and _holds(family, decided):
-        return decided
-    return _least_hidden(family) or family.survivor
+    if not _holds(family, decided):
+        return _least_hidden(family)
+    return decided if own_state(decided).status == Issue.Status.RESOLVED else None
 
 
 def regress(family: Family, resolved: Issue) -> None:
@@ -87,16 +90,14 @@ def regress(family: Family, resolved: Issue) -> None:
     outsiders = Issue.objects.filter(status_covered_by=resolved).exclude(pk__in=family.members)
     outsiders.update(status_covered_by=None)
     _save(resolved, status_covered_by_id=None, decided_while_weak=False, **_columns(state, state))
+    for part in returned_parts(family):
+        if part.status_covered_by_id == resolved.pk:
+            _save(part, decided_while_weak=False, **_columns(state, state))
     _save(family.survivor, **_columns(own_state(family.survivor), state))
 
 
 def update_shown(family: Family) -> None:
     """Give the survivor what it should show now, and say in its history what that changed."""
-    for member in family.members.values():
-        if member is not family.survivor and (member.own_status or member.borrows_assignee):
-            own = own_state(member)
-            _save(member, **_columns(own, own))
-            _save(member, assignee_id=_own_assignee_id(member), borrows_assignee=False)
     _update_status(family)
     _update_assignee(family)
 
@@ -168,12 +169,13 @@ def _own_assignee_id(issue: Issue) -> int | None:
     return None if issue.borrows_assignee else issue.assignee_id
 
 
-def _cover(family: Family, column: str, member_ids: list[int]) -> None:
+def _cover(family: Family, column: str, members: list[Issue]) -> None:
     """Make the survivor's next decision cover these members, and no issue that has left."""
     survivor = family.survivor
     outsiders = Issue.objects.filter(**{column: survivor}).exclude(pk__in=family.members)
     outsiders.update(**{column: None})
-    Issue.objects.filter(pk__in=member_ids).exclude(pk=survivor.pk).update(**{column: survivor})
+    covered = [member.pk for member in members if member != survivor]
+    Issue.objects.filter(pk__in=covered).update(**{column: survivor})
     _save(survivor, **{f"{column}_id": None})
 
 

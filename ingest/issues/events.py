@@ -96,7 +96,7 @@ def _first_regression(family: Family, entries: list[Entry]) -> Activity | None:
     homes = family.homes_of({entry.trace_id for entry in entries})
     for entry in entries:
         resolved = decisions.resolved_for(family, homes[entry.trace_id])
-        if _is_regression(decisions.own_state(resolved), entry):
+        if resolved and _is_regression(decisions.own_state(resolved), entry):
             decisions.regress(family, resolved)
             text = entry.facts.app_version
             return Activity(issue=resolved, kind=Activity.Kind.REGRESSED, text=text)

@@ -8,6 +8,7 @@ from ingest import changes
 from ingest.issues import decisions, update_crashes
 from ingest.issues.family import Family
 from ingest.issues.joins import homes_by_signature, reconcile
+from ingest.issues.parts import returned_parts
 from ingest.issues.regroup import tidy_signature
 from ingest.issues.triage import Actor, TriageError, log, refuse_merged
 from ingest.models import Activity, Issue, Project, Signature
@@ -49,13 +50,16 @@ def unmerge(merged: Issue, actor: Actor) -> Issue:
         )
         decisions.end_covers_between(leaving, holder.family())
         log(holder, Activity.Kind.UNMERGED, actor, other=merged)
+        log(merged, Activity.Kind.UNMERGED, actor, "from", other=holder)
         reconcile([holder.pk, merged.pk])
     return _move_crashes_into(merged)
 
 
 def undoable(survivor: Issue) -> list[Issue]:
     """Return the issues that were merged or joined into this one, oldest first."""
-    members = Family.of(survivor).members.values()
+    family = Family.of(survivor)
+    parts = set(returned_parts(family))
+    members = [member for member in family.members.values() if member not in parts]
     return [member for member in members if member.merged_by_hand or member.is_joined]
 
 
@@ -78,7 +82,9 @@ def _move_apart(shared: Signature, home_ids: set[int], ending: str) -> None:
     key = f"{shared.signed_key}-{ending}"
     copied = {name: getattr(shared, name) for name in ("issue_id", "title", "weak", "provisional")}
     apart, _ = Signature.objects.get_or_create(
-        project_id=shared.project_id, key=key, defaults={"home_id": min(home_ids), **copied}
+        project_id=shared.project_id,
+        key=key,
+        defaults={"home_id": min(home_ids), "separated_from": shared.signed_key, **copied},
     )
     for home in Issue.objects.filter(pk__in=home_ids):
         home.separate_keys[shared.signed_key] = key

@@ -18,10 +18,15 @@ from symbols.base.batches import chunked
 
 
 def find_signatures(project: Project, keys: Iterable[str]) -> dict[str, Signature]:
+    """Find where new traces go. A separated signature takes them once the shared one is gone."""
     found = {}
+    signatures = Signature.objects.filter(project=project)
     for chunk in chunked(keys):
-        for signature in Signature.objects.filter(project=project, key__in=chunk):
+        for signature in signatures.filter(key__in=chunk):
             found[signature.key] = signature
+        missing = [key for key in chunk if key not in found]
+        for signature in signatures.filter(separated_from__in=missing).order_by("pk"):
+            found.setdefault(signature.separated_from, signature)
     return found
 
 
@@ -94,6 +99,7 @@ def _signature_for(signed: ComputedSignature, home: Issue) -> Signature:
     if not signature:
         signature = new_signature(signed, home.survivor())
         signature.key, signature.home = key, home
+        signature.separated_from = "" if key == signed.key else signed.key
         signature.save()
     elif signature.weak != signed.weak:
         Signature.objects.filter(pk=signature.pk).update(weak=signed.weak)

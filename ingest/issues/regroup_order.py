@@ -43,8 +43,9 @@ def _parts(signed: Mapping[int, ComputedSignature]) -> list[Part]:
     """Return the parts, oldest first."""
     parts: dict[tuple[str, str], Part] = {}
     traces = Trace.objects.filter(pk__in=signed).order_by("serial")
-    for pk, old_key, count in traces.values_list("pk", "signature__key", "count"):
-        keys = (old_key.partition("-")[0], signed[pk].key)
+    rows = traces.values_list("pk", "signature__key", "signature__separated_from", "count")
+    for pk, old_key, separated_from, count in rows:
+        keys = (separated_from or old_key, signed[pk].key)
         part = parts.setdefault(keys, Part(*keys))
         part.trace_ids.append(pk)
         part.crashes += count

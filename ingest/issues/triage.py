@@ -6,6 +6,7 @@ must act on just what it showed, calls `refuse_merged` first.
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.utils import timezone
@@ -32,6 +33,17 @@ def refuse_merged(issues: Iterable[Issue]) -> None:
     merged = Issue.objects.filter(pk__in=[issue.pk for issue in issues], merged_into__isnull=False)
     if issue := merged.order_by("number").first():
         raise TriageError(f"{whereabouts(issue)}. Nothing changed.")
+
+
+def refuse_grown(issues: Iterable[Issue], shown_at: datetime | None) -> None:
+    """Fail if any has taken in another issue since a page showed it."""
+    if not shown_at:
+        return
+    kinds = [Activity.Kind.MERGED, Activity.Kind.JOINED]
+    since = Activity.objects.filter(issue__in=issues, kind__in=kinds, created_at__gt=shown_at)
+    for merge in since:
+        if merge.other and merge.other.survivor() == merge.issue:
+            raise TriageError(f"{whereabouts(merge.other)}. Nothing changed: look at it again.")
 
 
 def whereabouts(merged: Issue) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from datetime import datetime
 
 from django.db.models import CharField, Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Cast, Concat
@@ -11,7 +12,7 @@ from ingest.counts import ledger
 from ingest.counts.entries import tally_entries
 from ingest.issues.empty_traces import delete_empty_trace
 from ingest.issues.titles import update_titles
-from ingest.issues.triage import refuse_merged
+from ingest.issues.triage import refuse_grown, refuse_merged
 from ingest.issues.update_crashes import update_crashes, update_pruned_tallies
 from ingest.maintenance.step_size import STEP_TRACES, first_ids, first_ids_by_size
 from ingest.models import (
@@ -48,7 +49,7 @@ def delete_crash(crash: Crash) -> None:
     changes.advance([deletion], step)
 
 
-def delete_issue(issue: Issue, *, exact: bool = False) -> None:
+def delete_issue(issue: Issue, *, exact: bool = False, shown_at: datetime | None = None) -> None:
     """Hide an issue at once, and delete it in steps. A crash that recurs starts a new issue.
 
     An issue that was merged away stands for its survivor, or with `exact` is refused.
@@ -56,6 +57,7 @@ def delete_issue(issue: Issue, *, exact: bool = False) -> None:
     with Project.locked(issue.project_id):
         if exact:
             refuse_merged([issue])
+        refuse_grown([issue], shown_at)
         deletion = _hide(Issue.objects.get(pk=issue.pk).survivor())
     changes.advance([deletion], step)
 
@@ -80,7 +82,9 @@ def step(project: Project, change: Change) -> bool:
 
 def _hide(issue: Issue) -> Change:
     Issue.objects.filter(pk__in=issue.family()).update(is_deleted=True)
-    issue.signatures.update(key=Concat(Value("deleted "), Cast("pk", CharField())))
+    issue.signatures.update(
+        key=Concat(Value("deleted "), Cast("pk", CharField())), separated_from=""
+    )
     return Change.start(issue.project_id, Change.Kind.DELETE_ISSUE, issue=issue)
 
 

@@ -78,7 +78,9 @@ class Reprocessing:
         trace_hashes = dict(stored.values_list("pk", "trace__digest"))
         traces = Trace.objects.filter(crashes__in=crashes_by_id).select_related("signature")
         traces_by_id = (
-            traces.only("chosen", "signature__key", "signature__issue").distinct().in_bulk()
+            traces.only("chosen", "signature__key", "signature__separated_from", "signature__issue")
+            .distinct()
+            .in_bulk()
         )
         changed: dict[int, UploadedCrash] = {}
         unmatched: list[UploadedCrash] = []

@@ -148,17 +148,19 @@ class Signature(models.Model):
     weak = models.BooleanField(default=False)
     #: Made from addresses, until symbols arrive.
     provisional = models.BooleanField(default=False)
+    #: The key that its traces are signed with, if undoing a join gave it another.
+    separated_from = models.CharField(max_length=64, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="signature_key")]
+        indexes = [models.Index(fields=["project", "separated_from"])]
 
     def __str__(self) -> str:
         return self.title
 
     @property
     def signed_key(self) -> str:
-        """The key as signing computes it, without the ending of `Issue.separate_keys`."""
-        return self.key.partition("-")[0]
+        return self.separated_from or self.key
 
 
 class Activity(models.Model):
@@ -185,7 +187,8 @@ class Activity(models.Model):
     actor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    #: The comment, app version, assignee, OS version or what was adjusted, by kind.
+    #: By kind: the comment, app version, assignee or OS version, or what was adjusted.
+    #: On the issue that an unmerge took out, it is "from".
     text = models.TextField(blank=True)
     #: The other side of a merge, join or split.
     other = models.ForeignKey(Issue, models.SET_NULL, null=True, blank=True, related_name="+")

@@ -89,7 +89,7 @@ def _add_joins(project: Project, moves: list[Move], moving_ids: set[int]) -> Non
     for move in moves:
         issues_by_key[move.signature.key].add(move.issue)
     for key, signature in find_signatures(project, list(issues_by_key)).items():
-        if signature.traces.exclude(pk__in=moving_ids).exists():
+        if signature.key == key and signature.traces.exclude(pk__in=moving_ids).exists():
             issues_by_key[key].add(signature.issue)
     for move in moves:
         others = issues_by_key[move.signature.key] - {move.issue}

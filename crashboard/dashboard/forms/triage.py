@@ -27,7 +27,12 @@ class IdsField(forms.Field):
         return [one.clean(each) for each in value or ()]
 
 
-class TriageForm(forms.Form):
+class ShownForm(forms.Form):
+    #: When the page that sends the form was made.
+    shown_at = forms.DateTimeField(required=False)
+
+
+class TriageForm(ShownForm):
     """One action on some issues. Which it is follows from the button that was pressed."""
 
     issue = IdsField(required=False)
@@ -43,8 +48,14 @@ class TriageForm(forms.Form):
     def clean_resolved_in(self) -> str:
         """Take a version number, or any app version that a crash of the project has reported."""
         text = metadata.clean_text("It", self.cleaned_data["resolved_in"])
-        if not text or self.project.facets.filter(key="app_version", value=text).exists():
+        reported = self.project.facets.filter(key="app_version").values_list("value", flat=True)
+        if not text or reported.filter(value=text).exists():
             return text
+        if versions.is_undotted(text) and not any(map(versions.is_undotted, reported)):
+            raise forms.ValidationError(
+                f"No crash in this project has an app version written like “{text}”, so a "
+                "regression could not be recognised. Enter a version such as 2.4.0."
+            )
         if versions.is_plain(text):
             return versions.normalise(text)
         raise forms.ValidationError(

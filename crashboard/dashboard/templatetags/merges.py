@@ -2,10 +2,11 @@ from typing import Any
 
 from django import template
 
-from ingest.issues import merging
+from ingest.issues import decisions, merging
 from ingest.models import Issue
 
 register = template.Library()
+register.filter(decisions.own_state)
 
 #: One pattern can join thousands.
 MAX_JOINED = 20

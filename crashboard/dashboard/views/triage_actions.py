@@ -14,7 +14,7 @@ from django_htmx.middleware import HtmxDetails
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, User
 from crashboard.dashboard.forms.common import first_error
-from crashboard.dashboard.forms.triage import TriageForm
+from crashboard.dashboard.forms.triage import ShownForm, TriageForm
 from ingest.issues import merging, triage
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue, Project
@@ -48,8 +48,11 @@ def apply_triage(request: HttpRequest, slug: str) -> HttpResponse:
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     issue = get_object_or_404(Issue.objects.visible(), pk=pk)
     name = issue.short_id
+    form = ShownForm(request.POST)
     try:
-        delete_issue(issue, exact=True)
+        if not form.is_valid():
+            raise triage.TriageError(first_error(form))
+        delete_issue(issue, exact=True, shown_at=form.cleaned_data["shown_at"])
     except triage.TriageError as error:
         messages.error(request, str(error))
         return redirect("issue", pk)
@@ -68,7 +71,8 @@ def _selected(project: Project, form: TriageForm) -> list[Issue]:
         raise triage.TriageError(f"Select between 1 and {MAX_SELECTED} issues first.")
     issues = list(project.issues.filter(pk__in=ids).order_by("-count", "pk"))
     if len(issues) < len(ids):
-        raise triage.TriageError("A selected issue is no longer in this project. Nothing changed.")
+        which = "The issue" if len(ids) == 1 else "A selected issue"
+        raise triage.TriageError(f"{which} is no longer in this project. Nothing changed.")
     return issues
 
 
@@ -76,7 +80,7 @@ def _apply(form: TriageForm, issues: Sequence[Issue], user: User) -> str:
     """Do it, and say what was done."""
     data = form.cleaned_data
     if data["status"]:
-        return _set_status(issues, data["status"], data["resolved_in"], user)
+        return _set_status(issues, form, user)
     if "assignee" in form.data:
         return _assign(issues, data["assignee"], user)
     if "merge" in form.data:
@@ -89,8 +93,11 @@ def _apply(form: TriageForm, issues: Sequence[Issue], user: User) -> str:
     raise triage.TriageError("The form named no action.")
 
 
-def _set_status(issues: Sequence[Issue], status: str, version: str, user: User) -> str:
+def _set_status(issues: Sequence[Issue], form: TriageForm, user: User) -> str:
+    status, version = form.cleaned_data["status"], form.cleaned_data["resolved_in"]
     with _locked_as_shown(issues):
+        if status != Issue.Status.OPEN:
+            triage.refuse_grown(issues, form.cleaned_data["shown_at"])
         changed = [
             triage.set_status(issue, status, user, resolved_in=version or None) for issue in issues
         ]

@@ -2,6 +2,7 @@
 
 from crashboard.upstream import filings
 from crashboard.upstream.forms import FilingForm
+from crashboard.upstream.models import Filing
 from ingest.issues import merging
 from ingest.models import Issue
 from tests.support.crashes import crash, settle, tombstone
@@ -68,3 +69,17 @@ def test_a_copy_that_was_edited_is_not_hidden_by_its_original(project):
 
     skip(project, "")
     assert shown(issue) == [("FB1000001", "filed", ""), ("FB1000001", "filed", "Save less.")]
+
+
+def test_a_part_that_is_split_off_again_has_the_filings_of_today(project):
+    issue_of(project, "copy", "load")
+    issue = issue_of(project, "copy", "save")
+    removed = issue.filings.create(reference="FB1000001")
+    skip(project, "copy")
+    skip(project, "")
+    filings.remove_filing(removed, None)
+    edit(Filing(issue=issue, reference="FB1000002"), workaround="Wait.")
+    assert shown(issue) == [("FB1000002", "filed", "Wait.")]
+
+    skip(project, "copy")
+    assert [shown(part) for part in Issue.objects.live()] == [[("FB1000002", "filed", "Wait.")]] * 2

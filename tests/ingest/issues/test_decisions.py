@@ -183,6 +183,58 @@ def test_an_open_part_reopens_the_ignored_issue_that_it_joins(project):
     assert live() == [(1, "render", "ignored"), (2, "check", "open")]
 
 
+def test_a_pattern_that_was_tried_before_splits_as_it_would_the_first_time(project, member):
+    for caller in ("decode", "decode", "render"):
+        issue = crash(project, tombstone("check", caller)).issue
+    skip(project, "check")
+    skip(project, "")
+    assert merging.undoable(fresh(issue)) == []
+    triage.assign(triage.set_status(issue, "resolved", None, resolved_in="3.0"), member, None)
+
+    skip(project, "check")
+    assert live() == [(1, "decode", "resolved"), (2, "render", "resolved")]
+    assert state(Issue.objects.get(number=2)) == ("resolved", "3.0", member)
+
+
+def test_a_part_that_somebody_decided_on_keeps_its_own_status(project):
+    for caller in ("decode", "decode", "render"):
+        issue = crash(project, tombstone("check", caller)).issue
+    skip(project, "check")
+    triage.set_status(Issue.objects.get(number=2), "ignored", None)
+    skip(project, "")
+    triage.set_status(issue, "resolved", None)
+    skip(project, "check")
+    assert live() == [(1, "decode", "resolved"), (2, "render", "ignored")]
+
+
+def test_crashes_of_an_ignored_member_are_no_regression_of_a_resolved_one(project):
+    ignored = issue_with(project, "decode", status="ignored")
+    fixed = issue_with(project, "render", status="resolved")
+    merging.merge(ignored, [fixed], None)
+    crash(project, tombstone("decode", at=None))
+    merging.unmerge(fixed, None)
+    assert live() == [(1, "decode", "ignored"), (2, "render", "resolved")]
+
+
+def test_the_history_of_an_issue_in_a_chain_ends_with_its_state(project):
+    fixed = issue_with(project, "decode", status="resolved")
+    inner, outer = issue_with(project, "render"), issue_with(project, "export")
+    merging.merge(outer, [merging.merge(fixed, [inner], None)], None)
+    merging.unmerge(inner, None)
+    merging.unmerge(fixed, None)
+    lines = list(fixed.history().values_list("kind", "text"))
+    assert lines[-2:] == [("unmerged", "from"), ("adjusted", "Back to resolved")]
+
+
+def test_a_separated_issue_takes_new_stacks_once_the_other_has_left(project):
+    issue_with(project, "check", "decode")
+    second = issue_with(project, "decode", status="ignored")
+    skip(project, "check")
+    merging.unmerge(second, None)
+    skip(project, "")
+    assert crash(project, tombstone("decode", "another_caller")).issue == second
+
+
 def test_ignoring_vague_stacks_holds_only_while_they_are_vague(project):
     skip(project, "decode")
     vague = issue_with(project, MEMCPY, "decode", status="ignored")

@@ -95,8 +95,9 @@ class History:
         merging.unmerge(member, None)
         # Merging again is a new decision, in which an earlier one on both no longer counts.
         # Nor does it make one signature of two.
-        if not was_covered and signatures == Signature.objects.count():
-            return lambda: merging.merge(holder, [member], None)
+        if was_covered or signatures != Signature.objects.count():
+            return None
+        return lambda: merging.merge(holder, [member], None)
 
     def change_patterns(self):
         old = self.project.skip_patterns, self.project.prefix_patterns

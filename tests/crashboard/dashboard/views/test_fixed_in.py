@@ -82,3 +82,13 @@ def test_only_such_a_version_is_marked(by_api, signed_in, viewer, project, versi
     client, issue = signed_in(viewer), Issue.objects.get()
     assert ("fixed-in-warning" in client.get(f"/issues/{issue.pk}/").text) is is_marked
     assert ("Version not comparable" in client.get("/projects/app/?q=").text) is is_marked
+
+
+@pytest.mark.parametrize(("version", "earlier"), [("2_4", "2_3"), ("2026-12-30", "2026-11-05")])
+def test_a_version_without_dots_is_for_projects_that_write_them_so(
+    by_form, project, version, earlier
+):
+    assert f"written like “{version}”" in by_form(crash_in(project, "2.3"), version)
+    by_form(crash_in(project, earlier), version)
+    assert crash_in(project, earlier).status == "resolved"
+    assert crash_in(project, version).status == "open"

@@ -104,6 +104,22 @@ def test_a_new_platform_is_for_new_crashes_until_reprocessing(client, project):
     assert Crash.objects.get(pk=stored.pk).environment.os_name == "macOS"
 
 
+def test_a_stale_page_keeps_what_another_saved_meanwhile(client, project):
+    url = "/projects/app/settings/"
+    assert 'name="initial-skip_patterns"' in client.get(url).text
+    stale = FIELDS | {"initial-name": project.name, "initial-skip_patterns": ""}
+    client.post(url, stale | {"skip_patterns": "check\r\nguard"})
+
+    client.post(url, stale | {"name": "Renamed"})
+    assert Project.objects.values_list("name", "skip_patterns").get() == ("Renamed", "check\nguard")
+
+    refused = client.post(url, stale | {"skip_patterns": "log"})
+    assert "has since changed this to “check\nguard”" in refused.text
+    assert Project.objects.get().skip_patterns == "check\nguard"
+    client.post(url, refused.context["form"].data)
+    assert Project.objects.get().skip_patterns == "log"
+
+
 def test_deleting_takes_the_slug_and_spares_other_projects(client, project, other_project):
     crash(project, tombstone("decode"))
     spared = crash(other_project, tombstone("decode"))
