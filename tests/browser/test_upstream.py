@@ -128,3 +128,22 @@ def test_a_project_adds_its_own_tracker_and_libraries(page, site):
     page.once("dialog", lambda dialog: dialog.accept())
     press(page, "Remove")
     expect(page.locator("#libraries")).to_contain_text("None yet")
+
+
+@pytest.mark.parametrize("width", [1440, 1280, 1024, 375])
+def test_badges_leave_room_for_the_title_in_the_list(page, site, width):
+    issue = site.upload(tombstone("media::Player::decode_the_next_frame"))["crashes"][0]["issue"]
+    page.goto(f"/issues/{issue}/upstream/")
+    for number, state in enumerate(["confirmed", "filed", "fixed"]):
+        page.fill("#id_reference", f"https://github.com/google/XNNPACK/issues/{number}")
+        page.select_option("#id_state", state)
+        page.fill("#id_fixed_in_version", "0.8.5")
+        press(page, "Record the report")
+        expect(page.get_by_role("link", name=f"google/XNNPACK#{number}")).to_be_visible()
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto("/")
+    cell = page.locator("td.summary").bounding_box()
+    assert page.locator(".issues .title").bounding_box()["width"] > 200
+    for badge in page.locator(".headline .badge").all():
+        box = badge.bounding_box()
+        assert box["x"] + box["width"] <= cell["x"] + cell["width"]
