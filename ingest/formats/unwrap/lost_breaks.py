@@ -24,7 +24,8 @@ FRAME = "|".join(
 )
 # Build fingerprint:     * thread #1     Thread 0 Crashed:     0x10211c000 - 0x1024b3fff
 HEADING = (
-    r"(?:\* )?thread #\d|\(lldb\) |Process \d++ (?:stopped|launched)|Fatal signal \d|signal \d++ \("
+    r"(?:\* )?thread #\d|\(lldb\)(?: |$)|Process \d++ (?:stopped|launched)"
+    r"|Fatal signal \d|signal \d++ \("
     r"|Thread \d++(?: name| Crashed| Queue ?)?:|Thread \d++ crashed with|\d++ total frames"
     r"|\*\*\* (?:Terminating|First)|pid: \d|0x[0-9a-f]{4,16}+ {1,12}+- {1,12}+0x"
     r"|(?:[xr]0|[er]ax) {1,3}+[0-9a-f]{8}|(?:de)?allocated by thread \d|Target \d++: "

@@ -228,3 +228,14 @@ def test_what_a_cxx_exception_says_on_linux():
 def test_a_listing_whose_heading_names_only_the_module():
     (frame,) = only("dyld`:\n->  0x1087f2418 <+8>:  b.lo   0x1087f2430").frames
     assert (frame.module, frame.function, frame.function_offset) == ("dyld", None, 8)
+
+
+@pytest.mark.parametrize("prompt", ["(lldb) ", "(lldb)", "(lldb) \n"])
+def test_a_closing_prompt_is_no_part_of_the_last_frame(prompt):
+    text = (
+        "* thread #1, queue = 'main', stop reason = EXC_BAD_ACCESS (code=1, address=0x8)\n"
+        "  * frame #0: 0x0000000102bf0774 Ink`ink::draw(int) + 60\n"
+        "    frame #1: 0x00000001e96b1374 libsystem_pthread.dylib`_pthread_wqthread + 232\n"
+    )
+    last = only(text + prompt).frames[-1]
+    assert (last.function, last.function_offset) == ("_pthread_wqthread", 232)
