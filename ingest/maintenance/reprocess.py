@@ -90,7 +90,7 @@ class Reprocessing:
             upload.compressed = b""  # Its crashes keep the row in memory, but need no bytes.
             for crash, uploaded in _pairs(crashes, reread, trace_hashes):
                 if not crash:
-                    if not _repeats_a_removed_crash(upload):
+                    if not (_repeats_a_removed_crash(upload) or _is_linked_repeat(uploaded)):
                         unmatched.append(uploaded)
                     continue
                 self._seen[crash.trace_id] += 1
@@ -183,6 +183,12 @@ def _pairs(
         reread = unmatched
     for uploaded in reread:
         yield None, uploaded
+
+
+def _is_linked_repeat(uploaded: UploadedCrash) -> bool:
+    """A repeat stays one, even if a new Apple platform has changed what its fields mean."""
+    repeated = Crash.objects.filter(pk__in=uploaded.upload.repeats)
+    return bool(uploaded.text) and repeated.filter(trace__digest=uploaded.trace_hash).exists()
 
 
 def _repeats_a_removed_crash(upload: Upload) -> bool:

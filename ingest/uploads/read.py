@@ -101,4 +101,4 @@ def _add_texts(uploaded: list[UploadedCrash], reading: formats.Reading, key: str
             number = seen[each.file_name, each.trace_hash]
             place = (each.upload.project_id, text_hash.hex(), each.trace_hash, number)
             metadata = metadata_for(each.crash, each.file_name, each.upload.metadata)
-            each.text = sent_text(place, metadata, key)
+            each.text = sent_text(place, metadata, each.facts.os_name, key)

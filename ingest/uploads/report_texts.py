@@ -35,9 +35,12 @@ class SentText:
         return [self.digest, self.request_digest] if self.has_key else [self.digest]
 
 
-def sent_text(place: tuple[object, ...], metadata: Metadata, key: str) -> SentText:
-    """`place` tells the report from all others: by project, text, and place in that text."""
-    stated = _stated(metadata)
+def sent_text(place: tuple[object, ...], metadata: Metadata, os_name: str, key: str) -> SentText:
+    """`place` tells the report from all others: by project, text, and place in that text.
+
+    `os_name` is the crash's OS, to which a version belongs that names none.
+    """
+    stated = _stated(metadata, os_name)
     return SentText(_digest(place), _digest([place, key or stated]), stated, has_key=bool(key))
 
 
@@ -77,8 +80,11 @@ def add_texts(texts: Mapping[int, SentText]) -> None:
     save_texts(rows)
 
 
-def _stated(metadata: Metadata) -> Stated:
+def _stated(metadata: Metadata, os_name: str) -> Stated:
+    """Spell the facts as they would be stored."""
     facts = stated_facts(metadata)
+    if not facts.os_name and (facts.os_version or facts.os_build):
+        facts = stated_facts(metadata | {"os_name": os_name})
     stated = {
         "os_name": facts.os_name,
         "os_version": facts.version_label,

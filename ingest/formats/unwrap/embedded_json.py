@@ -22,6 +22,8 @@ TOKEN = re.compile(
     # ...     <-- a remark at the end of a line
     r"|(?P<junk>\.\.\.|\u2026|[^\n\"]{1,200}+(?=\n {1,40}+[\"{}\]])))"
 )
+# "text"     {"log": "text"}     {"crash": {"lines": ["text",
+OPENS_WITH_TEXT = re.compile(r'\s*+(?:\{\s*+"[^"\n]{0,80}+"\s*+:\s*+|\[\s*+){0,8}+"')
 STRICT = json.JSONDecoder()
 #: This one allows line breaks in strings.
 DECODER = json.JSONDecoder(strict=False)
@@ -43,6 +45,22 @@ def unquote(text: str) -> str:
         with suppress(ValueError):
             return storable(DECODER.decode(text))
     return text
+
+
+def sole_text(text: str) -> str:
+    """Return the string, or list of lines, that is all a JSON text holds. Any other is unchanged."""
+    if not OPENS_WITH_TEXT.match(text):
+        return text
+    try:
+        value = DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return text
+    while isinstance(value, dict | list) and len(value) == 1:
+        if isinstance(value, dict) and any(map(str.isdigit, "".join(value))):
+            return text  # The key may be an id or a time.
+        (value,) = _children(value)
+    lines = value if isinstance(value, list) else [value]
+    return storable("\n".join(lines)) if all(isinstance(line, str) for line in lines) else text
 
 
 def find(text: str, limits: ReportLimits, keys: frozenset[str]) -> Iterator[Json]:

@@ -1,6 +1,8 @@
 """A report with no identity counts once for each text, and no distinct crash is lost."""
 
 import gzip
+import html
+import json
 import random
 from dataclasses import replace
 from datetime import timedelta
@@ -36,6 +38,11 @@ WRAPPINGS = {
     "trimmed": "\n\n" + TEXT.strip(),
     "indented": TEXT.replace("    ", "\xa0\xa0"),
     "fenced": f"```text\n{TEXT}```\n",
+    "page": f"<html><body><pre>{html.escape(TEXT)}</pre></body></html>",
+    "whole page": f'<!DOCTYPE html>\n<head><meta charset="utf-8"></head>\n<PRE>\n{TEXT}</PRE>',
+    "json string": json.dumps(TEXT),
+    "json object": json.dumps({"log": TEXT}),
+    "json lines": json.dumps({"crash": {"lines": TEXT.splitlines()}}, indent=2),
     "quoted": "".join(f"> {line}\n" for line in TEXT.splitlines()),
 }
 
@@ -99,8 +106,11 @@ def in_ci_log(day):
         (TEXT, RELAUNCHED),
         (f"Session 41\n{TEXT}", f"Session 42\n{TEXT}"),
         (in_ci_log(1), in_ci_log(2)),
+        (json.dumps({"log": TEXT, "at": 41}), json.dumps({"log": TEXT, "at": 42})),
+        (json.dumps({"crash-41": TEXT}), json.dumps({"crash-42": TEXT})),
+        (f"<title>41</title><pre>{TEXT}", f"<title>42</title><pre>{TEXT}"),
     ],
-    ids=["addresses", "words beside the stack", "times of a log"],
+    ids=["addresses", "words beside the stack", "times of a log", "field", "key", "title"],
 )
 def test_texts_that_differ_count_apart(project, first, second):
     assert send(project, first) != send(project, second)
@@ -147,6 +157,30 @@ def test_uploads_that_state_different_facts_count_apart(project, first, second, 
     assert [send(project, WRAPPINGS["gzip"], **facts) for facts in (first, second)] == originals
     assert reprocess(project) == (0, 0)
     assert Crash.objects.count() == count
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize(
+    ("text", "versions"),
+    [
+        (tombstone("run", os="unknown", at=None), ["14", "14.0", "API 34", "Android 14"]),
+        (TEXT, ["iOS 26.5", "26.5", "26.5.0"]),
+    ],
+    ids=["Android", "iOS"],
+)
+def test_one_fact_in_several_spellings_counts_once(project, text, versions, is_first):
+    if not is_first:
+        send(project, text, os_version="11.0")
+    assert len({send(project, text, os_version=version)[0] for version in versions}) == 1
+    assert (reprocess(project), Crash.objects.count()) == ((0, 0), 1 if is_first else 2)
+
+
+def test_a_repeat_stays_one_when_the_platform_changes(project):
+    assert send(project, TEXT, os_version="26.5") == send(project, TEXT + "\n", os_version="26.5")
+    project.apple_platform = "macOS"
+    project.save(update_fields=["apple_platform"])
+    reprocess(project)
+    assert Crash.objects.count() == 1
 
 
 def test_a_crash_that_learnt_a_fact_is_not_taken_for_one_that_contradicts_it(project):
