@@ -156,5 +156,8 @@ def _add_suggestion(preview: CrashPreview, facts: Facts) -> None:
         or (preview.copy_of and preview.copy_of.facts.os_version)
     )
     suggested = stated_facts({"os_version": suggestion.os_version})
-    if preview.is_confirmed or not (is_settled or suggested.version_label == facts.version_label):
+    has_it = suggested.version_label == facts.version_label
+    # A choice that another copy's version overrides must not be shown as if it held.
+    is_shown = has_it if preview.is_confirmed else not (is_settled or has_it)
+    if is_shown:
         preview.suggestion = suggestion

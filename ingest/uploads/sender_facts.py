@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from ingest.crash import Crash, Platform
 from ingest.facts import Facts, Metadata
+from ingest.formats.fields.devices import platform_of_device
 from ingest.formats.fields.os_versions import ANDROID, APPLE_NAMES
 
 OS_FIELDS = ("os_name", "os_version", "os_build")
@@ -41,9 +42,12 @@ def is_confirmed(suggestion: Suggestion, metadata: UploadMetadata) -> bool:
 
 
 def metadata_for(crash: Crash, file_name: str, metadata: UploadMetadata) -> Metadata:
-    """A confirmed suggestion overrides the upload's OS, which is for crashes of that OS only."""
+    """Leave out an OS or a device of another platform. A confirmed suggestion overrides the OS."""
     own: dict[str, Any] = dict(metadata)
     own.pop("confirmed_os", None)
+    device_platform = platform_of_device(metadata.get("device", ""))
+    if device_platform and not _may_be_from(crash, device_platform):
+        del own["device"]
     without_os = {name: value for name, value in own.items() if name not in OS_FIELDS}
     suggestion = suggestion_for(crash, file_name)
     if suggestion and is_confirmed(suggestion, metadata):
@@ -61,9 +65,9 @@ def stated_facts(metadata: Metadata) -> Facts:
 def may_have_run_on(crash: Crash, os: Facts) -> bool:
     """Tell whether the OS is of the crash's family, which even a dump that names no OS shows."""
     if os.os_name in APPLE_NAMES.values():
-        return crash.platform is Platform.APPLE or not (crash.platform or _has_elf_frames(crash))
+        return _may_be_from(crash, Platform.APPLE)
     if os.os_name in {ANDROID, "Linux"}:
-        return crash.platform is not Platform.APPLE
+        return _may_be_from(crash, Platform.ANDROID)
     dotted = DOTTED_VERSION.fullmatch(os.os_version)
     if dotted and crash.platform is Platform.ANDROID:
         return int(dotted["major"]) <= LAST_DOTTED_ANDROID
@@ -79,6 +83,12 @@ def systems_that_fit(version: str, crashes: Iterable[tuple[Crash, Facts]]) -> li
     if all(crash.os_version for crash, _ in fitting):
         return []
     return sorted({facts.os_name for _, facts in fitting if facts.os_name})
+
+
+def _may_be_from(crash: Crash, platform: Platform) -> bool:
+    if crash.platform:
+        return crash.platform is platform
+    return platform is not Platform.APPLE or not _has_elf_frames(crash)
 
 
 def _has_elf_frames(crash: Crash) -> bool:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 from crashboard.dashboard.presenters.paste_sources import Source, refusal
-from ingest.facts import Metadata
 from ingest.models import Project, Upload
+from ingest.uploads.confirmations import share_confirmations
 from ingest.uploads.preview import Counts, UploadPreview, preview_uploads
 from ingest.uploads.read import Contents, UploadedCrash, read_upload
 from ingest.uploads.receive import new_upload, recent_copy
+from ingest.uploads.sender_facts import UploadMetadata, is_confirmed
 
 #: The preview runs in the web process on every edit, so it reads no more than this.
 PREVIEW_BYTES = 12 * 1024 * 1024
@@ -40,9 +42,10 @@ class Batch:
         project: Project,
         sources: list[Source],
         sender: str,
-        metadata_of: Callable[[Source], Metadata],
+        metadata_of: Callable[[Source], UploadMetadata],
     ) -> None:
         self.project = project
+        self._entered_for = metadata_of
         self.previews = [SourcePreview(source, refusal(source)) for source in sources]
         self._read: dict[Upload, SourcePreview] = {}
         self._readings: dict[Upload, tuple[list[UploadedCrash], Contents]] = {}
@@ -58,6 +61,15 @@ class Batch:
             self._read[upload], self._readings[upload] = preview, (uploaded, contents)
             room -= len(data)
             frames += len(contents.files) + sum(1 + len(each.crash.frames) for each in uploaded)
+        for upload in share_confirmations(self.crashes):
+            self._readings[upload] = read_upload(upload, project)
+
+    def metadata_of(self, source: Source) -> UploadMetadata:
+        """Return the fields to save a source with, and the versions chosen for its copies."""
+        for upload, preview in self._read.items():
+            if preview.source is source:
+                return cast(UploadMetadata, upload.metadata)
+        return self._entered_for(source)
 
     @property
     def crashes(self) -> list[UploadedCrash]:
@@ -67,11 +79,19 @@ class Batch:
         """Say what becomes of each source. Those that are refused come first."""
         for upload, found in preview_uploads(self.project, self._readings, CRASHES_SHOWN).items():
             self._read[upload].found = found
+            self._hide_shared_choices(self._read[upload].source, found)
             earlier = recent_copy(self.project, upload.data) if found.counts.new else None
             if earlier and earlier.status == Upload.Status.PENDING:
                 self._read[upload].waiting = earlier
                 found.count_all_as_repeats()
         return sorted(self.previews, key=lambda each: not each.refusal)
+
+    def _hide_shared_choices(self, source: Source, found: UploadPreview) -> None:
+        """Only the copy on which a version was chosen can undo that."""
+        entered = self._entered_for(source)
+        for each in found.first_crashes:
+            if each.suggestion and each.is_confirmed and not is_confirmed(each.suggestion, entered):
+                each.suggestion = None
 
 
 def total(previews: list[SourcePreview]) -> Counts:

@@ -144,12 +144,14 @@ def _save(
 ) -> dict[UUID, bool]:
     """Return the id of each upload, and whether it had been sent before."""
     was_resent: dict[UUID, bool] = {}
+    # Only a chosen version can reach from one source to another, so only then are they read.
+    batch = _batch(request, project, sources, form) if form.cleaned_data["confirmed_os"] else None
     for source in sources:
         upload, is_new = receive_upload(
             project,
             source.chunks(),
             name=source.name,
-            metadata=form.metadata_of(source.id),
+            metadata=batch.metadata_of(source) if batch else form.metadata_of(source.id),
             sender=_sender(request),
         )
         was_resent.setdefault(upload.pk, not is_new)

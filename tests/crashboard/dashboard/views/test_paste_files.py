@@ -87,6 +87,42 @@ def test_a_typed_version_is_only_for_crashes_of_its_os(client, typed, apple, and
     assert stored_systems() == {"run": apple, "draw": android}
 
 
+@pytest.mark.parametrize(
+    ("typed", "fits"),
+    [
+        ("iPhone16,2", {"run"}),
+        ("Mac15,6", {"run"}),
+        ("Pixel 9", {"draw"}),
+        ("SM-S928B", {"draw"}),
+        ("Test rig 4", {"run", "draw"}),
+    ],
+)
+def test_a_typed_device_is_only_for_crashes_of_its_platform(client, typed, fits):
+    land(client, files=files({"a.txt": backtrace("run"), "b.txt": ANDROID}), device=typed)
+    stored = Crash.objects.all()
+    assert {each.signature.title for each in stored if each.facts.device == typed} == fits
+
+
+@pytest.mark.parametrize("chosen", [["0", ""], ["1", "x/a.txt"], ["1", "x/b.txt"]])
+def test_a_version_chosen_on_any_copy_of_a_crash_is_saved(client, chosen):
+    text = ON_BETA + backtrace("decode")
+    archive = zipped({"x/a.txt": text, "x/b.txt": text, "c.txt": ON_BETA + backtrace("run")})
+    sent = {"a.txt": text, "z.zip": archive}
+    fields = {"os_version": "18.5", "confirmed_os": json.dumps([[*chosen, "iOS 26.4 beta 1"]])}
+    page = preview(client, files=files(sent), **fields)
+    assert (page.count("You chose"), page.count("Use iOS 26.4 beta 1")) == (1, 1)
+    land(client, files=files(sent), **fields)
+    assert stored_systems() == {"decode": "iOS 26.4 beta 1", "run": "iOS 18.5"}
+
+
+def test_a_chosen_version_that_cannot_be_saved_is_not_shown_as_chosen(client, project):
+    text = ON_BETA + backtrace("decode")
+    crash(project, text, os_version="18.5")
+    page = preview(client, text=text, confirmed_os=json.dumps([["text", "", "iOS 26.4 beta 1"]]))
+    assert "You chose" not in page
+    assert "edit the saved crash" in page
+
+
 def test_a_version_that_two_systems_have_must_name_its_os(client):
     sent = {"a.txt": backtrace("run"), "b.txt": ANDROID}
     assert "from Android and iOS" in preview(client, files=files(sent), os_version="15")
