@@ -10,7 +10,7 @@ from crashboard.dashboard.forms import facts
 from crashboard.dashboard.templatetags.ui import exact
 from ingest.facts import Facts, Metadata
 from ingest.formats.fields.os_spellings import WrittenOs, read_version, usual_name
-from ingest.models import Crash
+from ingest.models import Crash, Project
 from ingest.uploads import metadata
 
 
@@ -31,7 +31,10 @@ class CorrectionForm(forms.Form):
         required=False, widget=forms.Textarea({"rows": 3}), help_text="One key:value a line."
     )
 
-    def __init__(self, data: QueryDict | None = None, *, initial: dict[str, str]) -> None:
+    def __init__(
+        self, data: QueryDict | None = None, *, initial: dict[str, str], project: Project
+    ) -> None:
+        self.project = project
         # "Use this version" sends some of the fields, and an error shows them all.
         super().__init__(None if data is None else initial | data.dict(), initial=initial)
 
@@ -65,6 +68,9 @@ class CorrectionForm(forms.Form):
             return metadata.clean_tags(value.splitlines())
         if name == "occurred_at":
             return facts.clean_time(value)
+        if name == "os_name":
+            seen = self.project.facets.filter(key="os").values_list("value", flat=True)
+            return facts.clean_os_name(value, seen)
         if name == "os_version":
             return self._cleaned_os_version(value)
         return value

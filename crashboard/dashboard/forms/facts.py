@@ -1,6 +1,7 @@
 """Fields for what a person says of a crash. They are stricter than the API."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -9,13 +10,13 @@ from django.utils import timezone
 
 from crashboard.dashboard.templatetags.ui import exact
 from ingest.formats.fields import os_spellings
+from ingest.formats.fields.os_releases import is_release
 from ingest.formats.fields.os_versions import ANDROID, with_beta
 from ingest.uploads import metadata
+from ingest.versions import version_key
 
-#: How far a version may be ahead of this year's, since previews come early.
-SPARE_VERSIONS = 3
 # "16", "26.4.1"
-_PLAUSIBLE_NUMBER = re.compile(r"(?P<major>[1-9][0-9]?)(?:\.[0-9]{1,3}){0,2}")
+_PLAUSIBLE_NUMBER = re.compile(r"[1-9][0-9]?(?:\.[0-9]{1,3}){0,2}")
 
 
 class FactField(forms.CharField):
@@ -34,6 +35,17 @@ def clean_time(text: str) -> str:
         return moment.isoformat()
     example = exact(timezone.now())
     raise ValidationError(f"The time must look like {example}, or end in an offset such as +02:00.")
+
+
+def clean_os_name(text: str, seen: Iterable[str]) -> str:
+    """Take an OS that Crashboard knows, or one of those `seen` in the project."""
+    if not text:
+        return ""
+    names = {name.lower(): name for name in seen if name} | os_spellings.OS_NAMES
+    if text.lower() not in names:
+        choices = ", ".join(sorted(set(names.values()), key=str.lower))
+        raise ValidationError(f"“{text}” is not a known OS. Enter one of {choices}.")
+    return names[text.lower()]
 
 
 def clean_os_version(text: str, os_name: str = "") -> str:
@@ -68,17 +80,11 @@ def _not_understood(text: str, os_name: str) -> str:
     return f"“{text}” is not an OS version. Enter one such as 16, API 34, 26.4 or 26.5 beta 2."
 
 
-def _highest_major(os_name: str) -> int:
-    """Android's number grows by one a year, from 16 in 2025. Apple's is that of the next year."""
-    year = timezone.now().year
-    return (year - 2009 if os_name == ANDROID else year - 1999) + SPARE_VERSIONS
-
-
 def _check_number(version: str, os_name: str) -> None:
     if not version[0].isdecimal() or _has_free_versions(os_name):
         return
-    match = _PLAUSIBLE_NUMBER.fullmatch(version)
-    if match and int(match["major"]) <= _highest_major(os_name):
+    numbers = version_key(version).release
+    if _PLAUSIBLE_NUMBER.fullmatch(version) and is_release(os_name, numbers, timezone.now().year):
         return
     message = f"{os_name} has no version {version}." if os_name else f"{version} is no OS version."
     if os_name in ("", ANDROID) and os_spellings.read_version(f"API {version}"):

@@ -44,7 +44,8 @@ def threads(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Scope.WRITE)
 def correct(request: HttpRequest, pk: int) -> HttpResponse:
     crash = get_object_or_404(Crash.objects.visible().with_stacks(), pk=pk)
-    form = CorrectionForm(request.POST or None, initial=CorrectionForm.initial_for(crash))
+    initial = CorrectionForm.initial_for(crash)
+    form = CorrectionForm(request.POST or None, initial=initial, project=crash.project)
     if form.is_valid():
         try:
             if form.corrections:

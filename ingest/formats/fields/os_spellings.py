@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ingest.formats.fields.os_versions import ANDROID, BETA, beta_number
+from ingest.formats.fields.os_versions import ANDROID, APPLE_NAMES, BETA, beta_number
 
 OS_NAMES = {
     name.lower(): name for name in (ANDROID, "iOS", "macOS", "tvOS", "watchOS", "visionOS", "Linux")
@@ -42,12 +42,14 @@ CODENAMES = {
 }
 
 # "26.4", "iOS 26.4 beta 2", "Version 26.4 (Build 23E5207q)", "macOS 26.3.1 (a)", "14 (API 34)",
-# "API level 34", "android-34", "Android 12L", "Baklava beta 2"
+# "API level 34", "android-34", "Android 12L", "Baklava beta 2", "26.5 RC 2"
 _WRITTEN = re.compile(
     rf"(?P<name>{'|'.join(OS_NAMES)})? ?(?:version:? ?)?"
     r"(?:v?(?P<number>\d+(?:[.,]\d+)*|12L)"
     r"|(?:(?:api|sdk)(?: level)?[ :-]*|(?<=android)-)(?P<level>\d\d?)"
     r"|(?P<word>[a-z][a-z2 ]*?))"
+    # A release candidate reports the release's version, and is usually the very same build.
+    r"(?:(?<=\d)[ -]?(?:rc|gm|release candidate)(?:[ .]?\d)?)?"
     rf"{BETA}(?: \([a-z]\))?(?: \((?:api|sdk)(?: level)? ?(?P<also_level>\d\d?)\))?"
     r"(?: \((?:build )?(?P<build>[\w.]+)\))?",
     re.IGNORECASE | re.ASCII,
@@ -85,11 +87,13 @@ def read_version(text: str, os_name: str = "") -> WrittenOs | None:
 
 
 def usual_version(os_name: str, version: str) -> str:
-    """Write a version as its OS does: Android's 14.0 is 14, and iOS 26.4.0 is 26.4."""
+    """Write a version as its OS does: Android's 14.0 is 14, iOS 26.4.0 is 26.4, and 26 is 26.0."""
     if os_name == ANDROID:
         short = _without_zeros(version)
         releases = (each for each in ANDROID_RELEASES.values() if _without_zeros(each) == short)
         return next(releases, short if short.isdecimal() else version)
+    if os_name in APPLE_NAMES.values() and version.isdecimal():
+        return f"{version}.0"
     if os_name.endswith("OS") and version.count(".") == 2:
         return version.removesuffix(".0")
     return version

@@ -48,7 +48,7 @@ def unquote(text: str) -> str:
 
 
 def sole_text(text: str) -> str:
-    """Return the string, or list of lines, that is all a JSON text holds. Any other is unchanged."""
+    """Return the string or lines that are all a JSON text holds, and any other text unchanged."""
     if not OPENS_WITH_TEXT.match(text):
         return text
     try:

@@ -78,6 +78,9 @@ def test_other_spellings_of_a_time(client, member, project, text, hour):
         ("occurred_at", "2026-01-10 12:00:00 IST", "or end in an offset"),
         ("occurred_at", "9999-12-31 12:00:00 CET", "The time must look like"),
         ("os_name", "x" * 101, "longer than 100"),
+        ("os_name", "banana", "“banana” is not a known OS. Enter one of Android, iOS"),
+        ("os_version", "9.1.2", "Android has no version 9.1.2"),
+        ("os_version", "iOS 21.1", "iOS has no version 21.1"),
         ("os_build", "a\x1bb", "control character"),
         ("app_version", "x" * 101, "longer than 100"),
         ("tags", "gpu", "key:value"),
@@ -122,6 +125,10 @@ def test_an_error_stands_at_its_field_in_plain_words(
         ("Upside Down Cake", "Android UpsideDownCake"),
         ("Baklava beta 2", "Android Baklava beta 2"),
         ("iOS 14.0", "iOS 14.0"),
+        ("iOS 26", "iOS 26.0"),
+        ("iOS 26 beta 2", "iOS 26.0 beta 2"),
+        ("iOS 26.5 RC", "iOS 26.5"),
+        ("iOS 26.5 RC 2 (23F77)", "iOS 26.5"),
         ("macOS Big Sur", "macOS Big Sur"),
         ("macOS 26.3.1 (a)", "macOS 26.3.1"),
         ("", "Android"),
@@ -135,6 +142,13 @@ def test_a_version_is_stored_as_its_os_writes_it(client, api, project, text, sto
 
     assert os_of(by_form) == os_of(by_api) == stored_as
     assert_counts_agree(project)
+
+
+def test_an_os_that_came_through_the_api_can_be_entered(client, api, project):
+    by_form, by_api = crash(project, backtrace("a")), crash(project, backtrace("a"))
+    api.patch(f"/api/v1/crashes/{by_api.pk}/", {"os_name": "HarmonyOS"}, "application/json")
+    assert correct(client, by_form, os_name="harmonyos") == {}
+    assert os_of(by_form) == os_of(by_api) == "HarmonyOS"
 
 
 def test_the_os_and_its_version_must_agree(client, project):
