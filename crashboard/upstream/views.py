@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
-from crashboard.upstream import filings
+from crashboard.upstream import filings, library_matches
 from crashboard.upstream.filing_page_form import FilingPageForm
 from crashboard.upstream.forms import LibraryForm, OwnTrackerForm
 from crashboard.upstream.issue_owners import library_names
@@ -90,6 +90,8 @@ def edit_library(request: HttpRequest, slug: str, pk: int | None = None) -> Http
     if form.is_valid():
         form.save()
         messages.success(request, f"Saved {library.name}.")
+        if warning := library_matches.warning_for(library):
+            messages.warning(request, warning)
         return redirect("project-trackers", slug)
     return render(request, "upstream/library.html", {"project": project, "form": form})
 

@@ -40,6 +40,10 @@ _NOT_IN_A_FUNCTION = [
         r"|\.(?:cold|llvm|isra|constprop)\b|_block_invoke[._\d]*$",
         "leave out what the compiler added",
     ),
+    # acme::
+    (r"::$", "add * for everything in the namespace"),
+    # libacme.a
+    (r"^lib\S*\.a$", "a static library has no name in a stack, so give its functions"),
     # ___lldb_unnamed_symbol25975    0x1a2b
     (r"^_*lldb_unnamed_symbol|^0x[0-9a-fA-F]+$", "such a frame has no name, so give its library"),
 ]
@@ -48,6 +52,10 @@ _NOT_IN_A_MODULE = [
     (r"[/!]", "write the file's name without its folder"),
     # Acme.framework
     (r"\.(?:framework|xcframework|dSYM)$", "write the name of the file inside, as frames show it"),
+    # libacme.a    acme.o
+    (r"\.[ao]$", "it is linked into another file, so give its functions"),
+    # acme.aar
+    (r"\.aar$", "write the name of the .so file inside"),
     # acme::*    libacme.so`run    -[Acme *
     (r"::|`|^[-+]\[", "it is compared with file names, not with functions"),
     # libacme.so, libother.so    libacme.so libother.so
