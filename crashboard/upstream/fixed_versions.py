@@ -2,7 +2,11 @@
 
 import re
 
+from django.utils import timezone
+
 from crashboard.upstream import references
+from ingest.formats.fields.os_releases import FIRST_UNDOTTED_ANDROID, is_release
+from ingest.formats.fields.os_versions import ANDROID
 from ingest.versions import is_plain, normalise, version_key
 
 #: Stands in for the name of a library that nothing names.
@@ -23,14 +27,21 @@ def is_os_version(version: str) -> bool:
 def could_be_of(os_name: str, version: str) -> bool:
     if not is_os_version(version):
         return False
-    return version_key(version).release[0] >= _OLDEST_MAJOR.get(os_name, 1)
+    numbers = version_key(version).release
+    is_recent = numbers[0] >= _OLDEST_MAJOR.get(os_name, 1)
+    return is_recent and is_release(os_name, numbers, timezone.now().year)
 
 
 def is_a_librarys(version: str, reference: str, os_name: str) -> bool:
     """Judge a version that was given without saying whose it is."""
-    if references.repository(reference) and version.count(".") >= 2:
+    if not could_be_of(os_name, version):
         return True
-    return not could_be_of(os_name, version)
+    if references.is_with_an_os_vendor(reference):
+        return False
+    major, *rest = version_key(version).release
+    if os_name == ANDROID and major >= FIRST_UNDOTTED_ANDROID and rest:
+        return True  # No device reports such a version.
+    return bool(references.repository(reference)) and version.count(".") >= 2
 
 
 def library_version(text: str) -> str | None:

@@ -214,10 +214,26 @@ class Filing(models.Model):
     def _infer_whose_version(self) -> None:
         names = set(self.issue.systems.exclude(os_name="").values_list("os_name", flat=True))
         only_os = names.pop() if len(names) == 1 else ""
-        if fixed_versions.is_a_librarys(self.fixed_in_version, self.reference, only_os):
+        if library := self._library_of_tracker():
+            self.fixed_in_library = library
+        elif fixed_versions.is_a_librarys(self.fixed_in_version, self.reference, only_os):
             self.fixed_in_library = fixed_versions.library_of(self.reference)
         else:
             self.fixed_in_os = only_os
+
+    def _library_of_tracker(self) -> str:
+        """Name the library in whose tracker the report is, unless the app's own goes there too."""
+        project = self.issue.project_id
+        if references.is_with_an_os_vendor(self.reference):
+            return ""
+        own = OwnTracker.objects.filter(project=project).first()
+        if own and own.tracker.holds(self.reference):
+            return ""
+        added = [library.compiled() for library in Library.objects.filter(project=project)]
+        for rule in (*added, *owner_rules.KNOWN.values()):
+            if rule.tracker and rule.tracker.holds(self.reference):
+                return rule.name
+        return ""
 
     def _clean_fix(self) -> None:
         if self.fixed_in_os and self.fixed_in_library:
@@ -252,6 +268,8 @@ class Filing(models.Model):
 
     @property
     def fixed_in(self) -> str:
+        if self.fixed_in_library == fixed_versions.UNNAMED_LIBRARY:
+            return f"version {self.fixed_in_version}"
         return f"{self.fixed_in_os or self.fixed_in_library} {self.fixed_in_version}".strip()
 
     def covers(

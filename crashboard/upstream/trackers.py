@@ -91,6 +91,13 @@ class Tracker:
                 return _with_query(f"{self._origin}/issues", {"q": f'"{term}"'})
         return None
 
+    def holds(self, address: str) -> bool:
+        """Tell whether a report's address is in this tracker. Google's has many owners."""
+        if self.kind is Kind.GOOGLE or not self.url:
+            return False
+        root = self._jira if self.kind is Kind.JIRA else self._repository
+        return address.lower().startswith(f"{root.lower()}/")
+
     def problem(self) -> str | None:
         """Say why `url` does not suit this kind of tracker."""
         path = urlsplit(self._repository).path

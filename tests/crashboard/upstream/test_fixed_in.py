@@ -6,6 +6,8 @@ from ingest.issues import merging
 from tests.support.crashes import backtrace, crash, tombstone
 
 GITHUB = "https://github.com/google/XNNPACK/issues/12"
+JIRA = "https://jira.example.com/browse/AB-12"
+GOOGLE = "https://issuetracker.google.com/issues/12"
 JSON = "application/json"
 
 
@@ -28,10 +30,10 @@ def save(client, issue, filing="new", **fields):
     ("fields", "fixed_in"),
     [
         ({"fixed_in_version": "0.8.5"}, "XNNPACK 0.8.5"),
-        ({"fixed_in_version": "0.8.5", "reference": "https://example.com/1"}, "library 0.8.5"),
+        ({"fixed_in_version": "0.8.5", "reference": "https://example.com/1"}, "version 0.8.5"),
         ({"fixed_in_version": "b4521"}, "XNNPACK b4521"),
         ({"fixed_in_version": "v12.1", "fixed_in_os": "library:XNNPACK"}, "XNNPACK 12.1"),
-        ({"fixed_in_version": "12", "fixed_in_os": "library:library"}, "library 12"),
+        ({"fixed_in_version": "12", "fixed_in_os": "library:library"}, "version 12"),
     ],
 )
 def test_a_librarys_fix_is_no_os_version_and_raises_no_alarm(
@@ -64,7 +66,15 @@ def test_the_page_refuses_a_fix_that_it_would_have_to_guess(client, issue, field
 @pytest.mark.parametrize(
     ("fields", "os_name", "library"),
     [
-        ({"fixed_in_version": "12"}, "Android", ""),
+        ({"fixed_in_version": "12"}, "", "XNNPACK"),
+        ({"fixed_in_version": "12.0 beta 2"}, "", "XNNPACK"),
+        ({"fixed_in_version": "12", "reference": "https://github.com/a/b/issues/3"}, "Android", ""),
+        ({"fixed_in_version": "12.1", "reference": "https://github.com/a/b/issues/3"}, "", "b"),
+        ({"fixed_in_version": "9.1.2", "reference": JIRA}, "", "library"),
+        ({"fixed_in_version": "120", "reference": JIRA}, "", "library"),
+        ({"fixed_in_version": "12", "reference": JIRA}, "Android", ""),
+        ({"fixed_in_version": "12.1", "reference": GOOGLE}, "Android", ""),
+        ({"fixed_in_version": "1.2.0", "reference": GOOGLE}, "", "library"),
         ({"fixed_in_version": "0.8.5", "fixed_in_os": "Android"}, "Android", ""),
         ({"fixed_in_version": "0.8.5"}, "", "XNNPACK"),
         ({"fixed_in_version": "11.2.0"}, "", "XNNPACK"),
@@ -78,6 +88,14 @@ def test_the_api_takes_a_version_with_or_without_its_owner(
     made = with_token("write").post(url, {"reference": GITHUB} | fields, JSON).json()
     assert (made["fixed_in_os"], made["fixed_in_library"]) == (os_name, library)
     assert made["fixed_in_version"] == fields["fixed_in_version"]
+
+
+def test_a_fix_in_the_tracker_of_an_added_library_is_that_librarys(with_token, project, issue):
+    site = "https://jira.example.com/?pid=1&issuetype=2"
+    project.libraries.create(name="Acme", symbols="acme::*", tracker_kind="jira", tracker_url=site)
+    fields = {"reference": JIRA, "fixed_in_version": "12"}
+    with_token("write").post(f"/api/v1/issues/{issue.pk}/filings/", fields, JSON)
+    assert (Filing.objects.get().fixed_in, filings.past_fix(issue)) == ("Acme 12", [])
 
 
 def test_the_api_moves_a_fix_between_an_os_and_a_library_and_clears_it(with_token, issue):
