@@ -10,16 +10,18 @@ from ingest.models import Project
 
 # The last number of "FB1234567", "google/XNNPACK#12" or "https://example.com/browse/APP-12/"
 _NUMBER = re.compile(r"(?<![0-9])(?P<number>[0-9]+)[^0-9]*$")
+# https://example.com    example.com/crash-on-start
+_ADDRESS = re.compile(r"://|^[\w.-]+\.[A-Za-z]+/")
 
 
 def could_be_one(text: str) -> bool:
-    return bool(_NUMBER.search(text)) or "://" in text
+    return bool(_NUMBER.search(text)) or bool(_ADDRESS.search(text))
 
 
 def issues(project: Project, text: str) -> Q:
     if not could_be_one(text):
         return Q(pk__in=[])
-    sought = text.lower().rstrip("/")
+    sought = _comparable(text)
     match = _NUMBER.search(sought)
     candidates = Filing.objects.filter(
         issue__project=project, reference__icontains=match["number"] if match else sought
@@ -35,4 +37,10 @@ def _names(filing: Filing) -> set[str]:
     # Most trackers have the number in the path, and Bugzilla in the query.
     if match := _NUMBER.search(path) or _NUMBER.search(address.query):
         names |= {match["number"], f"#{match['number']}", path.rpartition("/")[2]}
-    return {name.lower().rstrip("/") for name in names}
+    return {_comparable(name) for name in names}
+
+
+def _comparable(name: str) -> str:
+    """Leave out what people may or may not type: a scheme, "www.", a last slash and spaces."""
+    name = name.lower().removeprefix("https://").removeprefix("http://")
+    return name.removeprefix("www.").rstrip("/").replace(" ", "")

@@ -16,6 +16,8 @@ from crashboard.search.values import like
 from crashboard.upstream import filings
 from crashboard.upstream.models import Filing
 from ingest.facts import OS_NAMES
+from ingest.formats.fields.architectures import architecture
+from ingest.formats.fields.os_spellings import read_version, usual_name, usual_version
 from ingest.models import (
     CrashTag,
     Issue,
@@ -59,7 +61,12 @@ def _has(model: type[IssueFacet | IssueOs | Filing | Signature], *where: Q, **eq
 def facet_values(key: str, value: str) -> Q:
     """Select the rows of facets that a filter means."""
     matches = values.device if key == "device" else like
-    return Q(key=key) & matches("value", value)
+    found = matches("value", value)
+    if key == "arch" and (usual := architecture(value)) and not value.endswith("*"):
+        found |= Q(value=usual)
+    elif key == "os":
+        found |= Q(value=usual_name(value))
+    return Q(key=key) & found
 
 
 def _facet(key: str, context: SearchContext, value: str) -> Q:
@@ -92,6 +99,23 @@ def _tag(context: SearchContext, value: str) -> Q:
 
 def os_versions(project: Project, value: str) -> QuerySet[IssueOs]:
     """Return the issues' rows for the versions that a value means."""
+    rows = _as_typed(project, value)
+    respelled = _respelled(value)
+    return rows | project.systems.filter(respelled) if respelled else rows
+
+
+def _respelled(value: str) -> Q:
+    """Select what a form would store for a spelling such as "API 34", "14.0" or "26.5 RC"."""
+    written = read_version(value)
+    if not written:
+        return Q()
+    found = Q()
+    for name in [written.name] if written.name else dict.fromkeys(OS_NAMES.values()):
+        found |= Q(os_name=name, os_version=usual_version(name, written.version))
+    return found & Q(beta=True) if written.beta else found
+
+
+def _as_typed(project: Project, value: str) -> QuerySet[IssueOs]:
     match = _OS_VERSION.fullmatch(value)
     assert match  # Every part is optional.
     name, beta = OS_NAMES.get((match["name"] or "").lower(), ""), bool(match["beta"])
@@ -108,7 +132,12 @@ def os_versions(project: Project, value: str) -> QuerySet[IssueOs]:
 
 def split_beta_number(value: str) -> tuple[str, int | None]:
     match = _NUMBERED_BETA.fullmatch(value)
-    return (match["series"], int(match["number"])) if match else (value, None)
+    if match:
+        return match["series"], int(match["number"])
+    written = read_version(value)
+    if written and written.beta_number:  # as in "26.5b4"
+        return f"{written.name} {written.version} beta".strip(), written.beta_number
+    return value, None
 
 
 def _on_os_version(context: SearchContext, value: str) -> Q:

@@ -7,6 +7,7 @@ matched against `blank_brackets`, so that nothing inside brackets is taken for a
 import re
 from collections.abc import Collection
 
+from crashboard.search.frame_lines import read_frame
 from ingest.grouping.text.function_names import MAX_NAME, blank_brackets, is_swift, key_name
 
 # "unsigned", "media::Song*", "std::vector<int>", "non-virtual thunk to", "Pool::operator"
@@ -49,6 +50,8 @@ def at_start(text: str, keys: Collection[str]) -> str:
     blanked = blank_brackets(text)
     blanked = blanked[: _end_of_free_text(blanked, keys)].rstrip()
     free_text = text[: len(blanked)]
+    if read_frame(free_text):
+        return free_text
     # Swift's names are prose with no mark at their end, so they take all the words there are.
     if _SWIFT_WORD.search(blanked) and is_swift(free_text.rpartition("`")[2]):
         return free_text
@@ -58,12 +61,18 @@ def at_start(text: str, keys: Collection[str]) -> str:
 
 def stored_names(text: str) -> list[str]:
     """Return what a stack may call this function, in lower case. A phrase has no such name."""
+    if frame := read_frame(text):
+        return _names_of(frame.function) if frame.function else [(frame.module or "").lower()]
     if at_start(text, ()) != text:
         return []
     place = _FINAL_PLACE.search(blank_brackets(text))
     function = " ".join((text[: place.start()] if place else text).split())
     if wrapped := _WRAPPED.fullmatch(function):
         function = wrapped["lldb"] or wrapped["tombstone"] or wrapped["file"]
+    return _names_of(function)
+
+
+def _names_of(function: str) -> list[str]:
     # A name that is short already does not always survive being shortened again.
     names = [key_name(function), function[:MAX_NAME]]
     return list(dict.fromkeys(name.lower() for name in names if name))

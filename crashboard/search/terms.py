@@ -14,6 +14,8 @@ _TERM = re.compile(
                  (?:"(?P<quoted>(?:[^"]|"")*)"?|(?P<plain>\S*)))""",
     re.VERBOSE,
 )
+# FB 1234567
+_SPACED_FEEDBACK_ID = re.compile(r"FB +(?P<number>[0-9]{5,12})(?!\S)", re.IGNORECASE)
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -53,6 +55,9 @@ def _term_at(query: str, start: int, keys: Collection[str]) -> tuple[Term, int]:
     assert match  # Every part is optional.
     key, negated = (match["key"] or "").lower(), bool(match["minus"])
     value = match["plain"] or (match["quoted"] or "").replace('""', '"')
+    feedback = _SPACED_FEEDBACK_ID.match(query, match.start("plain") if match["plain"] else start)
+    if feedback and key in ("", "upstream"):
+        return Term(key, f"FB{feedback['number']}", negated), feedback.end()
     if key in keys or match["body"].startswith('"'):
         return Term(key, value, negated), match.end()
     function = functions.at_start(query[match.start("body") :], keys)
