@@ -133,15 +133,16 @@ def test_a_project_adds_its_own_tracker_and_libraries(page, site):
 @pytest.mark.parametrize("width", [1440, 1280, 1024, 375])
 def test_badges_leave_room_for_the_title_in_the_list(page, site, width):
     issue = site.upload(tombstone("media::Player::decode_the_next_frame"))["crashes"][0]["issue"]
-    page.goto(f"/issues/{issue}/upstream/")
     for number, state in enumerate(["confirmed", "filed", "fixed"]):
+        page.goto(f"/issues/{issue}/upstream/filings/new/")
         page.fill("#id_reference", f"https://github.com/google/XNNPACK/issues/{number}")
         page.select_option("#id_state", state)
         page.fill("#id_fixed_in_version", "0.8.5")
-        press(page, "Record the report")
-        expect(page.get_by_role("link", name=f"google/XNNPACK#{number}")).to_be_visible()
+        page.press("#id_fixed_in_version", "Enter")
+        expect(page.get_by_role("link", name=f"Edit google/XNNPACK#{number}")).to_be_visible()
     page.set_viewport_size({"width": width, "height": 700})
-    page.goto("/")
+    page.get_by_role("link", name="Issues", exact=True).first.click()
+    page.wait_for_selector("td.summary")
     cell = page.locator("td.summary").bounding_box()
     assert page.locator(".issues .title").bounding_box()["width"] > 200
     for badge in page.locator(".headline .badge").all():
