@@ -26,9 +26,10 @@ def server(tmp_path, new_database):
 
 def test_sign_in_paste_see_the_chart_and_find_the_digest(page, server):
     server.run("subscribe", "team@example.com", "--every", "hourly")
-    for version in ("26.4", "26.5"):
+    for version, slide in (("26.4", 0), ("26.5", 0x4000)):
         page.goto("/projects/default/paste/")
-        page.get_by_label("Crash report").fill(backtrace("xnn_run_operator", "Model.predict()"))
+        report = backtrace("xnn_run_operator", "Model.predict()", slide=slide)
+        page.get_by_label("Crash report").fill(report)
         page.get_by_label("OS version").fill(version)
         page.get_by_role("button", name="Save to").click()
         page.wait_for_url(re.compile(r"/issues/\d+/"))

@@ -63,7 +63,7 @@ def test_an_issue_opens_before_its_first_crash_has_moved_in(project, last_crash,
     for name in ("issue", "issue-crashes", "issue-csv", "issue-upstream"):
         assert browser.get(reverse(name, args=[last_crash.issue_id])).status_code == 200
     uploads = browser.get(reverse("uploads", args=["app"])).context["receipts"]
-    assert uploads[1].issues == [(last_crash.issue, 7)]
+    assert [(row.issue, row.crashes) for row in uploads[1].issues] == [(last_crash.issue, 7)]
 
 
 def test_the_api_lists_them(project, survivor, with_token):
