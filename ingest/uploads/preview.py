@@ -11,7 +11,13 @@ from ingest.resolution import resolve
 from ingest.uploads.listings import files_to_list
 from ingest.uploads.read import Contents, UploadedCrash
 from ingest.uploads.repeats import Original, find_repeats
-from ingest.uploads.sender_facts import Suggestion, is_confirmed, stated_facts, suggestion_for
+from ingest.uploads.sender_facts import (
+    Suggestion,
+    fitted_to,
+    is_confirmed,
+    stated_facts,
+    suggestion_for,
+)
 from ingest.uploads.store import facts_with_copies, is_better_copy
 from symbols.builds.catalog import StoredCatalog
 
@@ -155,7 +161,7 @@ def _add_suggestion(preview: CrashPreview, facts: Facts) -> None:
         (preview.stored and preview.stored.facts.os_version)
         or (preview.copy_of and preview.copy_of.facts.os_version)
     )
-    suggested = stated_facts({"os_version": suggestion.os_version})
+    suggested = fitted_to(each.crash, stated_facts({"os_version": suggestion.os_version}))
     has_it = suggested.version_label == facts.version_label
     # A choice that another copy's version overrides must not be shown as if it held.
     is_shown = has_it if preview.is_confirmed else not (is_settled or has_it)

@@ -14,7 +14,7 @@ from ingest.models import Project, Upload
 from ingest.uploads.keys import has_idempotency_key
 from ingest.uploads.limits import configured_report_limits
 from ingest.uploads.report_texts import SentText, sent_text
-from ingest.uploads.sender_facts import metadata_for
+from ingest.uploads.sender_facts import fitted_to, metadata_for
 
 
 @dataclass(slots=True, eq=False)
@@ -68,6 +68,7 @@ def _uploaded_crash(
     upload: Upload, project: Project, position: int, crash: Crash, file_name: str
 ) -> UploadedCrash:
     metadata = metadata_for(crash, file_name, upload.metadata)
+    known = facts.facts_of(crash, metadata, project.apple_platform)
     return UploadedCrash(
         upload=upload,
         position=position,
@@ -75,7 +76,7 @@ def _uploaded_crash(
         crash=replace(crash, threads=[], heap_stacks=[]),
         trace_hash=hash_trace(crash),
         identity=identity_of(crash),
-        facts=facts.facts_of(crash, metadata, project.apple_platform),
+        facts=fitted_to(crash, known) if upload.is_pasted else known,
         occurred_at=facts.time_of(crash, metadata, project.zone, upload.created_at),
         file_name=file_name,
     )

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from ingest.crash import Crash, Platform
 from ingest.facts import Facts, Metadata
 from ingest.formats.fields.devices import platform_of_device
+from ingest.formats.fields.os_spellings import with_minor
 from ingest.formats.fields.os_versions import ANDROID, APPLE_NAMES
 
 OS_FIELDS = ("os_name", "os_version", "os_build")
@@ -42,12 +44,9 @@ def is_confirmed(suggestion: Suggestion, metadata: UploadMetadata) -> bool:
 
 
 def metadata_for(crash: Crash, file_name: str, metadata: UploadMetadata) -> Metadata:
-    """Leave out an OS or a device of another platform. A confirmed suggestion overrides the OS."""
+    """A confirmed suggestion overrides the upload's OS, which is for crashes of that OS only."""
     own: dict[str, Any] = dict(metadata)
     own.pop("confirmed_os", None)
-    device_platform = platform_of_device(metadata.get("device", ""))
-    if device_platform and not _may_be_from(crash, device_platform):
-        del own["device"]
     without_os = {name: value for name, value in own.items() if name not in OS_FIELDS}
     suggestion = suggestion_for(crash, file_name)
     if suggestion and is_confirmed(suggestion, metadata):
@@ -55,6 +54,16 @@ def metadata_for(crash: Crash, file_name: str, metadata: UploadMetadata) -> Meta
     elif own != without_os and not may_have_run_on(crash, stated_facts(metadata)):
         own = without_os
     return cast(Metadata, own)
+
+
+def fitted_to(crash: Crash, facts: Facts) -> Facts:
+    """Adapt what was typed for a batch: drop another platform's device, and 26 is 26.0."""
+    platform = platform_of_device(facts.device)
+    if not crash.device and platform and not _may_be_from(crash, platform):
+        facts = replace(facts, device="")
+    if not crash.os_version:
+        facts = replace(facts, os_version=with_minor(facts.os_name, facts.os_version))
+    return facts
 
 
 def stated_facts(metadata: Metadata) -> Facts:

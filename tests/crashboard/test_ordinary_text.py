@@ -13,7 +13,7 @@ from ingest.models import Crash, Upload
 from tests.support.crashes import backtrace, crash, tombstone
 
 TEXTS = {
-    "no-break space": "Pixel\u00a09",
+    "no-break space": "Model\u00a09",
     "narrow no-break space": "10\u202fPro",
     "ideographic space": "山田\u3000太郎",
     "non-joiner": "گوشی\u200cمن",

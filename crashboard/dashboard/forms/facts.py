@@ -60,7 +60,8 @@ def clean_os_version(text: str, os_name: str = "") -> str:
             raise ValidationError(_not_understood(text, os_name))
         return text
     _check_number(written.version, written.name or os_name)
-    version = with_beta(written.version, written.beta, written.beta_number)
+    number = os_spellings.with_minor(written.name or os_name, written.version)
+    version = with_beta(number, written.beta, written.beta_number)
     build = f"({written.build})" if written.build else ""
     return f"{written.name} {version} {build}".strip()
 

@@ -87,16 +87,19 @@ def read_version(text: str, os_name: str = "") -> WrittenOs | None:
 
 
 def usual_version(os_name: str, version: str) -> str:
-    """Write a version as its OS does: Android's 14.0 is 14, iOS 26.4.0 is 26.4, and 26 is 26.0."""
+    """Write a version as its OS does: Android's 14.0 is 14, and iOS 26.4.0 is 26.4."""
     if os_name == ANDROID:
         short = _without_zeros(version)
         releases = (each for each in ANDROID_RELEASES.values() if _without_zeros(each) == short)
         return next(releases, short if short.isdecimal() else version)
-    if os_name in APPLE_NAMES.values() and version.isdecimal():
-        return f"{version}.0"
     if os_name.endswith("OS") and version.count(".") == 2:
         return version.removesuffix(".0")
     return version
+
+
+def with_minor(os_name: str, version: str) -> str:
+    """Write iOS 26 as 26.0, as its reports do. This is for forms: the API keeps what it is sent."""
+    return f"{version}.0" if os_name in APPLE_NAMES.values() and version.isdecimal() else version
 
 
 def _version_in(match: re.Match[str]) -> tuple[str, str]:

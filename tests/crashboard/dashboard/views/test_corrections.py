@@ -125,8 +125,6 @@ def test_an_error_stands_at_its_field_in_plain_words(
         ("Upside Down Cake", "Android UpsideDownCake"),
         ("Baklava beta 2", "Android Baklava beta 2"),
         ("iOS 14.0", "iOS 14.0"),
-        ("iOS 26", "iOS 26.0"),
-        ("iOS 26 beta 2", "iOS 26.0 beta 2"),
         ("iOS 26.5 RC", "iOS 26.5"),
         ("iOS 26.5 RC 2 (23F77)", "iOS 26.5"),
         ("macOS Big Sur", "macOS Big Sur"),
@@ -142,6 +140,13 @@ def test_a_version_is_stored_as_its_os_writes_it(client, api, project, text, sto
 
     assert os_of(by_form) == os_of(by_api) == stored_as
     assert_counts_agree(project)
+
+
+@pytest.mark.parametrize(("text", "label"), [("26", "26.0"), ("iOS 26 beta 2", "26.0 beta 2")])
+def test_a_major_version_of_apples_is_its_first_release(client, project, text, label):
+    stored = crash(project, backtrace("a"))
+    assert correct(client, stored, os_version=text) == {}
+    assert os_of(stored) == f"iOS {label}"
 
 
 def test_an_os_that_came_through_the_api_can_be_entered(client, api, project):

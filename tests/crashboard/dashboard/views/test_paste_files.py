@@ -78,6 +78,7 @@ def test_a_confirmed_version_lapses_when_the_text_is_replaced(client):
     [
         ("iOS 26.4", "iOS 26.4", "Android"),
         ("26.4", "iOS 26.4", "Android"),
+        ("iOS 26", "iOS 26.0", "Android"),
         ("Android 15", "iOS", "Android 15"),
         ("API 34", "iOS", "Android 14"),
     ],
@@ -113,6 +114,14 @@ def test_a_version_chosen_on_any_copy_of_a_crash_is_saved(client, chosen):
     assert (page.count("You chose"), page.count("Use iOS 26.4 beta 1")) == (1, 1)
     land(client, files=files(sent), **fields)
     assert stored_systems() == {"decode": "iOS 26.4 beta 1", "run": "iOS 18.5"}
+
+
+def test_a_major_version_of_apples_is_its_first_release(client):
+    text = "It crashes on iOS 26:\n\n" + backtrace("decode")
+    fields = {"os_version": "18", "confirmed_os": json.dumps([["text", "", "iOS 26"]])}
+    assert "You chose iOS 26" in preview(client, text=text, **fields)
+    land(client, text=text, files=files({"a.txt": backtrace("run")}), **fields)
+    assert stored_systems() == {"decode": "iOS 26.0", "run": "iOS 18.0"}
 
 
 def test_a_chosen_version_that_cannot_be_saved_is_not_shown_as_chosen(client, project):
