@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from crashboard.upstream.models import Library
 from ingest.grouping import short_name
 from ingest.grouping.rules import read_patterns
-from ingest.grouping.text.globs import Globs
+from ingest.grouping.text.globs import Globs, longest_piece
 from ingest.models import Trace, TraceModule
 
 #: Of the stacks that hold a pattern's text in any case, this many are compared with it.
@@ -29,10 +29,8 @@ def warning_for(library: Library) -> str | None:
 
 def _may_match_a_function(library: Library) -> bool:
     for pattern in read_patterns(library.symbols):
-        longest_piece = max(pattern.lower().split("*"), key=len)
-        traces = Trace.objects.filter(
-            project=library.project_id, search_text__contains=longest_piece
-        )
+        piece = longest_piece(pattern.lower())
+        traces = Trace.objects.filter(project=library.project_id, search_text__contains=piece)
         candidates = list(traces.only("packed_resolved")[:MAX_STACKS])
         symbols = Globs([pattern])
         if len(candidates) == MAX_STACKS or any(_calls(trace, symbols) for trace in candidates):

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from ingest import grouping
 from ingest.grouping.rules import read_patterns
+from ingest.grouping.text.globs import longest_piece
 from ingest.issues.regroup import find_signatures
 from ingest.models import Issue, Project, Trace
 
@@ -60,8 +61,8 @@ def _names_a_changed_pattern(project: Project, edited: Project) -> Q:
     changed |= _difference(project.prefix_patterns, edited.prefix_patterns)
     selected = Q(pk__in=[])
     for pattern in changed:
-        pieces = pattern.removeprefix("module:").strip().lower().split("*")
-        selected |= Q(search_text__contains=max(pieces, key=len))
+        piece = longest_piece(pattern.removeprefix("module:").strip().lower())
+        selected |= Q(search_text__contains=piece)
     return selected
 
 

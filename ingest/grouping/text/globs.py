@@ -26,3 +26,8 @@ def _translate(pattern: str) -> str:
 
 
 NOTHING = Globs(())
+
+
+def longest_piece(pattern: str) -> str:
+    """Return a pattern's longest text between stars, which every name that it matches holds."""
+    return max(pattern.split("*"), key=len)
