@@ -46,7 +46,7 @@ def decide_status(survivor: Issue, state: State) -> None:
     """Store a person's decision, which covers all that the issue holds."""
     family = Family.of(survivor)
     parts = returned_parts(family)
-    _cover(family, "status_covered_by", _with_a_status_that_counts(family) + parts)
+    _cover(family, survivor, "status_covered_by", _with_a_status_that_counts(family) + parts)
     has_specific_signature = survivor.signatures.filter(weak=False).exists()
     for issue in (survivor, *parts):
         _save(issue, decided_while_weak=not has_specific_signature, **_columns(state, state))
@@ -56,13 +56,16 @@ def decide_assignee(survivor: Issue, assignee_id: int | None) -> None:
     """Store a person's decision, which covers all that the issue holds."""
     family = Family.of(survivor)
     parts = returned_parts(family)
-    _cover(family, "assignee_covered_by", _with_an_assignee_that_counts(family) + parts)
+    _cover(family, survivor, "assignee_covered_by", _with_an_assignee_that_counts(family) + parts)
     for issue in (survivor, *parts):
         _save(issue, assignee_id=assignee_id, borrows_assignee=False)
 
 
 def end_covers_between(first: Collection[int], second: Collection[int]) -> None:
-    """A person who merges or separates these sets of issues saw each with its own decisions."""
+    """Let no earlier decision on one of these sets of issues cover an issue of the other.
+
+    Or an open issue that is merged again into one that was ignored with it would stay hidden.
+    """
     for column in ("status_covered_by", "assignee_covered_by"):
         for covered, covering in ((first, second), (second, first)):
             issues = Issue.objects.filter(pk__in=covered, **{f"{column}__in": covering})
@@ -87,9 +90,8 @@ def resolved_for(family: Family, home: Issue) -> Issue | None:
 def regress(family: Family, resolved: Issue) -> None:
     """Reopen a member, and so its family."""
     state = State(regressed_at=timezone.now())
-    outsiders = Issue.objects.filter(status_covered_by=resolved).exclude(pk__in=family.members)
-    outsiders.update(status_covered_by=None)
-    _save(resolved, status_covered_by_id=None, decided_while_weak=False, **_columns(state, state))
+    _cover(family, resolved, "status_covered_by", [])
+    _save(resolved, decided_while_weak=False, **_columns(state, state))
     for part in returned_parts(family):
         if part.status_covered_by_id == resolved.pk:
             _save(part, decided_while_weak=False, **_columns(state, state))
@@ -169,14 +171,13 @@ def _own_assignee_id(issue: Issue) -> int | None:
     return None if issue.borrows_assignee else issue.assignee_id
 
 
-def _cover(family: Family, column: str, members: list[Issue]) -> None:
-    """Make the survivor's next decision cover these members, and no issue that has left."""
-    survivor = family.survivor
-    outsiders = Issue.objects.filter(**{column: survivor}).exclude(pk__in=family.members)
+def _cover(family: Family, issue: Issue, column: str, members: list[Issue]) -> None:
+    """Make an issue's new decision cover these members too, and no issue that has left."""
+    outsiders = Issue.objects.filter(**{column: issue}).exclude(pk__in=family.members)
     outsiders.update(**{column: None})
-    covered = [member.pk for member in members if member != survivor]
-    Issue.objects.filter(pk__in=covered).update(**{column: survivor})
-    _save(survivor, **{f"{column}_id": None})
+    covered = [member.pk for member in members if member != issue]
+    Issue.objects.filter(pk__in=covered).update(**{column: issue})
+    _save(issue, **{f"{column}_id": None})
 
 
 def _columns(own: State, shown: State) -> dict[str, object]:

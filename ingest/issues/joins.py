@@ -87,7 +87,7 @@ def _joins(lasting: Links, sharing: Iterable[set[int]]) -> Links:
 def _heirs(
     issue_ids: Iterable[int], old_links: Links, links: Links, signatures: list[Signature]
 ) -> Links:
-    """Link each issue that is left with no traces to one that has some, best of its old family."""
+    """Link each issue that is left with no traces to one that has some, if possible a relative."""
     heirs: dict[int, int] = {}
     for signature in signatures:
         old_survivor_id = _survivor(old_links, signature.home_id)

@@ -28,8 +28,11 @@ def merge(target: Issue, others: Collection[Issue], actor: Actor, *, exact: bool
             raise TriageError("Choose at least two different issues to merge.")
         if any(source.project_id != target.project_id for source in sources):
             raise TriageError("Only issues of one project can be merged.")
+        together = target.family()
         for source in sorted(sources, key=lambda source: source.pk):
-            decisions.end_covers_between(source.family(), target.family())
+            arriving = source.family()
+            decisions.end_covers_between(arriving, together)
+            together += arriving
             Issue.objects.filter(pk=source.pk).update(merged_into=target, merged_by_hand=True)
             log(target, Activity.Kind.MERGED, actor, other=source)
         reconcile([target.pk])

@@ -44,17 +44,17 @@ def new_signature(signed: ComputedSignature, issue: Issue) -> Signature:
 
 def regroup(project: Project, signed: Mapping[int, ComputedSignature], now: list[int]) -> None:
     """Regroup the traces `now`, out of a batch whose new signatures are given by trace id."""
-    moving, unmoved = [], {}
+    old_issues, unmoved = {}, {}
     traces = Trace.objects.filter(pk__in=now, signature__issue__is_deleted=False)
     for trace in traces.select_related("signature").only("signature"):
         if signed[trace.pk].key == trace.signature.signed_key:
             unmoved[trace.signature] = signed[trace.pk]
         else:
-            moving.append(trace.pk)
+            old_issues[trace.pk] = trace.signature.issue_id
     if unmoved:
         _update_signatures(unmoved)
-    if moving:
-        _move_traces(project, signed, moving)
+    if old_issues:
+        _move_traces(project, signed, old_issues)
 
 
 def _update_signatures(signed: Mapping[Signature, ComputedSignature]) -> None:
@@ -70,9 +70,10 @@ def _update_signatures(signed: Mapping[Signature, ComputedSignature]) -> None:
 
 
 def _move_traces(
-    project: Project, signed: Mapping[int, ComputedSignature], moving: list[int]
+    project: Project, signed: Mapping[int, ComputedSignature], old_issues: Mapping[int, int]
 ) -> None:
-    old_issues = dict(Trace.objects.filter(pk__in=moving).values_list("pk", "signature__issue"))
+    """Take the traces that move, each with the id of the issue that it is in."""
+    moving = set(old_issues)
     sources = list(Signature.objects.filter(traces__in=moving).distinct().order_by("pk"))
     new_keys = {pk: signature.key for pk, signature in signed.items()}
     touched, parts = set(old_issues.values()), []
@@ -85,12 +86,12 @@ def _move_traces(
         target = _signature_for(signed[part.trace_ids[0]], part.home)
         touched.add(target.issue_id)
         home = None if part.home.pk == target.home_id else part.home
-        ids = set(part.trace_ids) & set(moving)
+        ids = moving.intersection(part.trace_ids)
         Trace.objects.filter(pk__in=ids).update(signature=target, home=home)
     for source in sources:
         tidy_signature(source)
     reconcile(touched)
-    start_moving_crashes(old_issues)
+    _start_moving_crashes(old_issues)
 
 
 def _signature_for(signed: ComputedSignature, home: Issue) -> Signature:
@@ -118,15 +119,14 @@ def tidy_signature(signature: Signature) -> None:
         row.delete()
 
 
-def start_moving_crashes(old_issues: Mapping[int, int]) -> None:
+def _start_moving_crashes(old_issues: Mapping[int, int]) -> None:
     """Take traces that have a new signature, each with the id of the issue that it was in."""
     # Two ranges of the index, where "not equal" would read every tally of the trace.
     tallies = Tally.objects.filter(trace=OuterRef("pk"))
     due = OuterRef("signature__issue")
     is_elsewhere = Exists(tallies.filter(issue__lt=due)) | Exists(tallies.filter(issue__gt=due))
-    for ids in chunked(old_issues):
-        elsewhere = Trace.objects.filter(is_elsewhere, pk__in=ids).values_list("pk", "project")
-        Change.objects.bulk_create(
-            Change.new(project_id, Change.Kind.UPDATE_CRASHES, trace_id=pk, issue_id=old_issues[pk])
-            for pk, project_id in elsewhere
-        )
+    elsewhere = Trace.objects.filter(is_elsewhere, pk__in=old_issues).values_list("pk", "project")
+    Change.objects.bulk_create(
+        Change.new(project_id, Change.Kind.UPDATE_CRASHES, trace_id=pk, issue_id=old_issues[pk])
+        for pk, project_id in elsewhere
+    )

@@ -143,8 +143,8 @@ class Division:
             activities__kind=Activity.Kind.SPLIT,
             activities__created_at__gte=queued["at"],
         )
-        guests = Trace.objects.filter(signature=target, home__in=candidates).values("home")
-        return candidates.filter(Q(pk=target.home_id) | Q(pk__in=guests)).first()
+        named = Trace.objects.filter(signature=target, home__in=candidates).values("home")
+        return candidates.filter(Q(pk=target.home_id) | Q(pk__in=named)).first()
 
     def _leaving(self, new_keys: Mapping[int, str]) -> list[Part]:
         parts: dict[tuple[int, str], Part] = {}
