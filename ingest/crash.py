@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from symbols.unwind.process import Process
+
 
 class Platform(StrEnum):
     """The family of operating systems, which a dump shows even when it names no OS."""
@@ -14,6 +16,33 @@ class Platform(StrEnum):
     ANDROID = "android"
     APPLE = "apple"
     LINUX = "linux"
+
+
+class Kind(StrEnum):
+    """How the app died."""
+
+    NATIVE = "native"
+    #: An uncaught Java, Kotlin, JavaScript or Dart error.
+    EXCEPTION = "exception"
+    HANG = "hang"
+    MEMORY = "memory"
+
+
+class Language(StrEnum):
+    """Of a frame that is no machine code. Kotlin counts as Java."""
+
+    JAVA = "java"
+    JAVASCRIPT = "javascript"
+    DART = "dart"
+
+
+class Trust(StrEnum):
+    """How the walk of a minidump found a frame, the most reliable first."""
+
+    CONTEXT = "context"
+    CFI = "cfi"
+    FRAME_POINTER = "frame_pointer"
+    SCAN = "scan"
 
 
 class Addressing(StrEnum):
@@ -67,6 +96,10 @@ class Frame:
     is_inlined: bool = False
     #: The printed name may be no more than the nearest exported symbol.
     name_is_doubtful: bool = False
+    #: None for machine code. The `build_id` of a Java frame is that of its R8 mapping.
+    language: Language | None = None
+    #: None unless it was walked from a minidump.
+    trust: Trust | None = None
 
     # Resolution fills in the rest.
     status: FrameStatus = FrameStatus.UNKNOWN
@@ -98,10 +131,21 @@ class Instruction:
 
 
 @dataclass(slots=True)
+class LogLine:
+    """Something that the app noted before it crashed, such as an SDK's breadcrumb."""
+
+    text: str
+    time: datetime | None = None
+    level: str | None = None
+    category: str | None = None
+
+
+@dataclass(slots=True)
 class Crash:
     format: str
     addressing: Addressing
     platform: Platform | None = None
+    kind: Kind = Kind.NATIVE
 
     os_name: str | None = None
     os_version: str | None = None
@@ -128,6 +172,8 @@ class Crash:
     #: Equal for every copy of one occurrence; None if the report has nothing that unique.
     identity: str | None = None
     tags: dict[str, str] = field(default_factory=dict)
+    #: The id of the app's installation. Only a salted hash of it is stored.
+    install: str | None = None
 
     signal: str | None = None
     exception: str | None = None
@@ -150,6 +196,10 @@ class Crash:
     registers: dict[str, int] = field(default_factory=dict)
     #: The code around the top frame, from the dump's own listing or from a stored build.
     instructions: list[Instruction] = field(default_factory=list)
+    #: Oldest first. Like other threads, it is read from the upload when someone looks.
+    log: list[LogLine] = field(default_factory=list)
+    #: A minidump's process, until `unwinding.unwind` has turned it into stacks.
+    dump: Process | None = None
 
     #: The report was cut off, or frames past the limit were dropped; `notes` says how.
     partial: bool = False

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from ingest.crash import Crash, Frame
+from ingest.crash import Crash, Frame, Kind
 from ingest.grouping.calls import PAGE_MASK
 from ingest.grouping.libraries import is_system
 from ingest.grouping.text.messages import masked
@@ -19,6 +19,8 @@ def hash_trace(crash: Crash) -> str:
         "thrown from",
         *_lines(crash.exception_frames),
     ]
+    if crash.kind is not Kind.NATIVE:
+        lines.append(crash.kind)
     return hashlib.sha256("\0".join(lines).encode(errors="replace")).hexdigest()[:32]
 
 
@@ -40,5 +42,7 @@ def _lines(frames: Sequence[Frame]) -> list[str]:
             line += repr(
                 (frame.file, frame.line, frame.inlined, frame.is_inlined, frame.name_is_doubtful)
             )
+        if frame.language or frame.trust:
+            line += f" {frame.language} {frame.trust}"
         lines.append(line)
     return lines

@@ -32,6 +32,7 @@ def update_titles(issue_ids: Iterable[int]) -> None:
             title=best.title,
             library=best.trace.library,
             signal=best.trace.signal,
+            kind=best.trace.kind,
             serial=min(candidate.first_serial for candidate in candidates),
         )
 
@@ -45,7 +46,7 @@ def _candidates(issue_ids: Iterable[int]) -> list[_Candidate]:
         commonest=Subquery(traces.order_by("-count", "serial").values("pk")[:1]),
     )
     rows = signatures.values_list("issue", "title", "is_merged_in", "first_serial", "commonest")
-    commonest = Trace.objects.only("count", "serial", "library", "signal").in_bulk(
+    commonest = Trace.objects.only("count", "serial", "library", "signal", "kind").in_bulk(
         [trace_id for *_, trace_id in rows if trace_id]
     )
     return [

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from ingest.crash import Kind
 from ingest.models.projects import Project
 
 
@@ -82,6 +83,7 @@ class Issue(models.Model):
     title = models.CharField(max_length=200)
     library = models.CharField(max_length=255, blank=True)
     signal = models.CharField(max_length=64, blank=True)
+    kind = models.CharField(max_length=16, default=Kind.NATIVE.value)
     #: The stack that the issue is shown with.
     trace = models.ForeignKey("Trace", models.SET_NULL, null=True, related_name="+")
     #: The lowest serial among its traces. The digest that covers it announces the issue.
@@ -101,9 +103,9 @@ class Issue(models.Model):
             models.Index(fields=["project", "last_seen"]),
             models.Index(fields=["project", "count"]),
             models.Index(fields=["project", "serial"]),
-            # Covers the counts of the list's tabs and of its menu of signals.
+            # Covers the counts of the list's tabs and of its menus of signals and kinds.
             models.Index(
-                fields=["project", "merged_into", "signal", "status", "count", "is_deleted"]
+                fields=["project", "merged_into", "signal", "status", "count", "is_deleted", "kind"]
             ),
         ]
 

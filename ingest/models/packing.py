@@ -7,7 +7,18 @@ from dataclasses import MISSING, fields, replace
 from functools import cache
 from typing import Any
 
-from ingest.crash import Addressing, Crash, Frame, FrameStatus, InlinedCall, Instruction, Platform
+from ingest.crash import (
+    Addressing,
+    Crash,
+    Frame,
+    FrameStatus,
+    InlinedCall,
+    Instruction,
+    Kind,
+    Language,
+    Platform,
+    Trust,
+)
 from ingest.grouping import is_system
 from ingest.resolution import with_feature
 
@@ -40,8 +51,9 @@ _REACH = 1 << 28
 
 
 def pack(crash: Crash) -> bytes:
-    """Pack what resolving and signing need: no other threads, and no time."""
-    packed = _changed(replace(crash, threads=[], heap_stacks=[], occurred_at=None, identity=None))
+    """Pack what resolving and signing need: no other threads, no log, and no time or ids."""
+    crash = replace(crash, threads=[], heap_stacks=[], log=[], dump=None)
+    packed = _changed(replace(crash, occurred_at=None, identity=None, install=None))
     for name in _STACKS:
         packed[name] = [_pack_frame(frame) for frame in getattr(crash, name)]
     packed["instructions"] = [_changed(instruction) for instruction in crash.instructions]
@@ -54,6 +66,7 @@ def unpack(data: bytes | memoryview) -> Crash:
     converted: Packed = {
         "addressing": Addressing(packed["addressing"]),
         "platform": Platform(packed["platform"]) if "platform" in packed else None,
+        "kind": Kind(packed.get("kind", Kind.NATIVE)),
         "frames": [_unpack_frame(frame) for frame in packed["frames"]],
         "exception_frames": [_unpack_frame(frame) for frame in packed["exception_frames"]],
         "instructions": [Instruction(**instruction) for instruction in packed["instructions"]],
@@ -140,6 +153,8 @@ def _pack_frame(frame: Frame) -> Packed:
 def _unpack_frame(packed: Packed) -> Frame:
     frame = Frame(**packed)
     frame.status = FrameStatus(frame.status)
+    frame.language = frame.language and Language(frame.language)
+    frame.trust = frame.trust and Trust(frame.trust)
     frame.inlined = [InlinedCall(**call) for call in packed.get("inlined", ())]
     return frame
 

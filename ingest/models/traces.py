@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from ingest.crash import Crash
+from ingest.crash import Crash, Kind
 from ingest.grouping import Decision
 from ingest.models import packing
 from ingest.models.issues import Issue, Signature
@@ -30,6 +30,7 @@ class Trace(Job):
 
     library = models.CharField(max_length=255, blank=True)
     signal = models.CharField(max_length=64, blank=True)
+    kind = models.CharField(max_length=16, default=Kind.NATIVE.value)
     #: What the trace's builds were uploaded with, for crashes that state no app version.
     app_version = models.CharField(max_length=100, blank=True)
     #: What the signature was made from, in words.

@@ -37,6 +37,7 @@ def analyse(
     columns = {
         "library": (signature.library or "")[:255],
         "signal": (crash.signal or crash.exception or "")[:64],
+        "kind": crash.kind.value,
         "app_version": (catalog.app_version(app_builds) or "")[:100],
         "summary": signature.summary,
         "terms": "\n".join(grouping.stack_terms(resolved)),

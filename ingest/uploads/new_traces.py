@@ -137,6 +137,7 @@ def _create_issues(project: Project, firsts: list[_NewTrace]) -> list[Signature]
             title=first.analysis.signature.title,
             library=first.analysis.columns["library"],
             signal=first.analysis.columns["signal"],
+            kind=first.analysis.columns["kind"],
         )
         for first in firsts
     )

@@ -1,0 +1,1 @@
+"""Walking the stacks of a dumped process. No Django."""
