@@ -33,6 +33,7 @@ CRASHES = JobQueue("crashes", "ingest.Upload", "ingest.tasks.process_uploads", 0
 QUEUES = (
     CRASHES,
     JobQueue("regrouping", "ingest.Trace", "ingest.tasks.refresh_traces", 0.5),
+    JobQueue("walks", "ingest.Walk", "ingest.tasks.walk_dumps", 0.5),
     JobQueue("changes", "ingest.Change", "crashboard.tasks.apply_changes", 0.5),
     JobQueue("builds", "symbols.BuildUpload", "symbols.tasks.index_builds", 0.25),
     JobQueue("mail", "digests.Digest", "crashboard.digests.tasks.send_digests", 1),

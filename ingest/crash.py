@@ -204,3 +204,8 @@ class Crash:
     #: The report was cut off, or frames past the limit were dropped; `notes` says how.
     partial: bool = False
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def reliable_frames(self) -> int:
+        """Count the frames that no scan found. Of two copies, the one with more is the richer."""
+        return sum(frame.trust is not Trust.SCAN for frame in self.frames)

@@ -32,6 +32,8 @@ class Metadata(TypedDict, total=False):
     #: ISO 8601 with a zone.
     occurred_at: str
     tags: dict[str, str]
+    #: An id of the app's installation. A correction has none.
+    install: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from django.db.models import QuerySet
 
 from ingest.models import ArchiveListing, Project, Upload
-from ingest.traces.analyse import Analysis, analyse
 from ingest.uploads.listings import new_listing, save_listings
-from ingest.uploads.new_traces import find_traces, first_of_each_stack
+from ingest.uploads.new_traces import analyse_new_stacks
 from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.store import store_crashes
 from symbols.base.batches import grouped
@@ -59,7 +58,7 @@ def process(lease: Lease[Upload]) -> None:
     catalog = StoredCatalog()
     for project_id, uploads in grouped(lease.jobs, lambda upload: upload.project_id).items():
         project = Project.including_deleted.get(pk=project_id)
-        for portion in read_in_portions(uploads, project):
+        for portion in read_in_portions(lease, uploads, project, catalog):
             analyses, blocked = analyse_new_stacks(project, portion.crashes, catalog)
             if blocked:
                 lease.defer(*blocked)
@@ -73,11 +72,18 @@ def process(lease: Lease[Upload]) -> None:
                 finish(lease.rows(*portion.uploads), Upload.Status.PROCESSED)
 
 
-def read_in_portions(uploads: list[Upload], project: Project) -> Iterator[Portion]:
+def read_in_portions(
+    lease: Lease[Upload], uploads: list[Upload], project: Project, catalog: StoredCatalog
+) -> Iterator[Portion]:
     """Bound the frames in memory, since even a small gzip can hold a great many crashes."""
     portion, frames = Portion(), 0
     for upload in uploads:
-        crashes, contents = read_upload(upload, project)
+        try:
+            crashes, contents = read_upload(upload, project, catalog)
+        except OutageError as error:
+            logger.warning("A minidump waits for an outage to end: %s", error)
+            lease.defer(upload)
+            continue
         portion.uploads.append(upload)
         portion.crashes += crashes
         if not crashes:
@@ -92,24 +98,3 @@ def read_in_portions(uploads: list[Upload], project: Project) -> Iterator[Portio
             portion, frames = Portion(), 0
     if portion.uploads:
         yield portion
-
-
-def analyse_new_stacks(
-    project: Project, crashes: list[UploadedCrash], catalog: StoredCatalog
-) -> tuple[dict[str, Analysis], set[Upload]]:
-    """Resolve and sign each stack that the project has not seen before.
-
-    Also return the uploads that have to wait, because an index that they need cannot be fetched.
-    """
-    samples = first_of_each_stack(crashes)
-    known = find_traces(project, samples)
-    analyses, unresolved = {}, set()
-    for trace_hash, sample in samples.items():
-        if trace_hash in known:
-            continue
-        try:
-            analyses[trace_hash] = analyse(sample.crash, project, catalog)
-        except OutageError as error:
-            logger.warning("An upload waits for an outage to end: %s", error)
-            unresolved.add(trace_hash)
-    return analyses, {crash.upload for crash in crashes if crash.trace_hash in unresolved}

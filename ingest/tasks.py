@@ -6,6 +6,7 @@ from ingest.maintenance import unused_environments
 from ingest.maintenance.retention import apply_retention
 from ingest.traces.outdated import find_outdated
 from ingest.traces.refresh import refresh_pending
+from ingest.uploads.walk_again import walk_pending
 from symbols.builds import orphans
 
 
@@ -17,6 +18,11 @@ def process_uploads() -> None:
 @shared_task
 def refresh_traces() -> None:
     refresh_pending()
+
+
+@shared_task
+def walk_dumps() -> None:
+    walk_pending()
 
 
 @shared_task

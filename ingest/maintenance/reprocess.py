@@ -11,10 +11,10 @@ from django.utils import timezone
 
 from ingest import changes, facts, grouping
 from ingest.crash import Crash as ParsedCrash
+from ingest.maintenance.catch_up import catch_up
 from ingest.models import Crash, Project, Trace, Upload, packing
 from ingest.resolution import resolve
 from ingest.traces.outdated import requeue_in_steps
-from ingest.traces.refresh import catch_up
 from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.repeats import find_repeats
 from ingest.uploads.store import replace_crashes, replacement_facts, store_crashes
@@ -86,7 +86,7 @@ class Reprocessing:
         unmatched: list[UploadedCrash] = []
         for upload in uploads.iterator(chunk_size=10):
             crashes = [crash for crash in crashes_by_id.values() if crash.upload_id == upload.pk]
-            reread, _ = read_upload(upload, self.project)
+            reread, _ = read_upload(upload, self.project, self._catalog)
             upload.compressed = b""  # Its crashes keep the row in memory, but need no bytes.
             for crash, uploaded in _pairs(crashes, reread, trace_hashes):
                 if not crash:

@@ -13,6 +13,7 @@ from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.projects import Project
 from ingest.models.receipts import ArchiveListing, ReportText
 from ingest.models.traces import Trace, TraceModule
+from ingest.models.walks import LackedBuild, Walk
 
 __all__ = [
     "Activity",
@@ -26,6 +27,7 @@ __all__ = [
     "IssueDay",
     "IssueFacet",
     "IssueOs",
+    "LackedBuild",
     "Project",
     "ProjectDay",
     "ProjectFacet",
@@ -36,4 +38,5 @@ __all__ = [
     "Trace",
     "TraceModule",
     "Upload",
+    "Walk",
 ]

@@ -150,6 +150,8 @@ class Crash(models.Model):
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
     #: A hash of the report's own identity, if it has one.
     identity = models.UUIDField(null=True, blank=True)
+    #: The app's installation: see `Project.hash_install`.
+    install = models.BigIntegerField(null=True, blank=True)
     occurred_at = models.DateTimeField()
     received_at = models.DateTimeField()
     #: A person's `facts.Metadata`, which overrides everything else.

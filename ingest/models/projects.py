@@ -1,6 +1,7 @@
 """Projects, their lock and their running numbers."""
 
 import hashlib
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -66,6 +67,7 @@ class Project(models.Model):
     growth_day = models.DateField(null=True, editable=False)
     #: The keys of tags that passed `CRASHBOARD_MAX_TAG_VALUES`: see `counts.environments`.
     unsummed_tag_keys = models.JSONField(default=list, editable=False)
+    install_salt = models.UUIDField(default=uuid.uuid4, editable=False)
     #: It is hidden while a `Change` deletes it.
     is_deleted = models.BooleanField(default=False, editable=False)
 
@@ -105,6 +107,12 @@ class Project(models.Model):
     def rules_fingerprint(self) -> str:
         rules = repr((RULES_VERSION, self.skip_patterns, self.prefix_patterns))
         return hashlib.blake2b(rules.encode(), digest_size=16).hexdigest()
+
+    def hash_install(self, install: str) -> int:
+        """Return a number that tells an app's installations apart without revealing their ids."""
+        text = install.encode(errors="replace")
+        digest = hashlib.blake2b(text, key=self.install_salt.bytes, digest_size=8).digest()
+        return int.from_bytes(digest, signed=True)
 
     @classmethod
     @contextmanager

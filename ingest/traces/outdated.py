@@ -1,19 +1,23 @@
-"""Finding the traces that are older than one of their builds or than the rules."""
+"""Finding the traces and walks that are older than one of their builds or than the rules."""
 
 from collections.abc import Iterator
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from ingest import changes
 from ingest.issues import update_crashes
-from ingest.models import Project, Trace, TraceModule
+from ingest.models import LackedBuild, Project, Trace, TraceModule, Walk
+from symbols.base import turns
 from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import requeue
 from symbols.models import Revision
 
 
 def find_outdated() -> None:
-    """Queue every such trace to be resolved and signed again."""
+    """Queue every such dump to be walked again, and trace to be resolved and signed again."""
+    for walks in _walks_behind_their_builds():
+        _requeue_walks_in_steps(walks)
     for traces in _behind_their_builds():
         requeue_in_steps(traces)
     for project in Project.objects.all():
@@ -34,6 +38,10 @@ def is_up_to_date(project: Project) -> bool:
 
 
 def has_outdated_traces(project: Project) -> bool:
+    if any(
+        walks.filter(upload__project=project).exists() for walks in _walks_behind_their_builds()
+    ):
+        return True
     is_behind = any(traces.filter(project=project).exists() for traces in _behind_their_builds())
     return is_behind or is_regrouping(project)
 
@@ -41,7 +49,10 @@ def has_outdated_traces(project: Project) -> bool:
 def is_regrouping(project: Project) -> bool:
     if project.signed_with != project.rules_fingerprint:
         return True
-    # As a subquery, the queue's small index is read rather than all of the project's traces.
+    # As a subquery, a queue's small index is read rather than all of the project's rows.
+    walks = Walk.objects.filter(due_at__isnull=False)
+    if project.uploads.filter(pk__in=walks.values("pk")).exists():
+        return True
     queued = Trace.objects.filter(due_at__isnull=False)
     return project.traces.filter(pk__in=queued.values("pk")).exists()
 
@@ -58,8 +69,26 @@ def _requeue(project: Project, trace_ids: list[int]) -> None:
     requeue(Trace.objects.filter(pk__in=trace_ids))
 
 
+def _requeue_walks_in_steps(walks: QuerySet[Walk]) -> None:
+    steps = chunked(list(walks.values_list("pk", flat=True)), changes.STEP_ROWS)
+    turns.for_each(
+        transaction.atomic, steps, lambda _, ids: requeue(Walk.objects.filter(pk__in=ids))
+    )
+
+
 def _behind_their_builds() -> Iterator[QuerySet[Trace]]:
-    behind = TraceModule.objects.filter(key=OuterRef("key"), revision__lt=OuterRef("number"))
-    for key, number in Revision.objects.filter(Exists(behind)).values_list("key", "number"):
+    for key, number in _newer_revisions(TraceModule.objects.all()):
         outdated = Trace.objects.filter(modules__key=key, modules__revision__lt=number)
         yield outdated.filter(status=Trace.Status.PROCESSED)
+
+
+def _walks_behind_their_builds() -> Iterator[QuerySet[Walk]]:
+    for key, number in _newer_revisions(LackedBuild.objects.all()):
+        outdated = Walk.objects.filter(lacked_builds__key=key, lacked_builds__revision__lt=number)
+        yield outdated.filter(status=Walk.Status.PROCESSED)
+
+
+def _newer_revisions(uses: QuerySet[TraceModule] | QuerySet[LackedBuild]) -> list[tuple[str, int]]:
+    """List the key and number of each revision that one of these rows has fallen behind."""
+    behind = uses.filter(key=OuterRef("key"), revision__lt=OuterRef("number"))
+    return list(Revision.objects.filter(Exists(behind)).values_list("key", "number"))

@@ -28,14 +28,6 @@ def refresh_pending() -> int:
     return drain(traces, refresh_batch, batch_size=BATCH_SIZE)
 
 
-def catch_up() -> None:
-    """Do all the regrouping that is due, for a command that may run with no worker."""
-    while refresh_pending():
-        pass
-    for project in Project.objects.all():
-        changes.complete(update_crashes.pending(project.pk), update_crashes.step)
-
-
 def refresh_batch(lease: Lease[Trace]) -> None:
     catalog = StoredCatalog()
     for project_id, traces in grouped(lease.jobs, lambda trace: trace.project_id).items():

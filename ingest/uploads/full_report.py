@@ -1,4 +1,4 @@
-"""Reading a stored crash's registers and other threads from its upload."""
+"""Reading a stored crash's registers, log and other threads from its upload."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ from ingest import formats, grouping
 from ingest.crash import Crash as ParsedCrash
 from ingest.models import Crash
 from ingest.resolution import resolve
+from ingest.unwinding import unwind
 from ingest.uploads.limits import configured_report_limits
 from ingest.uploads.read import identity_of
 from symbols.builds.catalog import StoredCatalog
@@ -21,9 +22,9 @@ def full_report(crash: Crash) -> ParsedCrash | None:
     # A newer reader may find other crashes in the upload, and so put another one in this place.
     if len(found) > 1 and not _is_same(crash, found[crash.position]):
         return None
-    resolved = resolve(
-        found[crash.position], StoredCatalog(), chosen=crash.trace.chosen, all_threads=True
-    )
+    catalog = StoredCatalog()
+    report = unwind(found[crash.position], catalog, all_threads=True).crash
+    resolved = resolve(report, catalog, chosen=crash.trace.chosen, all_threads=True)
     return replace(crash.facts.applied_to(resolved), occurred_at=crash.occurred_at)
 
 

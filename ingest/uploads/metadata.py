@@ -78,7 +78,7 @@ def clean_tags(tags: Iterable[str]) -> dict[str, str]:
 def clean_metadata(fields: Mapping[str, Any], tags: Iterable[str] = ()) -> Metadata:
     """Validate a sender's fields, leaving out the empty ones."""
     metadata: dict[str, Any] = {
-        name: clean_text(name, fields.get(name, "")) for name in TEXT_FIELDS
+        name: clean_text(name, fields.get(name, "")) for name in (*TEXT_FIELDS, "install")
     }
     metadata["tags"] = clean_tags(tags)
     if moment := fields.get("occurred_at", "").strip():

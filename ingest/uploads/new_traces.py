@@ -3,6 +3,7 @@
 A new trace may need a new signature and issue too. Create them inside `Project.locked`.
 """
 
+import logging
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -10,12 +11,15 @@ from django.db.models import CharField, OuterRef, Subquery, Value
 from django.db.models.functions import Cast, Concat
 
 from ingest.issues.regroup import find_signatures, new_signature
-from ingest.models import Crash, Issue, Project, Signature, Trace, packing
+from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
 from ingest.traces.analyse import Analysis, analyse, save_modules
 from ingest.uploads.read import UploadedCrash
 from symbols.base.batches import chunked
+from symbols.base.errors import OutageError
 from symbols.base.jobs import requeue
 from symbols.builds.catalog import StoredCatalog
+
+logger = logging.getLogger(__name__)
 
 #: By trace hash.
 Analyses = Mapping[str, Analysis]
@@ -57,6 +61,27 @@ def first_of_each_stack(uploaded: Iterable[UploadedCrash]) -> dict[str, Uploaded
     for each in uploaded:
         firsts.setdefault(each.trace_hash, each)
     return firsts
+
+
+def analyse_new_stacks(
+    project: Project, crashes: list[UploadedCrash], catalog: StoredCatalog
+) -> tuple[dict[str, Analysis], set[Upload]]:
+    """Resolve and sign each stack that the project has not seen before.
+
+    Also return the uploads that have to wait, because an index that they need cannot be fetched.
+    """
+    samples = first_of_each_stack(crashes)
+    known = find_traces(project, samples)
+    analyses, unresolved = {}, set()
+    for trace_hash, sample in samples.items():
+        if trace_hash in known:
+            continue
+        try:
+            analyses[trace_hash] = analyse(sample.crash, project, catalog)
+        except OutageError as error:
+            logger.warning("An upload waits for an outage to end: %s", error)
+            unresolved.add(trace_hash)
+    return analyses, {crash.upload for crash in crashes if crash.trace_hash in unresolved}
 
 
 def find_or_create_traces(

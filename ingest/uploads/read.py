@@ -3,7 +3,7 @@
 import hashlib
 import uuid
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,10 +11,12 @@ from ingest import facts, formats
 from ingest.crash import Crash
 from ingest.grouping import hash_trace
 from ingest.models import Project, Upload
+from ingest.unwinding import unwind
 from ingest.uploads.keys import has_idempotency_key
 from ingest.uploads.limits import configured_report_limits
 from ingest.uploads.report_texts import SentText, sent_text
 from ingest.uploads.sender_facts import fitted_to, metadata_for
+from symbols.builds.catalog import StoredCatalog
 
 
 @dataclass(slots=True, eq=False)
@@ -28,6 +30,12 @@ class UploadedCrash:
     identity: uuid.UUID | None
     facts: facts.Facts
     occurred_at: datetime
+    #: See `Project.hash_install`.
+    install: int | None = None
+    #: It has a minidump, so its stack depends on the stored builds.
+    is_walked: bool = False
+    #: The id and revision of each build that the walk had to do without.
+    lacked_builds: dict[str, int] = field(default_factory=dict)
     #: What a crash with no identity is recognised by.
     text: SentText | None = None
     #: The file of an archive that it was read from, and those that hold a lesser copy of it.
@@ -44,13 +52,20 @@ class Contents(NamedTuple):
     files: list[formats.FileReading]
 
 
-def read_upload(upload: Upload, project: Project) -> tuple[list[UploadedCrash], Contents]:
+def read_upload(
+    upload: Upload, project: Project, catalog: StoredCatalog | None = None
+) -> tuple[list[UploadedCrash], Contents]:
+    """Raise OutageError if a minidump needs an index that cannot be fetched."""
+    catalog = catalog or StoredCatalog()
     data = upload.data
     reading = formats.read(data, configured_report_limits())
-    uploaded = [
-        _uploaded_crash(upload, project, position, crash, reading.sources[position].name)
-        for position, crash in enumerate(reading.crashes)
-    ]
+    uploaded = []
+    for position, crash in enumerate(reading.crashes):
+        walked, lacked = unwind(crash, catalog)
+        each = _uploaded_crash(upload, project, position, walked, reading.sources[position].name)
+        each.is_walked = crash.dump is not None
+        each.lacked_builds = {build_id: catalog.revision(build_id) for build_id in lacked}
+        uploaded.append(each)
     _add_other_files(uploaded, reading.archive_files)
     if not all(each.identity for each in uploaded):
         _add_texts(uploaded, reading, upload.key if has_idempotency_key(upload, data) else "")
@@ -69,15 +84,17 @@ def _uploaded_crash(
 ) -> UploadedCrash:
     metadata = metadata_for(crash, file_name, upload.metadata)
     known = facts.facts_of(crash, metadata, project.apple_platform)
+    install = crash.install or upload.metadata.get("install")
     return UploadedCrash(
         upload=upload,
         position=position,
         # Other threads take most of the memory, and are read again when someone opens them.
-        crash=replace(crash, threads=[], heap_stacks=[]),
+        crash=replace(crash, threads=[], heap_stacks=[], log=[], install=None),
         trace_hash=hash_trace(crash),
         identity=identity_of(crash),
         facts=fitted_to(crash, known) if upload.is_pasted else known,
         occurred_at=facts.time_of(crash, metadata, project.zone, upload.created_at),
+        install=project.hash_install(install) if install else None,
         file_name=file_name,
     )
 
@@ -102,4 +119,4 @@ def _add_texts(uploaded: list[UploadedCrash], reading: formats.Reading, key: str
             number = seen[each.file_name, each.trace_hash]
             place = (each.upload.project_id, text_hash.hex(), each.trace_hash, number)
             metadata = metadata_for(each.crash, each.file_name, each.upload.metadata)
-            each.text = sent_text(place, metadata, each.facts.os_name, key)
+            each.text = sent_text(place, metadata, each.facts.os_name, each.install, key)

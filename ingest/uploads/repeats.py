@@ -48,7 +48,7 @@ def _match_identities(project: Project, uploaded: list[UploadedCrash], matches: 
     by_identity = grouped(uploaded, lambda each: each.identity)
     stored = _find_identities(project, by_identity)
     for identity, copies in by_identity.items():
-        original = stored.get(identity) or max(copies, key=lambda copy: len(copy.crash.frames))
+        original = stored.get(identity) or max(copies, key=lambda copy: copy.crash.reliable_frames)
         for copy in copies:
             if copy is not original:
                 matches.repeats[copy] = original

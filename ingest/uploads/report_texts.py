@@ -35,12 +35,16 @@ class SentText:
         return [self.digest, self.request_digest] if self.has_key else [self.digest]
 
 
-def sent_text(place: tuple[object, ...], metadata: Metadata, os_name: str, key: str) -> SentText:
+def sent_text(
+    place: tuple[object, ...], metadata: Metadata, os_name: str, install: int | None, key: str
+) -> SentText:
     """`place` tells the report from all others: by project, text, and place in that text.
 
     `os_name` is the crash's OS, to which a version belongs that names none.
     """
     stated = _stated(metadata, os_name)
+    if install is not None:
+        stated["install"] = str(install)
     return SentText(_digest(place), _digest([place, key or stated]), stated, has_key=bool(key))
 
 

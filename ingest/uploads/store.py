@@ -11,6 +11,7 @@ from ingest.facts import Facts, metadata_time
 from ingest.issues import events
 from ingest.issues.empty_traces import retire_empty_traces
 from ingest.models import Crash, Project, Repeat, ReportText, Trace, Upload, packing
+from ingest.uploads.lacked_builds import save_lacked_builds
 from ingest.uploads.listings import note_crashes
 from ingest.uploads.new_traces import (
     Analyses,
@@ -43,6 +44,7 @@ def store_crashes(project: Project, uploaded: list[UploadedCrash], analyses: Ana
     if repeats:
         _link_repeats(project, repeats, analyses)
     note_crashes(new, repeats)
+    save_lacked_builds(uploaded)
 
 
 def replace_crashes(
@@ -67,6 +69,7 @@ def replace_crashes(
         for crash, uploaded in pairs:
             _replace_crash(project, crash, uploaded, traces[uploaded.trace_hash])
     add_texts({crash.pk: uploaded.text for crash, uploaded in pairs if uploaded.text})
+    save_lacked_builds(uploaded for _, uploaded in pairs)
     retire_empty_traces(moved_to)
     return created
 
@@ -90,7 +93,7 @@ def is_better_copy(copy: UploadedCrash, crash: Crash) -> bool:
     """Tell whether a copy replaces the stored crash, whose report was cut off."""
     if not (copy.identity and crash.upload_id):
         return False
-    return len(copy.crash.frames) > len(crash.trace.sample.frames)
+    return copy.crash.reliable_frames > crash.trace.sample.reliable_frames
 
 
 def _add_crashes(
@@ -146,6 +149,7 @@ def _set_columns(crash: Crash, uploaded: UploadedCrash, trace: TraceRef) -> None
     crash.trace_id = trace.trace_id
     crash.issue_id = trace.issue_id
     crash.identity = uploaded.identity
+    crash.install = uploaded.install or crash.install
     crash.occurred_at = metadata_time(crash.corrections) or uploaded.occurred_at
     crash.received_at = uploaded.upload.created_at
     crash.details = packing.pack_details(uploaded.crash)
@@ -164,7 +168,7 @@ def _link_repeats(
     copies = grouped(repeats, lambda repeat: repeats[repeat])
     replacements, links = [], set()
     for crash in Crash.objects.filter(pk__in=copies).with_facts().select_related("trace"):
-        longest = max(copies[crash.pk], key=lambda copy: len(copy.crash.frames))
+        longest = max(copies[crash.pk], key=lambda copy: copy.crash.reliable_frames)
         if crash.upload_id and is_better_copy(longest, crash):
             copies[crash.pk].remove(longest)
             replacements.append((crash, longest))
@@ -181,6 +185,9 @@ def _add_missing_facts(project: Project, copies: Mapping[int, list[UploadedCrash
     for crash in Crash.objects.filter(pk__in=copies).with_facts():
         if _gets_an_app_version(crash, copies[crash.pk]):
             given_a_version.append(crash.pk)
+        installs = [copy.install for copy in copies[crash.pk] if copy.install]
+        if installs and not crash.install:
+            Crash.objects.filter(pk=crash.pk).update(install=installs[0])
         facts = facts_with_copies(crash, copies[crash.pk])
         if facts != crash.facts:
             edits.append(Edit(crash, facts, crash.issue_id))

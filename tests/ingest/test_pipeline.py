@@ -1,4 +1,5 @@
 import gzip
+import uuid
 
 import pytest
 
@@ -8,6 +9,7 @@ from ingest.uploads.receive import receive_upload
 from ingest.uploads.store import store_crashes
 from symbols.base import jobs
 from symbols.base.errors import EmptyError, TooLargeError
+from symbols.builds.catalog import StoredCatalog
 from tests.support.crashes import assert_counts_agree, backtrace, crash, settle, tombstone, upload
 
 
@@ -42,10 +44,9 @@ def test_a_batch_of_many_frames_is_stored_in_portions(project, monkeypatch):
     monkeypatch.setattr(pipeline, "PORTION_FRAMES", 3)
     texts = [tombstone("decode", "play"), "No crash.", tombstone("decode"), tombstone("render")]
     uploads = [receive_upload(project, [text.encode()])[0] for text in texts]
-    assert [len(portion.uploads) for portion in pipeline.read_in_portions(uploads, project)] == [
-        3,
-        1,
-    ]
+    lease = jobs.Lease(uuid.uuid4(), uploads)
+    portions = pipeline.read_in_portions(lease, uploads, project, StoredCatalog())
+    assert [len(portion.uploads) for portion in portions] == [3, 1]
     pipeline.process_pending()
     states = Upload.objects.order_by("created_at").values_list("status", flat=True)
     assert list(states) == ["processed", "rejected", "processed", "processed"]

@@ -9,6 +9,7 @@ from ingest.models import Change, Crash
 from ingest.traces.outdated import find_outdated
 from ingest.traces.refresh import refresh_pending
 from ingest.uploads.receive import receive_upload
+from ingest.uploads.walk_again import walk_pending
 from symbols.builds import index_uploads
 from symbols.builds.receive import receive_build
 
@@ -71,6 +72,7 @@ def crash(project, text, **metadata) -> Crash:
 def settle():
     """Do what the workers do after a build or a rule changed."""
     find_outdated()
+    walk_pending()
     refresh_pending()
     assert see_through(Change.objects.all()) == []
 

@@ -14,8 +14,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from ingest import pipeline
+from ingest.maintenance.catch_up import catch_up
 from ingest.models import Project, Upload
-from ingest.traces.refresh import catch_up
 from ingest.uploads.read import read_upload
 from ingest.uploads.receive import receive_upload
 from ingest.uploads.store import store_crashes

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import FileResponse, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import status
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -26,12 +27,13 @@ from crashboard.web import passes
 from crashboard.web.downloads import attachment
 from ingest.formats import unpacks_to_more_than
 from ingest.models import Project, Upload
+from ingest.uploads import dumps
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
 from ingest.uploads.receive import receive_upload, upload_too_large
 from symbols.base.units import MB
 
 WAIT_SECONDS = 10
-FIELDS = (*TEXT_FIELDS, "occurred_at")
+FIELDS = (*TEXT_FIELDS, "occurred_at", "install")
 #: Made once: setting a serializer up takes longer than storing the upload.
 SUMMARY = UploadSummarySerializer()
 CRASHES_AT_ONCE = 20
@@ -112,8 +114,10 @@ class UploadRaw(View):
         }
     )
     def get(self, request: Request, id: UUID) -> FileResponse:
-        """Download the bytes that were sent."""
+        """Download the bytes that were sent. Those that hold a minidump need the scope admin."""
         upload = access.get_or_404(access.covered(request, Upload.objects.all()), "upload", pk=id)
+        if not access.token_of(request).allows(Scope.ADMIN) and dumps.holds_minidump(upload):
+            raise PermissionDenied(dumps.ADMINS_ONLY)
         return attachment(io.BytesIO(upload.data), str(upload))
 
 

@@ -7,9 +7,9 @@ from crashboard.management.installation_command import InstallationCommand, get_
 from crashboard.management.load_command import LoadingCommand, Outcome, chunks_of
 from ingest import pipeline
 from ingest.facts import Metadata
+from ingest.maintenance.catch_up import catch_up
 from ingest.models import Upload
 from ingest.traces.outdated import find_outdated
-from ingest.traces.refresh import catch_up
 from ingest.uploads.receive import receive_upload
 from symbols.base.errors import EmptyError, OutageError, TooLargeError
 from symbols.base.jobs import Job

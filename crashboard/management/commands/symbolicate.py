@@ -14,6 +14,7 @@ from crashboard.management.base import CrashboardCommand
 from crashboard.management.crash_text import Result, show
 from ingest import facts, formats, grouping
 from ingest.resolution import resolve
+from ingest.unwinding import unwind
 from ingest.uploads.limits import configured_report_limits
 from symbols.base.text import escaped
 from symbols.lookup.folder_catalog import FolderCatalog
@@ -75,6 +76,7 @@ def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str |
     results = []
     for crash in reading.crashes:
         occurred_at = facts.reported_time(crash, UTC, datetime.now(UTC))
-        resolved = replace(resolve(crash, catalog), occurred_at=occurred_at)
+        walked = unwind(crash, catalog).crash
+        resolved = replace(resolve(walked, catalog), occurred_at=occurred_at)
         results.append(Result(resolved, grouping.sign(resolved)))
     return results, reading.detail
