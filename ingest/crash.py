@@ -34,6 +34,7 @@ class Language(StrEnum):
     JAVA = "java"
     JAVASCRIPT = "javascript"
     DART = "dart"
+    OTHER = "other"
 
 
 class Trust(StrEnum):

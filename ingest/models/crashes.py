@@ -195,6 +195,11 @@ class Crash(models.Model):
         """Tell whether its app version is that of its trace."""
         return self.inherits_app_version and "app_version" not in self.corrections
 
+    @property
+    def log_lines(self) -> int:
+        """Tell how long its log is. The lines themselves are only in its upload."""
+        return int(self.details.get("log_lines", 0))
+
     @cached_property
     def report(self) -> ParsedCrash:
         """The resolved crashed thread with this occurrence's facts, without reading the upload."""

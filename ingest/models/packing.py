@@ -95,6 +95,8 @@ def pack_details(crash: Crash) -> Packed:
                 [frame.address, None if frame.function else frame.raw_function]
                 for frame in getattr(crash, name)
             ]
+    if crash.log:
+        details["log_lines"] = len(crash.log)
     details["listing"] = [_changed(instruction) for instruction in crash.instructions]
     return {name: value for name, value in details.items() if value not in ([], {})}
 

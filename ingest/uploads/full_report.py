@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ingest import formats, grouping
 from ingest.crash import Crash as ParsedCrash
+from ingest.crash import LogLine
 from ingest.models import Crash
 from ingest.resolution import resolve
 from ingest.unwinding import unwind
@@ -14,18 +15,33 @@ from symbols.builds.catalog import StoredCatalog
 
 def full_report(crash: Crash) -> ParsedCrash | None:
     """Read the crash again with its registers and all threads resolved, if its upload is kept."""
-    found = (
-        formats.read(crash.upload.data, configured_report_limits()).crashes if crash.upload else []
-    )
+    report = _read_again(crash)
+    if not report:
+        return None
+    catalog = StoredCatalog()
+    walked = unwind(report, catalog, all_threads=True).crash
+    resolved = resolve(walked, catalog, chosen=crash.trace.chosen, all_threads=True)
+    return replace(crash.facts.applied_to(resolved), occurred_at=crash.occurred_at)
+
+
+def read_log(crash: Crash) -> list[LogLine] | None:
+    """Return None if the crash had a log, and its upload is no longer kept."""
+    if not crash.log_lines:
+        return []
+    report = _read_again(crash)
+    return report.log if report else None
+
+
+def _read_again(crash: Crash) -> ParsedCrash | None:
+    if not crash.upload:
+        return None
+    found = formats.read(crash.upload.data, configured_report_limits()).crashes
     if crash.position >= len(found):
         return None
     # A newer reader may find other crashes in the upload, and so put another one in this place.
     if len(found) > 1 and not _is_same(crash, found[crash.position]):
         return None
-    catalog = StoredCatalog()
-    report = unwind(found[crash.position], catalog, all_threads=True).crash
-    resolved = resolve(report, catalog, chosen=crash.trace.chosen, all_threads=True)
-    return replace(crash.facts.applied_to(resolved), occurred_at=crash.occurred_at)
+    return found[crash.position]
 
 
 def _is_same(crash: Crash, report: ParsedCrash) -> bool:
