@@ -146,6 +146,8 @@ SPECTACULAR_SETTINGS = {
         "IssueStatus": "ingest.models.issues.Issue.Status",
         "JobStatus": "symbols.base.jobs.Job.Status",
         "FrameStatus": "crashboard.api.serializers.crashes.FRAME_STATUSES",
+        "CrashKind": "crashboard.api.serializers.crashes.KINDS",
+        "KindEnum": "ingest.models.issues.Activity.Kind",
     },
 }
 

@@ -161,4 +161,5 @@ _FILTERS: dict[str, Callable[[Issue, str], Q]] = {
     "module": _module,
     "library": lambda issue, value: _with_trace(issue, values.library("library", value)),
     "signal": lambda issue, value: _with_trace(issue, values.signal("signal", value)),
+    "kind": lambda issue, value: _with_trace(issue, Q(kind=value.lower())),
 }

@@ -15,6 +15,7 @@ from crashboard.search import filing_numbers, values
 from crashboard.search.values import like
 from crashboard.upstream import filings
 from crashboard.upstream.models import Filing
+from ingest.crash import Kind
 from ingest.facts import OS_NAMES
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.os_spellings import read_version, usual_name, usual_version
@@ -180,6 +181,12 @@ def _module(context: SearchContext, value: str) -> Q:
     return Q(Exists(modules.filter(values.library("name", value))))
 
 
+def _kind(context: SearchContext, value: str) -> Q:
+    if value.lower() not in list(Kind):
+        raise SearchError(f"kind: takes {', '.join(Kind)}; not “{value}”.")
+    return Q(kind=value.lower())
+
+
 def _assignee(context: SearchContext, value: str) -> Q:
     if value.lower() == "none":
         return Q(assignee=None)
@@ -245,6 +252,7 @@ FILTERS: dict[str, Callable[[SearchContext, str], Q]] = {
     "module": _module,
     "library": lambda _, value: values.library("library", value),
     "signal": lambda _, value: values.signal("signal", value),
+    "kind": _kind,
     "assignee": _assignee,
     "upstream": _upstream,
 }

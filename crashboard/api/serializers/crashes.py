@@ -7,9 +7,11 @@ from rest_framework import serializers
 
 from crashboard.api.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
-from ingest.crash import FrameStatus
+from ingest.crash import FrameStatus, Kind, Trust
 
 FRAME_STATUSES = [status.value for status in FrameStatus]
+KINDS = [kind.value for kind in Kind]
+TRUSTS = [trust.value for trust in Trust]
 
 
 class InlinedCallSerializer(Serializer):
@@ -28,6 +30,9 @@ class FrameSerializer(InlinedCallSerializer):
     inlined = InlinedCallSerializer(many=True)
     is_inlined = serializers.BooleanField()
     status = serializers.ChoiceField(FRAME_STATUSES)
+    trust = serializers.ChoiceField(
+        TRUSTS, allow_null=True, help_text="How the walk of a minidump found it. `scan` is a guess."
+    )
     reason = Text(help_text="Why the frame has no name, and what to upload.")
     candidates = serializers.ListField(
         child=serializers.CharField(), help_text="Ids of the builds that fit, where inferred."
@@ -59,6 +64,7 @@ class ReportSerializer(Serializer):
     """Takes anything that has a resolved `report` and a `signature`."""
 
     format = serializers.CharField(source="report.format")
+    kind = serializers.ChoiceField(KINDS, source="report.kind")
     os_name = Text(source="report.os_name")
     os_version = Text(source="report.os_version")
     os_build = Text(source="report.os_build")

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from crashboard.api.serializers.crashes import FindingSerializer, ReportSerializer
+from crashboard.api.serializers.crashes import KINDS, FindingSerializer, ReportSerializer
 from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.upstream.models import Filing
 from crashboard.web.links import absolute
@@ -70,6 +70,7 @@ class UploadSerializer(UploadSummarySerializer):
 class IssueSerializer(serializers.ModelSerializer[Issue]):
     short_id = serializers.CharField()
     project = serializers.CharField(source="project.slug")
+    kind = serializers.ChoiceField(KINDS)
     library = Text()
     signal = Text()
     resolved_in = Text()
@@ -79,8 +80,9 @@ class IssueSerializer(serializers.ModelSerializer[Issue]):
     class Meta:
         model = Issue
         fields = [
-            *("id", "short_id", "project", "title", "library", "signal", "status", "resolved_in"),
-            *("assignee", "count", "first_seen", "last_seen", "created_at", "regressed_at", "url"),
+            *("id", "short_id", "project", "title", "kind", "library", "signal", "status"),
+            *("resolved_in", "assignee", "count", "first_seen", "last_seen", "created_at"),
+            *("regressed_at", "url"),
         ]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet, Sum
 
+from crashboard import kinds
 from crashboard.dashboard.presenters.breakdown import TITLES
 from crashboard.search import terms
 from crashboard.search.issues import status_of
@@ -73,6 +74,7 @@ def tabs(current: list[Term], counts: Mapping[str, int]) -> list[Choice]:
 def menus(project: Project, current: list[Term]) -> list[Menu]:
     """Offer the project's commonest values, each with its number of crashes."""
     found = [Menu("State", [_toggle(current, term, label) for term, label in _MARKS.items()])]
+    found.append(_kind_menu(project, current))
     for key in ("os", "os_version", "app_version", "device", "signal", "tag"):
         found.append(_value_menu(project, current, key))
     found.append(Menu("Upstream", [_toggle(current, t, label) for t, label in _UPSTREAM.items()]))
@@ -83,6 +85,16 @@ def _toggle(current: list[Term], term: Term, label: str, count: int | None = Non
     rest = [other for other in current if str(other).lower() != str(term).lower()]
     is_active = len(rest) < len(current)
     return Choice(label, terms.join(rest if is_active else [*rest, term]), is_active, count)
+
+
+def _kind_menu(project: Project, current: list[Term]) -> Menu:
+    """Offer nothing where every issue is of one kind."""
+    counts = dict(project.issues.live().values_list("kind").annotate(Sum("count")))
+    choices = []
+    for kind, label in kinds.LABELS.items():
+        if kind in counts:
+            choices.append(_toggle(current, Term("kind", kind), label, counts[kind]))
+    return Menu("Kind", choices if len(choices) > 1 else [])
 
 
 def _value_menu(project: Project, current: list[Term], key: str) -> Menu:

@@ -1,0 +1,29 @@
+"""What pages, mail and the terminal call each kind of crash."""
+
+from ingest.crash import Kind
+
+LABELS: dict[str, str] = {
+    Kind.NATIVE: "Native",
+    Kind.EXCEPTION: "Exception",
+    Kind.HANG: "Hang",
+    Kind.MEMORY: "Memory kill",
+}
+DESCRIPTIONS: dict[str, str] = {
+    Kind.NATIVE: "A fault or an abort in machine code",
+    Kind.EXCEPTION: "An uncaught Java, Kotlin, JavaScript or Dart error",
+    Kind.HANG: "The app stopped responding",
+    Kind.MEMORY: "The system ended the app, most likely for the memory that it used",
+}
+#: The heading of the stack that a crash is known by.
+THREADS: dict[str, str] = {
+    Kind.NATIVE: "Crashed thread",
+    Kind.EXCEPTION: "Throwing thread",
+    Kind.HANG: "Blocked thread",
+    Kind.MEMORY: "Thread",
+}
+NO_STACK = "The system ends the app without warning, so there is no stack."
+
+
+def mark(kind: str) -> str:
+    """Name a kind, unless it is the usual one."""
+    return "" if kind == Kind.NATIVE else LABELS[kind]
