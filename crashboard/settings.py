@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "crashboard.api",
     "crashboard.dashboard",
     "crashboard.digests",
+    "crashboard.sentry",
     "crashboard.upstream",
     "ingest",
     "symbols",

@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("crashboard.accounts.urls")),
     path("", include("crashboard.dashboard.urls")),
     path("", include("crashboard.digests.urls")),
+    path("", include("crashboard.sentry.urls")),
     path("", include("crashboard.upstream.urls")),
 ]
 

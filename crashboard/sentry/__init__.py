@@ -1,0 +1,1 @@
+"""The protocol of Sentry's SDKs and of sentry-cli."""
