@@ -6,6 +6,7 @@ After a preamble and a JSON header come these sections, each aligned to 8 bytes:
     name_ends, names      the functions' names, aliases separated by NUL
     page_order            the functions' positions, ordered by their offset in a page
     lines                 the DWARF table
+    unwind                the call frame information
     code0, code1, ...     the machine code of each span
 """
 
@@ -21,9 +22,12 @@ from pathlib import Path
 from symbols.binaries.contents import Identity, Span
 from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
 from symbols.binaries.function_table import Function
+from symbols.binaries.unwind_table import UnwindTable
 
 #: Raise it when the layout, or what the indexer finds in a binary, changes.
-VERSION = 1
+VERSION = 2
+#: An index back to this version still names frames. Raise it only if that can no longer be.
+OLDEST_READABLE = 1
 MAGIC = b"CRASHIDX"
 #: The magic, the version and the length of the header.
 PREAMBLE = struct.Struct("<8sII")
@@ -47,9 +51,11 @@ def write(
     functions: Iterable[Function],
     spans: list[Span],
     binary: memoryview,
-    lines: bytes,
+    tables: dict[str, bytes],
 ) -> None:
-    sections = _function_sections(functions) | {"lines": memoryview(lines)}
+    sections = _function_sections(functions)
+    for name, table in tables.items():
+        sections[name] = memoryview(table)
     for number, span in enumerate(spans):
         if span.offset is not None:
             sections[f"code{number}"] = binary[span.offset : span.offset + span.size]
@@ -104,12 +110,12 @@ class Index:
     """An index, mapped into memory. Every address is a virtual address in the binary."""
 
     def __init__(self, path: Path) -> None:
-        """Raise OutdatedError for a file that is of another version, or not whole."""
+        """Raise OutdatedError for a file whose version cannot be read, or that is not whole."""
         try:
             with path.open("rb") as file:
                 data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
             magic, version, header_length = PREAMBLE.unpack_from(data)
-            if (magic, version) != (MAGIC, VERSION):
+            if magic != MAGIC or not OLDEST_READABLE <= version <= VERSION:
                 raise OutdatedError(f"{path.name} is not an index of version {VERSION}.")
             header = json.loads(bytes(data[PREAMBLE.size :][:header_length]))
         except (ValueError, struct.error) as error:
@@ -132,6 +138,8 @@ class Index:
         self._names = sections["names"]
         self._page_order = sections["page_order"].cast("I")
         self._lines = Lines(sections["lines"]) if self.capabilities.has_lines else None
+        self.has_unwind_data = bool(sections.get("unwind"))
+        self._unwind = UnwindTable(sections["unwind"]) if self.has_unwind_data else None
 
     def function_at(self, address: int) -> Function | None:
         position = bisect_right(self._starts, address) - 1
@@ -159,6 +167,9 @@ class Index:
         if self._lines is None or not self.is_code(address) or address < self.identity.base:
             return []
         return self._lines.at(address - self.identity.base)
+
+    def unwind_rules(self, address: int) -> dict[str, str] | None:
+        return self._unwind.at(address - self.identity.base) if self._unwind else None
 
     def is_code(self, address: int) -> bool:
         return any(start <= address < end for start, end, _ in self._spans)

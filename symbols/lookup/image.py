@@ -38,6 +38,7 @@ class Image:
         self.has_code = any(index.capabilities.has_code for index in self._indexes)
         self.has_symbols = any(index.capabilities.has_symbols for index in self._indexes)
         self.has_lines = any(index.capabilities.has_lines for index in self._indexes)
+        self.has_unwind_data = any(index.has_unwind_data for index in self._indexes)
         self._located: dict[int, Location] = {}
 
     def locate(self, address: int) -> Location:
@@ -82,6 +83,13 @@ class Image:
         for index in self._indexes:
             starts.update(index.starts_like(address, page_size))
         return starts
+
+    def unwind_rules(self, address: int) -> dict[str, str] | None:
+        """Return the Breakpad CFI rules in force, as {".cfa": "sp 16 +", ".ra": "x30"}."""
+        for index in self._indexes:
+            if rules := index.unwind_rules(address):
+                return rules
+        return None
 
     def is_code(self, address: int) -> bool:
         return self._indexes[0].is_code(address)

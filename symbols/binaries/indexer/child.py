@@ -19,7 +19,7 @@ from typing import Any
 
 import lief
 
-from symbols.binaries import archives, dwarf, elf, index, macho
+from symbols.binaries import archives, dwarf, elf, index, macho, unwind_table
 from symbols.binaries.contents import RefusalError, check_length
 from symbols.binaries.file_types import ELF_MAGIC
 from symbols.binaries.function_table import build_function_table
@@ -42,7 +42,12 @@ def identify(limits: BuildLimits, path: str) -> dict[str, Any]:
     return asdict(_reader(Path(path)).identify(Path(path)))
 
 
-def write_index(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
+def write_unwind_table(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
+    Path(target).write_bytes(unwind_table.convert(Path(path)))
+    return {}
+
+
+def write_index(limits: BuildLimits, path: str, unwind: str, target: str) -> dict[str, Any]:
     source = Path(path)
     reader = _reader(source)
     # Each step frees its parser before the next, so their peaks of memory do not add up.
@@ -58,7 +63,8 @@ def write_index(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
     capabilities = index.Capabilities(bool(lines), contents.has_symbols, bool(stored))
     with source.open("rb") as file:
         binary = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    index.write(Path(target), identity, capabilities, functions, contents.spans, binary, lines)
+    tables = {"lines": lines, "unwind": Path(unwind).read_bytes()}
+    index.write(Path(target), identity, capabilities, functions, contents.spans, binary, tables)
     return {"identity": asdict(identity), "capabilities": asdict(capabilities)}
 
 
@@ -80,6 +86,7 @@ def _reader(path: Path) -> ModuleType:
 OPERATIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "unpack": unpack,
     "identify": identify,
+    "unwind": write_unwind_table,
     "index": write_index,
 }
 

@@ -54,7 +54,13 @@ class Indexer:
         return Identity(**self._ask("identify", path))
 
     def index(self, path: Path, target: Path) -> tuple[Identity, Capabilities]:
-        answer = self._ask("index", path, target)
+        unwind = Path(f"{target}.unwind")
+        try:
+            self._ask("unwind", path, unwind)
+        except RefusalError:  # Asked apart, so that not even a crash on it loses the names.
+            unwind.write_bytes(b"")
+        answer = self._ask("index", path, unwind, target)
+        unwind.unlink()
         return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
 
     def _ask(self, *request: str | Path) -> dict[str, Any]:

@@ -297,7 +297,7 @@ def test_an_unusable_index_is_made_again_from_the_binary(settings, folder, fault
         cached.unlink()
         stored.unlink()
     else:
-        old = index.PREAMBLE.pack(index.MAGIC, index.VERSION - 1, 0)[:12] + good[12:]
+        old = index.PREAMBLE.pack(index.MAGIC, index.OLDEST_READABLE - 1, 0)[:12] + good[12:]
         cached.write_bytes(old if fault == "old version" else good[:-8])
         stored.write_bytes(gzip.compress(cached.read_bytes()))
     assert top_function() == crashy.FUNCTIONS[0]
