@@ -17,6 +17,8 @@ class ReportLimits:
     max_crashes: int = 1_000
     #: For each stack. The rest are dropped with a note.
     max_frames: int = 512
+    #: The caller has no use for other threads or the log, so a reader may leave them out.
+    is_brief: bool = False
 
     @property
     def max_parts(self) -> int:

@@ -1,9 +1,9 @@
 """Normalising every crash, whichever reader found it."""
 
-from ingest.crash import Crash, Frame
+from ingest.crash import Crash, Frame, Kind
 from ingest.formats.fields.frames import mark_doubtful_names
 from ingest.formats.fields.os_versions import is_beta
-from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields.partial import mark_partial, note_dropped_frames
 from ingest.formats.limits import ReportLimits
 
 MAX_MESSAGE = 8_000
@@ -24,16 +24,11 @@ SHORT_FACTS = (
 def normalise(crash: Crash, limits: ReportLimits) -> None:
     if not crash.frames:
         crash.frames, crash.exception_frames = crash.exception_frames, []
-    if not crash.frames:
+    if not (crash.frames or crash.dump or crash.kind is Kind.MEMORY):
         mark_partial(crash, "The report lists no frames for the crashed thread.")
     elif not crash.starts_at_top:
         mark_partial(crash, "The top of the stack is missing.")
-    if (count := len(crash.frames)) > limits.max_frames:
-        mark_partial(
-            crash,
-            f"Only the top {limits.max_frames:,} of {count:,} frames are kept "
-            "(CRASHBOARD_MAX_FRAMES).",
-        )
+    note_dropped_frames(crash, len(crash.frames), limits.max_frames)
     for stack in _stacks(crash):
         del stack[limits.max_frames :]
         mark_doubtful_names(stack, crash.addressing)

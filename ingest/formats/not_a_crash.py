@@ -99,6 +99,10 @@ GLUED_HEADING = re.compile(
 )
 
 
+class NoCrashError(Exception):
+    """A reader knows the file for its own, and finds no crash in it. The message says why."""
+
+
 def best_explanation(details: list[str | None]) -> str:
     """Choose the most specific of the reasons why the files of an upload hold no crash."""
     if BUILD in details:

@@ -142,16 +142,27 @@ def _read_file(file: FileReading, data: bytes, limits: ReportLimits) -> list[Cra
     file.detail = not_a_crash.explain_binary(data, file.name)
     if file.detail:
         return []
-    for read_binary in BINARY_READERS:
-        if crash := read_binary(data):
-            file.text_hash = None if crash.identity else hash_bytes(data)
-            return [crash]
+    try:
+        crash = _read_binary(data)
+    except not_a_crash.NoCrashError as error:
+        file.detail = str(error)
+        return []
+    if crash:
+        file.text_hash = None if crash.identity else hash_bytes(data)
+        return [crash]
 
     text = decode(data)
     crashes, file.detail = _read_text(text, limits)
     if not all(crash.identity for crash in crashes):
         file.text_hash = hash_text(text)
     return crashes
+
+
+def _read_binary(data: bytes) -> Crash | None:
+    for read_binary in BINARY_READERS:
+        if crash := read_binary(data):
+            return crash
+    return None
 
 
 def _read_text(text: str, limits: ReportLimits) -> tuple[list[Crash], str | None]:

@@ -43,6 +43,11 @@ def module_name(path: str) -> str:
     return path[max(path.rfind("/"), path.rfind("!")) + 1 :]
 
 
+def into_call(return_address: int, arch: str | None) -> int:
+    """Move a return address back as a tombstone does. Most Thumb calls take four bytes too."""
+    return max(return_address - (4 if arch in ("arm64", "arm") else 1), 0)
+
+
 @lru_cache(maxsize=1024)
 def _hex_id(text: str) -> str | None:
     digits = text.replace("-", "").lower()
