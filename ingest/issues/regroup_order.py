@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ingest.grouping import ComputedSignature
 from ingest.models import Trace
@@ -24,8 +25,14 @@ class Part:
     crashes: int = 0
 
 
-def in_steps(signed: Mapping[int, ComputedSignature]) -> Iterator[list[int]]:
-    """Yield the ids of the traces to regroup together, in order."""
+class Step(NamedTuple):
+    #: The traces to regroup together.
+    trace_ids: list[int]
+    #: The new signatures of these, and of the other traces that decide where they go.
+    signed: Mapping[int, ComputedSignature]
+
+
+def in_steps(signed: Mapping[int, ComputedSignature]) -> Iterator[Step]:
     moving = []
     unmoved = []
     for part in _parts(signed):
@@ -33,10 +40,16 @@ def in_steps(signed: Mapping[int, ComputedSignature]) -> Iterator[list[int]]:
             unmoved += part.trace_ids
         else:
             moving.append(part)
-    yield from chunked(unmoved, STEP_UNMOVED)
+    for trace_ids in chunked(unmoved, STEP_UNMOVED):
+        yield Step(trace_ids, signed)
     for related in _related(moving):
+        related_signed = {pk: signed[pk] for pk in _trace_ids(related)}
         for parts in chunked(_in_order(related), STEP_PARTS):
-            yield [pk for part in parts for pk in part.trace_ids]
+            yield Step(_trace_ids(parts), related_signed)
+
+
+def _trace_ids(parts: list[Part]) -> list[int]:
+    return [pk for part in parts for pk in part.trace_ids]
 
 
 def _parts(signed: Mapping[int, ComputedSignature]) -> list[Part]:

@@ -2,12 +2,10 @@
 
 import logging
 from dataclasses import dataclass
-from functools import cached_property
 
 from django.utils import timezone
 
 from ingest import changes
-from ingest.grouping import ComputedSignature
 from ingest.issues import regroup_order, update_crashes
 from ingest.issues.regroup import regroup
 from ingest.models import Change, Project, Trace, TraceModule
@@ -49,14 +47,11 @@ class _Saving:
     lease: Lease[Trace]
     analyses: dict[Trace, Analysis]
 
-    @cached_property
-    def signed(self) -> dict[int, ComputedSignature]:
-        return {trace.pk: analysis.signature for trace, analysis in self.analyses.items()}
-
     def run(self, project_id: int) -> None:
         started_at = timezone.now()
         changes.for_each(project_id, chunked(self.analyses, STEP_TRACES), self._save_columns)
-        changes.for_each(project_id, regroup_order.in_steps(self.signed), self._regroup)
+        signed = {trace.pk: analysis.signature for trace, analysis in self.analyses.items()}
+        changes.for_each(project_id, regroup_order.in_steps(signed), self._regroup)
         started = update_crashes.pending(project_id).filter(created_at__gte=started_at)
         changes.advance(started, update_crashes.step)
 
@@ -69,8 +64,8 @@ class _Saving:
         TraceModule.objects.filter(trace__in=held).delete()
         save_modules(held.items())
 
-    def _regroup(self, project: Project, trace_ids: list[int]) -> None:
-        traces = [trace for trace in self.analyses if trace.pk in trace_ids]
+    def _regroup(self, project: Project, step: regroup_order.Step) -> None:
+        traces = [trace for trace in self.analyses if trace.pk in step.trace_ids]
         held = self.lease.still_held(*traces)
-        regroup(project, self.signed, [trace.pk for trace in held])
+        regroup(project, step.signed, [trace.pk for trace in held])
         finish(self.lease.rows(*traces), Trace.Status.PROCESSED)
