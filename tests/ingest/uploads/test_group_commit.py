@@ -6,7 +6,7 @@ from django.db import IntegrityError, connection, connections
 
 from ingest.models import Upload
 from ingest.uploads import group_commit
-from symbols.base import deadline
+from symbols.base import commit_queue, deadline
 from symbols.base.errors import OutageError
 from tests.support.servers import eventually
 
@@ -25,7 +25,7 @@ def insert_at_once(uploads):
         with closing(connections["default"]) as own, own.execute_wrapper(note):
             group_commit.insert(upload)
 
-    with ThreadPoolExecutor(len(uploads)) as pool, group_commit._writer:
+    with ThreadPoolExecutor(len(uploads)) as pool, commit_queue._writer:
         futures = [pool.submit(insert, upload) for upload in uploads]
         eventually(
             lambda: len(group_commit._queue) == len(uploads) or connection.vendor != "sqlite"
@@ -61,7 +61,7 @@ def test_a_commit_that_fails_is_no_success_for_anyone_in_it(project):
 
 def test_an_upload_that_gave_up_waiting_is_not_stored_with_a_later_one(project, monkeypatch):
     monkeypatch.setattr(deadline, "SECONDS", 0)
-    with group_commit._writer, pytest.raises(OutageError):
-        group_commit._insert_with_others(upload(project.pk, "a"))
-    group_commit._insert_with_others(upload(project.pk, "b"))
+    with commit_queue._writer, pytest.raises(OutageError):
+        group_commit._queue.commit(upload(project.pk, "a"))
+    group_commit._queue.commit(upload(project.pk, "b"))
     assert [row.key for row in Upload.objects.all()] == ["b"]
