@@ -20,7 +20,6 @@ WARNING = "This is a warning from one of Xcode's checkers, not a crash."
 
 #: By the start of the file.
 BINARY_KINDS = {
-    (b"MDMP",): "This is a minidump, which is not read. Upload the tombstone or Apple report.",
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "This is an image. Upload the crash as text.",
     (b"%PDF",): "This is a PDF file. Upload the crash as text.",
     (b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh9", b"\x28\xb5\x2f\xfd"): (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ingest.crash import Crash
-from ingest.formats import bugsnag_sentry
+from ingest.formats import bugsnag_sentry, minidump
 from ingest.formats.android import android_studio, protobuf, tombstone
 from ingest.formats.apple import appcenter, ips, lldb, metrickit, pytorch, swift, text_report
 from ingest.formats.unwrap import Document
@@ -34,6 +34,7 @@ TEXT_READERS = [
 ]
 #: Each returns None for bytes that are not its own.
 BINARY_READERS: list[Callable[[bytes], Crash | None]] = [
+    minidump.read,
     protobuf.read,
 ]
 
