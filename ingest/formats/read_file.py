@@ -11,7 +11,13 @@ from ingest.formats.archives import Unpacker
 from ingest.formats.copies import Folds, merge_copies
 from ingest.formats.limits import LimitError, ReportLimits
 from ingest.formats.normalise import normalise
-from ingest.formats.registry import BINARY_READERS, JSON_KEYS, MARKERS, TEXT_READERS
+from ingest.formats.registry import (
+    BINARY_READERS,
+    JSON_KEYS,
+    LIMITED_READERS,
+    MARKERS,
+    TEXT_READERS,
+)
 from ingest.formats.suggested_os import suggest_os
 from ingest.formats.text_hash import hash_bytes, hash_text
 from ingest.formats.unwrap import decode, unwrap
@@ -143,7 +149,7 @@ def _read_file(file: FileReading, data: bytes, limits: ReportLimits) -> list[Cra
     if file.detail:
         return []
     try:
-        crash = _read_binary(data)
+        crash = _read_binary(data, limits)
     except not_a_crash.NoCrashError as error:
         file.detail = str(error)
         return []
@@ -158,9 +164,12 @@ def _read_file(file: FileReading, data: bytes, limits: ReportLimits) -> list[Cra
     return crashes
 
 
-def _read_binary(data: bytes) -> Crash | None:
+def _read_binary(data: bytes, limits: ReportLimits) -> Crash | None:
     for read_binary in BINARY_READERS:
         if crash := read_binary(data):
+            return crash
+    for read_limited in LIMITED_READERS:
+        if crash := read_limited(data, limits):
             return crash
     return None
 

@@ -7,6 +7,8 @@ from ingest.crash import Crash
 from ingest.formats import bugsnag_sentry, minidump
 from ingest.formats.android import android_studio, protobuf, tombstone
 from ingest.formats.apple import appcenter, ips, lldb, metrickit, pytorch, swift, text_report
+from ingest.formats.limits import ReportLimits
+from ingest.formats.sentry import reader as sentry
 from ingest.formats.unwrap import Document
 
 
@@ -29,6 +31,7 @@ TEXT_READERS = [
     Reader(bugsnag_sentry.read, markers=bugsnag_sentry.MARKERS),
     Reader(android_studio.read),
     Reader(appcenter.read),
+    Reader(sentry.read, keys=sentry.KEYS),
     Reader(ips.read, keys=ips.KEYS),
     Reader(metrickit.read, keys=metrickit.KEYS),
 ]
@@ -36,6 +39,10 @@ TEXT_READERS = [
 BINARY_READERS: list[Callable[[bytes], Crash | None]] = [
     minidump.read,
     protobuf.read,
+]
+#: Likewise, for files whose reading takes limits.
+LIMITED_READERS: list[Callable[[bytes, ReportLimits], Crash | None]] = [
+    sentry.read_file,
 ]
 
 MARKERS = frozenset(marker for reader in TEXT_READERS for marker in reader.markers)

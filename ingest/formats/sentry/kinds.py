@@ -69,6 +69,13 @@ def kind_of(event: object, *, has_dump: bool = False) -> Kind | NotKept:
     return verdict
 
 
+def is_event(node: Node) -> bool:
+    """Tell an event from other JSON, which may well have an id and carry a report as text."""
+    if not (node["event_id"] or node["platform"]):
+        return False
+    return bool(node["sdk"]["name"] or node["debug_meta"] or listed(node["exception"]))
+
+
 def listed(node: Node) -> list[Node]:
     """Return an event's exceptions, threads or breadcrumbs, which may be wrapped in `values`."""
     entries = list(node["values"]) or list(node)

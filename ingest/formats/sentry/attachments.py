@@ -1,0 +1,54 @@
+"""The minidump or tombstone that comes with an event."""
+
+from dataclasses import replace
+
+from ingest.crash import Crash
+from ingest.formats import minidump
+from ingest.formats.android import protobuf
+from ingest.formats.copies.fill_in import fill_in
+from ingest.formats.not_a_crash import NoCrashError
+from ingest.formats.sentry.envelope import MINIDUMP, TOMBSTONE, Item
+
+#: By `attachment_type`, the richest first: a tombstone has names and an abort message.
+READERS = {TOMBSTONE: ("tombstone", protobuf.read), MINIDUMP: ("minidump", minidump.read)}
+
+
+def read_dump(items: list[Item]) -> tuple[Crash | None, str | None]:
+    """Return the crash in the best attachment, and why one could not be read."""
+    damage = None
+    for attachment_type, (name, read) in READERS.items():
+        item = next((item for item in items if item.attachment_type == attachment_type), None)
+        if not item:
+            continue
+        try:
+            if crash := read(item.payload):
+                return crash, damage
+            damage = f"The attached {name} is damaged, or is no {name}."
+        except NoCrashError as error:
+            damage = str(error)
+    return None, damage
+
+
+def combine(event: Crash, dump: Crash) -> Crash:
+    """Take how the process died from the dump, and where it ran from the event."""
+    crash = replace(
+        dump,
+        identity=event.identity or dump.identity,
+        app_version=event.app_version or dump.app_version,
+        device=event.device or dump.device,
+        process=event.process or dump.process,
+        tags=dump.tags | event.tags,
+        install=event.install or dump.install,
+    )
+    if event.os_version:
+        # A minidump knows only the kernel's version.
+        crash.os_name, crash.os_version = event.os_name, event.os_version
+        crash.os_build = event.os_build or (None if dump.dump else dump.os_build)
+        crash.platform = event.platform or dump.platform
+    # A minidump has one frame so far. Once it is walked, the richer of the two stacks is kept.
+    if event.reliable_frames > dump.reliable_frames:
+        crash.frames, crash.addressing = event.frames, event.addressing
+    crash.notes = [*dump.notes, *event.notes]
+    crash.partial = dump.partial or event.partial
+    fill_in(crash, event)
+    return crash

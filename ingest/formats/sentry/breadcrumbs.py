@@ -1,0 +1,39 @@
+"""An event's breadcrumbs, as the log of its crash."""
+
+from itertools import islice
+
+from ingest.crash import LogLine
+from ingest.formats.sentry.kinds import listed
+from ingest.formats.sentry.values import time_of
+from ingest.formats.unwrap.embedded_json import Node
+
+#: SDKs keep 100 unless they are told otherwise.
+MAX_BREADCRUMBS = 200
+MAX_TEXT = 1_000
+MAX_LABEL = 60
+MAX_FIELDS = 12
+
+
+def log_of(event: Node) -> list[LogLine]:
+    """Return the latest breadcrumbs, oldest first."""
+    log = [_line(crumb) for crumb in listed(event["breadcrumbs"])[-MAX_BREADCRUMBS:]]
+    # Hybrid SDKs append one layer's breadcrumbs to the other's.
+    if all(line.time for line in log):
+        log.sort(key=lambda line: line.time or 0)
+    return log
+
+
+def _line(crumb: Node) -> LogLine:
+    words = [crumb["message"].text or ""]
+    for name, field in islice(crumb["data"].fields().items(), MAX_FIELDS):
+        value = field.value if isinstance(field.value, int | float) else field.text
+        if value is not None:
+            words.append(f"{name}={value}")
+    category = crumb["category"].text or crumb["type"].text
+    level = crumb["level"].text
+    return LogLine(
+        text=" ".join(words).strip()[:MAX_TEXT],
+        time=time_of(crumb["timestamp"].value),
+        level=level and level[:MAX_LABEL],
+        category=None if category in (None, "default") else category[:MAX_LABEL],
+    )

@@ -1,0 +1,75 @@
+"""Envelopes and bare events. An event and the dump that comes with it are one crash."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ingest.crash import Crash, Kind
+from ingest.formats.fields.partial import mark_partial
+from ingest.formats.limits import ReportLimits
+from ingest.formats.not_a_crash import NoCrashError
+from ingest.formats.sentry import attachments, crashpad, envelope
+from ingest.formats.sentry.envelope import Envelope, json_object
+from ingest.formats.sentry.event import read_event
+from ingest.formats.sentry.kinds import NotKept, is_event, kind_of
+from ingest.formats.unwrap import Document
+from ingest.formats.unwrap.embedded_json import Node
+
+KEYS = ("debug_meta", "contexts")
+NO_EVENT = "This Sentry envelope holds no event, minidump or tombstone."
+
+
+def read_file(data: bytes, limits: ReportLimits) -> Crash | None:
+    """Read a file that is one envelope or one event, and nothing else."""
+    if not data.startswith(b"{"):
+        return None
+    if envelope.is_envelope(data):
+        return _read_envelope(envelope.split(data), limits)
+    if b'"event_id"' not in data and b'"stacktrace"' not in data:
+        return None
+    event = _decode(data, limits)
+    if not is_event(Node(event)):
+        return None
+    return read_event(Node(event), _kind(event), limits)
+
+
+def read(document: Document) -> Iterator[Crash]:
+    """Read the events in a text, such as a message that quotes one."""
+    for report in document.objects:
+        kind = kind_of(report.node.value) if is_event(report.node) else None
+        if isinstance(kind, Kind):
+            crash = read_event(report.node, kind, ReportLimits())
+            if not report.is_whole:
+                mark_partial(crash, "The event's JSON is cut off or damaged.")
+            yield crash
+
+
+def _read_envelope(parts: Envelope, limits: ReportLimits) -> Crash:
+    item = next((item for item in parts.items if item.type == "event"), None)
+    event = _decode(item.payload, limits) if item else None
+    event = event or crashpad.event_of(parts.items) or event
+    dump, damage = attachments.read_dump(parts.items)
+    if dump:
+        crash = attachments.combine(read_event(Node(event), Kind.NATIVE, limits), dump)
+    elif damage and isinstance(kind_of(event), NotKept):
+        raise NoCrashError(damage)
+    elif not item:
+        raise NoCrashError(" ".join([NO_EVENT, *dict.fromkeys(parts.faults)]))
+    else:
+        crash = read_event(Node(event), _kind(event), limits)
+    if damage:
+        crash.notes.append(f"An attachment was not read. {damage}")
+    crash.identity = parts.event_id or crash.identity
+    return crash
+
+
+def _kind(event: object) -> Kind:
+    kind = kind_of(event)
+    if isinstance(kind, NotKept):
+        raise NoCrashError(kind.explanation)
+    return kind
+
+
+def _decode(data: bytes, limits: ReportLimits) -> dict[str, Any] | None:
+    if len(data) > limits.max_parts and sum(map(data.count, b"{[,")) > limits.max_parts * 4:
+        raise limits.too_many_parts()
+    return json_object(data)
