@@ -49,7 +49,7 @@ def read_system(dump: Container) -> System:
     cpu, major, minor, patch, os, description_offset = record
     if os in WINDOWS:
         raise MinidumpError(
-            "This is a minidump from Windows. Only those from Android, Linux, iOS and macOS are read."
+            "This minidump is from Windows. Only Android's, Linux's, iOS's and macOS's are read."
         )
     if os not in SYSTEMS:
         raise MinidumpError(f"The minidump is from an unknown operating system ({os:#x}).")
