@@ -1,6 +1,6 @@
 """What pages, mail and the terminal call each kind of crash."""
 
-from ingest.crash import Kind
+from ingest.crash import Crash, Kind
 
 LABELS: dict[str, str] = {
     Kind.NATIVE: "Native",
@@ -21,9 +21,15 @@ THREADS: dict[str, str] = {
     Kind.HANG: "Blocked thread",
     Kind.MEMORY: "Thread",
 }
-NO_STACK = "The system ends the app without warning, so there is no stack."
 
 
 def mark(kind: str) -> str:
     """Name a kind, unless it is the usual one."""
     return "" if kind == Kind.NATIVE else LABELS[kind]
+
+
+def why_no_stack(crash: Crash) -> str:
+    """Explain a crash whose kind leaves no stack; "" for any other."""
+    if crash.kind is Kind.MEMORY and not crash.frames:
+        return "The system ends the app without warning, so there is no stack."
+    return ""

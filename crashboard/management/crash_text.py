@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.text import Text
 
+from crashboard import kinds
 from crashboard.upstream import owners
 from crashboard.upstream.findings.rules import findings_for
 from ingest import grouping
-from ingest.crash import Crash, Frame, InlinedCall
+from ingest.crash import Crash, Frame, InlinedCall, Trust
 from ingest.grouping.signature import exception_decisions
 from symbols.base.text import escaped
 
@@ -36,10 +37,8 @@ def _lines(file: str, results: list[Result], detail: str | None) -> Iterator[tup
         os_version = _joined(" ", crash.os_name, crash.os_version, "beta" if crash.beta else None)
         fault = _joined(" ", crash.exception, crash.signal, crash.code, address)
         place = "emulator" if crash.emulator else None
-        yield (
-            f"  {_joined(', ', fault, os_version, crash.arch, crash.device, place, crash.process)}",
-            "",
-        )
+        facts = (fault, os_version, crash.arch, crash.device, place, crash.process)
+        yield f"  {_joined(', ', kinds.mark(crash.kind), *facts)}", ""
         for line in (*(crash.message or "").splitlines(), *crash.notes):
             yield f"  {line}", "yellow"
         yield "", ""
@@ -64,7 +63,9 @@ def _stacks(result: Result) -> Iterator[tuple[str, str]]:
         yield "  Where the exception was thrown", ""
         yield from _stack(crash.exception_frames, decisions)
         yield "", ""
-        yield "  Crashed thread", ""
+        yield f"  {kinds.THREADS[crash.kind]}", ""
+    if explanation := kinds.why_no_stack(crash):
+        yield f"  {explanation}", "dim"
     yield from _stack(crash.frames, result.signature.decisions)
 
 
@@ -76,7 +77,8 @@ def _stack(frames: list[Frame], decisions: list[grouping.Decision]) -> Iterator[
         style = "bold" if position in kept else "dim" if grouping.is_system(frame) else ""
         for call in frame.inlined:
             yield f"{start}  {_joined(' ', call.function, _source(call), '[inlined]')}", style
-        yield f"{start}  {_name(frame)}", style
+        scanned = "(scanned)" if frame.trust is Trust.SCAN else None
+        yield f"{start}  {_joined(' ', _name(frame), scanned)}", style
 
 
 def _name(frame: Frame) -> str:

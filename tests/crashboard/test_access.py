@@ -12,6 +12,7 @@ from django.utils.http import urlsafe_base64_encode
 
 from crashboard.accounts.models import Scope, Token, User
 from crashboard.digests.models import Subscription
+from crashboard.sentry import dsns
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.issues import triage
 from ingest.issues.corrections import correct_crash
@@ -49,13 +50,15 @@ RULES = {
         crash-threads issue-upstream upstream-report uploads upload upload-original builds
         build-upload missing-builds paste-progress paste-summary project-changes issue-history""",
     ),
+    "crash-log": {"GET": VIEWER},
     "account": form(VIEWER),
     # These are about the viewer's subscription, which is not the member's to see.
     "digest-settings": form({"viewer", "admin"}),
     **each({"GET": {"viewer", "admin"}}, "digest-preview digest-deliveries"),
     **each({"POST": {"viewer", "admin"}}, "digest-test digest-remove"),
     **each(form(MEMBER), "paste crash-correct filing-new filing-edit"),
-    "build-download": {"GET": MEMBER},
+    **each({"GET": MEMBER}, "build-download project-setup setup-arrivals"),
+    **each({"POST": ADMIN}, "dsn-rotate dsn-revoke"),
     **each(
         {"POST": MEMBER},
         "triage crash-build filing-remove paste-preview upload-retry build-receive build-retry project-demo",
@@ -147,6 +150,7 @@ def url(project, viewer, member, admin, monkeypatch):
         "builds": file.build_id,
         "files": file.pk,
         "filings": filing.pk,
+        "dsns": dsns.current(project).pk,
         "libraries": Library.objects.create(
             project=project, name=HOSTILE, symbols="x*", **tracker
         ).pk,

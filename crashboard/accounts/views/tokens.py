@@ -27,10 +27,11 @@ EXAMPLES = {
 @requires(Scope.ADMIN)
 @never_cache
 def tokens(request: HttpRequest) -> HttpResponse:
-    form = TokenForm(
-        request.POST if request.method == "POST" else None,
-        initial={"project": request.GET.get("project")},
-    )
+    initial = {
+        "project": request.GET.get("project"),
+        "scopes": [Scope.SYMBOLS if request.GET.get("scope") == Scope.SYMBOLS else Scope.UPLOAD],
+    }
+    form = TokenForm(request.POST if request.method == "POST" else None, initial=initial)
     context: dict[str, Any] = {"tokens": Token.objects.select_related("project", "created_by")}
     # No redirect: the secret would have to be stored somewhere on its way to the next page.
     if form.is_valid():

@@ -7,10 +7,11 @@ from rest_framework import serializers
 
 from crashboard.api.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
-from ingest.crash import FrameStatus, Kind, Trust
+from ingest.crash import FrameStatus, Kind, Language, Trust
 
 FRAME_STATUSES = [status.value for status in FrameStatus]
 KINDS = [kind.value for kind in Kind]
+LANGUAGES = [language.value for language in Language]
 TRUSTS = [trust.value for trust in Trust]
 
 
@@ -30,6 +31,9 @@ class FrameSerializer(InlinedCallSerializer):
     inlined = InlinedCallSerializer(many=True)
     is_inlined = serializers.BooleanField()
     status = serializers.ChoiceField(FRAME_STATUSES)
+    language = serializers.ChoiceField(
+        LANGUAGES, allow_null=True, help_text="Null for machine code. Kotlin counts as `java`."
+    )
     trust = serializers.ChoiceField(
         TRUSTS, allow_null=True, help_text="How the walk of a minidump found it. `scan` is a guess."
     )
@@ -44,6 +48,13 @@ class InstructionSerializer(Serializer):
     text = serializers.CharField()
     is_current = serializers.BooleanField()
     feature = Text(help_text="The optional CPU feature that it needs.")
+
+
+class LogLineSerializer(Serializer):
+    time = serializers.DateTimeField(allow_null=True)
+    level = Text()
+    category = Text()
+    text = serializers.CharField()
 
 
 class SignatureSerializer(Serializer):

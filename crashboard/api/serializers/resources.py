@@ -2,14 +2,21 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from crashboard.api.serializers.crashes import KINDS, FindingSerializer, ReportSerializer
+from crashboard.api.serializers.crashes import (
+    KINDS,
+    FindingSerializer,
+    LogLineSerializer,
+    ReportSerializer,
+)
 from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.upstream.models import Filing
 from crashboard.web.links import absolute
 from ingest.maintenance import under_way
-from ingest.models import Activity, Issue, Project
+from ingest.models import Activity, Crash, Issue, Project
+from ingest.uploads.full_report import read_log
 from symbols.base.jobs import Job
 from symbols.models import Build, BuildFile
 
@@ -45,6 +52,19 @@ class CrashSerializer(ReportSerializer):
     issue = serializers.IntegerField(source="issue_id")
     upload = serializers.UUIDField(source="upload_id", allow_null=True)
     url = Link("crash")
+
+
+class CrashDetailSerializer(CrashSerializer):
+    """One crash, with what has to be read from its upload. Lists leave that out."""
+
+    log = serializers.SerializerMethodField(
+        help_text="Breadcrumbs, oldest first. Null if there were some, and the upload is pruned."
+    )
+
+    @extend_schema_field(LogLineSerializer(many=True, allow_null=True))
+    def get_log(self, crash: Crash) -> Any:
+        log = read_log(crash)
+        return None if log is None else LogLineSerializer(log, many=True).data
 
 
 class JobSerializer(Serializer):

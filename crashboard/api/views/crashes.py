@@ -17,7 +17,7 @@ from rest_framework.response import Response
 from crashboard.accounts.models import Scope
 from crashboard.api import access
 from crashboard.api.serializers.fields import Serializer, Text
-from crashboard.api.serializers.resources import CrashSerializer
+from crashboard.api.serializers.resources import CrashDetailSerializer, CrashSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
 from ingest.facts import Facts, Metadata
@@ -99,10 +99,10 @@ class IssueCrashes(View):
 
 class CrashDetail(View):
     scopes = {"GET": (Scope.READ,), "PATCH": (Scope.WRITE,), "DELETE": (Scope.ADMIN,)}
-    serializer_class = CrashSerializer
+    serializer_class = CrashDetailSerializer
 
     @extend_schema(
-        responses=OpenApiResponse(CrashSerializer, "The crash, with its resolved stack.")
+        responses=OpenApiResponse(CrashDetailSerializer, "The crash, with its stack and its log.")
     )
     def get(self, request: Request, id: int) -> Response:
         """Show a crash."""
@@ -110,7 +110,7 @@ class CrashDetail(View):
 
     @extend_schema(
         request=CorrectionSerializer,
-        responses=OpenApiResponse(CrashSerializer, "The corrected crash."),
+        responses=OpenApiResponse(CrashDetailSerializer, "The corrected crash."),
     )
     def patch(self, request: Request, id: int) -> Response:
         """Correct what the report or its sender said."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 
 from ingest import grouping
-from ingest.crash import Frame, FrameStatus
+from ingest.crash import Frame, FrameStatus, Language, Trust
 from ingest.grouping import Decision
 
 #: Folding fewer frames than this saves nothing.
@@ -21,6 +21,13 @@ _GAPS = {
     FrameStatus.MISSING_BUILD: "no build",
     FrameStatus.NO_SYMBOL: "no symbol",
     FrameStatus.AMBIGUOUS: "ambiguous",
+}
+_LANGUAGES = {Language.JAVA: "Java", Language.JAVASCRIPT: "JavaScript", Language.DART: "Dart"}
+_FOUND = {
+    Trust.CONTEXT: "From the thread's registers.",
+    Trust.CFI: "By the unwind data of the frame above.",
+    Trust.FRAME_POINTER: "By the frame pointer.",
+    Trust.SCAN: "By scanning the stack, so it may be left over from an earlier call.",
 }
 
 
@@ -46,14 +53,39 @@ class Line:
         return frame.address if frame.image_offset is None else frame.image_offset
 
     @property
+    def library(self) -> str:
+        """Its module or, for code that lies in none, its language."""
+        frame = self.frame
+        return frame.module or (_LANGUAGES.get(frame.language, "") if frame.language else "")
+
+    @property
     def origin(self) -> str:
         """How the frame got its name, or why it has none."""
         frame = self.frame
-        return _ORIGINS.get(frame.status, "") if frame.function else frame.reason or ""
+        if self.gap:
+            return frame.reason or ""
+        if frame.language is Language.JAVA and frame.status is FrameStatus.RESOLVED:
+            return "Named from the stored R8 mapping with this id."
+        return _ORIGINS.get(frame.status, "")
 
     @property
     def gap(self) -> str:
-        return "" if self.frame.function else _GAPS.get(self.frame.status, "unnamed")
+        """What its name lacks. Without its mapping, a Java frame has an obfuscated one."""
+        frame = self.frame
+        if frame.language is Language.JAVA and frame.status is FrameStatus.MISSING_BUILD:
+            return "no mapping"
+        if frame.language:
+            return _GAPS.get(frame.status, "")
+        return "" if frame.function else _GAPS.get(frame.status, "unnamed")
+
+    @property
+    def is_scanned(self) -> bool:
+        return self.frame.trust is Trust.SCAN
+
+    @property
+    def found(self) -> str:
+        """How the walk of a minidump came to it."""
+        return _FOUND[self.frame.trust] if self.frame.trust else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,9 +142,7 @@ def _fold_system(block: Block) -> Iterator[Block]:
     for is_foldable, group in groupby(block.lines, _is_foldable):
         run = list(group)
         if is_foldable and len(run) >= MIN_FOLD:
-            modules = ", ".join(
-                dict.fromkeys(line.frame.module or "unnamed memory" for line in run)
-            )
+            modules = ", ".join(dict.fromkeys(line.library or "unnamed memory" for line in run))
             yield Block(run, f"{len(run)} system frames in {modules}")
         else:
             yield Block(run)

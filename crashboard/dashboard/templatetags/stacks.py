@@ -5,23 +5,31 @@ from django import template
 
 from crashboard.dashboard.presenters import stacks
 from ingest import grouping
-from ingest.crash import Crash, Frame
+from ingest.crash import Crash, Frame, Trust
 from ingest.grouping.signature import exception_decisions
 
 register = template.Library()
-register.filter("short_name", grouping.short_name)
 
 
 @register.inclusion_tag("dashboard/stack.html")
 def stack(frames: Sequence[Frame], decisions: Sequence[grouping.Decision] = ()) -> dict[str, Any]:
     """Show frames. The page must link css/stack.css."""
-    return {"blocks": stacks.lay_out(frames, decisions or ())}
+    return {
+        "blocks": stacks.lay_out(frames, decisions or ()),
+        "has_scanned": any(frame.trust is Trust.SCAN for frame in frames),
+    }
 
 
 @register.inclusion_tag("dashboard/stack.html")
 def exception_stack(crash: Crash, rules: grouping.Rules) -> dict[str, Any]:
     """Show where the exception was thrown, which is the stack that the signature is made from."""
     return stack(crash.exception_frames, exception_decisions(crash, rules))
+
+
+@register.filter
+def short_name(function: str, frame: Frame) -> str:
+    """Shorten a native name. In other languages, `<init>` or `<anonymous>` is no template."""
+    return function if frame.language else grouping.short_name(function)
 
 
 @register.filter

@@ -10,13 +10,14 @@ from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard import crash_selection
 from crashboard.dashboard.forms.crashes import CorrectionForm
+from crashboard.dashboard.presenters.breadcrumbs import breadcrumbs
 from crashboard.dashboard.presenters.thread_pages import thread_page
 from crashboard.dashboard.views.issue import current_issue
 from ingest.issues import triage
 from ingest.issues.corrections import choose_build, correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash, Issue
-from ingest.uploads.full_report import full_report
+from ingest.uploads.full_report import full_report, read_log
 
 
 @require_safe
@@ -38,6 +39,15 @@ def threads(request: HttpRequest, pk: int) -> HttpResponse:
     start = request.GET.get("start", "")
     page = thread_page(stacks, int(start) if start.isdecimal() and len(start) < 10 else 0)
     return render(request, "dashboard/issue/threads.html", {"report": report, "page": page})
+
+
+@require_safe
+@requires(Scope.READ)
+def log(request: HttpRequest, pk: int) -> HttpResponse:
+    """Breadcrumbs: a fragment that loads on demand, as it reads the upload."""
+    crash = get_object_or_404(Crash.objects.visible(), pk=pk)
+    context = {"breadcrumbs": breadcrumbs(read_log(crash) or [], crash.occurred_at)}
+    return render(request, "dashboard/issue/breadcrumbs.html", context)
 
 
 @require_http_methods(["GET", "POST"])

@@ -3,17 +3,19 @@ import zlib
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from crashboard.accounts.access import requires
+from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, Token, User
 from crashboard.dashboard.presenters.upload_receipts import STATES, add_files, receipts
 from crashboard.web.downloads import attachment
 from ingest.models import Project, Upload
+from ingest.uploads import dumps
 from symbols.base import jobs
 
 PER_PAGE = 50
@@ -49,6 +51,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     crashes = crashes.select_related("environment", "issue__project")
     (receipt,) = receipts([upload])
     add_files([receipt])
+    is_withheld = _is_withheld(request, upload)
     context = {
         "project": upload.project,
         "upload": upload,
@@ -56,7 +59,8 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         "tags": [f"{key}:{value}" for key, value in upload.metadata.get("tags", {}).items()],
         "page": Paginator(crashes, PER_PAGE).get_page(request.GET.get("page")),
         "sender": _sender(upload),
-        "excerpt": _excerpt(upload),
+        "withheld_because": dumps.ADMINS_ONLY if is_withheld else "",
+        "excerpt": "" if is_withheld else _excerpt(upload),
         "is_cut": upload.size > EXCERPT_BYTES,
     }
     return render(request, "uploads/detail.html", context)
@@ -66,6 +70,8 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_safe
 def original(request: HttpRequest, pk: UUID) -> FileResponse:
     upload = get_object_or_404(_visible(), pk=pk)
+    if _is_withheld(request, upload):
+        raise PermissionDenied(dumps.ADMINS_ONLY)
     return attachment(io.BytesIO(upload.data), upload.name or f"upload-{pk.hex[:8]}.txt")
 
 
@@ -97,6 +103,10 @@ def _visible() -> QuerySet[Upload]:
     return Upload.objects.filter(project__is_deleted=False)
 
 
+def _is_withheld(request: HttpRequest, upload: Upload) -> bool:
+    return not signed_in(request).allows(Scope.ADMIN) and dumps.holds_minidump(upload)
+
+
 def _sender(upload: Upload) -> str:
     kind, _, key = upload.sender.partition(":")
     if kind == "user" and key.isdecimal():
@@ -104,7 +114,7 @@ def _sender(upload: Upload) -> str:
     if kind == "token" and key.isdecimal():
         token = Token.objects.filter(pk=key).first()
         return f"Token “{token}”" if token else "A revoked token"
-    return upload.sender
+    return "An app, with a DSN" if kind == "dsn" else upload.sender
 
 
 def _excerpt(upload: Upload) -> str:

@@ -6,6 +6,7 @@ from itertools import chain, groupby, islice
 
 from django.db.models import prefetch_related_objects
 
+from crashboard import kinds
 from crashboard.digests.mail.sections import Item
 from crashboard.upstream import issue_owners
 from crashboard.web import links
@@ -31,6 +32,8 @@ class Entry:
     short_id: str
     url: str
     count: int
+    #: Empty for a native crash.
+    kind: str
     signal: str
     #: What happened to it, such as "Back in 2.1".
     note: str
@@ -53,6 +56,7 @@ def describe(items: Sequence[Item]) -> list[Entry]:
             short_id=issue.short_id,
             url=links.absolute("issue", issue.pk),
             count=issue.count,
+            kind=kinds.mark(issue.kind),
             signal=one_line(issue.signal, 40),
             note=one_line(_note(item), 160),
             frames=_top_frames(traces[issue.trace_id]) if issue.trace_id in traces else [],
