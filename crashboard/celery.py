@@ -22,6 +22,7 @@ PERIODIC = {
     "crashboard.digests.tasks.schedule_digests": 5,
     "ingest.tasks.start_new_day": 30,
     "ingest.tasks.prune": 600,
+    "crashboard.sentry.cli.tasks.sweep": 600,
     "crashboard.tasks.delete_expired_sessions": 600,
 }
 

@@ -36,5 +36,6 @@ QUEUES = (
     JobQueue("walks", "ingest.Walk", "ingest.tasks.walk_dumps", 0.5),
     JobQueue("changes", "ingest.Change", "crashboard.tasks.apply_changes", 0.5),
     JobQueue("builds", "symbols.BuildUpload", "symbols.tasks.index_builds", 0.25),
+    JobQueue("chunks", "sentry_cli.Assembly", "crashboard.sentry.cli.tasks.assemble_files", 0.25),
     JobQueue("mail", "digests.Digest", "crashboard.digests.tasks.send_digests", 1),
 )

@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "crashboard.dashboard",
     "crashboard.digests",
     "crashboard.sentry",
+    "crashboard.sentry.cli",
     "crashboard.upstream",
     "ingest",
     "symbols",

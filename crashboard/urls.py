@@ -1,12 +1,16 @@
 from django.urls import include, path
 
+from crashboard.api.views import debuginfod
 from crashboard.api.views.docs import DocsView
 from crashboard.monitoring import health, metrics
 from crashboard.web import errors
 
 urlpatterns = [
     path("api/", include("crashboard.api.urls")),
+    path("api/0/", include("crashboard.sentry.cli.urls")),
     path("api/docs/", DocsView.as_view(), name="api-docs"),
+    path("buildid/<slug:build_id>/debuginfo", debuginfod.DebugInfo.as_view(), name="debuginfo"),
+    path("buildid/<slug:build_id>/executable", debuginfod.Executable.as_view(), name="executable"),
     path("healthz", health.healthz, name="healthz"),
     path("metrics", metrics.Metrics.as_view(), name="metrics"),
     path("", include("crashboard.accounts.urls")),

@@ -55,9 +55,13 @@ class Gateway:
         except passes.NeedsJob as pause:
             job, seconds = pause.job, pause.seconds
         await body.close()
-        await self._jobs.wait(job, seconds)
-        progress.has_waited = True
-        return await self._run(self._lanes.reading, environ | {"wsgi.input": io.BytesIO()})
+        while True:
+            await self._jobs.wait(job, seconds)
+            progress.has_waited = True
+            try:
+                return await self._run(self._lanes.reading, environ | {"wsgi.input": io.BytesIO()})
+            except passes.NeedsJob as pause:  # one job led to the next
+                job, seconds = pause.job, pause.seconds
 
     async def _run_with_body(self, environ: Environ, body: Body) -> Reply:
         ends_at = deadline.from_now()

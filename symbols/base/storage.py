@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.files import File
@@ -50,6 +51,16 @@ def fetch(name: str, target: Path) -> None:
         default_storage.open(name) as source,
     ):
         shutil.copyfileobj(source, file, MB)
+
+
+def stream(name: str) -> IO[bytes]:
+    """Open a stored file to read it once from its start. It raises what `fetch` does."""
+    with _reporting_outages(but=FileNotFoundError):
+        file: Any = default_storage.open(name)
+        # Reading from S3's own file would first download all of it.
+        is_local = isinstance(default_storage, FileSystemStorage)
+        opened: IO[bytes] = file if is_local else file.obj.get()["Body"]
+    return opened
 
 
 def exists(name: str) -> bool:

@@ -9,12 +9,13 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+from django.apps import apps
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import FileField
 from django.utils import timezone
 
 from symbols.base import storage
-from symbols.models import BuildFile, BuildUpload, LooseFile
+from symbols.models import LooseFile
 
 #: By then, whoever stored a file has either written its row or died.
 GRACE_PERIOD = timedelta(days=1)
@@ -43,7 +44,9 @@ def sweep() -> None:
 
 
 def _is_in_use(name: str) -> bool:
-    return (
-        BuildFile.objects.filter(Q(file=name) | Q(index=name)).exists()
-        or BuildUpload.objects.filter(file=name).exists()
-    )
+    for model in apps.get_models():
+        for field in model._meta.concrete_fields:
+            rows = model._base_manager
+            if isinstance(field, FileField) and rows.filter(**{field.name: name}).exists():
+                return True
+    return False

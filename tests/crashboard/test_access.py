@@ -88,6 +88,17 @@ RULES = {
     "api:builds": {"GET": BUILDS, "POST": scope("symbols")},
     "api:build": {"GET": BUILDS, "DELETE": scope()},
     "api:build-file": {"GET": scope("symbols")},
+    **each(
+        {"GET": scope("symbols")},
+        "debuginfo executable sentry-cli:root sentry-cli:repos sentry-cli:release-files",
+    ),
+    **each(
+        {"POST": scope("symbols")},
+        """sentry-cli:assemble sentry-cli:mappings sentry-cli:mapping-releases sentry-cli:artifacts
+        sentry-cli:releases sentry-cli:deploys""",
+    ),
+    "sentry-cli:chunks": form(scope("symbols")),
+    "sentry-cli:release": {"PUT": scope("symbols")},
 }
 #: Without an id these mean the subscription of whoever asks.
 OWN_SUBSCRIPTION = {"digest-settings": form(VIEWER), "digest-preview": {"GET": VIEWER}}
@@ -123,7 +134,7 @@ def url(project, viewer, member, admin, monkeypatch):
     monkeypatch.setattr("crashboard.dashboard.views.projects.find_or_start", lambda: project)
     project.name = HOSTILE
     project.save()
-    builds = add_build(crashy.STRIPPED, app_version=HOSTILE)
+    builds = add_build(crashy.UNSTRIPPED, app_version=HOSTILE)
     frames = (f"0000000000001000  /data/<img src=x>.so ({HOSTILE}+4)", "play")
     facts = dict.fromkeys(("app_version", "os_build"), HOSTILE) | {"tags": {"<img src=x>": HOSTILE}}
     stored = crash(project, tombstone(*frames, message=HOSTILE), **facts)
@@ -140,6 +151,11 @@ def url(project, viewer, member, admin, monkeypatch):
     file = BuildFile.objects.get()
     #: The path's words before a parameter -> its value.
     values = {
+        "organizations": "any",
+        "0/projects": "any",
+        "<organization>": project.slug,
+        "releases": "1.0",
+        "buildid": crashy.BUILD_ID,
         "projects": project.slug,
         "issues": stored.issue_id,
         "crashes": stored.pk,
@@ -199,7 +215,8 @@ def test_every_route_lets_through_whom_its_rule_names(url, client, signed_in, wi
     clients |= {name: with_token(name.removeprefix("token:")) for name in TOKENS}
     wrong = {}
     for name, path in routes():
-        for method in ("GET", "POST", "PATCH", "DELETE") if "api:" in name else ("GET", "POST"):
+        others = ("PUT", "PATCH", "DELETE") if name.startswith(("api:", "sentry-cli:")) else ()
+        for method in ("GET", "POST", *others):
             admitted = {who for who in clients if got_through(ask(clients[who], method, url(path)))}
             if admitted != rule_for(name, path).get(method, set()):
                 wrong[method, name, path] = sorted(admitted)
@@ -211,7 +228,9 @@ def test_a_token_cannot_reach_another_project(url, other_project, with_token):
     reached = [
         (method, name)
         for name, path in routes()
-        if (name.startswith("api:") and name not in INSTALLATION_WIDE) or name == "metrics"
+        if (name.startswith("api:") and name not in INSTALLATION_WIDE)
+        or name == "metrics"
+        or "<project>" in path
         for method in RULES[name]
         if got_through(ask(outsider, method, url(path)))
     ]

@@ -1,0 +1,26 @@
+"""What sentry-cli uploads that Crashboard has no use for.
+
+A refusal would fail the app's build over a file that is nobody's mistake, so these are accepted.
+"""
+
+#: Files by how they start. Their names say nothing: an IL2CPP mapping has that of its library.
+KINDS = {
+    b"[": "Dart symbol maps",
+    b"{": "IL2CPP line mappings",
+    b"MZ": "Windows and .NET binaries",
+    b"Microsoft C/C++ MSF": "PDB files",
+    b"BSJB": "PDB files",
+    b"\0asm": "WebAssembly modules",
+    b"BCSymbolMap Version": "bitcode symbol maps",
+    b"<?xml": "bitcode UUID maps",
+}
+#: How the indexer's reason starts for a sound binary that it does not want, such as a watch app's.
+HARMLESS_REFUSALS = ("Built for a ", "It holds no code, ")
+
+
+def reason_for(head: bytes) -> str | None:
+    """Say why a file that starts with `head` is not kept, or return None if it may be."""
+    for magic, kind in KINDS.items():
+        if head.lstrip().startswith(magic):
+            return f"Crashboard does not read {kind}."
+    return None
