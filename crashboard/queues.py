@@ -17,6 +17,8 @@ class JobQueue:
     task: str
     #: Seconds between two polls for due rows.
     interval: float
+    #: Nobody waits for its jobs, so a backlog is no sign of ill health.
+    is_background: bool = False
 
     @property
     def jobs(self) -> QuerySet[Job]:
@@ -37,5 +39,8 @@ QUEUES = (
     JobQueue("changes", "ingest.Change", "crashboard.tasks.apply_changes", 0.5),
     JobQueue("builds", "symbols.BuildUpload", "symbols.tasks.index_builds", 0.25),
     JobQueue("chunks", "sentry_cli.Assembly", "crashboard.sentry.cli.tasks.assemble_files", 0.25),
+    JobQueue(
+        "reindexing", "symbols.Reindexing", "symbols.tasks.reindex_builds", 2, is_background=True
+    ),
     JobQueue("mail", "digests.Digest", "crashboard.digests.tasks.send_digests", 1),
 )

@@ -149,6 +149,7 @@ SPECTACULAR_SETTINGS = {
         "JobStatus": "symbols.base.jobs.Job.Status",
         "FrameStatus": "crashboard.api.serializers.crashes.FRAME_STATUSES",
         "CrashKind": "crashboard.api.serializers.crashes.KINDS",
+        "BuildFileKind": "crashboard.api.serializers.resources.BUILD_FILE_KINDS",
         "KindEnum": "ingest.models.issues.Activity.Kind",
     },
 }

@@ -15,10 +15,12 @@ from ingest.crash import (
     FrameStatus,
     InlinedCall,
     Instruction,
+    Language,
     Platform,
     Thread,
 )
 from ingest.grouping import is_system
+from ingest.remapping import remap_exceptions, remap_stack
 from symbols.lookup import advice, disassembly
 from symbols.lookup.address import Address, Placement, Role, without_pac, without_thumb_bit
 from symbols.lookup.image import Image, Location
@@ -68,6 +70,9 @@ def resolve(
     thrown = _sites(crash, crash.exception_frames, starts_at_top=False)
     placements = _resolve_sites(crash, crashed + thrown, catalog, chosen)
     resolved = replace(crash, frames=_frames(crashed), exception_frames=_frames(thrown))
+    remap_stack(resolved.frames, catalog, thrown=crash.exception)
+    remap_stack(resolved.exception_frames, catalog, thrown=crash.exception)
+    remap_exceptions(resolved, catalog)
     if all_threads:
         threads = [_sites(crash, t.frames, starts_at_top=True) for t in crash.threads]
         heap = [_sites(crash, t.frames, starts_at_top=False) for t in crash.heap_stacks]
@@ -76,6 +81,8 @@ def resolve(
         _resolve_sites(crash, others, catalog, chosen, evidence=crashed + thrown)
         resolved.threads = _threads(crash.threads, threads)
         resolved.heap_stacks = _threads(crash.heap_stacks, heap)
+        for thread in resolved.threads:
+            remap_stack(thread.frames, catalog)
     if crash.instructions:
         resolved.instructions = [with_feature(line, crash.arch) for line in crash.instructions]
     elif crashed:
@@ -159,7 +166,8 @@ def _resolve_sites(
 def _by_module(crash: Crash, sites: list[Site]) -> dict[Module, list[Site]]:
     modules = defaultdict(list)
     for site in sites:
-        modules[_module(crash, site.frame)].append(site)
+        if site.frame.language is not Language.JAVA:
+            modules[_module(crash, site.frame)].append(site)
     return modules
 
 

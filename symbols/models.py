@@ -6,13 +6,16 @@ from django.db import models
 from django.utils import timezone
 
 from symbols.base.jobs import Job
+from symbols.binaries.contents import FileKind
 
 
 class Build(models.Model):
-    """One linked binary for one architecture, however many files describe it."""
+    """One linked binary for one architecture, however many files describe it, or an R8 mapping."""
 
-    #: The GNU build id or Mach-O UUID, in lower-case hex.
+    #: The GNU build id, or the UUID of a Mach-O file or a mapping, in lower-case hex.
     build_id = models.CharField(max_length=128, unique=True)
+    #: See `symbols.binaries.ids`.
+    short_id = models.CharField(max_length=32, default="", db_index=True)
     name = models.CharField(max_length=255)
     arch = models.CharField(max_length=16)
     #: The linker wrote no id, so `build_id` is a hash of the code and only the name can match.
@@ -42,12 +45,22 @@ class Build(models.Model):
         return any(file.has_lines for file in self.files.all())
 
     @property
+    def has_unwind_data(self) -> bool:
+        return any(file.has_unwind_data for file in self.files.all())
+
+    @property
+    def kinds(self) -> set[str]:
+        return {file.kind for file in self.files.all()}
+
+    @property
     def size(self) -> int:
         return sum(file.size for file in self.files.all())
 
 
 class BuildFile(models.Model):
-    """A stripped binary, an unstripped one or a debug file. A fat file gives one per slice."""
+    """A binary, a debug file, a symbol file or a mapping. A fat file gives one per slice."""
+
+    Kind = FileKind
 
     build = models.ForeignKey(Build, models.CASCADE, related_name="files")
     file = models.FileField(max_length=255)
@@ -55,19 +68,32 @@ class BuildFile(models.Model):
     index = models.FileField(max_length=255)
     name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
-    sha256 = models.CharField(max_length=64, unique=True)
+    #: Only a mapping can belong to several builds, since its id is not in its bytes.
+    sha256 = models.CharField(max_length=64)
+    kind = models.CharField(max_length=16, default=FileKind.BINARY.value)
     has_code = models.BooleanField(default=False)
     #: It names more functions than those that it exports.
     has_symbols = models.BooleanField(default=False)
     has_lines = models.BooleanField(default=False)
+    has_unwind_data = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         #: The richest file first.
         ordering = ["-has_lines", "-has_symbols", "-has_code", "id"]
+        constraints = [models.UniqueConstraint(fields=["sha256", "build"], name="buildfile_unique")]
 
     def __str__(self) -> str:
         return self.name
+
+
+class Reindexing(Job):
+    """A file that an earlier release indexed without unwind data. The row goes once it is done."""
+
+    file = models.OneToOneField(BuildFile, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Reindexing of file {self.pk}"
 
 
 class BuildName(models.Model):

@@ -11,6 +11,7 @@ from django.core.management import CommandError
 
 from symbols.base.batches import chunked
 from symbols.base.text import escaped
+from symbols.binaries.local_files import StoredFile
 
 ATTEMPTS = 5
 #: After this long the file is safely stored, and the command stops waiting for a worker.
@@ -30,17 +31,19 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def has_builds(self, hashes: set[str], app_version: str) -> bool:
-        stored: set[str] = set()
-        for chunk in chunked(hashes, 40):
+    def has_builds(self, files: set[StoredFile], app_version: str) -> bool:
+        stored: set[StoredFile] = set()
+        for chunk in chunked({file.sha256 for file in files}, 40):
             for build in self._request("GET", "builds/", {"sha256": chunk}).json()["results"]:
                 if not app_version or app_version in build["app_versions"]:
-                    stored.update(file["sha256"] for file in build["files"])
-        return bool(hashes) and hashes <= stored
+                    for file in build["files"]:
+                        uuid = build["build_id"] if file.get("kind") == "mapping" else None
+                        stored.add(StoredFile(file["sha256"], uuid))
+        return bool(files) and files <= stored
 
     def send(self, route: str, path: Path, fields: dict[str, Any]) -> httpx.Response:
         name = escaped(path.name)
-        return self._request("POST", route, fields | {"name": name, "wait": 1}, path)
+        return self._request("POST", route, {"name": name, "wait": 1} | fields, path)
 
     def result(self, response: httpx.Response, route: str) -> dict[str, Any]:
         """Follow the upload that a response names until it is done."""

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError
@@ -19,7 +20,7 @@ from ingest.facts import Metadata
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
 from symbols.base.text import escaped
 from symbols.base.units import MB
-from symbols.binaries.local_files import holds_builds
+from symbols.binaries.local_files import holds_builds, is_mapping
 
 #: Folders of code, whose other files (plists, images, headers) are no crash reports.
 BUNDLES = (".dsym", ".framework", ".xcarchive", ".xcframework", "devicesupport")
@@ -49,11 +50,14 @@ class LoadingCommand(CrashboardCommand):
         parser.add_argument(
             "--tag", action="append", default=[], metavar="KEY:VALUE", help="May repeat."
         )
+        parser.add_argument(
+            "--mapping-uuid", type=UUID, metavar="UUID", help="Of the R8 mapping among the files."
+        )
 
     def load_report(self, path: Path, metadata: Metadata) -> Outcome:
         raise NotImplementedError
 
-    def load_builds(self, path: Path, app_version: str) -> Outcome:
+    def load_builds(self, path: Path, name: str, app_version: str) -> Outcome:
         raise NotImplementedError
 
     def handle(self, *, paths: list[Path], tag: list[str], **options: Any) -> None:
@@ -64,7 +68,9 @@ class LoadingCommand(CrashboardCommand):
         totals, named, build_ids = Counter[str](), set(paths), set[str]()
         with progress_bar() as bar:
             files = list(chain.from_iterable(map(_files, paths)))
-            is_builds = {file: _is_builds(file) for file in bar.track(files, description="Looking")}
+            self.names = _name_mapping(files, options["mapping_uuid"])
+            looked_at = bar.track(files, description="Looking")
+            is_builds = {file: file in self.names or _is_builds(file) for file in looked_at}
             builds = [file for file in files if is_builds[file]]
             reports = [
                 file for file in files if not is_builds[file] and _may_be_report(file, named)
@@ -90,7 +96,8 @@ class LoadingCommand(CrashboardCommand):
     def load(self, file: Path, is_builds: bool, metadata: Metadata) -> Outcome:
         try:
             if is_builds:
-                return self.load_builds(file, metadata.get("app_version", ""))
+                name = self.names.get(file, file.name)
+                return self.load_builds(file, name, metadata.get("app_version", ""))
             return self.load_report(file, metadata)
         except OSError as error:
             return Outcome(refusal=f"{error.strerror}.")
@@ -116,6 +123,16 @@ def _files(path: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from filter(Path.is_file, files)
+
+
+def _name_mapping(files: list[Path], uuid: UUID | None) -> dict[Path, str]:
+    """Return the name to send the mapping under, since that is what carries its UUID."""
+    if not uuid:
+        return {}
+    mappings = [file for file in files if os.access(file, os.R_OK) and is_mapping(file)]
+    if len(mappings) != 1:
+        raise CommandError(f"--mapping-uuid needs one R8 mapping, but found {len(mappings)}.")
+    return {mappings[0]: f"{uuid}.txt"}
 
 
 def _is_builds(file: Path) -> bool:

@@ -34,7 +34,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
     }
     age = None
     if checks["database"] == "ok":
-        age = max(queue.oldest_pending_seconds() for queue in QUEUES)
+        age = max(queue.oldest_pending_seconds() for queue in QUEUES if not queue.is_background)
         checks["jobs"] = "ok" if age <= settings.CRASHBOARD_MAX_PENDING_SECONDS else "stalled"
     is_healthy = set(checks.values()) == {"ok"}
     return JsonResponse(

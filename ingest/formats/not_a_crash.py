@@ -4,10 +4,14 @@ import re
 
 from ingest.formats.sentry.kinds import NotKept, is_event, kind_of
 from ingest.formats.unwrap import Document
-from symbols.binaries.file_types import is_build
+from symbols.binaries.file_types import HEAD_BYTES, is_binary, is_build
 
 EMPTY = "The file is empty."
 BUILD = "This is a binary, not a crash report. Upload it under Builds."
+SYMBOLS = (
+    "This is a symbol file or an R8 mapping, not a crash report. Upload it under Builds, "
+    "and a mapping under the name UUID.txt."
+)
 UNKNOWN_BINARY = "This is binary data of no known crash format."
 NOTHING = (
     "No native crash was found. Expected an Android tombstone or logcat, "
@@ -115,8 +119,10 @@ def best_explanation(details: list[str | None]) -> str:
 
 def explain_binary(data: bytes, name: str) -> str | None:
     """Return what a file is, if its first bytes rule out a crash report."""
-    if is_build(data[:8], name):
+    if is_binary(data[:HEAD_BYTES], name):
         return BUILD
+    if is_build(data[:HEAD_BYTES], name):
+        return SYMBOLS
     return next((kind for magics, kind in BINARY_KINDS.items() if data.startswith(magics)), None)
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ingest import grouping
-from ingest.crash import Crash, FrameStatus
+from ingest.crash import Crash, FrameStatus, Language
 from ingest.models import Project, Trace, TraceModule, packing
 from ingest.resolution import resolve
+from symbols.binaries import mapping_table
 from symbols.builds.catalog import StoredCatalog
 from symbols.lookup.build_names import lookup_key
 
@@ -36,7 +37,7 @@ def analyse(
     }
     columns = {
         "library": (signature.library or "")[:255],
-        "signal": (crash.signal or crash.exception or "")[:64],
+        "signal": (crash.signal or resolved.exception or "")[:64],
         "kind": crash.kind.value,
         "app_version": (catalog.app_version(app_builds) or "")[:100],
         "summary": signature.summary,
@@ -63,20 +64,22 @@ def _modules(resolved: Crash, catalog: StoredCatalog) -> list[TraceModule]:
     modules: dict[str, TraceModule] = {}
     for frame in (*resolved.frames, *resolved.exception_frames):
         key = lookup_key(frame.module, frame.build_id)
-        if not key:
+        is_java = frame.language is Language.JAVA
+        if not key or (is_java and not frame.build_id):
             continue
-        if key not in modules:
-            modules[key] = TraceModule(
-                name=(frame.module or "")[:255],
+        known_as = frame.build_id or key
+        if known_as not in modules:
+            modules[known_as] = TraceModule(
+                name=mapping_table.NAME if is_java else (frame.module or "")[:255],
                 build_id=(frame.build_id or "")[:128],
-                is_system=grouping.is_system(frame),
+                is_system=not is_java and grouping.is_system(frame),
                 is_missing=False,
                 key=key[:300],
                 revision=catalog.revision(key),
             )
         if frame.status is FrameStatus.MISSING_BUILD or frame.needs_debug_file:
-            modules[key].is_missing = True
-            modules[key].is_stripped = frame.needs_debug_file
+            modules[known_as].is_missing = True
+            modules[known_as].is_stripped = frame.needs_debug_file
     return list(modules.values())
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Sum
 
 from ingest.models import Project, TraceModule
+from symbols.binaries import mapping_table
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,13 @@ class MissingBuild:
     issues: int
 
     @property
+    def is_mapping(self) -> bool:
+        return self.name == mapping_table.NAME
+
+    @property
     def needs(self) -> str:
+        if self.is_mapping:
+            return "mapping"
         return "debug_file" if self.is_stripped else "build"
 
 

@@ -16,6 +16,7 @@ from ingest.uploads.keys import has_idempotency_key
 from ingest.uploads.limits import configured_report_limits
 from ingest.uploads.report_texts import SentText, sent_text
 from ingest.uploads.sender_facts import fitted_to, metadata_for
+from symbols.binaries.ids import short_id
 from symbols.builds.catalog import StoredCatalog
 
 
@@ -34,7 +35,7 @@ class UploadedCrash:
     install: int | None = None
     #: It has a minidump, so its stack depends on the stored builds.
     is_walked: bool = False
-    #: The id and revision of each build that the walk had to do without.
+    #: The short id and revision of each build that the walk had to do without.
     lacked_builds: dict[str, int] = field(default_factory=dict)
     #: What a crash with no identity is recognised by.
     text: SentText | None = None
@@ -64,7 +65,7 @@ def read_upload(
         walked, lacked = unwind(crash, catalog)
         each = _uploaded_crash(upload, project, position, walked, reading.sources[position].name)
         each.is_walked = crash.dump is not None
-        each.lacked_builds = {build_id: catalog.revision(build_id) for build_id in lacked}
+        each.lacked_builds = {key: catalog.revision(key) for key in map(short_id, lacked)}
         uploaded.append(each)
     _add_other_files(uploaded, reading.archive_files)
     if not all(each.identity for each in uploaded):

@@ -23,9 +23,9 @@ from symbols.base.text import storable
 from symbols.base.units import MB
 from symbols.binaries import file_types
 from symbols.binaries.contents import RefusalError, check_length
+from symbols.binaries.file_types import HEAD_BYTES
 from symbols.binaries.limits import BuildLimits
 
-HEAD_BYTES = 512
 MAX_DEPTH = 8
 ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
 DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
@@ -50,7 +50,7 @@ ESCAPING_PATH = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(?:^|[/\\])\.\.(?:[/\\]|$)")
 
 
 class Found(NamedTuple):
-    """A thin binary. Its name leads through the archives: "app.zip/lib.aar/jni/x86/lib.so"."""
+    """A file to store. Its name leads through the archives: "app.zip/lib.aar/jni/x86/lib.so"."""
 
     name: str
     path: Path
@@ -99,6 +99,8 @@ class _Unpacker:
             yield Skipped(name, file_types.why_not(head))
         elif head.startswith(file_types.FAT_MAGICS):
             yield from self._fat(path, name, depth)
+        elif file_types.is_mapping(head) and not file_types.mapping_uuid(name):
+            yield Skipped(name, file_types.UNNAMED_MAPPING)
         elif file_types.is_build(head):
             yield Found(name, path)
         else:

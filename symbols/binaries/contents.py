@@ -1,11 +1,21 @@
-"""What the ELF and Mach-O readers find in a file, in terms that both formats share."""
+"""What the readers find in a file, in terms that all formats share."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 
 class RefusalError(Exception):
     """A file cannot be used. The message tells the user why."""
+
+
+class FileKind(StrEnum):
+    #: ELF or Mach-O: a library, a program or the debug file of one.
+    BINARY = "binary"
+    #: A symbol file from Breakpad's `dump_syms`.
+    BREAKPAD = "breakpad"
+    #: Of R8 or ProGuard.
+    MAPPING = "mapping"
 
 
 class Span(NamedTuple):
@@ -33,12 +43,14 @@ class Identity:
     build_id: str
     #: The linker wrote no id, so `build_id` is a hash of the code.
     id_is_derived: bool
-    format: Literal["elf", "macho"]
+    format: Literal["elf", "macho", "java"]
     arch: str
     #: The SONAME or install name, which is what a crash report prints.
     own_name: str | None
     #: The virtual address that a report's load address stands for.
     base: int
+    #: A `FileKind`.
+    kind: str = FileKind.BINARY
 
 
 @dataclass(frozen=True, slots=True)

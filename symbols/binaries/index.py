@@ -8,6 +8,7 @@ After a preamble and a JSON header come these sections, each aligned to 8 bytes:
     lines                 the DWARF table
     unwind                the call frame information
     code0, code1, ...     the machine code of each span
+    mapping               the classes of an R8 mapping, which has nothing else
 """
 
 import json
@@ -16,12 +17,15 @@ import struct
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from copy import copy
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from symbols.binaries.contents import Identity, Span
 from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
 from symbols.binaries.function_table import Function
+from symbols.binaries.mapping_table import MappingTable
 from symbols.binaries.unwind_table import UnwindTable
 
 #: Raise it when the layout, or what the indexer finds in a binary, changes.
@@ -33,6 +37,7 @@ MAGIC = b"CRASHIDX"
 PREAMBLE = struct.Struct("<8sII")
 SMALLEST_PAGE = 4096
 SIZED, ARM_MODE = 1, 2
+ADDRESS_SPACE = 1 << 64
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -42,6 +47,7 @@ class Capabilities:
     has_lines: bool
     has_symbols: bool
     has_code: bool
+    has_unwind_data: bool = False
 
 
 def write(
@@ -106,6 +112,10 @@ def _padding(length: int) -> int:
     return -length % 8
 
 
+def _shifted(addresses: memoryview, shift: int) -> memoryview:
+    return memoryview(array("Q", ((address + shift) % ADDRESS_SPACE for address in addresses)))
+
+
 class Index:
     """An index, mapped into memory. Every address is a virtual address in the binary."""
 
@@ -137,9 +147,22 @@ class Index:
         self._name_ends = sections["name_ends"].cast("Q")
         self._names = sections["names"]
         self._page_order = sections["page_order"].cast("I")
-        self._lines = Lines(sections["lines"]) if self.capabilities.has_lines else None
+        self._lines = Lines(sections["lines"]) if sections.get("lines") else None
         self.has_unwind_data = bool(sections.get("unwind"))
         self._unwind = UnwindTable(sections["unwind"]) if self.has_unwind_data else None
+        self.mapping = MappingTable(sections["mapping"]) if "mapping" in sections else None
+
+    def based_at(self, base: int) -> Self:
+        """Move a symbol file's addresses, which count from the image's base, to a binary's."""
+        shift = base - self.identity.base
+        if not shift:
+            return self
+        moved = copy(self)
+        moved.identity = replace(self.identity, base=base)
+        moved._spans = [(start + shift, end + shift, code) for start, end, code in self._spans]
+        moved._starts = _shifted(self._starts, shift)
+        moved._ends = _shifted(self._ends, shift)
+        return moved
 
     def function_at(self, address: int) -> Function | None:
         position = bisect_right(self._starts, address) - 1

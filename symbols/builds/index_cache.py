@@ -37,24 +37,27 @@ class OpenImage(NamedTuple):
     used_at: float
 
 
-#: By the hashes of their files, so an entry cannot go stale. The last is the most recently used.
-_images: OrderedDict[tuple[str, ...], OpenImage] = OrderedDict()
+#: Each file's hash, and whether its index has unwind data, so that an entry cannot go stale.
+ImageKey = tuple[tuple[str, bool], ...]
+
+#: The last is the most recently used.
+_images: OrderedDict[ImageKey, OpenImage] = OrderedDict()
 _lock = threading.Lock()
 
 
 def image(files: list[BuildFile]) -> Image | None:
     """Open the build that these files make up. Any fault of the storage is an OutageError."""
-    key = tuple(file.sha256 for file in files)
+    key = tuple((file.sha256, file.has_unwind_data) for file in files)
     with _lock:
         known = _images.get(key)
     if known:
-        for sha256 in key:
+        for sha256, _ in key:
             index_folder.mark_used(sha256)
         return _keep_open(key, known.image)
 
     indexes = []
     for file in files:
-        if index := index_folder.find(file.sha256) or _load(file):
+        if index := _cached(file) or _load(file):
             indexes.append(index)
     if len(indexes) < len(files):  # not cached, so that a new upload repairs it at once
         return Image(indexes) if indexes else None
@@ -76,7 +79,13 @@ def discard(sha256: str) -> None:
     index_folder.remove(sha256)
 
 
-def _keep_open(key: tuple[str, ...], opened: Image) -> Image:
+def _cached(file: BuildFile) -> Index | None:
+    """Open the index on this machine, unless another machine has added unwind data since."""
+    index = index_folder.find(file.sha256)
+    return index if index and (index.has_unwind_data or not file.has_unwind_data) else None
+
+
+def _keep_open(key: ImageKey, opened: Image) -> Image:
     with _lock:
         now = monotonic()
         _images[key] = OpenImage(opened, now)
@@ -124,7 +133,7 @@ def _rebuild(file: BuildFile, folder: Path) -> Index:
     binary, target = folder / "binary", folder / "index"
     storage.fetch(str(file.file), binary)
     with Indexer(limits.configured_build_limits()) as indexer:
-        indexer.index(binary, target)
+        indexer.index(binary, target, file.name)
     index = Index(target)
     name = publish(target, file.sha256)
     with transaction.atomic():

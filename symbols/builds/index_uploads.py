@@ -9,9 +9,9 @@ from django.db import transaction
 
 from symbols.base import jobs, storage
 from symbols.base.errors import OutageError
-from symbols.binaries import file_types, local_files
+from symbols.binaries import file_types, ids, local_files
 from symbols.binaries.archives import Found, Skipped
-from symbols.binaries.contents import Identity, RefusalError
+from symbols.binaries.contents import FileKind, Identity, RefusalError
 from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
@@ -52,20 +52,35 @@ def _process(indexer: Indexer, lease: jobs.Lease[BuildUpload]) -> None:
 
 def _store(indexer: Indexer, binary: Found, app_version: str) -> BuildFile:
     sha256 = local_files.sha256(binary.path)
-    known = BuildFile.objects.filter(sha256=sha256).first()
+    identity = indexer.identify(binary.path, binary.name)
+    known = BuildFile.objects.filter(sha256=sha256, build__build_id=identity.build_id).first()
     if known and storage.exists(str(known.file)):
-        return _register(indexer.identify(binary.path), known, binary.name, app_version)
+        return _register(identity, known, binary.name, app_version)
+    _check_id_is_free(identity, sha256)
     index = Path(f"{binary.path}.index")
-    identity, capabilities = indexer.index(binary.path, index)
+    _, capabilities = indexer.index(binary.path, index, binary.name)
     file = BuildFile(
         name=file_name_of(binary.name) or build_name(identity, ""),
         size=binary.path.stat().st_size,
         sha256=sha256,
+        kind=identity.kind,
         index=index_cache.publish(index, sha256),
         file=orphans.save_tracked(binary.path, "files"),
         **asdict(capabilities),
     )
     return _register(identity, file, binary.name, app_version, lost=known)
+
+
+def _check_id_is_free(identity: Identity, sha256: str) -> None:
+    """Its sender chooses a mapping's id, and with two under one id any name could be wrong."""
+    rivals = BuildFile.objects.filter(build__build_id=identity.build_id).exclude(sha256=sha256)
+    if identity.kind != FileKind.MAPPING:
+        rivals = rivals.filter(kind=FileKind.MAPPING)
+    if rivals.exists():
+        raise RefusalError(
+            f"A different file is stored under the id {identity.build_id}. Give each mapping "
+            "a UUID of its own, or delete the stored one first."
+        )
 
 
 @transaction.atomic
@@ -76,11 +91,13 @@ def _register(
     build, _ = Build.objects.select_for_update().get_or_create(
         build_id=identity.build_id,
         defaults={
+            "short_id": ids.short_id(identity.build_id),
             "name": build_name(identity, name),
             "arch": identity.arch,
             "id_is_derived": identity.id_is_derived,
         },
     )
+    _check_id_is_free(identity, file.sha256)  # again, now that the build is locked
     if lost:
         BuildFile.objects.filter(pk=lost.pk).delete()
         remove_from_storage(lost)
@@ -97,7 +114,8 @@ def _register(
     is_new_version = bool(app_version) and app_version not in build.app_versions
     if is_new_version:
         build.app_versions.append(app_version)
-    if identity.own_name:  # a debug file has none, so its own file's name stood in
+    # A debug file has no name of its own, so its file's stood in.
+    if identity.own_name and identity.kind == FileKind.BINARY:
         build.name = build_name(identity, name)
     build.save()
     if stored is None or new_keys or is_new_version:

@@ -8,6 +8,8 @@ from django.conf import settings
 from symbols.base import deadline, storage
 from symbols.base.errors import EmptyError, TooLargeError
 from symbols.base.text import storable
+from symbols.binaries.contents import FileKind
+from symbols.binaries.file_types import mapping_uuid
 from symbols.builds import orphans
 from symbols.lookup.build_names import file_name_of
 from symbols.models import BuildFile, BuildUpload
@@ -45,12 +47,20 @@ def receive_build(chunks: Iterable[bytes], name: str, app_version: str = "") -> 
     )
 
 
-def has_upload(sha256: str) -> bool:
+def has_upload(sha256: str, name: str = "") -> bool:
     """Tell whether sending a file again would add nothing, because all its builds are stored."""
-    if BuildFile.objects.filter(sha256=sha256).exists():
+    if BuildFile.objects.filter(sha256=sha256).exclude(kind=FileKind.MAPPING).exists():
         return True
-    upload = BuildUpload.objects.filter(sha256=sha256, status=BuildUpload.Status.PROCESSED).first()
-    if upload is None:
-        return False
-    stored = BuildFile.objects.filter(sha256__in=upload.file_hashes)
-    return stored.count() == len(upload.file_hashes)
+    uuid = mapping_uuid(name)
+    for upload in BuildUpload.objects.filter(sha256=sha256, status=BuildUpload.Status.PROCESSED):
+        if mapping_uuid(upload.name) == uuid:  # A mapping is another build under another name.
+            return _is_still_stored(upload)
+    return False
+
+
+def _is_still_stored(upload: BuildUpload) -> bool:
+    build_ids = {build["build_id"] for build in upload.builds}
+    files = BuildFile.objects.filter(sha256__in=upload.file_hashes, build__build_id__in=build_ids)
+    stored = list(files.values_list("sha256", "build__build_id"))
+    has_all_files = {sha256 for sha256, _ in stored} == set(upload.file_hashes)
+    return has_all_files and {build_id for _, build_id in stored} == build_ids

@@ -1,10 +1,12 @@
 """The search of the Builds page and route."""
 
 import re
+import uuid
 
 from django.db.models import Q, QuerySet
 
 from symbols.base.text import storable
+from symbols.binaries.ids import SHORT_LENGTH, short_id
 from symbols.lookup.build_names import DEBUG_SUFFIX
 from symbols.models import Build, BuildName
 
@@ -34,11 +36,23 @@ def search_builds(query: str) -> QuerySet[Build]:
     whole_ids = [text.replace("-", "") for text in _WHOLE_ID.findall(query)[:MAX_WORDS]]
     if whole_ids and (by_id := builds.filter(build_id__in=whole_ids)).exists():
         return by_id
+    if whole_ids and (by_id := builds.filter(short_id__in=_short_ids(whole_ids))).exists():
+        return by_id
     if _ABSOLUTE_PATH.match(query):  # its folders may hold spaces
         query = _binary_name(_unwrapped(query)) or query
     for word in query.split()[:MAX_WORDS]:
         builds = builds.filter(_matches(word))
     return builds
+
+
+def _short_ids(whole_ids: list[str]) -> list[str]:
+    """An id may be an ELF file's debug id, which has its bytes reordered and may end in an age."""
+    found = []
+    for whole_id in whole_ids:
+        found.append(short_id(whole_id))
+        if len(whole_id) in (SHORT_LENGTH, SHORT_LENGTH + 1):
+            found.append(uuid.UUID(short_id(whole_id)).bytes_le.hex())
+    return found
 
 
 def _matches(word: str) -> Q:

@@ -1,5 +1,7 @@
 """Why a frame has no name, and what to upload."""
 
+from collections.abc import Sequence
+
 from symbols.lookup.build_names import lookup_key
 from symbols.lookup.image import Image
 from symbols.lookup.match import Catalog, Module, Outcome
@@ -28,6 +30,7 @@ ELF_SYSTEM = (
 )
 APPLE_FILES = "its dSYM, from the .xcarchive or the build's products"
 ELF_FILES = "the unstripped library or native-debug-symbols.zip from the same build"
+MAX_CANDIDATES_NAMED = 5
 
 
 def unmatched(
@@ -66,6 +69,23 @@ def stripped(name: str | None, *, is_apple: bool) -> str:
     """Explain a module whose stored build leaves frames unnamed."""
     files = APPLE_FILES if is_apple else ELF_FILES
     return f"The stored copy of {name or 'this binary'} is stripped. Upload {files}."
+
+
+def missing_mapping(build_id: str) -> str:
+    return (
+        "The R8 mapping of this build is not stored, so names may be obfuscated. Upload its "
+        f"build/outputs/mapping/VARIANT/mapping.txt under the name {build_id}.txt, "
+        "or let Sentry's Gradle plugin send it."
+    )
+
+
+def ambiguous_method(candidates: Sequence[str]) -> str:
+    named = ", ".join(candidates[:MAX_CANDIDATES_NAMED])
+    more = len(candidates) - MAX_CANDIDATES_NAMED
+    return (
+        f"The mapping gives this name to several methods, and no line tells which: {named}"
+        f"{f' and {more} more' if more > 0 else ''}. Build with -keepattributes LineNumberTable."
+    )
 
 
 def debug_file_helps(image: Image, address: int, *, is_system: bool) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from symbols.binaries.contents import Identity
+from symbols.binaries.ids import short_id
 
 MAX_NAME_LENGTH = 200
 #: libfoo.so.debug, libfoo.so.sym and libfoo.so.dbg from Gradle; libfoo.sym.so from Unity.
@@ -10,9 +11,9 @@ DEBUG_SUFFIX = re.compile(r"\.(?:debug|dbg|sym)(?=(?:\.so)?$)")
 
 
 def lookup_key(module: str | None, build_id: str | None) -> str | None:
-    """Return what a frame's build is looked up by: its id, or else its module's name."""
+    """Return what a frame's build is looked up by: its short id, or else its module's name."""
     if build_id:
-        return build_id[:MAX_NAME_LENGTH]
+        return short_id(build_id)
     name = _plain(module or "").lower()[:MAX_NAME_LENGTH]
     return f"name:{name}" if name else None
 

@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from symbols.binaries import archives, file_types
+from symbols.binaries import archives, file_types, ids
 from symbols.binaries.archives import Found, Skipped
-from symbols.binaries.contents import RefusalError
+from symbols.binaries.contents import Identity, RefusalError
 from symbols.binaries.index import Index
 from symbols.binaries.indexer.process import Indexer
 from symbols.binaries.limits import BuildLimits
@@ -30,7 +30,8 @@ class FolderCatalog:
         self.skipped: list[dict[str, str]] = []
         self._paths = [Path(path) for path in paths]
         self._limits = limits or BuildLimits()
-        self._files: defaultdict[str, list[Found]] = defaultdict(list)
+        #: By short id.
+        self._files: defaultdict[str, list[tuple[Identity, Found]]] = defaultdict(list)
         #: Lookup key -> build id -> architecture.
         self._builds: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._images: dict[str, Image | None] = {}
@@ -54,7 +55,8 @@ class FolderCatalog:
     def image(self, build_id: str) -> Image | None:
         if build_id not in self._images:
             indexes = []
-            for file in self._files.get(build_id, []):
+            sharing = self._files.get(ids.short_id(build_id), [])
+            for file in ids.files_of(build_id, [(i.build_id, i.kind, f) for i, f in sharing]):
                 if index := self._index(file):
                     indexes.append(index)
             self._images[build_id] = Image(indexes) if indexes else None
@@ -85,18 +87,18 @@ class FolderCatalog:
 
     def _register(self, binary: Found) -> None:
         try:
-            identity = self._indexer.identify(binary.path)
+            identity = self._indexer.identify(binary.path, binary.name)
         except RefusalError as error:
             self._skip(binary.name, str(error))
             return
-        self._files[identity.build_id].append(binary)
-        for key in {identity.build_id} | name_keys(identity, binary.name):
+        self._files[ids.short_id(identity.build_id)].append((identity, binary))
+        for key in name_keys(identity, binary.name):
             self._builds[key][identity.build_id] = identity.arch
 
     def _index(self, binary: Found) -> Index | None:
         target = self._new_folder() / "index"
         try:
-            self._indexer.index(binary.path, target)
+            self._indexer.index(binary.path, target, binary.name)
         except RefusalError as error:
             self._skip(binary.name, str(error))
             return None

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from symbols.binaries.contents import FileKind
 from symbols.binaries.demangle.names import demangle
 from symbols.binaries.dwarf import SourceLine
 from symbols.binaries.function_table import Function
 from symbols.binaries.index import Index
+from symbols.lookup.retrace import Retracer
 
 #: Crashes share most of their frames, so an image caches its latest look-ups.
 MAX_CACHED = 1024
@@ -29,8 +31,19 @@ class Image:
     """Every address is a virtual address in the binary."""
 
     def __init__(self, indexes: Iterable[Index]) -> None:
-        self._indexes = sorted(indexes, key=lambda index: index.capabilities, reverse=True)
-        identity = self._indexes[0].identity
+        binaries, symbol_files = [], []
+        for index in sorted(indexes, key=lambda index: index.capabilities, reverse=True):
+            is_symbol_file = index.identity.kind == FileKind.BREAKPAD
+            (symbol_files if is_symbol_file else binaries).append(index)
+        # A symbol file is made from a binary, so it only adds what the stored ones lack.
+        self._primary = (binaries or symbol_files)[0]
+        identity = self._primary.identity
+        symbol_files = [index.based_at(identity.base) for index in symbol_files]
+        self._unwinders = binaries + symbol_files
+        #: Those that names come from. The first also gives the lines.
+        self._indexes = binaries
+        if not (binaries and binaries[0].capabilities.has_lines):
+            self._indexes = sorted(self._unwinders, key=lambda i: not i.capabilities.has_lines)
         self.build_id = identity.build_id
         self.format = identity.format
         self.arch = identity.arch
@@ -38,7 +51,9 @@ class Image:
         self.has_code = any(index.capabilities.has_code for index in self._indexes)
         self.has_symbols = any(index.capabilities.has_symbols for index in self._indexes)
         self.has_lines = any(index.capabilities.has_lines for index in self._indexes)
-        self.has_unwind_data = any(index.has_unwind_data for index in self._indexes)
+        self.has_unwind_data = any(index.has_unwind_data for index in self._unwinders)
+        #: Only an R8 mapping has one.
+        self.retracer = Retracer(self._primary.mapping) if self._primary.mapping else None
         self._located: dict[int, Location] = {}
 
     def locate(self, address: int) -> Location:
@@ -86,13 +101,13 @@ class Image:
 
     def unwind_rules(self, address: int) -> dict[str, str] | None:
         """Return the Breakpad CFI rules in force, as {".cfa": "sp 16 +", ".ra": "x30"}."""
-        for index in self._indexes:
+        for index in self._unwinders:
             if rules := index.unwind_rules(address):
                 return rules
         return None
 
     def is_code(self, address: int) -> bool:
-        return self._indexes[0].is_code(address)
+        return self._primary.is_code(address)
 
     def code(self, address: int, length: int) -> bytes:
         for index in self._indexes:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from symbols.binaries import ids
 from symbols.lookup.address import Address, Placement
 from symbols.lookup.build_names import lookup_key
 from symbols.lookup.image import Image
@@ -14,10 +15,10 @@ class Catalog(Protocol):
     """Some builds: those of an installation, or those in a folder."""
 
     def build_ids(self, key: str, arch: str | None = None) -> list[str]:
-        """List the builds that a lookup key finds, of one architecture or of all."""
+        """List the builds that a name's lookup key finds, of one architecture or of all."""
 
     def image(self, build_id: str) -> Image | None:
-        """Open a build, if it is there."""
+        """Open a build by its whole or its short id, if it is there."""
 
 
 class Module(NamedTuple):
@@ -56,7 +57,7 @@ def match(
     if module.build_id:
         return _by_id(catalog.image(module.build_id), addresses)
     key = lookup_key(module.name, None)
-    build_ids = catalog.build_ids(key, module.arch) if key else []
+    build_ids = ids.distinct(catalog.build_ids(key, module.arch)) if key else []
     # Only verdicts are kept, since a name may have more builds than can be open at once.
     verdicts: dict[str, Verdict] = {}
     best: Fit | None = None

@@ -37,8 +37,8 @@ def image_of(*paths):
     """Open the one build that these files and folders make up."""
     with FolderCatalog(paths) as catalog:
         assert catalog.skipped == []
-        (build_id,) = catalog._files
-        return catalog.image(build_id)
+        (short_id,) = catalog._files
+        return catalog.image(short_id)
 
 
 def add_builds(*files, name=None, app_version=""):

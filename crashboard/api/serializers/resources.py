@@ -162,21 +162,47 @@ class FilingSerializer(serializers.ModelSerializer[Filing]):
         read_only_fields = ["created_at"]
 
 
+BUILD_FILE_KINDS = [kind.value for kind in BuildFile.Kind]
+
+
 class BuildFileSerializer(serializers.ModelSerializer[BuildFile]):
     url = Link("api:build-file")
+    kind = serializers.ChoiceField(
+        BUILD_FILE_KINDS,
+        help_text="`binary`: ELF or Mach-O. `breakpad`: a symbol file. `mapping`: R8 or ProGuard.",
+    )
 
     class Meta:
         model = BuildFile
-        fields = ["name", "size", "sha256", "has_code", "has_symbols", "has_lines", "url"]
+        fields = [
+            "name",
+            "kind",
+            "size",
+            "sha256",
+            "has_code",
+            "has_symbols",
+            "has_lines",
+            "has_unwind_data",
+            "url",
+        ]
 
 
 class BuildSerializer(serializers.ModelSerializer[Build]):
     app_versions = serializers.ListField(child=serializers.CharField())
+    has_unwind_data = serializers.BooleanField(help_text="Minidumps can be walked through it.")
     files = BuildFileSerializer(many=True)
 
     class Meta:
         model = Build
-        fields = ["build_id", "name", "arch", "app_versions", "created_at", "files"]
+        fields = [
+            "build_id",
+            "name",
+            "arch",
+            "app_versions",
+            "has_unwind_data",
+            "created_at",
+            "files",
+        ]
 
 
 class StoredBuildSerializer(Serializer):
@@ -201,8 +227,9 @@ class MissingBuildSerializer(Serializer):
     build_id = Text()
     is_system = serializers.BooleanField(help_text="It is part of the OS.")
     needs = serializers.ChoiceField(
-        ["build", "debug_file"],
-        help_text="`debug_file`: the stored build is stripped. Upload its debug file or dSYM.",
+        ["build", "debug_file", "mapping"],
+        help_text="`debug_file`: the stored build is stripped. Upload its debug file or dSYM. "
+        "`mapping`: upload the R8 mapping with this UUID.",
     )
     crashes = serializers.IntegerField()
     issues = serializers.IntegerField()

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.http import FileResponse
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers, status
-from rest_framework.exceptions import PermissionDenied
+from rest_framework.exceptions import ParseError, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -53,10 +53,11 @@ class Builds(View):
         return self.page(builds)
 
     @extend_schema(
-        request=file_body(app_version={"type": "string"}),
+        request=file_body(app_version={"type": "string"}, mapping_uuid={"type": "string"}),
         parameters=[
             waiting.PARAMETER,
             OpenApiParameter("app_version", description="Crashes on these builds inherit it."),
+            OpenApiParameter("mapping_uuid", description="The UUID of an R8 mapping, sent alone."),
             OpenApiParameter("name", description="The file's name."),
         ],
         responses={
@@ -70,7 +71,7 @@ class Builds(View):
         },
     )
     def post(self, request: Request) -> Response:
-        """Upload a binary, or an archive of some."""
+        """Upload a binary, a Breakpad symbol file, an R8 mapping, or an archive of some."""
         upload, wants_to_wait = passes.once(request, _receive)
         if wants_to_wait:
             waiting.wait_for(request, upload, WAIT_SECONDS, "builds", "skipped")
@@ -125,5 +126,13 @@ def _receive(request: Request) -> tuple[BuildUpload, bool]:
     """Store the request's file, and tell whether its sender wants to wait for the outcome."""
     with read_body(request, settings.CRASHBOARD_MAX_BUILD_BYTES, build_too_large) as body:
         app_version = clean_text("app_version", body.fields.get("app_version", ""))
-        upload = receive_build(body.chunks, body.name, app_version)
+        uuid = body.fields.get("mapping_uuid")
+        upload = receive_build(body.chunks, _mapping_name(uuid) if uuid else body.name, app_version)
     return upload, waiting.is_asked_for(body.fields)
+
+
+def _mapping_name(uuid: str) -> str:
+    try:
+        return f"{UUID(uuid.strip())}.txt"
+    except ValueError:
+        raise ParseError("mapping_uuid must be a UUID: 32 hex digits, dashes aside.") from None

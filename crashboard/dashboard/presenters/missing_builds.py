@@ -39,6 +39,8 @@ def explain(project: Project, builds: list[MissingBuild]) -> list[MissingBuildRo
 
 
 def _advice(trace: Trace, build: MissingBuild) -> str:
+    if build.is_mapping:
+        return advice.missing_mapping(build.build_id)
     crash = trace.resolved
     if build.is_stripped:
         return advice.stripped(build.name, is_apple=crash.platform is Platform.APPLE)

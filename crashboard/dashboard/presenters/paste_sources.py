@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from ingest.uploads.receive import read_upload_body
 from symbols.base.errors import TooLargeError
-from symbols.binaries.file_types import is_build
+from symbols.binaries.file_types import HEAD_BYTES, is_build
 from symbols.binaries.local_files import PACKAGES
 
 PASTED = "Pasted text"
@@ -34,7 +34,7 @@ class Source:
 
     @property
     def is_build(self) -> bool:
-        head = next(self.chunks(), b"")[:8]
+        head = next(self.chunks(), b"")[:HEAD_BYTES]
         return is_build(head, self.name) or self.name.lower().endswith(PACKAGES)
 
 

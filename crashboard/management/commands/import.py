@@ -47,10 +47,10 @@ class Command(InstallationCommand, LoadingCommand):
         crashes = upload.crashes.count() if is_new else 0
         return Outcome(crashes=crashes, is_known=not crashes)
 
-    def load_builds(self, path: Path, app_version: str) -> Outcome:
-        if not app_version and has_upload(local_files.sha256(path)):
+    def load_builds(self, path: Path, name: str, app_version: str) -> Outcome:
+        if not app_version and has_upload(local_files.sha256(path), name):
             return Outcome(is_known=True)
-        upload = receive_build(chunks_of(path), path.name, app_version)
+        upload = receive_build(chunks_of(path), name, app_version)
         _work_until_done(upload, index_uploads.index_pending)
         if upload.status != Job.Status.PROCESSED:
             return Outcome(refusal=upload.detail)

@@ -10,6 +10,7 @@ from django.core.management import CommandError
 from crashboard.management.api_client import Client
 from crashboard.management.load_command import LoadingCommand, Outcome
 from ingest.facts import Metadata
+from symbols.base.text import escaped
 from symbols.binaries import local_files
 
 
@@ -42,10 +43,12 @@ class Command(LoadingCommand):
         # A token that cannot read is not told how many crashes the file held.
         return Outcome(crashes=len(upload["crashes"]) or 1)
 
-    def load_builds(self, path: Path, app_version: str) -> Outcome:
-        if self.server.has_builds(local_files.file_hashes(path), app_version):
+    def load_builds(self, path: Path, name: str, app_version: str) -> Outcome:
+        if self.server.has_builds(local_files.stored_files(path, name), app_version):
             return Outcome(is_known=True)
-        response = self.server.send("builds/", path, {"app_version": app_version})
+        response = self.server.send(
+            "builds/", path, {"name": escaped(name), "app_version": app_version}
+        )
         upload = self.server.result(response, "build-uploads")
         if upload.get("status") != "processed":
             return Outcome(refusal=upload["detail"])

@@ -19,9 +19,18 @@ from typing import Any
 
 import lief
 
-from symbols.binaries import archives, dwarf, elf, index, macho, unwind_table
+from symbols.binaries import (
+    archives,
+    breakpad,
+    dwarf,
+    elf,
+    file_types,
+    index,
+    macho,
+    mapping_table,
+    unwind_table,
+)
 from symbols.binaries.contents import RefusalError, check_length
-from symbols.binaries.file_types import ELF_MAGIC
 from symbols.binaries.function_table import build_function_table
 from symbols.binaries.indexer import dwarf_repair
 from symbols.binaries.limits import BuildLimits
@@ -38,17 +47,29 @@ def unpack(limits: BuildLimits, path: str, name: str, folder: str) -> dict[str, 
     }
 
 
-def identify(limits: BuildLimits, path: str) -> dict[str, Any]:
+def identify(limits: BuildLimits, path: str, name: str) -> dict[str, Any]:
+    if _is_mapping(Path(path)):
+        return asdict(mapping_table.identify(name))
     return asdict(_reader(Path(path)).identify(Path(path)))
 
 
 def write_unwind_table(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
-    Path(target).write_bytes(unwind_table.convert(Path(path)))
+    source, table = Path(path), b""
+    if _reader(source) is breakpad:
+        with source.open("rb") as file:
+            table = unwind_table.from_text(file)
+    elif not _is_mapping(source):
+        table = unwind_table.convert(source)
+    Path(target).write_bytes(table)
     return {}
 
 
-def write_index(limits: BuildLimits, path: str, unwind: str, target: str) -> dict[str, Any]:
+def write_index(
+    limits: BuildLimits, path: str, name: str, unwind: str, target: str
+) -> dict[str, Any]:
     source = Path(path)
+    if _is_mapping(source):
+        return _write_mapping_index(source, name, Path(target))
     reader = _reader(source)
     # Each step frees its parser before the next, so their peaks of memory do not add up.
     identity = reader.identify(source)
@@ -57,30 +78,47 @@ def write_index(limits: BuildLimits, path: str, unwind: str, target: str) -> dic
     check_length(max(stored, default=0), source.stat().st_size)
     functions = list(build_function_table(contents, identity.arch))
     contents.symbols.clear()
-    lines = _line_table(source, Path(f"{target}.elf")) if contents.has_dwarf else b""
-    if not (functions or lines or stored):
+    lines = _line_table(source, Path(f"{target}.copy")) if contents.has_dwarf else b""
+    tables = {"lines": lines, "unwind": Path(unwind).read_bytes()}
+    if not (functions or stored or any(tables.values())):
         raise RefusalError("It holds no code, no function names and no debug information.")
-    capabilities = index.Capabilities(bool(lines), contents.has_symbols, bool(stored))
+    capabilities = index.Capabilities(
+        bool(lines), contents.has_symbols, bool(stored), bool(tables["unwind"])
+    )
     with source.open("rb") as file:
         binary = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    tables = {"lines": lines, "unwind": Path(unwind).read_bytes()}
     index.write(Path(target), identity, capabilities, functions, contents.spans, binary, tables)
     return {"identity": asdict(identity), "capabilities": asdict(capabilities)}
 
 
+def _write_mapping_index(source: Path, name: str, target: Path) -> dict[str, Any]:
+    identity = mapping_table.identify(name)
+    capabilities = index.Capabilities(has_lines=True, has_symbols=True, has_code=False)
+    tables = {"mapping": mapping_table.convert(source)}
+    index.write(target, identity, capabilities, [], [], memoryview(b""), tables)
+    return {"identity": asdict(identity), "capabilities": asdict(capabilities)}
+
+
 def _line_table(source: Path, scratch: Path) -> bytes:
-    if _reader(source) is not elf:
+    reader = _reader(source)
+    if reader is macho:
         return dwarf.convert(source)
     try:
-        dwarf_repair.copy_for_symbolic(source, scratch)
+        (dwarf_repair if reader is elf else breakpad).copy_for_symbolic(source, scratch)
         return dwarf.convert(scratch)
     finally:
         scratch.unlink(missing_ok=True)
 
 
 def _reader(path: Path) -> ModuleType:
-    with path.open("rb") as file:
-        return elf if file.read(len(ELF_MAGIC)) == ELF_MAGIC else macho
+    head = archives.read_head(path)
+    if file_types.is_breakpad(head):
+        return breakpad
+    return elf if head.startswith(file_types.ELF_MAGIC) else macho
+
+
+def _is_mapping(path: Path) -> bool:
+    return file_types.is_mapping(archives.read_head(path))
 
 
 OPERATIONS: dict[str, Callable[..., dict[str, Any]]] = {

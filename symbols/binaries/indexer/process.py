@@ -45,23 +45,31 @@ class Indexer:
         self._log.close()
 
     def unpack(self, path: Path, name: str, folder: Path) -> tuple[list[Found], list[Skipped]]:
-        """List the thin binaries in a file and all else that it holds. Copies go to `folder`."""
+        """List the builds in a file and all else that it holds. Copies go to `folder`."""
         answer = self._ask("unpack", path, name, folder)
         found = [Found(name, Path(path)) for name, path in answer["found"]]
         return found, [Skipped(*skipped) for skipped in answer["skipped"]]
 
-    def identify(self, path: Path) -> Identity:
-        return Identity(**self._ask("identify", path))
+    def identify(self, path: Path, name: str = "") -> Identity:
+        """Here and in `index`, only a mapping needs its `name`, which holds its id."""
+        return Identity(**self._ask("identify", path, name))
 
-    def index(self, path: Path, target: Path) -> tuple[Identity, Capabilities]:
+    def index(self, path: Path, target: Path, name: str = "") -> tuple[Identity, Capabilities]:
         unwind = Path(f"{target}.unwind")
-        try:
-            self._ask("unwind", path, unwind)
-        except RefusalError:  # Asked apart, so that not even a crash on it loses the names.
-            unwind.write_bytes(b"")
-        answer = self._ask("index", path, unwind, target)
+        self._write_unwind_table(path, unwind)
+        answer = self._ask("index", path, name, unwind, target)
         unwind.unlink()
         return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
+
+    def has_unwind_data(self, path: Path, folder: Path) -> bool:
+        self._write_unwind_table(path, folder / "unwind")
+        return (folder / "unwind").stat().st_size > 0
+
+    def _write_unwind_table(self, path: Path, target: Path) -> None:
+        try:
+            self._ask("unwind", path, target)
+        except RefusalError:  # Asked apart, so that not even a crash on it loses the names.
+            target.write_bytes(b"")
 
     def _ask(self, *request: str | Path) -> dict[str, Any]:
         child = self._running()

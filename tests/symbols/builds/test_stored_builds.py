@@ -26,6 +26,7 @@ from tests.support.builds import add_builds, zipped
 
 pytestmark = pytest.mark.django_db(transaction=True)
 NAME_KEY = "name:libcrashy.so"
+ID_KEY = crashy.BUILD_ID[:32]
 
 
 class RemoteStorage(InMemoryStorage):
@@ -121,10 +122,10 @@ def test_the_same_file_is_stored_once_and_changes_no_revision(folder):
 
 def test_revisions_follow_every_change_under_the_id_and_each_name():
     def revisions():
-        return [StoredCatalog().revision(key) for key in (crashy.BUILD_ID, NAME_KEY, "name:x.so")]
+        return [StoredCatalog().revision(key) for key in (ID_KEY, NAME_KEY, "name:x.so")]
 
     earlier = StoredCatalog()
-    assert earlier.revision(crashy.BUILD_ID) == 0
+    assert earlier.revision(ID_KEY) == 0
     add_builds(crashy.STRIPPED, name="x.so")
     assert revisions() == [1, 1, 1]
     add_builds(crashy.DEBUG)
@@ -133,7 +134,7 @@ def test_revisions_follow_every_change_under_the_id_and_each_name():
     assert revisions() == [2, 3, 2]
     delete_build(Build.objects.get(build_id=crashy.BUILD_ID))
     assert revisions() == [3, 4, 3]
-    assert earlier.revision(crashy.BUILD_ID) == 0
+    assert earlier.revision(ID_KEY) == 0
 
 
 def test_builds_are_found_by_name_and_architecture():
@@ -218,9 +219,9 @@ def test_a_client_can_tell_what_it_need_not_send(tmp_path):
     archive.write_bytes(zipped({"Payload/App.app/App": crashy.FAT}))
     assert not has_upload(local_files.sha256(archive))
     add_builds(archive)
-    assert local_files.file_hashes(archive) == set(
-        BuildFile.objects.values_list("sha256", flat=True)
-    )
+    assert local_files.stored_files(archive, archive.name) == {
+        (file.sha256, None) for file in BuildFile.objects.all()
+    }
     assert has_upload(local_files.sha256(archive))
     delete_build(Build.objects.get(arch="x86_64"))
     assert not has_upload(local_files.sha256(archive))
@@ -312,7 +313,7 @@ def test_a_build_lost_from_the_storage_is_mended_by_uploading_it_again(settings,
     assert StoredCatalog().image(crashy.BUILD_ID) is None
     add_builds(crashy.UNSTRIPPED)
     assert top_function() == crashy.FUNCTIONS[0]
-    assert StoredCatalog().revision(crashy.BUILD_ID) == 2
+    assert StoredCatalog().revision(ID_KEY) == 2
 
 
 @pytest.mark.usefixtures("remote")

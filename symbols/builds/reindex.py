@@ -1,0 +1,60 @@
+"""The job that gives unwind data to a file which was indexed before indexes had any."""
+
+import logging
+from functools import partial
+from pathlib import Path
+
+from django.db import transaction
+
+from symbols.base import jobs, storage
+from symbols.binaries.contents import RefusalError
+from symbols.binaries.indexer.process import Indexer
+from symbols.builds import index_cache, limits, orphans
+from symbols.builds.catalog import bump_revisions
+from symbols.models import Build, BuildFile, Reindexing
+
+logger = logging.getLogger(__name__)
+
+
+def reindex_pending() -> int:
+    with Indexer(limits.configured_build_limits()) as indexer:
+        return jobs.drain(Reindexing.objects.all(), partial(_process, indexer))
+
+
+def _process(indexer: Indexer, lease: jobs.Lease[Reindexing]) -> None:
+    (job,) = lease.jobs
+    file = BuildFile.objects.filter(pk=job.pk).first()
+    if not file:  # It was deleted, and the job with it.
+        return
+    try:
+        with storage.scratch() as folder:
+            index = _new_index(indexer, file, folder)
+    except (FileNotFoundError, RefusalError) as error:
+        logger.error("%s cannot be indexed again, and keeps its old index: %s", file.name, error)
+        jobs.finish(lease.rows(), Reindexing.Status.FAILED, str(error))
+        return
+    if index:
+        _replace_index(file, index)
+    lease.rows().delete()
+
+
+def _new_index(indexer: Indexer, file: BuildFile, folder: Path) -> str | None:
+    """Store an index with the file's unwind data. A debug file has none, and is spared the work."""
+    binary, index = folder / "binary", folder / "index"
+    storage.fetch(str(file.file), binary)
+    if not indexer.has_unwind_data(binary, folder):
+        return None
+    indexer.index(binary, index)
+    return index_cache.publish(index, file.sha256)
+
+
+@transaction.atomic
+def _replace_index(file: BuildFile, index: str) -> None:
+    build = Build.objects.select_for_update().filter(pk=file.build_id).first()
+    current = BuildFile.objects.select_for_update().filter(pk=file.pk).first()
+    if not (build and current):
+        orphans.delete_on_commit(index)
+        return
+    BuildFile.objects.filter(pk=file.pk).update(index=index, has_unwind_data=True)
+    orphans.delete_on_commit(str(current.index))
+    bump_revisions(build)
