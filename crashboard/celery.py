@@ -24,6 +24,7 @@ PERIODIC = {
     "ingest.tasks.prune": 600,
     "crashboard.sentry.cli.tasks.sweep": 600,
     "crashboard.tasks.delete_expired_sessions": 600,
+    "crashboard.sentry.tasks.delete_old_discards": 3600,
 }
 
 

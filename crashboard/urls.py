@@ -6,6 +6,8 @@ from crashboard.monitoring import health, metrics
 from crashboard.web import errors
 
 urlpatterns = [
+    # First, since every start of an app comes here.
+    path("", include("crashboard.sentry.urls")),
     path("api/", include("crashboard.api.urls")),
     path("api/0/", include("crashboard.sentry.cli.urls")),
     path("api/docs/", DocsView.as_view(), name="api-docs"),
@@ -16,7 +18,6 @@ urlpatterns = [
     path("", include("crashboard.accounts.urls")),
     path("", include("crashboard.dashboard.urls")),
     path("", include("crashboard.digests.urls")),
-    path("", include("crashboard.sentry.urls")),
     path("", include("crashboard.upstream.urls")),
 ]
 

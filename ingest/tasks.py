@@ -4,6 +4,7 @@ from ingest import pipeline
 from ingest.counts import growth
 from ingest.maintenance import unused_environments
 from ingest.maintenance.retention import apply_retention
+from ingest.releases import expiry
 from ingest.traces.outdated import find_outdated
 from ingest.traces.refresh import refresh_pending
 from ingest.uploads.walk_again import walk_pending
@@ -40,3 +41,4 @@ def prune() -> None:
     orphans.sweep()
     apply_retention()
     unused_environments.sweep()
+    expiry.sweep()

@@ -44,12 +44,13 @@ class Gateway:
     async def _answer(self, environ: Environ, body: Body) -> Reply:
         progress: passes.Progress = environ[passes.PROGRESS]
         await body.receive_if_at_once()
-        if not body.is_whole:
+        while not body.is_whole:
             try:
                 return await self._run(self._lanes.reading, environ | body.as_environ())
+            except passes.NeedsStart:
+                await body.receive_start()
             except passes.NeedsBody:
-                pass
-            await body.receive_rest(progress.body_limit)
+                await body.receive_rest(progress.body_limit)
         try:
             return await self._run_with_body(environ, body)
         except passes.NeedsJob as pause:

@@ -10,7 +10,7 @@ from django.conf import settings
 from crashboard.gateway.asgi import Environ, Message, Receive
 from crashboard.gateway.replies import RefusalError
 from crashboard.web.body_limits import ANONYMOUS, BodyLimit
-from crashboard.web.passes import NeedsBody
+from crashboard.web.passes import START, START_BYTES, NeedsBody
 from crashboard.web.spool import Spool
 
 #: A body that anyone may send, and that arrives within this time, is taken before any check.
@@ -26,6 +26,7 @@ class Body:
         self._awaits_invitation = "HTTP_EXPECT" in environ
         self._is_chunked = "HTTP_TRANSFER_ENCODING" in environ
         self._declared = 0 if self._is_chunked else int(environ.get("CONTENT_LENGTH") or 0)
+        self._start: bytes | None = None
         self.is_whole = not self._is_chunked and not self._declared
 
     @property
@@ -42,16 +43,16 @@ class Body:
             if not await self._receive_part(give_up_at - time.monotonic()):
                 return
 
+    async def receive_start(self) -> None:
+        while not self.is_whole and self.size < START_BYTES:
+            await self._receive_next_part()
+        self._start = await asyncio.to_thread(self._spool.start, START_BYTES)
+
     async def receive_rest(self, limit: BodyLimit) -> None:
-        seconds = settings.CRASHBOARD_MAX_SILENT_SECONDS
+        self._start = None
         self._check_size(limit)
         while not self.is_whole:
-            if not await self._receive_part(seconds):
-                raise RefusalError(
-                    HTTPStatus.REQUEST_TIMEOUT,
-                    f"No more of the body came for {seconds} seconds "
-                    "(CRASHBOARD_MAX_SILENT_SECONDS). Send it again.",
-                )
+            await self._receive_next_part()
             self._check_size(limit)
 
     def as_environ(self) -> Environ:
@@ -60,7 +61,7 @@ class Body:
             return {"wsgi.input": self._spool.rewound(), "CONTENT_LENGTH": str(self.size)}
         # Without a length, Django would take a chunked body for empty and never read it.
         least_size = max(self._declared, self.size, 1)
-        return {"wsgi.input": _Missing(), "CONTENT_LENGTH": str(least_size)}
+        return {"wsgi.input": _Missing(), "CONTENT_LENGTH": str(least_size), START: self._start}
 
     async def close(self) -> None:
         if self._next_message:
@@ -73,6 +74,15 @@ class Body:
     def _check_size(self, limit: BodyLimit) -> None:
         if max(self._declared, self.size) > limit.max_bytes:
             raise RefusalError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, limit.refusal)
+
+    async def _receive_next_part(self) -> None:
+        seconds = settings.CRASHBOARD_MAX_SILENT_SECONDS
+        if not await self._receive_part(seconds):
+            raise RefusalError(
+                HTTPStatus.REQUEST_TIMEOUT,
+                f"No more of the body came for {seconds} seconds "
+                "(CRASHBOARD_MAX_SILENT_SECONDS). Send it again.",
+            )
 
     async def _receive_part(self, seconds: float) -> bool:
         """Add the next part to the spool, or return False if none came in time."""

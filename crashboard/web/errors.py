@@ -39,4 +39,4 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def wants_json(path: str) -> bool:
-    return path.startswith("/api/")
+    return path.startswith(("/api/", "/os/"))

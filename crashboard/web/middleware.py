@@ -1,5 +1,6 @@
 """The content security policy, the API's shortcut, and the sign-in requirement."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +21,8 @@ POLICY = (
     "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'"
 )
+# "/api/v1/projects/", "/api/7/envelope/", "/os/Android-14/api/7/minidump/"
+_API_PATH = re.compile(r"/api/v1/|(?:/os/[^/]+)?/api/\d+/(?:envelope|minidump)/?$")
 
 
 def content_security_policy(get_response: Handler) -> Handler:
@@ -39,7 +42,7 @@ def api_shortcut(get_response: Handler) -> Handler:
     """
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith("/api/v1/"):
+        if not _API_PATH.match(request.path_info):
             return get_response(request)
         request.get_host()  # Refuses a host that is not allowed.
         match = request.resolver_match = resolve(request.path_info)

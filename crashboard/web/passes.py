@@ -21,6 +21,10 @@ T = TypeVar("T")
 
 #: The key of a request's `Progress` in its WSGI environment.
 PROGRESS = "crashboard.progress"
+#: The key of the first bytes of a body that is not whole yet, or of None before they are asked for.
+START = "crashboard.start"
+#: Enough for the first block of any compression.
+START_BYTES = 256 * 1024
 LARGE_BODY_BYTES = MB
 
 
@@ -41,6 +45,10 @@ class Pause(BaseException):
 
 class NeedsBody(Pause):
     """The request has passed its checks, and the body has not arrived yet."""
+
+
+class NeedsStart(Pause):
+    """The request's checks depend on the first bytes of its body."""
 
 
 class NeedsLargeLane(Pause):
@@ -73,6 +81,16 @@ def limit_body(request: HttpRequest, limit: BodyLimit) -> None:
     """Say how much the gateway may receive, should the body be read."""
     if progress := progress_of(request):
         progress.body_limit = limit
+
+
+def start_of_body(request: HttpRequest) -> bytes | None:
+    """Return the first bytes of a body that is still on its way, or None if it can be read."""
+    if START not in request.META:
+        return None
+    start: bytes | None = request.META[START]
+    if start is None:
+        raise NeedsStart
+    return start
 
 
 def count_as_large(request: HttpRequest) -> None:

@@ -37,6 +37,12 @@ class Spool:
         self._file.seek(0)
         return self._file
 
+    def start(self, size: int) -> bytes:
+        """Return the first bytes, and stay ready for more to be written."""
+        start = self.rewound().read(size)
+        self._file.seek(0, io.SEEK_END)
+        return start
+
     def close(self) -> None:
         # Closing writes what is buffered, which fails again on a full disk.
         with suppress(OSError):

@@ -8,7 +8,18 @@ from django.db.models import ForeignObjectRel, QuerySet
 
 from ingest import changes
 from ingest.maintenance.step_size import STEP_TRACES, first_ids, first_ids_by_size
-from ingest.models import Change, Issue, IssueDay, IssueFacet, Project, Signature, Tally, Upload
+from ingest.models import (
+    Change,
+    Issue,
+    IssueDay,
+    IssueFacet,
+    Project,
+    SeenSession,
+    SessionCount,
+    Signature,
+    Tally,
+    Upload,
+)
 
 
 def delete_project(project: Project) -> None:
@@ -43,6 +54,10 @@ def _in_order(project: Project, deletion: Change) -> Iterator[QuerySet[Any]]:
     yield project.systems.all()
     yield project.days.all()
     yield project.facets.all()
+    counters = SessionCount.objects.filter(project=project)
+    counter_ids = first_ids(counters)
+    yield SeenSession.objects.filter(counter__in=counter_ids)
+    yield counters.filter(pk__in=counter_ids)
     issues = Issue.including_deleted.filter(project=project)
     yield from _issue_rows(issues.filter(merged_into__isnull=False))
     yield from _issue_rows(issues)

@@ -12,6 +12,7 @@ from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
 from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.projects import Project
 from ingest.models.receipts import ArchiveListing, ReportText
+from ingest.models.sessions import SeenSession, SessionCount
 from ingest.models.traces import Trace, TraceModule
 from ingest.models.walks import LackedBuild, Walk
 
@@ -33,6 +34,8 @@ __all__ = [
     "ProjectFacet",
     "Repeat",
     "ReportText",
+    "SeenSession",
+    "SessionCount",
     "Signature",
     "Tally",
     "Trace",

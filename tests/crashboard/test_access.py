@@ -22,7 +22,7 @@ from tests.support.crashes import add_build, crash, tombstone
 
 ROLES = ("viewer", "member", "admin")
 TOKENS = tuple(f"token:{scope}" for scope in Scope)
-ANYONE = {"anonymous", *ROLES, *TOKENS}
+ANYONE = {"anonymous", "dsn", *ROLES, *TOKENS}
 VIEWER, MEMBER, ADMIN = (set(ROLES[start:]) for start in range(3))
 
 
@@ -44,6 +44,7 @@ RULES = {
     **each({"GET": ANYONE}, "healthz api:schema api-docs"),
     **each(form(ANYONE), "login reset-password set-password unsubscribe"),
     "logout": {"POST": ANYONE},
+    **each({"POST": {"dsn"}}, "sdk-envelope sdk-minidump"),
     **each(
         {"GET": VIEWER},
         """home issues os-versions os-versions-csv issue issue-csv issue-similar issue-crashes crash
@@ -157,6 +158,8 @@ def url(project, viewer, member, admin, monkeypatch):
         "releases": "1.0",
         "buildid": crashy.BUILD_ID,
         "projects": project.slug,
+        "/api": project.pk,
+        "/os": "Android-14",
         "issues": stored.issue_id,
         "crashes": stored.pk,
         "builds/uploads": builds.pk,
@@ -209,8 +212,10 @@ def test_every_route_has_a_rule():
     assert {name for name, _ in routes()} == RULES.keys()
 
 
-def test_every_route_lets_through_whom_its_rule_names(url, client, signed_in, with_token):
-    clients = {"anonymous": client}
+def test_every_route_lets_through_whom_its_rule_names(url, project, client, signed_in, with_token):
+    key = dsns.current(project).key
+    in_every_place = {"X-Sentry-Auth": f"Sentry sentry_key={key}", "Authorization": f"Bearer {key}"}
+    clients = {"anonymous": client, "dsn": Client(headers=in_every_place)}
     clients |= {role: signed_in(User.objects.get(username=role)) for role in ROLES}
     clients |= {name: with_token(name.removeprefix("token:")) for name in TOKENS}
     wrong = {}

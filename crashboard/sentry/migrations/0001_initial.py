@@ -64,8 +64,6 @@ class Migration(migrations.Migration):
                 ("last_used_at", models.DateTimeField(null=True)),
                 ("first_event_at", models.DateTimeField(null=True)),
                 ("first_session_at", models.DateTimeField(null=True)),
-                ("stored_on", models.DateField(null=True)),
-                ("stored_bytes", models.PositiveBigIntegerField(default=0)),
                 (
                     "project",
                     models.ForeignKey(

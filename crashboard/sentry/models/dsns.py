@@ -27,9 +27,6 @@ class Dsn(models.Model):
     last_used_at = models.DateTimeField(null=True)
     first_event_at = models.DateTimeField(null=True)
     first_session_at = models.DateTimeField(null=True)
-    #: What it stored on one day, the latest on which it stored anything.
-    stored_on = models.DateField(null=True)
-    stored_bytes = models.PositiveBigIntegerField(default=0)
 
     class Meta:
         constraints = [

@@ -1,0 +1,1 @@
+"""How much each release is used, and how often it ends badly."""

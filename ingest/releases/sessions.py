@@ -1,0 +1,113 @@
+"""Counting sessions, each once, whatever the number and order of its updates.
+
+This runs for every start of an app. It is written in SQL, since building the same statements with
+the ORM would take longer than all the rest of the request.
+"""
+
+import hashlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.backends.utils import CursorWrapper
+
+from ingest.models import SeenSession, SessionCount
+from symbols.base.batches import chunked
+from symbols.base.commit_queue import CommitQueue
+
+Outcome = SeenSession.Outcome
+#: Of one request's updates, so many share a transaction.
+STEP_UPDATES = 100
+
+_FIND_COUNTER = """
+    SELECT id FROM ingest_sessioncount WHERE project_id = %s AND day = %s
+    AND app_version = %s AND environment = %s AND os_name = %s AND os_version = %s"""
+_REMEMBER = """
+    INSERT INTO ingest_seensession (id, counter_id, outcome) VALUES (%s, %s, %s)
+    ON CONFLICT DO NOTHING"""
+_ADD = """
+    UPDATE ingest_sessioncount SET sessions = sessions + %s,
+    unhandled = unhandled + %s, abnormal = abnormal + %s, crashed = crashed + %s WHERE id = %s"""
+_RECALL = "SELECT counter_id, outcome FROM ingest_seensession WHERE id = %s"
+_WORSEN = "UPDATE ingest_seensession SET outcome = %s WHERE id = %s"
+
+#: A counter's id -> what to add to it.
+Differences = dict[int, Counter[Outcome]]
+
+
+class Group(NamedTuple):
+    """What sessions are counted by: the key of a `SessionCount`."""
+
+    project_id: int
+    day: date
+    app_version: str = ""
+    environment: str = ""
+    os_name: str = ""
+    os_version: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """The state of one session, or the final sums of several that the sender added up."""
+
+    #: Equal for every update of a session, and for a repeat of the same sums.
+    identity: str
+    group: Group
+    outcomes: dict[Outcome, int]
+
+    @property
+    def seen_id(self) -> int:
+        text = f"{self.group.project_id}:{self.identity}".encode(errors="replace")
+        return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True)
+
+
+def count(updates: list[Update]) -> None:
+    """Return once the updates are committed."""
+    for step in chunked(updates, STEP_UPDATES):
+        _queue.commit(step)
+
+
+def _write(steps: list[list[Update]]) -> None:
+    """Take each table's rows in order, so that two web processes cannot deadlock."""
+    updates = [update for step in steps for update in step]
+    differences: Differences = defaultdict(Counter)
+    with transaction.atomic(), connection.cursor() as cursor:
+        groups = sorted({update.group for update in updates})
+        counter_ids = {group: _counter_id(cursor, group) for group in groups}
+        for update in sorted(updates, key=lambda update: update.seen_id):
+            counter_id, worst = counter_ids[update.group], max(update.outcomes)
+            cursor.execute(_REMEMBER, [update.seen_id, counter_id, worst.value])
+            if cursor.rowcount:
+                differences[counter_id].update(update.outcomes)
+            elif worst != Outcome.HEALTHY:
+                _worsen(cursor, update.seen_id, worst, differences)
+        for counter_id, added in sorted(differences.items()):
+            faults = added[Outcome.UNHANDLED], added[Outcome.ABNORMAL], added[Outcome.CRASHED]
+            cursor.execute(_ADD, [added.total(), *faults, counter_id])
+
+
+_queue = CommitQueue(_write)
+
+
+def _worsen(cursor: CursorWrapper, seen_id: int, new: Outcome, differences: Differences) -> None:
+    """Give a known session a worse outcome, in the counter where it was first seen."""
+    lock = " FOR UPDATE" if connection.features.has_select_for_update else ""
+    cursor.execute(_RECALL + lock, [seen_id])
+    counter_id, old = cursor.fetchone() or (0, new)  # It may have expired this moment.
+    if new > old:
+        cursor.execute(_WORSEN, [new.value, seen_id])
+        differences[counter_id].update({Outcome(old): -1, new: 1})
+
+
+def _counter_id(cursor: CursorWrapper, group: Group) -> int:
+    """Find or make a group's counter. Anyone can invent groups, so a day has only so many."""
+    cursor.execute(_FIND_COUNTER, [group.project_id, group.day.isoformat(), *group[2:]])
+    if row := cursor.fetchone():
+        return int(row[0])
+    of_the_day = SessionCount.objects.filter(project=group.project_id, day=group.day)
+    if of_the_day.count() >= settings.CRASHBOARD_MAX_SESSION_GROUPS:
+        group = Group(group.project_id, group.day)
+    return SessionCount.objects.get_or_create(**group._asdict())[0].pk
