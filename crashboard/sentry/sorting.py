@@ -47,9 +47,8 @@ def sort(envelope: Envelope) -> Sorted:
             result.discards[Reason.OTHER_ITEM] += 1
     result.has_event = bool(events) or has_dump
     _add_crashes(result, events, attachments, envelope.event_id)
-    # An item of the wrong length is a fault, and may also be unreadable. That is one loss.
-    if len(envelope.faults) > result.discards[Reason.MALFORMED]:
-        result.discards[Reason.MALFORMED] = len(envelope.faults)
+    if envelope.lost:
+        result.discards[Reason.MALFORMED] += envelope.lost
     return result
 
 

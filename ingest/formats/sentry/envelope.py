@@ -21,7 +21,7 @@ CRASHPAD_ANNOTATIONS = "__crashpad-annotations"
 
 # "57a00cba488a49ef0eba4e3b17218b3a"
 _EVENT_ID = re.compile(r"[0-9a-f]{32}")
-# The first '{' after any blank lines
+# The '{' in '\r\n\n{"type":"event"}'
 _NOT_BLANK = re.compile(rb"[^\r\n]")
 # '\n{"type":"session","length":240}\n'
 _MAYBE_HEADER = re.compile(rb'\n(?P<line>\{(?=[^\n]{0,1000}"type")[^\n]{0,4000})(?=\n)')
@@ -66,6 +66,8 @@ class Envelope:
     items: list[Item] = field(default_factory=list)
     #: A sentence for each place where the framing was broken.
     faults: list[str] = field(default_factory=list)
+    #: At how many of those places an item was lost. One of the wrong length is still read.
+    lost: int = 0
 
     @property
     def event_id(self) -> str | None:
@@ -112,6 +114,7 @@ def split(data: bytes) -> Envelope:
     while start := _NOT_BLANK.search(data, position):
         if len(envelope.items) + len(envelope.faults) >= MAX_ITEMS:
             envelope.faults.append(f"The envelope has more than {MAX_ITEMS:,} items.")
+            envelope.lost += 1
             break
         position = _read_item(data, start.start(), envelope)
     return envelope
@@ -130,6 +133,7 @@ def _read_item(data: bytes, position: int, envelope: Envelope) -> int:
     headers, start = _header_at(data, position)
     if headers is None or not isinstance(headers.get("type"), str):
         envelope.faults.append("An item's header is no JSON object with a type.")
+        envelope.lost += 1
         return _before_next_header(data, position)
     length = headers.get("length")
     if length is None:

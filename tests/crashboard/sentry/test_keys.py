@@ -101,8 +101,7 @@ def test_the_first_event_and_session_are_noted(send, project):
     assert dsns.current(project).last_used_at == first.session
 
 
-def test_the_command_prints_the_same_dsn_each_time(project, dsn, monkeypatch):
-    monkeypatch.setattr("crashboard.installation.prepare", lambda: None)
+def test_the_command_prints_the_same_dsn_each_time(project, dsn):
     for _ in range(2):
         call_command("dsn", project="app", stdout=(output := StringIO()))
         assert output.getvalue() == f"http://{dsn.key}@127.0.0.1:8000/{project.pk}\n"
