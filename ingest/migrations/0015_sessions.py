@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ingest", "0013_walks_and_installs"),
+        ("ingest", "0014_short_lookup_keys"),
     ]
 
     operations = [
