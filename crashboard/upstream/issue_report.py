@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crashboard.upstream.findings.rules import Finding
+from crashboard.upstream.findings.evidence import Finding
 from crashboard.upstream.issue_owners import owners_of
 from crashboard.upstream.reports import links
 from crashboard.upstream.reports.content import Report, private_title

@@ -9,6 +9,7 @@ from crashboard.upstream.findings.rules import blames_the_caller, is_illegal_ins
 from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
 from crashboard.upstream.trackers import Tracker
 from ingest.crash import Crash, Platform
+from ingest.crash import Kind as CrashKind
 from ingest.grouping import Rules, is_system, short_name
 from ingest.grouping.calls import Call, after_handlers, calls_of
 from ingest.grouping.rules import Role
@@ -53,7 +54,10 @@ def chain(
         owners = [Owner(APP, reason, own_tracker, Kind.APP, advice=advice)]
     if owners[0].kind is Kind.SYSTEM and owners[1:] and blames_the_caller(crash):
         system, caller, *rest = owners
-        reason = f"{caller.reason} The OS refused that call."
+        outcome = (
+            "It waited for the OS" if crash.kind is CrashKind.HANG else "The OS refused that call"
+        )
+        reason = f"{caller.reason} {outcome}."
         owners = [replace(caller, reason=reason), *rest, system]
     if crash.emulator and crash.platform is Platform.ANDROID and is_illegal_instruction(crash):
         owners = [_emulator(owners[0]), *(o for o in owners if o.kind is not Kind.EMULATOR)]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ingest.crash import Addressing, Crash, Frame, FrameStatus
+from ingest.crash import Addressing, Crash, Frame, FrameStatus, Language
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.rules import Role, Rule, Rules, canonical
 from ingest.grouping.text.function_names import key_name
+from ingest.grouping.text.managed_names import is_obfuscated, lasting_name
 
 #: Not even an OS's longest function reaches this: a larger offset counts from the nearest export.
 MAX_TRUSTED_OFFSET = 128 * 1024
@@ -42,6 +43,8 @@ class Call:
     def is_located(self) -> bool:
         """False for a jump to nowhere and for generated code, whose addresses never repeat."""
         frame = self.frame
+        if frame.language:
+            return bool(frame.raw_function or frame.file)
         has_place = frame.address is not None or frame.function_offset is not None
         return bool(self.name or frame.module or (frame.raw_function and has_place))
 
@@ -49,6 +52,10 @@ class Call:
     def place(self) -> str:
         """Identify an unnamed call as exactly as is possible without the load address."""
         frame = self.frame
+        if frame.language:
+            # R8 inlines and merges methods, so that only the line tells them apart.
+            line = frame.line if frame.language is Language.JAVA else None
+            return f"{frame.build_id} {frame.function}:{line}"
         inferred = frame.candidates[0] if len(frame.candidates) == 1 else None
         build = frame.build_id or inferred
         offset = frame.image_offset if frame.function_start is None else frame.function_start
@@ -93,11 +100,28 @@ def is_machinery(frame: Frame) -> bool:
 
 def _calls(frames: Sequence[Frame], addressing: Addressing, rules: Rules) -> Iterator[Call]:
     for position, frame in enumerate(frames):
+        if frame.language or _is_compiled_dart(frame):
+            yield from _managed_calls(position, frame, rules)
+            continue
         is_return_address = position > 0 and addressing is Addressing.LOADED
         functions = [call.function for call in frame.inlined if call.function]
         for function in (*functions, _trusted_function(frame, is_return_address)):
             name = canonical(key_name(function)) if function else None
             yield Call(position, frame, function, name, rules.match(name, frame.module))
+
+
+def _is_compiled_dart(frame: Frame) -> bool:
+    return bool(frame.file and frame.file.endswith(".dart"))
+
+
+def _managed_calls(position: int, frame: Frame, rules: Rules) -> Iterator[Call]:
+    for call in (*frame.inlined, frame):
+        name = lasting_name(call.function) if call.function else None
+        rule = rules.match_managed(name, call.file)
+        if call is frame and not rule and is_obfuscated(frame):
+            yield Call(position, frame, None, None, None)
+        else:
+            yield Call(position, frame, call.function, name, rule)
 
 
 def _trusted_function(frame: Frame, is_return_address: bool) -> str | None:

@@ -4,18 +4,22 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
-from ingest.crash import Frame
+from ingest.crash import Frame, Language
 from ingest.grouping.text.globs import Globs
 
 _DATA = tomllib.loads(Path(__file__).with_name("libraries.toml").read_text(encoding="utf-8"))
 _APP_PATHS = Globs(_DATA["app_paths"])
 _SYSTEM_PATHS = Globs(_DATA["system_paths"])
 _SYSTEM_MODULES = Globs(_DATA["system_modules"])
+_SYSTEM_CLASSES = Globs(_DATA["system_classes"])
+_APP_CLASSES = Globs(_DATA["app_classes"])
 _DRIVERS = Globs(_DATA["drivers"])
 
 
 def is_system(frame: Frame) -> bool:
     """Whether the frame is in a library of the OS or of the device's maker."""
+    if frame.language is Language.JAVA:
+        return frame.function in _SYSTEM_CLASSES and frame.function not in _APP_CLASSES
     return _is_system(frame.module, frame.path)
 
 

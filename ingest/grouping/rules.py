@@ -5,14 +5,14 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from ingest.grouping.text.globs import NOTHING, Globs
 
 #: Raise this with any change that can alter a signature's key.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 MAX_PATTERNS = 200
 MAX_PATTERN_LENGTH = 200
@@ -20,6 +20,7 @@ MAX_PATTERN_LENGTH = 200
 _MODULE_LINE = re.compile(r"module: *(?P<pattern>[^: ].*)")
 
 _DATA = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
+_MANAGED_DATA = tomllib.loads(Path(__file__).with_name("managed.toml").read_text(encoding="utf-8"))
 _ALIASES = {name: Globs(patterns) for name, patterns in _DATA["aliases"].items()}
 
 #: By function: what it always aborts to say.
@@ -76,6 +77,7 @@ class Rule:
 
 
 _BUILT_IN = [Rule.from_data(data) for data in _DATA["rule"]]
+_MANAGED = [Rule.from_data(data) for data in _MANAGED_DATA["rule"]]
 
 
 class Rules:
@@ -83,7 +85,10 @@ class Rules:
 
     def __init__(self, own: Sequence[Rule] = ()) -> None:
         self._own = own
-        self.match = lru_cache(maxsize=16_384)(self._match)
+        #: Takes a function's name and its library.
+        self.match = lru_cache(maxsize=16_384)(partial(self._match, _BUILT_IN))
+        #: Takes a Java, JavaScript or Dart function's name and its source file.
+        self.match_managed = lru_cache(maxsize=16_384)(partial(self._match, _MANAGED))
 
     @staticmethod
     @cache
@@ -98,8 +103,8 @@ class Rules:
         own = [_parse(role, text) for role, text in texts.items() if text.strip()]
         return Rules(own) if own else Rules.default()
 
-    def _match(self, name: str | None, module: str | None) -> Rule | None:
-        built_in = _find(_BUILT_IN, name, module)
+    def _match(self, rules: Sequence[Rule], name: str | None, module: str | None) -> Rule | None:
+        built_in = _find(rules, name, module)
         # A frame that is dropped anyway keeps its rule, which also tells the kind of fault.
         if built_in and built_in.role in (Role.CUT, Role.SKIP, Role.ROOT):
             return built_in

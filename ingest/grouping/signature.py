@@ -3,12 +3,14 @@
 import hashlib
 from dataclasses import dataclass
 
-from ingest.crash import Crash
+from ingest.crash import Crash, Kind
 from ingest.grouping import titles
+from ingest.grouping.kinds import heading_of
+from ingest.grouping.parts import Walk
 from ingest.grouping.rules import IMPLIED_MESSAGES, VAGUE_MESSAGES, Fault, Rules
 from ingest.grouping.text import messages
 from ingest.grouping.text.function_names import SWIFT_FAILURE
-from ingest.grouping.walk import By, Walk, walk
+from ingest.grouping.walk import walk
 
 _FAULT_REASONS = {
     Fault.ABORT: "The process ended itself, which is kept apart from a fault in the same place.",
@@ -42,6 +44,8 @@ class ComputedSignature:
 
 def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
     result = walk(crash, rules or Rules.default())
+    if crash.kind is not Kind.NATIVE:
+        return _sign_other_kind(crash, result)
     # The allocator describes one corruption in many ways, and a fault's message is an older one.
     message_counts = result.fault is Fault.ABORT or not result.is_specific
     message = (_implied_message(result) or messages.masked(crash.message)) if message_counts else ""
@@ -55,10 +59,28 @@ def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
         title=titles.title(result, message, signal),
         library=main.call.frame.module if main else None,
         weak=weak,
-        provisional=result.count(By.PLACE) > 0,
+        provisional=result.awaits_a_build,
         summary=titles.summary(result, has_message=bool(message), is_weak=weak),
         decisions=_frame_decisions(crash, result)
         + _other_decisions(crash, result, message, thread),
+    )
+
+
+def _sign_other_kind(crash: Crash, result: Walk) -> ComputedSignature:
+    heading = heading_of(crash, result)
+    weak = not (result.is_specific or heading.message)
+    main = titles.main_part(result)
+    decisions = [*_frame_decisions(crash, result), Decision(None, True, heading.reason)]
+    if crash.kind is Kind.EXCEPTION:
+        decisions += _other_decisions(crash, result, heading.message, "")
+    return ComputedSignature(
+        key=_key(result, heading.message, "", heading.label),
+        title=heading.title,
+        library=main.call.frame.module if main else None,
+        weak=weak,
+        provisional=result.awaits_a_build,
+        summary=titles.summary(result, has_message=bool(heading.message), is_weak=weak),
+        decisions=decisions,
     )
 
 
@@ -84,11 +106,11 @@ def _thread(crash: Crash) -> str:
     return "" if is_main else messages.without_values(name)
 
 
-def _key(result: Walk, words: str, signal: str) -> str:
+def _key(result: Walk, words: str, signal: str, kind: str = "") -> str:
     texts = [part.text for part in result.parts] or [signal]
     if result.is_cycle:
         texts = sorted(set(texts))
-    lines = [f"{result.fault} {result.is_fragment}", messages.key_words(words), *texts]
+    lines = [f"{result.fault} {result.is_fragment}{kind}", messages.key_words(words), *texts]
     return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:32]
 
 

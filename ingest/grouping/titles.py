@@ -2,8 +2,9 @@
 
 from ingest.grouping.calls import Call
 from ingest.grouping.libraries import is_system
+from ingest.grouping.parts import By, Part, Walk
 from ingest.grouping.rules import Fault
-from ingest.grouping.walk import By, Part, Walk
+from ingest.grouping.text.managed_names import without_package
 
 MAX_TITLE = 200
 MAX_NAME = 80
@@ -26,6 +27,16 @@ def title(walk: Walk, message: str, signal: str) -> str:
     return _clip(text, MAX_TITLE)
 
 
+def kind_title(walk: Walk, what: str, message: str) -> str:
+    """Write the title of an exception or a hang, such as "IOException in Cart.save"."""
+    text = _clip(what, MAX_NAME)
+    if walk.parts:
+        text += f" in {_cycle(walk) if walk.is_cycle else _own_place(walk)}"
+    elif not message:
+        text += " with no stack"
+    return _clip(f"{text}: {_clip(message, MAX_MESSAGE)}" if message else text, MAX_TITLE)
+
+
 def summary(walk: Walk, *, has_message: bool, is_weak: bool) -> str:
     """Say in a sentence or two what the crashes of this signature have in common."""
     if not (walk.parts or has_message):
@@ -35,7 +46,7 @@ def summary(walk: Walk, *, has_message: bool, is_weak: bool) -> str:
     text += " and the message." if has_message else "."
     if not walk.parts:
         text = "Grouped by the message alone, because the report has no stack."
-    if walk.count(By.PLACE):
+    if walk.awaits_a_build:
         text += " Addresses stand in for missing names until the build is uploaded."
     return f"{text} {_weakness(walk)}, so these crashes may be unrelated." if is_weak else text
 
@@ -77,6 +88,14 @@ def _where(walk: Walk) -> str:
     return " from ".join(dict.fromkeys([_label(first), _label(last)]))
 
 
+def _own_place(walk: Walk) -> str:
+    """Name the app's own frame, without the framework's call that it made."""
+    own = [part for part in walk.parts if not part.call.rule]
+    if not own or not own[0].call.frame.language:
+        return _label(own[0]) if own and own[0].by is By.NAME else _where(walk)
+    return _label(next((part for part in own if part.call.name), own[0]))
+
+
 def _named_caller(walk: Walk, callee: Call) -> list[str]:
     for call in walk.calls:
         is_own = not call.rule and not is_system(call.frame)
@@ -89,15 +108,18 @@ def _address(call: Call) -> str:
     frame = call.frame
     offset = frame.image_offset if frame.function_start is None else frame.function_start
     if not frame.module:
-        return "unnamed code"
+        return _name(frame.function) if frame.language and frame.function else "unnamed code"
     module = _clip(frame.module, MAX_NAME)
     return f"unnamed code in {module}" if offset is None else f"{module}+{offset:#x}"
 
 
 def _label(part: Part) -> str:
+    frame = part.call.frame
+    if frame.language:
+        return _name(without_package(part.call.name or frame.function or "an anonymous function"))
     if part.by is By.NAME:
         return _name(part.text)
-    return _clip(part.call.frame.module or "unnamed code", MAX_NAME)
+    return _clip(frame.module or "unnamed code", MAX_NAME)
 
 
 def _name(name: str) -> str:

@@ -44,5 +44,7 @@ def _lines(frames: Sequence[Frame]) -> list[str]:
             )
         if frame.language or frame.trust:
             line += f" {frame.language} {frame.trust}"
+        if frame.language:
+            line += f" {frame.line}"
         lines.append(line)
     return lines

@@ -1,15 +1,15 @@
 """Walk down a stack, choosing the calls that identify its bug."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from enum import Enum, auto
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
-from ingest.crash import Crash
+from ingest.crash import Crash, Kind
 from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry
 from ingest.grouping.libraries import is_system
+from ingest.grouping.parts import By, Walk
 from ingest.grouping.recursion import find_cycle
 from ingest.grouping.rules import CATCHERS, RELAYS, Fault, Role, Rules
+from ingest.grouping.scans import without_guesses
 from ingest.grouping.text.messages import masked
 
 #: One address says little about stripped code, which may be a copy of `memcpy`.
@@ -17,70 +17,62 @@ STRIPPED_DEPTH = 3
 #: A stripped library may hold its own copy of the whole path from `throw` to `abort`.
 STRIPPED_ABORT_DEPTH = 8
 MAX_PARTS = 12
-
-
-class By(Enum):
-    """What of a call goes into the key."""
-
-    NAME = auto()
-    LIBRARY = auto()
-    PLACE = auto()
-
-
-@dataclass(slots=True)
-class Part:
-    call: Call
-    by: By
-
-    @property
-    def text(self) -> str:
-        if self.by is By.PLACE:
-            return self.call.place
-        return (self.call.name if self.by is By.NAME else self.call.frame.module) or ""
-
-
-@dataclass(slots=True)
-class Walk:
-    calls: Sequence[Call]
-    fault: Fault | None = None
-    parts: list[Part] = field(default_factory=list)
-    #: Whether the parts include code particular to this bug.
-    is_specific: bool = False
-    is_cycle: bool = False
-    #: The frames are from the middle of a stack, and the crash is somewhere above them.
-    is_fragment: bool = False
-    #: The frames show where an error was raised again, and not where it arose.
-    is_relayed: bool = False
-    #: Why each frame that the walk reached was kept or skipped, by position.
-    reasons: dict[int, str] = field(default_factory=dict)
-
-    def keep(self, call: Call, by: By, reason: str) -> None:
-        self.parts.append(Part(call, by))
-        self.reasons[call.position] = reason
-
-    def skip(self, call: Call, reason: str) -> None:
-        if not any(part.call.position == call.position for part in self.parts):
-            self.reasons[call.position] = reason
-
-    def count(self, by: By) -> int:
-        return sum(part.by is by for part in self.parts)
-
-    def reached(self) -> list[Call]:
-        return [call for call in self.calls if call.position in self.reasons]
-
-    @property
-    def is_conclusive(self) -> bool:
-        """Whether the frames alone identify one bug."""
-        return self.is_specific and not (self.is_fragment or self.is_relayed)
+#: Of JavaScript and Dart.
+OVERFLOW_MESSAGES = ("Maximum call stack size exceeded", "Stack Overflow")
 
 
 def walk(crash: Crash, rules: Rules) -> Walk:
     calls = calls_of(crash, rules)
+    if crash.kind is Kind.NATIVE:
+        believed = without_guesses(calls)
+        result = _walk_native(crash, believed)
+        for call in calls[len(believed) :]:
+            result.skip(call, "was guessed by a scan of the stack, and better frames exist")
+        return result
+    if crash.kind is Kind.HANG:
+        return _walk_hang(calls)
+    return _walk_exception(crash, calls) if crash.kind is Kind.EXCEPTION else Walk([])
+
+
+def _walk_exception(crash: Crash, calls: Sequence[Call]) -> Walk:
+    result = Walk(calls)
+    if says_it_overflowed(crash) and (cycle := find_cycle(calls)):
+        _keep_cycle(result, cycle)
+    else:
+        _descend(result, calls)
+    return result
+
+
+def _walk_hang(calls: Sequence[Call]) -> Walk:
+    """A hang's stack is a sample, which catches the code that the app waits for anywhere."""
+    result = Walk(calls)
+    for index, call in enumerate(_without_entry_point(calls)):
+        if call.role is Role.ROOT:
+            break
+        if call.is_located and call.is_accountable and not is_system(call.frame):
+            _descend(result, calls[index:])
+            return result
+        result.skip(call, "is code that the app was waiting for")
+    result = Walk(calls)
+    _descend(result, calls)
+    result.is_specific = False
+    return result
+
+
+def _descend(result: Walk, calls: Sequence[Call]) -> None:
+    for call in _without_entry_point(calls):
+        if not _step(result, call) or len(result.parts) >= MAX_PARTS:
+            break
+    if not result.is_specific:
+        _keep_what_there_is(result)
+
+
+def _walk_native(crash: Crash, calls: Sequence[Call]) -> Walk:
     result = Walk(calls)
     start = after_handlers(calls)
     for call in calls[:start]:
         result.skip(call, call.rule.reason if call.rule else "handles the crash, after the fact")
-    result.fault = _fault(calls, start, _says_it_aborted(crash))
+    result.fault = _fault(calls, start, _says_it_aborted(crash) or _is_swift_trap(crash, calls))
     if result.fault is not Fault.ABORT and (cycle := find_cycle(calls[start:])):
         _keep_cycle(result, cycle)
         return result
@@ -90,13 +82,11 @@ def walk(crash: Crash, rules: Rules) -> Walk:
     entry = jni_entry(calls[start:])
     for call in calls[start : start + (entry or 0)]:
         result.skip(call, call.rule.reason if call.rule else "is ART at work on a JNI call")
-    for call in _without_entry_point(calls[start + (entry or 0) :]):
-        if not _step(result, call) or len(result.parts) >= MAX_PARTS:
-            break
-    if not result.is_specific:
-        _keep_what_there_is(result)
-    elif result.fault is Fault.ABORT and not masked(crash.message):
-        _keep_caller_of_helper(result, calls[start:])
+    _descend(result, calls[start + (entry or 0) :])
+    if result.is_specific and result.fault is Fault.ABORT and not masked(crash.message):
+        # Where libc has no names, `abort` is among its frames on top.
+        below_abort = calls[start:] if start else list(dropwhile(_is_unnamed_runtime, calls))
+        _keep_caller_of_helper(result, below_abort)
     result.is_relayed = result.fault is Fault.ABORT and _is_relayed(result.reached(), start)
     result.is_fragment = not (crash.starts_at_top or _starts_near_the_top(calls))
     return result
@@ -125,6 +115,24 @@ def _says_it_aborted(crash: Crash) -> bool:
     if crash.signal or (crash.exception or "").startswith("EXC_"):
         return crash.signal == "SIGABRT" or bool(crash.exception_frames)
     return bool(crash.message or crash.exception_frames)
+
+
+def says_it_overflowed(crash: Crash) -> bool:
+    """Whether an exception is the one that its language throws when the stack runs out."""
+    name = crash.exception or ""
+    return "StackOverflow" in name or masked(crash.message).startswith(OVERFLOW_MESSAGES)
+
+
+def _is_unnamed_runtime(call: Call) -> bool:
+    return not call.name and call.role is Role.SKIP
+
+
+def _is_swift_trap(crash: Crash, calls: Sequence[Call]) -> bool:
+    """Recognise `_assertionFailure` in a report that does not name the OS's functions."""
+    is_trap = crash.signal == "SIGTRAP" or crash.exception == "EXC_BREAKPOINT"
+    if not (is_trap and calls) or calls[0].name:
+        return False
+    return (calls[0].frame.module or "").startswith("libswiftCore")
 
 
 def _fault(calls: Sequence[Call], start: int, aborted: bool) -> Fault | None:

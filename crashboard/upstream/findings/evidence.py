@@ -1,6 +1,7 @@
 """What a report says about its fault, in the same terms for every platform."""
 
 import re
+from dataclasses import dataclass
 
 from ingest.crash import Crash, Frame, Instruction
 from ingest.grouping import Rules
@@ -12,6 +13,14 @@ NEAR_NULL = 0x10000
 #: Android keeps a tag in a pointer's top byte.
 UNTAGGED = (1 << 56) - 1
 MAX_QUOTE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    kind: str
+    text: str
+    certain: bool
+    evidence: str
 
 
 def bad_address(crash: Crash) -> int | None:

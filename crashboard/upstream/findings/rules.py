@@ -6,11 +6,11 @@ report itself says so, and likely when it is our reading of the evidence.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from crashboard.upstream.findings.evidence import (
     NEAR_NULL,
     NULL_PAGE,
+    Finding,
     bad_address,
     current_instruction,
     has_code,
@@ -23,7 +23,8 @@ from crashboard.upstream.findings.evidence import (
     top_names,
     was_sent,
 )
-from ingest.crash import Crash
+from crashboard.upstream.findings.kinds import findings_of_kind
+from ingest.crash import Crash, Kind
 from ingest.grouping import Rules, is_driver, is_system, short_name
 from ingest.grouping.calls import blamed_frames, calls_of, jni_entry
 from ingest.grouping.recursion import find_cycle
@@ -56,16 +57,10 @@ _FEATURE_IN_NAME = re.compile(
 _TRAP_INSTRUCTION = re.compile(r"(?:udf|brk|ud[012]|trap)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
-    kind: str
-    text: str
-    certain: bool
-    evidence: str
-
-
 def findings_for(crash: Crash) -> list[Finding]:
     """Return what can be said about the crash, certain findings first."""
+    if crash.kind is not Kind.NATIVE:
+        return findings_of_kind(crash)
     findings = list(filter(None, (rule(crash) for rule in _RULES)))
     if any(finding.kind in ("stack_overflow", "heap_error") for finding in findings):
         # Both end at a guard page, which then needs no other explanation.
@@ -84,6 +79,8 @@ def is_illegal_instruction(crash: Crash) -> bool:
 
 def blames_the_caller(crash: Crash) -> bool:
     """Whether code that crashed this way was, as a rule, called wrongly."""
+    if crash.kind is not Kind.NATIVE:
+        return True
     return bool(_uncaught_exception(crash) or _jni_misuse(crash) or _swift_trap(crash))
 
 

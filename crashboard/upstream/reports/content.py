@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from crashboard.upstream.findings.rules import Finding, findings_for
+from crashboard.upstream.findings.evidence import Finding
+from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.reports import markup
 from crashboard.upstream.reports.markup import Section
 from crashboard.upstream.reports.privacy import base_name, scrub, scrub_all_but_folders
 from crashboard.upstream.trackers import Body
-from ingest.crash import Crash, Frame, InlinedCall
+from ingest.crash import Crash, Frame, InlinedCall, Kind, Trust
 from ingest.formats.fields.os_versions import with_beta
 from ingest.grouping import Rules, short_name, sign
 from ingest.grouping.calls import blamed_frames, calls_of
@@ -18,6 +19,12 @@ MAX_TITLE = 200
 MAX_FRAMES = 128
 MAX_ROWS = 10
 MAX_MESSAGE = 400
+STACK_HEADINGS = {
+    Kind.NATIVE: "Crashed thread",
+    Kind.EXCEPTION: "Exception backtrace",
+    Kind.HANG: "Blocked thread",
+    Kind.MEMORY: "Stack",
+}
 
 #: Labels and their counts, largest first.
 Counts = Sequence[tuple[str, int]]
@@ -45,7 +52,9 @@ class Report:
     @cached_property
     def title(self) -> str:
         fault = scrub(self.crash.exception or self.crash.signal or "Crash")
-        title = f"{fault}: {self._scrubbed_title}"
+        title = self._scrubbed_title
+        if self.crash.kind is Kind.NATIVE:  # The titles of other kinds say it themselves.
+            title = f"{fault}: {title}"
         suffix = f" ({self.os_label[:40]})" if self.os_label else ""
         title = markup.inert_title(title)[: MAX_TITLE - len(suffix)]
         return (title + markup.inert_title(suffix))[:MAX_TITLE]
@@ -80,7 +89,7 @@ class Report:
     def body(self, body: Body, frames: int = MAX_FRAMES, brief: bool = False) -> str:
         """Return the report with at most `frames` frames; if brief, with little besides them."""
         stack = blamed_frames(self.crash)
-        heading = "Exception backtrace" if self.crash.exception_frames else "Crashed thread"
+        heading = STACK_HEADINGS[Kind.EXCEPTION if self.crash.exception_frames else self.crash.kind]
         sections = [Section("Crash", self._facts(brief)), Section(heading, _stack(stack, frames))]
         if not brief:
             sections += [
@@ -97,7 +106,7 @@ class Report:
         address = None if crash.fault_address is None else f"at {crash.fault_address:#x}"
         code = crash.code and f"({scrub(crash.code)})"
         facts: dict[str, list[str | None]] = {
-            "Fault": [crash.exception, crash.signal, code, address],
+            "Fault": [scrub(crash.exception or ""), crash.signal, code, address],
             "Message": [] if brief else [scrub(crash.message or "").partition("\n")[0]],
             "OS": [self.os_label, crash.os_build and f"({crash.os_build})"],
             "Device": [self.device, crash.arch, "(emulator)" if crash.emulator else None],
@@ -124,17 +133,24 @@ def private_title(crash: Crash, rules: Rules) -> str:
 def _stack(frames: Sequence[Frame], limit: int) -> list[str]:
     lines = []
     for position, frame in enumerate(frames[:limit]):
-        module = base_name(frame.module or "???")[:100]
-        offset = frame.address if frame.image_offset is None else frame.image_offset
-        place = f"#{position:02} {module}" + ("" if offset is None else f" {offset:#x}")
+        place = f"#{position:02}" if frame.language else f"#{position:02} {_place(frame)}"
         lines += [f"{place} {_function(call)}{_source(call)} [inlined]" for call in frame.inlined]
         name = _function(frame) or _placeholder(frame)
         plus = f" + {frame.function_offset}" if name and frame.function_offset else ""
         doubt = " [nearest export?]" if frame.function and frame.name_is_doubtful else ""
+        doubt += " [found by scanning]" if frame.trust is Trust.SCAN else ""
         lines.append(f"{place} {name}{plus}{_source(frame)}{doubt}")
     if rest := len(frames[limit:]):
         lines.append(f"... {rest} more frame{'' if rest == 1 else 's'}")
     return lines
+
+
+def _place(frame: Frame) -> str:
+    module = base_name(frame.module or "???")[:100]
+    if frame.trust and not frame.module:
+        return module  # A walk that went astray gives a word of the stack's memory.
+    offset = frame.address if frame.image_offset is None else frame.image_offset
+    return module if offset is None else f"{module} {offset:#x}"
 
 
 def _function(call: Frame | InlinedCall) -> str:
@@ -155,7 +171,8 @@ def _placeholder(frame: Frame) -> str:
 def _source(call: Frame | InlinedCall) -> str:
     if not call.file:
         return ""
-    return f" ({base_name(call.file)[:100]}{f':{call.line}' if call.line else ''})"
+    name = base_name(call.file.partition("?")[0])[:100]  # A script's file may be a URL.
+    return f" ({name}{f':{call.line}' if call.line else ''})"
 
 
 def _counts(counts: Counts) -> list[str]:
@@ -166,5 +183,8 @@ def _counts(counts: Counts) -> list[str]:
 
 
 def _build_ids(frames: Sequence[Frame]) -> list[str]:
-    lines = (f"{base_name(f.module or '???')[:100]} {f.build_id}" for f in frames if f.build_id)
+    lines = []
+    for frame in frames:
+        if frame.build_id and not frame.language:  # An R8 mapping is of no use to others.
+            lines.append(f"{base_name(frame.module or '???')[:100]} {frame.build_id}")
     return list(dict.fromkeys(lines))

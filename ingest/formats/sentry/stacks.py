@@ -89,8 +89,8 @@ class StackReader:
         image, offset = self._locate(frame.address, entry)
         path = (image and image.path) or entry["package"].text
         # Only the frame says which library of an APK it is in: "base.apk!libink.so"
-        if path and path.endswith(".apk"):
-            path = entry["package"].text or path
+        if path and path.endswith(".apk") and "!" in (package := entry["package"].text or ""):
+            path = package.partition(" (offset ")[0]
         if path:
             frame.path = path[-MAX_PATH:]
             frame.module = None if path.startswith(NOT_FILES) else module_name(frame.path) or None

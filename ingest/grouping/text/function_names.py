@@ -29,6 +29,8 @@ _OBJC_METHOD = re.compile(
 _BLOCK = re.compile(
     r"__(?P<c>\w+?)_block_invoke(?:[._]\d+)*$|invocation function for block in (?P<cxx>.+)"
 )
+# com.example.Cart.<init>    CartPage.build.<fn>    Cart.total.<anonymous closure>
+_ANGLED_MEMBER = re.compile(r"[\w$.]++(?:<(?:init|clinit|fn|anonymous(?: closure)?)>\.?)++")
 
 _OPENERS = {"(": ")", "<": ">", "[": "]", "{": "}"}
 # An operator's name and an arrow are single tokens, so that their brackets open nothing.
@@ -77,6 +79,8 @@ def _shorten(name: str) -> str:
         return f"{method['kind']}[{method['type']} {method['selector']}]{suffix}"
     if block := _BLOCK.match(name):
         return f"{_native(block['c'] or block['cxx'])}::{CLOSURE}"
+    if _ANGLED_MEMBER.fullmatch(name):
+        return name
     if is_swift(name):
         return _swift(name)
     return _native(name)

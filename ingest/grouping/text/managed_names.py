@@ -1,0 +1,35 @@
+"""The names of Java, Kotlin, JavaScript and Dart functions, as far as they survive a rebuild."""
+
+import re
+
+from ingest.crash import Frame, FrameStatus, Language
+from ingest.grouping.text.function_names import MAX_NAME
+
+# Cart.lambda$total$0     Cart.total$lambda$3     Cart.total$lambda-3
+_LAMBDA_NUMBER = re.compile(r"(?P<lambda>\blambda(?:\$[A-Za-z_]\w*+)?)[$-]\d++")
+# "a", "Qb" or "k0": what R8 and minifiers rename things to
+_GENERATED = re.compile(r"[A-Za-z][a-z]?\d?")
+# "com.example.shop." of com.example.shop.Cart.total
+_PACKAGE = re.compile(r"(?:[a-z_][a-z\d_]*+\.)++(?=[A-Z])")
+
+
+def lasting_name(function: str) -> str:
+    return _LAMBDA_NUMBER.sub(r"\g<lambda>", function[:MAX_NAME])
+
+
+def without_package(name: str) -> str:
+    package = _PACKAGE.match(name)
+    return name[package.end() :] if package else name
+
+
+def is_obfuscated(frame: Frame) -> bool:
+    """Whether the frame's name was made up for one build, and means other code in the next."""
+    if frame.status is FrameStatus.RESOLVED or not frame.function:
+        return False
+    *owners, method = frame.function.split(".")
+    if frame.language is not Language.JAVA:
+        return frame.language is Language.JAVASCRIPT and bool(_GENERATED.fullmatch(method))
+    if owners and _GENERATED.fullmatch(owners[-1]):
+        return True
+    is_unmapped = frame.status in (FrameStatus.MISSING_BUILD, FrameStatus.AMBIGUOUS)
+    return is_unmapped and bool(_GENERATED.fullmatch(method))
