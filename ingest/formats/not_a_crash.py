@@ -2,7 +2,6 @@
 
 import re
 
-from ingest.formats.sentry.kinds import NotKept, is_event, kind_of
 from ingest.formats.unwrap import Document
 from symbols.binaries.file_types import HEAD_BYTES, is_binary, is_build
 
@@ -127,9 +126,9 @@ def explain_binary(data: bytes, name: str) -> str | None:
 
 
 def explain_text(document: Document) -> str | None:
+    if document.refusal:
+        return document.refusal
     for report in document.objects:
-        if is_event(report.node) and isinstance(kind := kind_of(report.node.value), NotKept):
-            return kind.explanation
         if (bug_type := report.node["bug_type"].text) and bug_type not in ("309", "109"):
             return IPS_KINDS.get(
                 bug_type, f"This is an Apple diagnostic of bug type {bug_type[:9]}, not a crash."

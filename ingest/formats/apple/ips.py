@@ -14,7 +14,6 @@ from ingest.formats.fields.identity import apple_identity
 from ingest.formats.fields.os_versions import set_os
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
-from ingest.formats.sentry.kinds import is_event
 from ingest.formats.unwrap import Document
 from ingest.formats.unwrap.embedded_json import Node
 
@@ -26,8 +25,6 @@ def read(document: Document) -> Iterator[Crash]:
     metadata = Node()
     for report in document.objects:
         body = report.node
-        if is_event(body):  # Sentry's, which has an exception and threads too
-            continue
         if not (body["procName"] or body["exception"] or body["threads"]):
             metadata = body
             continue

@@ -34,13 +34,18 @@ def read_file(data: bytes, limits: ReportLimits) -> Crash | None:
 
 def read(document: Document) -> Iterator[Crash]:
     """Read the events in a text, such as a message that quotes one."""
-    for report in document.objects:
-        kind = kind_of(report.node.value) if is_event(report.node) else None
-        if isinstance(kind, Kind):
-            crash = read_event(report.node, kind, ReportLimits())
-            if not report.is_whole:
-                mark_partial(crash, "The event's JSON is cut off or damaged.")
-            yield crash
+    events = [report for report in document.objects if is_event(report.node)]
+    # They are taken away, since an exception and threads also make a report look like Apple's.
+    document.objects = [report for report in document.objects if not is_event(report.node)]
+    for report in events:
+        kind = kind_of(report.node.value)
+        if isinstance(kind, NotKept):
+            document.refusal = kind.explanation
+            continue
+        crash = read_event(report.node, kind, ReportLimits())
+        if not report.is_whole:
+            mark_partial(crash, "The event's JSON is cut off or damaged.")
+        yield crash
 
 
 def _read_envelope(parts: Envelope, limits: ReportLimits) -> Crash:

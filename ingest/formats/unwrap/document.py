@@ -28,6 +28,8 @@ class Document:
     lines: list[Line]
     #: The JSON objects that some reader knows by a key.
     objects: list[JsonReport]
+    #: Why a reader that took one of them found no crash in it.
+    refusal: str | None = None
 
     def unread(self) -> list[Line]:
         """Return the lines that no reader has taken, leaving out what logcat says of others."""
