@@ -8,6 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from symbols.unwind.process import Process
+from symbols.unwind.process import Trust as Trust
 
 
 class Platform(StrEnum):
@@ -35,15 +36,6 @@ class Language(StrEnum):
     JAVASCRIPT = "javascript"
     DART = "dart"
     OTHER = "other"
-
-
-class Trust(StrEnum):
-    """How the walk of a minidump found a frame, the most reliable first."""
-
-    CONTEXT = "context"
-    CFI = "cfi"
-    FRAME_POINTER = "frame_pointer"
-    SCAN = "scan"
 
 
 class Addressing(StrEnum):

@@ -3,8 +3,18 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from ingest.crash import Crash
+from ingest.crash import Crash, Frame, Thread, Trust
+from ingest.formats.fields.frames import module_name
+from ingest.formats.fields.partial import mark_partial
+from ingest.formats.limits import ReportLimits
+from ingest.formats.minidump.frames import frame_at
+from ingest.grouping import is_system
 from symbols.lookup.match import Catalog
+from symbols.unwind.process import LoadedModule, Process
+from symbols.unwind.walk import Walked, Walker
+
+MAX_THREADS = 500
+MAX_NAMED_LIBRARIES = 5
 
 
 class Unwound(NamedTuple):
@@ -13,8 +23,77 @@ class Unwound(NamedTuple):
     lacked_builds: frozenset[str] = frozenset()
 
 
-def unwind(crash: Crash, catalog: Catalog, *, all_threads: bool = False) -> Unwound:
+def unwind(
+    crash: Crash,
+    catalog: Catalog,
+    *,
+    all_threads: bool = False,
+    max_frames: int = ReportLimits().max_frames,
+) -> Unwound:
     """Walk a crash's dump, if it has one. Other threads are walked only with `all_threads`."""
-    if crash.dump is None:
+    process = crash.dump
+    if process is None:
         return Unwound(crash)
-    return Unwound(replace(crash, dump=None))
+    crash = replace(crash, dump=None, notes=list(crash.notes))
+    walker = Walker(process, catalog)
+    walked = walker.walk(process.crashed_thread, max_frames + 1)
+    frames = _frames(crash, walked)[:max_frames]
+    if _is_richer(frames, crash.frames):
+        crash.frames, crash.starts_at_top = frames, True
+        _note_shortcomings(crash, walked, walker.without_unwind_data())
+    if all_threads and (threads := _other_threads(crash, process, catalog, max_frames)):
+        crash.threads = threads
+    lacked = walker.without_unwind_data() + walker.without_code()
+    return Unwound(crash, frozenset(module.build_id for module in lacked if module.build_id))
+
+
+def _frames(crash: Crash, walked: Walked) -> list[Frame]:
+    frames = []
+    for frame in walked.frames:
+        base = frame.image.base if frame.image else 0
+        frames.append(frame_at(crash, frame.address, frame.module, frame.trust, base))
+    return frames
+
+
+def _is_richer(walked: list[Frame], own: list[Frame]) -> bool:
+    """The device has all libraries at hand, so an event's own stack wins a tie."""
+    if all(frame.trust for frame in own):  # It has none but the dump's top frame.
+        return True
+    return sum(frame.trust is not Trust.SCAN for frame in walked) > len(own)
+
+
+def _note_shortcomings(crash: Crash, walked: Walked, without_data: list[LoadedModule]) -> None:
+    if len(walked.frames) > len(crash.frames):
+        kept = len(crash.frames)
+        mark_partial(crash, f"Only the top {kept:,} frames are kept (CRASHBOARD_MAX_FRAMES).")
+    if not walked.is_finished:
+        mark_partial(crash, "The stack took too long to walk, so its outer frames are missing.")
+    names = []
+    for module in without_data:
+        name = module_name(module.path)
+        if name and name not in names and not is_system(Frame(module=name, path=module.path)):
+            names.append(name)
+    if names:
+        crash.notes.append(
+            f"Frames may be missing: there is no unwind data for {_listed(names)}. "
+            "Upload the binary itself, since a separate debug file usually has none."
+        )
+
+
+def _listed(names: list[str]) -> str:
+    others = len(names) - MAX_NAMED_LIBRARIES
+    return ", ".join(names[:MAX_NAMED_LIBRARIES]) + (f" and {others} more" if others > 0 else "")
+
+
+def _other_threads(
+    crash: Crash, process: Process, catalog: Catalog, max_frames: int
+) -> list[Thread]:
+    walker, threads = Walker(process, catalog), []
+    is_finished = len(process.other_threads) <= MAX_THREADS
+    for thread in process.other_threads[:MAX_THREADS]:
+        walked = walker.walk(thread, max_frames)
+        is_finished &= walked.is_finished
+        threads.append(Thread(f"{thread.name or 'Thread'} ({thread.id})", _frames(crash, walked)))
+    if not is_finished:
+        crash.notes.append("The other threads are too many or too deep to be walked in full.")
+    return threads

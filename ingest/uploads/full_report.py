@@ -19,7 +19,8 @@ def full_report(crash: Crash) -> ParsedCrash | None:
     if not report:
         return None
     catalog = StoredCatalog()
-    walked = unwind(report, catalog, all_threads=True).crash
+    max_frames = configured_report_limits().max_frames
+    walked = unwind(report, catalog, all_threads=True, max_frames=max_frames).crash
     resolved = resolve(walked, catalog, chosen=crash.trace.chosen, all_threads=True)
     return replace(crash.facts.applied_to(resolved), occurred_at=crash.occurred_at)
 

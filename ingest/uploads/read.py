@@ -59,10 +59,11 @@ def read_upload(
     """Raise OutageError if a minidump needs an index that cannot be fetched."""
     catalog = catalog or StoredCatalog()
     data = upload.data
-    reading = formats.read(data, configured_report_limits())
+    limits = configured_report_limits()
+    reading = formats.read(data, limits)
     uploaded = []
     for position, crash in enumerate(reading.crashes):
-        walked, lacked = unwind(crash, catalog)
+        walked, lacked = unwind(crash, catalog, max_frames=limits.max_frames)
         each = _uploaded_crash(upload, project, position, walked, reading.sources[position].name)
         each.is_walked = crash.dump is not None
         each.lacked_builds = {key: catalog.revision(key) for key in map(short_id, lacked)}

@@ -7,6 +7,7 @@ After a preamble and a JSON header come these sections, each aligned to 8 bytes:
     page_order            the functions' positions, ordered by their offset in a page
     lines                 the DWARF table
     unwind                the call frame information
+    linkage               the names of an ELF file's PLT stubs and exports
     code0, code1, ...     the machine code of each span
     mapping               the classes of an R8 mapping, which has nothing else
 """
@@ -25,6 +26,7 @@ from typing import Self
 from symbols.binaries.contents import Identity, Span
 from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
 from symbols.binaries.function_table import Function
+from symbols.binaries.linkage import Linkage
 from symbols.binaries.mapping_table import MappingTable
 from symbols.binaries.unwind_table import UnwindTable
 
@@ -150,6 +152,7 @@ class Index:
         self._lines = Lines(sections["lines"]) if sections.get("lines") else None
         self.has_unwind_data = bool(sections.get("unwind"))
         self._unwind = UnwindTable(sections["unwind"]) if self.has_unwind_data else None
+        self.linkage = Linkage(sections["linkage"]) if sections.get("linkage") else None
         self.mapping = MappingTable(sections["mapping"]) if "mapping" in sections else None
 
     def based_at(self, base: int) -> Self:

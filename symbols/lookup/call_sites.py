@@ -17,10 +17,10 @@ def is_at_call(image: Image, virtual: int, role: Role) -> bool | None:
     returns = (
         [address + back for back in MOVED_BACK[image.arch]] if role is Role.CALL else [address]
     )
-    return any(_follows_call(image, at) for at in returns)
+    return any(follows_call(image, at) for at in returns)
 
 
-def _follows_call(image: Image, address: int) -> bool:
+def follows_call(image: Image, address: int) -> bool:
     if image.arch in ("x86", "x86_64"):
         return any(_is_x86_call(image.code(address - size, size), size) for size in range(2, 8))
     word = int.from_bytes(image.code(address - 4, 4), "little")

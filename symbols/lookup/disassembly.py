@@ -24,7 +24,7 @@ class Decoded(NamedTuple):
 def around(image: Image, address: int, shift: int = 0) -> list[Decoded]:
     """Decode the code near a virtual address. `shift` is added to every address shown."""
     function = image.function_at(address)
-    decoder = _decoder(image.arch, is_arm_mode=bool(function and function.is_arm_mode))
+    decoder = decoder_for(image.arch, is_arm_mode=bool(function and function.is_arm_mode))
     if decoder is None or not image.code(address, 1) or address + shift < 0:
         return []
     start = max(function.start, -shift) if function else address
@@ -42,7 +42,7 @@ def feature_of(text: str, arch: str | None) -> str | None:
     """Name the feature that a line of a debugger's own listing needs."""
     if arch in (None, "arm64") and (undecoded := UNDECODED.match(text)):
         code = int(undecoded["word"], 16).to_bytes(4, "little")
-        return _decode(_decoder("arm64"), code, 0)[0].feature
+        return _decode(decoder_for("arm64"), code, 0)[0].feature
     return cpu_features.feature_in_text(text)
 
 
@@ -74,7 +74,7 @@ def _decode(decoder: Any, code: bytes, address: int) -> list[Decoded]:
     return listing
 
 
-def _decoder(arch: str, *, is_arm_mode: bool = False) -> Any:
+def decoder_for(arch: str, *, is_arm_mode: bool = False) -> Any:
     """Make a decoder. It keeps state, so threads cannot share one."""
     import capstone
 

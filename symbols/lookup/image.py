@@ -52,6 +52,8 @@ class Image:
         self.has_symbols = any(index.capabilities.has_symbols for index in self._indexes)
         self.has_lines = any(index.capabilities.has_lines for index in self._indexes)
         self.has_unwind_data = any(index.has_unwind_data for index in self._unwinders)
+        #: Only an ELF file with code has it.
+        self.linkage = next((index.linkage for index in binaries if index.linkage), None)
         #: Only an R8 mapping has one.
         self.retracer = Retracer(self._primary.mapping) if self._primary.mapping else None
         self._located: dict[int, Location] = {}

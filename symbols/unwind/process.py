@@ -3,10 +3,20 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
 _ADDRESS = attrgetter("address")
+
+
+class Trust(StrEnum):
+    """How the walk of a minidump found a frame, the most reliable first."""
+
+    CONTEXT = "context"
+    CFI = "cfi"
+    FRAME_POINTER = "frame_pointer"
+    SCAN = "scan"
 
 
 class LoadedModule(NamedTuple):
@@ -66,6 +76,7 @@ class Process:
     other_threads: list[StoppedThread]
     memory: Memory
     fault_address: int | None = None
+    is_abort: bool = False
     #: The executable mappings in order of address. Empty if the dump does not list them.
     executable: list[range] = field(default_factory=list)
 

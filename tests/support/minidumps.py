@@ -13,8 +13,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import lief
+from symbolic.debuginfo import Archive
 
+from ingest import formats
+from ingest.resolution import resolve
+from ingest.unwinding import unwind
 from tests.support import needs
 from tests.support.minidump_writer import Minidump, Module, Thread, numbered
 
@@ -96,6 +99,34 @@ def true_dump(arch="arm64", how="segv", flags=NO_FRAME_POINTERS):
     return crash(arch, compiled(arch, flags), how)
 
 
+class Some:
+    """The part of a catalog that holds some ELF files."""
+
+    def __init__(self, catalog, files):
+        self._catalog, self._ids = catalog, {build_id(file) for file in files}
+
+    def build_ids(self, key, arch=None):
+        return [each for each in self._catalog.build_ids(key, arch) if each in self._ids]
+
+    def image(self, build_id):
+        return self._catalog.image(build_id) if build_id in self._ids else None
+
+
+def walked(data, catalog, names_from=None, **options):
+    """Read, walk and resolve a dump. Another catalog can name what the walk had no builds for."""
+    (crash,) = formats.read(data).crashes
+    unwound = unwind(crash, catalog, **options)
+    return unwound._replace(crash=resolve(unwound.crash, names_from or catalog, all_threads=True))
+
+
+def objcopy(file, option):
+    target = file.with_name(f"{file.name}{option}")
+    with needs.cache_lock("minidumps"):
+        if not target.exists():
+            _run(needs.program("llvm-objcopy-16"), option, file, target)
+    return target
+
+
 def compiled(arch, flags, library_source=SOURCES / "library.c"):
     target = TARGETS[arch]
     clang = [needs.program("clang-16"), f"--target={target.triple}", "-fuse-ld=lld-16", "-O2"]
@@ -147,8 +178,8 @@ def _module(builds, address, size, path):
 
 @cache
 def build_id(file):
-    binary = lief.ELF.parse(file)
-    return bytes(binary.get(lief.ELF.Note.TYPE.GNU_BUILD_ID).description).hex()
+    archive = Archive.open(str(file))
+    return next(archive.iter_objects()).code_id
 
 
 def _run(*command):

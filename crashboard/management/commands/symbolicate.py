@@ -76,7 +76,7 @@ def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str |
     results = []
     for crash in reading.crashes:
         occurred_at = facts.reported_time(crash, UTC, datetime.now(UTC))
-        walked = unwind(crash, catalog).crash
+        walked = unwind(crash, catalog, max_frames=allowed.max_frames).crash
         resolved = replace(resolve(walked, catalog), occurred_at=occurred_at)
         results.append(Result(resolved, grouping.sign(resolved)))
     return results, reading.detail

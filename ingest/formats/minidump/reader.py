@@ -54,10 +54,11 @@ def _set_dump(crash: Crash, dump: Container, system: System, fault: faults.Fault
         other_threads=[each for each in threads if each.id != crashed.id and each.registers],
         memory=process.read_memory(dump),
         fault_address=crash.fault_address,
+        is_abort=crash.signal == "SIGABRT",
         executable=process.read_executable_mappings(dump),
     )
     pc = crashed.registers[CPUS[system.context.arch].pc]
-    crash.frames = [frame_at(pc, crash.dump.module_at(pc), crash.addressing, Trust.CONTEXT)]
+    crash.frames = [frame_at(crash, pc, crash.dump.module_at(pc), Trust.CONTEXT)]
 
 
 def _crashed_thread(

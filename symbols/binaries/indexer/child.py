@@ -32,7 +32,7 @@ from symbols.binaries import (
 )
 from symbols.binaries.contents import RefusalError, check_length
 from symbols.binaries.function_table import build_function_table
-from symbols.binaries.indexer import dwarf_repair
+from symbols.binaries.indexer import cfi_repair, dwarf_repair, plt
 from symbols.binaries.limits import BuildLimits
 
 #: Below the web and the worker, so that crashes keep flowing while a build is indexed.
@@ -58,6 +58,9 @@ def write_unwind_table(limits: BuildLimits, path: str, target: str) -> dict[str,
     if _reader(source) is breakpad:
         with source.open("rb") as file:
             table = unwind_table.from_text(file)
+    elif _reader(source) is elf:
+        with cfi_repair.readable_by_symbolic(source, Path(f"{target}.copy")) as readable:
+            table = unwind_table.convert(readable)
     elif not _is_mapping(source):
         table = unwind_table.convert(source)
     Path(target).write_bytes(table)
@@ -82,6 +85,8 @@ def write_index(
     tables = {"lines": lines, "unwind": Path(unwind).read_bytes()}
     if not (functions or stored or any(tables.values())):
         raise RefusalError("It holds no code, no function names and no debug information.")
+    if stored and reader is elf:
+        tables["linkage"] = plt.linkage_table(source)
     capabilities = index.Capabilities(
         bool(lines), contents.has_symbols, bool(stored), bool(tables["unwind"])
     )
