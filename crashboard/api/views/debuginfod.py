@@ -9,6 +9,7 @@ from crashboard.accounts.models import Scope
 from crashboard.api.views.base import View
 from crashboard.web.downloads import attachment
 from symbols.base import storage
+from symbols.binaries.contents import FileKind
 from symbols.models import BuildFile
 
 
@@ -21,8 +22,8 @@ class _Download(View):
 
     def get(self, request: Request, build_id: str) -> FileResponse:
         """Send the richest file that will do."""
-        files = BuildFile.objects.filter(self.condition, build__build_id=build_id.lower())
-        for file in files:
+        binaries = BuildFile.objects.filter(kind=FileKind.BINARY, build__build_id=build_id.lower())
+        for file in binaries.filter(self.condition):
             try:
                 response = attachment(storage.stream(str(file.file)), file.name)
             except FileNotFoundError:

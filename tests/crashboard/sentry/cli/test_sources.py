@@ -56,7 +56,8 @@ def test_sources_whose_build_never_comes_are_swept(builder, stored_names):
 @pytest.mark.django_db(transaction=True)
 def test_sources_are_backed_up(builder, admin):
     upload(builder, BUNDLE)
-    assert save_backup(backup := io.BytesIO()) == set()
+    backup = io.BytesIO()
+    assert save_backup(backup) == set()
     with zipfile.ZipFile(backup) as saved:
         assert saved.read(file_member(SourceBundle.objects.get().file.name)) == BUNDLE
 
