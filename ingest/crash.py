@@ -164,6 +164,8 @@ class Crash:
     year_is_known: bool = True
     #: Equal for every copy of one occurrence; None if the report has nothing that unique.
     identity: str | None = None
+    #: That of the tombstone which came with an SDK's event, and may also arrive by itself.
+    tombstone_identity: str | None = None
     tags: dict[str, str] = field(default_factory=dict)
     #: The id of the app's installation. Only a salted hash of it is stored.
     install: str | None = None

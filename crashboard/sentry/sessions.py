@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 
 from crashboard.sentry.discards import Reason
 from ingest.facts import EARLIEST, MAX_LENGTH
+from ingest.formats.fields.releases import version_of
 from ingest.formats.sentry.envelope import Item, json_object
-from ingest.formats.sentry.releases import version_of
 from ingest.formats.unwrap.embedded_json import Node
 from ingest.releases.expiry import first_open_day
 from ingest.releases.sessions import Group, Outcome, Update

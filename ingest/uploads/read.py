@@ -76,9 +76,11 @@ def read_upload(
 
 
 def identity_of(crash: Crash) -> uuid.UUID | None:
-    if not crash.identity:
-        return None
-    return uuid.UUID(bytes=hashlib.blake2b(crash.identity.encode(), digest_size=16).digest())
+    return stored_identity(crash.identity) if crash.identity else None
+
+
+def stored_identity(identity: str) -> uuid.UUID:
+    return uuid.UUID(bytes=hashlib.blake2b(identity.encode(), digest_size=16).digest())
 
 
 def _uploaded_crash(

@@ -3,13 +3,21 @@
 Nothing is written here, so the preview decides exactly as the worker does.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from ingest.crash import Platform
 from ingest.models import Project
-from ingest.uploads.read import UploadedCrash
-from ingest.uploads.report_texts import SentText, Stated, find_texts, state_different_facts
+from ingest.uploads.read import UploadedCrash, stored_identity
+from ingest.uploads.report_texts import (
+    SentText,
+    Stated,
+    find_digests,
+    find_texts,
+    state_different_facts,
+    tombstone_digest,
+)
 from symbols.base.batches import chunked, grouped
 
 #: The id of a stored crash, or a crash that is about to be stored.
@@ -44,14 +52,38 @@ def find_repeats(project: Project, uploaded: list[UploadedCrash]) -> Matches:
 
 
 def _match_identities(project: Project, uploaded: list[UploadedCrash], matches: Matches) -> None:
-    """Of several new copies, the longest is stored."""
-    by_identity = grouped(uploaded, lambda each: each.identity)
-    stored = _find_identities(project, by_identity)
+    """Of several new copies, the longest is stored. An event and its tombstone are copies."""
+    tombstones = {}
+    for each in uploaded:
+        if each.crash.tombstone_identity:
+            tombstones[each.identity] = stored_identity(each.crash.tombstone_identity)
+    by_identity = grouped(uploaded, lambda each: tombstones.get(each.identity, each.identity))
+    stored = _find_identities(project, {*by_identity, *tombstones})
+    for event, tombstone in tombstones.items():
+        if event in stored:
+            stored[tombstone] = stored[event]
+    stored = _find_attached_tombstones(project, by_identity, stored) | stored
+
+    originals: dict[UUID | None, Original] = {}
     for identity, copies in by_identity.items():
         original = stored.get(identity) or max(copies, key=lambda copy: copy.crash.reliable_frames)
+        originals[identity] = original
         for copy in copies:
             if copy is not original:
                 matches.repeats[copy] = original
+    for tombstone in tombstones.values():
+        matches.texts[tombstone_digest(project.pk, tombstone)] = KnownText(originals[tombstone], {})
+
+
+def _find_attached_tombstones(
+    project: Project, copies: Mapping[UUID | None, list[UploadedCrash]], found: Container[object]
+) -> dict[UUID | None, int]:
+    """Find the tombstones that are stored already as part of an SDK's event."""
+    identities = {}
+    for identity, (first, *_) in copies.items():
+        if identity and identity not in found and first.crash.platform is Platform.ANDROID:
+            identities[tombstone_digest(project.pk, identity)] = identity
+    return {identities[digest]: row.crash_id for digest, row in find_digests(identities).items()}
 
 
 def _find_identities(project: Project, identities: Iterable[UUID | None]) -> dict[UUID | None, int]:

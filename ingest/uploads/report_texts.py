@@ -55,8 +55,18 @@ def state_different_facts(first: Stated, second: Stated) -> bool:
 
 def find_texts(texts: Iterable[SentText]) -> dict[UUID, ReportText]:
     """Return the rows by digest, leaving out the crashes of an issue that is being deleted."""
+    return find_digests({digest for text in texts for digest in (text.digest, text.request_digest)})
+
+
+def tombstone_digest(project_id: int, identity: UUID) -> UUID:
+    """A crash that is stored under its event id is found by its tombstone through a row here."""
+    return UUID(
+        bytes=hashlib.blake2b(b"%d %b" % (project_id, identity.bytes), digest_size=16).digest()
+    )
+
+
+def find_digests(digests: Iterable[UUID]) -> dict[UUID, ReportText]:
     rows = ReportText.objects.filter(crash__trace__signature__issue__is_deleted=False)
-    digests = {digest for text in texts for digest in (text.digest, text.request_digest)}
     found: dict[UUID, ReportText] = {}
     for chunk in chunked(digests):
         found |= {row.digest: row for row in rows.filter(digest__in=chunk)}

@@ -5,7 +5,16 @@ from ingest.formats.copies.compare import are_close, differ
 from ingest.formats.copies.fill_in import Folds
 
 #: An excerpt that differs from a report in one of these belongs to another crash.
-DECISIVE_FIELDS = ("platform", "signal", "exception", "fault_address", "pid", "tid", "identity")
+DECISIVE_FIELDS = (
+    "kind",
+    "platform",
+    "signal",
+    "exception",
+    "fault_address",
+    "pid",
+    "tid",
+    "identity",
+)
 
 
 def merge_excerpts(crashes: list[Crash], folds: Folds) -> list[Crash]:

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from ingest.crash import Crash, LogLine
 from ingest.formats.apple.header import message_of
+from ingest.formats.fields.releases import version_of
 from ingest.formats.minidump.container import Container, Stream
-from ingest.formats.sentry.releases import version_of
 from symbols.base.text import printable, storable
 
 #: The report's and the client's id, and the offsets of the annotations and the modules' list.

@@ -34,11 +34,13 @@ def combine(event: Crash, dump: Crash) -> Crash:
     crash = replace(
         dump,
         identity=event.identity or dump.identity,
+        tombstone_identity=None if dump.dump else dump.identity,
         app_version=event.app_version or dump.app_version,
         device=event.device or dump.device,
         process=event.process or dump.process,
         tags=dump.tags | event.tags,
         install=event.install or dump.install,
+        log=[*(line for line in dump.log if line not in event.log), *event.log],
     )
     if event.os_version:
         # A minidump knows only the kernel's version.
@@ -46,7 +48,8 @@ def combine(event: Crash, dump: Crash) -> Crash:
         crash.os_build = event.os_build or (None if dump.dump else dump.os_build)
         crash.platform = event.platform or dump.platform
     # A minidump has one frame so far. Once it is walked, the richer of the two stacks is kept.
-    if event.reliable_frames > dump.reliable_frames:
+    is_whole_tombstone = dump.frames and not (dump.dump or dump.partial)
+    if event.reliable_frames > dump.reliable_frames and not is_whole_tombstone:
         crash.frames, crash.addressing = event.frames, event.addressing
     crash.notes = [*dump.notes, *event.notes]
     crash.partial = dump.partial or event.partial

@@ -1,5 +1,6 @@
 """An event's breadcrumbs, as the log of its crash."""
 
+from datetime import UTC, datetime
 from itertools import islice
 
 from ingest.crash import LogLine
@@ -12,14 +13,14 @@ MAX_BREADCRUMBS = 200
 MAX_TEXT = 1_000
 MAX_LABEL = 60
 MAX_FIELDS = 12
+UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 def log_of(event: Node) -> list[LogLine]:
     """Return the latest breadcrumbs, oldest first."""
     log = [_line(crumb) for crumb in listed(event["breadcrumbs"])[-MAX_BREADCRUMBS:]]
-    # Hybrid SDKs append one layer's breadcrumbs to the other's.
-    if all(line.time for line in log):
-        log.sort(key=lambda line: line.time or 0)
+    # Hybrid SDKs append one layer's list to the other's, and Crashpad's two files take turns.
+    log.sort(key=lambda line: line.time or UNDATED)
     return log
 
 

@@ -6,7 +6,7 @@ from ingest.crash import Crash, Platform
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.os_spellings import usual_name
 from ingest.formats.fields.os_versions import ANDROID, APPLE_NAMES, PRINTED_OS_NAMES
-from ingest.formats.sentry.releases import version_of
+from ingest.formats.fields.releases import version_of
 from ingest.formats.unwrap.embedded_json import Node
 from symbols.base.text import printable
 

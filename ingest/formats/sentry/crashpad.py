@@ -7,14 +7,13 @@ from typing import Any
 
 import msgpack
 
+from ingest.formats.minidump.crashpad import VERSION_NAMES
 from ingest.formats.sentry import envelope
 from ingest.formats.sentry.envelope import Item, json_object
 
 #: sentry-native keeps far less: two files of at most 100 breadcrumbs, and a scope.
 MAX_PART_BYTES = 1 << 20
 MAX_VALUES = 1_000
-#: Breakpad's and Electron's own names for the app's version.
-VERSION_FIELDS = ("ver", "_version")
 
 # sentry[release]     sentry[tags][flavor]
 NESTED_FIELD = re.compile(r"sentry(?P<path>(?:\[[^\[\]]++\]){1,8}+)")
@@ -23,10 +22,11 @@ NESTED_FIELD = re.compile(r"sentry(?P<path>(?:\[[^\[\]]++\]){1,8}+)")
 def event_of(items: list[Item]) -> dict[str, Any]:
     """Return what the parts say, as an event. It is empty if there are none."""
     parts = {item.filename: item.payload[:MAX_PART_BYTES] for item in items}
-    event = _from_annotations(json_object(parts.get(envelope.CRASHPAD_ANNOTATIONS, b"{}")) or {})
+    annotations = _annotations(parts.get(envelope.CRASHPAD_ANNOTATIONS, b"{}"))
+    event = _from_annotations(annotations)
     for scope in _unpack(parts.get(envelope.CRASHPAD_EVENT))[:1]:
         _merge(event, scope)
-    breadcrumbs = []
+    breadcrumbs = _as_breadcrumbs(annotations)
     for name in envelope.CRASHPAD_BREADCRUMBS:
         breadcrumbs += _unpack(parts.get(name))
     if breadcrumbs:
@@ -34,22 +34,31 @@ def event_of(items: list[Item]) -> dict[str, Any]:
     return event
 
 
-def _from_annotations(fields: dict[str, Any]) -> dict[str, Any]:
-    """Fields under `sentry` are parts of an event, and the others become its tags."""
+def _annotations(data: bytes) -> dict[str, str]:
+    fields = islice((json_object(data) or {}).items(), MAX_VALUES)
+    return {name: value for name, value in fields if isinstance(value, str)}
+
+
+def _as_breadcrumbs(annotations: dict[str, str]) -> list[dict[str, Any]]:
+    """The app's own annotations go in the log, as those inside a minidump do."""
+    breadcrumbs = []
+    for name, value in annotations.items():
+        if name != "guid" and not name.startswith("sentry"):
+            breadcrumbs.append({"category": "annotation", "message": f"{name}: {value}"})
+    return breadcrumbs
+
+
+def _from_annotations(annotations: dict[str, str]) -> dict[str, Any]:
     event: dict[str, Any] = {}
-    for name, value in islice(fields.items(), MAX_VALUES):
-        if not isinstance(value, str):
-            continue
+    for name, value in annotations.items():
         if nested := NESTED_FIELD.fullmatch(name):
             _merge(event, _nest(nested["path"][1:-1].split("]["), value))
         elif name == "sentry":
             _merge(event, json_object(value.encode(errors="replace")) or {})
         elif name == "guid":
             _merge(event, _nest(["contexts", "app", "device_app_hash"], value))
-        elif name in VERSION_FIELDS:
+        elif name in VERSION_NAMES:
             _merge(event, _nest(["contexts", "app", "app_version"], value))
-        else:
-            _merge(event, _nest(["tags", name], value))
     return event
 
 
