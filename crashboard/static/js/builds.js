@@ -5,6 +5,9 @@ import { fromTemplate, onFiles, size } from "./files.js";
 
 /** How ELF, Mach-O and fat files start. A folder's other files are not worth sending. */
 const MAGICS = new Set([0x7f454c46, 0xcffaedfe, 0xcefaedfe, 0xcafebabe, 0xcafebabf]);
+/** How a Breakpad symbol file starts, and how a mapping is named. */
+const SYMBOL_FILE = /^MODULE /;
+const MAPPING = /(^mapping|[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12})\.txt$/i;
 const ARCHIVE = /\.(zip|apk|aab|aar|ipa|tar|tgz|gz|xz|bz2)$/i;
 const POLLING_ROWS = 5;
 
@@ -14,8 +17,10 @@ const { url, maxBytes, csrf } = uploader.dataset;
 let queue = Promise.resolve();
 
 async function mayHoldBuilds(file) {
-  const head = await file.slice(0, 4).arrayBuffer();
-  return ARCHIVE.test(file.name) || (head.byteLength === 4 && MAGICS.has(new DataView(head).getUint32(0)));
+  if (ARCHIVE.test(file.name) || MAPPING.test(file.name)) return true;
+  const head = await file.slice(0, 16).arrayBuffer();
+  if (head.byteLength < 4) return false;
+  return MAGICS.has(new DataView(head).getUint32(0)) || SYMBOL_FILE.test(new TextDecoder().decode(head));
 }
 
 function addRow(name) {
@@ -73,7 +78,7 @@ onFiles(uploader.querySelector(".dropzone"), async (files, folder) => {
   if (!folder) return files.forEach(enqueue);
   const verdicts = await Promise.all(files.map(mayHoldBuilds));
   const builds = files.filter((_, index) => verdicts[index]);
-  if (!builds.length) end(addRow(folder), "The folder holds no ELF or Mach-O binary, and no archive.");
+  if (!builds.length) end(addRow(folder), "The folder holds no ELF or Mach-O binary, symbol file, mapping or archive.");
   builds.forEach(enqueue);
 });
 
