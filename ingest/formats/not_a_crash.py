@@ -8,8 +8,8 @@ from symbols.binaries.file_types import HEAD_BYTES, is_binary, is_build
 EMPTY = "The file is empty."
 BUILD = "This is a binary, not a crash report. Upload it under Builds."
 SYMBOLS = (
-    "This is a symbol file or an R8 mapping, not a crash report. Upload it under Builds, "
-    "and a mapping under the name UUID.txt."
+    "This is a symbol file or an R8 mapping, not a crash report. Upload it under Builds. "
+    "A mapping needs its UUID: name it UUID.txt, or give the command --mapping-uuid."
 )
 UNKNOWN_BINARY = "This is binary data of no known crash format."
 NOTHING = (

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.dropping import drop
-from tests.support import crashy
+from tests.support import crashy, java_app
 from tests.support.builds import zipped
 
 
@@ -63,3 +63,20 @@ def test_a_slow_upload_shows_progress_and_can_be_cancelled(page, tmp_path):
     expect(notes).to_contain_text("Not an ELF or Mach-O binary")
     page.reload()
     expect(page.get_by_role("main")).not_to_contain_text("large.so")
+
+
+def test_a_dropped_folder_sends_its_symbol_files_and_mappings(page, tmp_path):
+    (tmp_path / "out").mkdir()
+    symbols = crashy.symbol_file(without=b"INFO").replace(b"57638647", b"77777777")
+    (tmp_path / "out" / "libink.sym").write_bytes(symbols.replace(b"libcrashy", b"libink"))
+    (tmp_path / "out" / f"{'8' * 32}.txt").write_bytes(java_app.MAPPING.read_bytes())
+    (tmp_path / "out" / "seeds.txt").write_text("com.example.MainActivity\n")
+    page.goto("/builds/")
+    drop(page, tmp_path / "out")
+    rows = page.get_by_label("Stored builds").get_by_role("listitem")
+    expect(rows.filter(has_text="8" * 32)).to_contain_text("Java and Kotlin names")
+    for badge in ("Breakpad", "Unwind data"):
+        expect(rows.filter(has_text="libink.so")).to_contain_text(badge)
+    expect(page.locator("#transfers > li")).to_have_count(2)
+    delete_build(page, "8" * 32)
+    delete_build(page, "libink")

@@ -55,6 +55,19 @@ def test_crashes_uploads_and_builds_are_whole(upgraded):
     assert [get(file["url"]).content[:4] for file in build["files"]] == [b"\x7fELF"] * 2
 
 
+def test_builds_gain_unwind_data_by_themselves(upgraded):
+    server, get = upgraded
+    eventually(lambda: get(f"builds/{crashy.BUILD_ID}/").json()["has_unwind_data"])
+    code = f"""from symbols.builds.catalog import StoredCatalog
+catalog = StoredCatalog()
+rules = catalog.image({crashy.BUILD_ID!r}).unwind_rules({crashy.PCS[1]})
+print(catalog.revision({crashy.BUILD_ID[:32]!r}), rules[".cfa"])"""
+    assert server.python(code) == "3 x29 16 +"
+    # The old crash still hears of its build, whose revision has a new key.
+    behind = "print(TraceModule.objects.get(build_id__startswith='4786').revision)"
+    eventually(lambda: server.python(behind) == "3")
+
+
 def test_people_sign_in_and_hear_of_nothing_twice(upgraded):
     server, _ = upgraded
     assert (

@@ -13,6 +13,7 @@ BINARIES = Path(__file__).parents[1] / "fixtures" / "binaries"
 UNSTRIPPED = BINARIES / "android-arm64/libcrashy.so"
 STRIPPED = BINARIES / "android-arm64/libcrashy.stripped.so"
 DEBUG = BINARIES / "android-arm64/libcrashy.so.debug"
+SYMBOL_FILE = BINARIES.with_name("symbols") / "libcrashy.so.sym"
 BUILD_ID = "47866357fc3cd1debe192e77b574784949c9ef99"
 #: Another build with every function in the same place, and one with every function elsewhere.
 PATCHED = BINARIES / "android-arm64-patched/libcrashy.so"
@@ -99,3 +100,9 @@ def lldb_backtrace(load_address=0x104A3C000, *, image_list=False):
             f"[  0] {str(uuid.UUID(UUID)).upper()} 0x{load_address:016x} /private/var/Crashy.app/Frameworks/libcrashy.dylib",
         ]
     return "\n".join(lines) + "\n"
+
+
+def symbol_file(*, without=()):
+    """Return the Android arm64 build's Breakpad symbols, less the lines that start in some way."""
+    lines = SYMBOL_FILE.read_bytes().splitlines(keepends=True)
+    return b"".join(line for line in lines if not line.startswith(without))

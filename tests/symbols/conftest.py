@@ -4,7 +4,7 @@ import pytest
 
 from symbols.binaries.indexer.process import Indexer
 from symbols.binaries.limits import BuildLimits
-from symbols.builds import index_cache, index_uploads
+from symbols.builds import index_cache, index_uploads, reindex
 from symbols.lookup import folder_catalog
 
 
@@ -21,5 +21,5 @@ def one_child_for_all(indexer, monkeypatch):
     def borrow(limits):
         return nullcontext(indexer) if limits == indexer.limits else Indexer(limits)
 
-    for module in (index_cache, folder_catalog, index_uploads):
+    for module in (index_cache, folder_catalog, index_uploads, reindex):
         monkeypatch.setattr(module, "Indexer", borrow)

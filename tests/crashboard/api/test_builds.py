@@ -1,5 +1,5 @@
 from symbols.builds import index_uploads
-from tests.support import crashy
+from tests.support import crashy, java_app
 from tests.support.crashes import crash, settle
 
 ROUTE = "/api/v1/builds/"
@@ -62,3 +62,30 @@ def test_empty_and_oversized_bodies_are_refused(api, settings):
     empty, large = (api.post(ROUTE, body, "application/octet-stream") for body in (b"", b"x" * 11))
     assert (empty.status_code, large.status_code) == (400, 413)
     assert "CRASHBOARD_MAX_BUILD_BYTES" in large.json()["detail"]
+
+
+def test_a_mapping_is_sent_with_its_uuid(api, project):
+    crash(project, java_app.event())
+    (wanted,) = api.get("/api/v1/projects/app/missing-builds/").json()["results"]
+    assert (wanted["name"], wanted["needs"]) == ("R8 mapping", "mapping")
+
+    refused = api.post(f"{ROUTE}?mapping_uuid=release", b"x", content_type="text/plain")
+    assert (refused.status_code, "must be a UUID" in refused.json()["detail"]) == (400, True)
+    with java_app.MAPPING.open("rb") as file:
+        api.post(ROUTE, {"file": file, "mapping_uuid": wanted["build_id"]})
+    index_uploads.index_pending()
+    (file,) = api.get(f"{ROUTE}{java_app.BUILD_ID}/").json()["files"]
+    assert (file["name"], file["kind"]) == (java_app.NAME, "mapping")
+
+
+def test_a_build_tells_its_kinds_of_file_and_whether_it_has_unwind_data(api):
+    route = f"{ROUTE}{crashy.BUILD_ID}/"
+    send(api, crashy.DEBUG)
+    assert api.get(route).json()["has_unwind_data"] is False
+    send(api, crashy.SYMBOL_FILE)
+    build = api.get(route).json()
+    assert build["has_unwind_data"] is True
+    assert {file["kind"]: api.get(file["url"]).getvalue() for file in build["files"]} == {
+        "binary": crashy.DEBUG.read_bytes(),
+        "breakpad": crashy.SYMBOL_FILE.read_bytes(),
+    }

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from django.core.management import CommandError, call_command
 
-from tests.support import crashy
+from tests.support import crashy, java_app
 from tests.support.crashes import tombstone
 from tests.support.servers import Installation, Server, Site, free_port
 
@@ -97,3 +97,27 @@ def test_upload_keeps_ordinary_text_in_fields_and_file_names(tmp_path, own_serve
     (upload,) = site.api.get(f"projects/{site.slug}/uploads/").json()["results"]
     assert upload["name"] == f"{text}.txt"
     assert len(site.issues(q=f'tag:"name:{text}"')) == 1
+
+
+@pytest.mark.parametrize("command", ["import", "upload"])
+def test_symbol_files_and_mappings(tmp_path, own_server, command):
+    token = own_server.run("token", "--scope", "symbols")
+    shell = Installation(tmp_path / "data", CRASHBOARD_TOKEN=token)
+    start = [command, "--url", own_server.url] if command == "upload" else [command]
+    files = [crashy.SYMBOL_FILE, java_app.MAPPING]
+    assert "and 2 builds; 0 files" in shell.run(*start, "--mapping-uuid", java_app.UUID, *files)
+    assert "and 0 builds; 2 files" in shell.run(*start, "--mapping-uuid", java_app.UUID, *files)
+    assert "and 1 build; 1 file" in shell.run(*start, "--mapping-uuid", "7" * 32, *files)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ([java_app.MAPPING], "--mapping-uuid"),
+        (["--mapping-uuid", java_app.UUID, crashy.SYMBOL_FILE], "needs one R8 mapping"),
+    ],
+)
+def test_a_mapping_and_its_uuid_need_each_other(project, capsys, arguments, complaint):
+    with pytest.raises(CommandError) as error:
+        call_command("import", "--project", project.slug, *map(str, arguments))
+    assert complaint in f"{error.value} {capsys.readouterr().err}"

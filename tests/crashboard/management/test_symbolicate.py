@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support import crashy, needs, runaway_names
+from tests.support import crashy, java_app, needs, runaway_names
 from tests.support.crashes import tombstone
 from tests.support.servers import CRASHBOARD, Installation
 
@@ -65,3 +65,15 @@ def test_times_are_in_utc_whatever_the_zone_of_the_machine(tmp_path):
     text = tombstone("decode", at="2026-06-15 12:00:00+0200")
     (entry,) = json.loads(shell.attempt("symbolicate", "--json", "-", input=text).stdout)
     assert entry["crashes"][0]["occurred_at"] == "2026-06-15T10:00:00Z"
+
+
+def test_a_folder_may_hold_symbol_files_and_mappings(shell):
+    (shell.data / "symbols").mkdir()
+    (shell.data / "symbols" / "libcrashy.so.sym").write_bytes(crashy.symbol_file(without=b"INFO"))
+    (shell.data / "symbols" / java_app.NAME).write_bytes(java_app.MAPPING.read_bytes())
+    (shell.data / "native.txt").write_text(crashy.tombstone())
+    (shell.data / "java.json").write_text(java_app.event())
+    output = shell.run("symbolicate", "--json", "--symbols", "symbols", "native.txt", "java.json")
+    stacks = [entry["crashes"][0]["frames"] for entry in json.loads(output)]
+    functions = [[frame["function"] for frame in frames] for frames in stacks]
+    assert functions == [crashy.FUNCTIONS, java_app.FUNCTIONS]
