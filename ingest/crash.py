@@ -178,8 +178,8 @@ class Crash:
     message: str | None = None
     #: The system's own diagnoses, such as a tombstone's "Cause:" lines.
     causes: list[str] = field(default_factory=list)
-    #: Set by resolution: the real name of each obfuscated Java class that a cause began with.
-    cause_classes: dict[str, str] = field(default_factory=dict)
+    #: Set by resolution: the real name of each obfuscated class in `exception` and `causes`.
+    real_classes: dict[str, str] = field(default_factory=dict)
 
     thread_name: str | None = None
     #: The crashed thread, top first.

@@ -1,16 +1,10 @@
 """Giving Java and Kotlin frames and exceptions their real names, from an R8 mapping."""
 
-import re
-from collections.abc import Mapping
-
 from ingest.crash import Crash, Frame, FrameStatus, InlinedCall, Language
 from ingest.grouping import is_system
 from symbols.lookup import advice
 from symbols.lookup.match import Catalog
 from symbols.lookup.retrace import JavaFrame, Retraced, Retracer
-
-# Caused by a.b.c: No such track
-CAUSE = re.compile(r"(?:Caused by:? )?(?P<exception>[\w$.]+)(?::|$)")
 
 
 def remap_stack(frames: list[Frame], catalog: Catalog, thrown: str | None = None) -> None:
@@ -41,25 +35,23 @@ def remap_exceptions(crash: Crash, catalog: Catalog) -> None:
     retracer = _retracer(mapped, catalog) if mapped else None
     if not retracer:
         return
+    crash.real_classes = {}
+    for text in [crash.exception or "", *crash.causes]:
+        obfuscated = text.partition(":")[0]
+        if real := retracer.class_name(obfuscated):
+            crash.real_classes[obfuscated] = real
+    rename_exceptions(crash)
+
+
+def rename_exceptions(crash: Crash) -> None:
+    """Apply `real_classes` in place, to the exception and to causes such as "a.b.c: No track"."""
     if crash.exception:
-        crash.exception = retracer.class_name(crash.exception) or crash.exception
-    crash.cause_classes = {}
-    for cause in filter(None, map(CAUSE.match, crash.causes)):
-        if original := retracer.class_name(cause["exception"]):
-            crash.cause_classes[cause["exception"]] = original
-    crash.causes = rename_causes(crash.causes, crash.cause_classes)
-
-
-def rename_causes(causes: list[str], classes: Mapping[str, str]) -> list[str]:
-    renamed = []
-    for text in causes:
-        cause = CAUSE.match(text)
-        if cause and cause["exception"] in classes:
-            start, end = cause.span("exception")
-            renamed.append(text[:start] + classes[cause["exception"]] + text[end:])
-        else:
-            renamed.append(text)
-    return renamed
+        crash.exception = crash.real_classes.get(crash.exception, crash.exception)
+    causes = []
+    for cause in crash.causes:
+        exception, colon, message = cause.partition(":")
+        causes.append(crash.real_classes.get(exception, exception) + colon + message)
+    crash.causes = causes
 
 
 def _retracer(frame: Frame, catalog: Catalog) -> Retracer | None:

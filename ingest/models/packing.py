@@ -20,7 +20,7 @@ from ingest.crash import (
     Trust,
 )
 from ingest.grouping import is_system
-from ingest.remapping import rename_causes
+from ingest.remapping import rename_exceptions
 from ingest.resolution import with_feature
 
 Packed = dict[str, Any]
@@ -31,6 +31,7 @@ _DETAILS = (
     "process",
     "thread_name",
     "signal",
+    "exception",
     "code",
     "fault_address",
     "message",
@@ -109,7 +110,7 @@ def with_details(stack: Crash, details: Packed) -> Crash:
         registers=details.get("registers", {}),
         **{name: details.get(name, defaults[name]) for name in _DETAILS},
     )
-    crash.causes = rename_causes(crash.causes, stack.cause_classes)
+    rename_exceptions(crash)
     for name, key in _STACKS.items():
         frames = _own_frames(getattr(stack, name), details.get(key), details.get("paths", {}))
         setattr(crash, name, frames)

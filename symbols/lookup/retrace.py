@@ -36,7 +36,7 @@ class Retracer:
         self._class = lru_cache(MAX_CACHED_CLASSES)(lambda name: _read_class(table, name))
 
     def class_name(self, obfuscated: str) -> str | None:
-        return self._table.class_text(obfuscated).partition(" -> ")[0] or None
+        return storable(self._table.class_text(obfuscated).partition(" -> ")[0]) or None
 
     def frame(
         self, frame: JavaFrame, *, callee: JavaFrame | None = None, thrown: str | None = None

@@ -100,14 +100,20 @@ def test_upload_keeps_ordinary_text_in_fields_and_file_names(tmp_path, own_serve
 
 
 @pytest.mark.parametrize("command", ["import", "upload"])
-def test_symbol_files_and_mappings(tmp_path, own_server, command):
-    token = own_server.run("token", "--scope", "symbols")
-    shell = Installation(tmp_path / "data", CRASHBOARD_TOKEN=token)
-    start = [command, "--url", own_server.url] if command == "upload" else [command]
-    files = [crashy.SYMBOL_FILE, java_app.MAPPING]
-    assert "and 2 builds; 0 files" in shell.run(*start, "--mapping-uuid", java_app.UUID, *files)
-    assert "and 0 builds; 2 files" in shell.run(*start, "--mapping-uuid", java_app.UUID, *files)
-    assert "and 1 build; 1 file" in shell.run(*start, "--mapping-uuid", "7" * 32, *files)
+def test_symbol_files_and_mappings(project, own_server, command, monkeypatch, capsys):
+    options = ["--project", project.slug]
+    if command == "upload":
+        monkeypatch.setenv("CRASHBOARD_TOKEN", own_server.run("token", "--scope", "symbols"))
+        options = ["--url", own_server.url]
+
+    def load(uuid):
+        files = [str(crashy.SYMBOL_FILE), str(java_app.MAPPING)]
+        call_command(command, *options, "--mapping-uuid", uuid, *files)
+        return capsys.readouterr().out
+
+    assert "and 2 builds; 0 files" in load(java_app.UUID)
+    assert "and 0 builds; 2 files" in load(java_app.UUID)
+    assert "and 1 build; 1 file" in load("7" * 32)
 
 
 @pytest.mark.parametrize(

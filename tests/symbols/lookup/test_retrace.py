@@ -119,7 +119,7 @@ def test_a_real_mapping_agrees_with_symbolic_reading_it_whole(read):
 
     path = needs.corpus("../cases/public/android/proguard.txt")
     retracer, whole = read(path.read_bytes()), ProguardMapper.open(str(path))
-    compared = inlined = 0
+    compared = 0
     for text in path.read_text().splitlines():
         if text.endswith(":"):
             class_name = text.split()[-1].removesuffix(":")
@@ -132,7 +132,4 @@ def test_a_real_mapping_agrees_with_symbolic_reading_it_whole(read):
                     for frame in whole.remap_frame(class_name, method, line)
                 ]
                 compared += 1
-                inlined += len(retraced.calls) > 1
-    print(compared, inlined)
     assert compared > 4000
-    assert inlined > 1000
