@@ -17,7 +17,7 @@ class ReportLimits:
     max_crashes: int = 1_000
     #: For each stack. The rest are dropped with a note.
     max_frames: int = 512
-    #: The caller has no use for other threads or the log, so a reader may leave them out.
+    #: The caller has no use for other threads, so a reader may leave them out.
     is_brief: bool = False
 
     @property

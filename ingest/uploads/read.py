@@ -59,7 +59,7 @@ def read_upload(
     """Raise OutageError if a minidump needs an index that cannot be fetched."""
     catalog = catalog or StoredCatalog()
     data = upload.data
-    limits = configured_report_limits()
+    limits = replace(configured_report_limits(), is_brief=True)
     reading = formats.read(data, limits)
     uploaded = []
     for position, crash in enumerate(reading.crashes):

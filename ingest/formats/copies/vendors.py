@@ -21,6 +21,8 @@ def is_libc_notice(crash: Crash) -> bool:
 
 def is_repeated_android_header(first: Crash, second: Crash) -> bool:
     """Some device makers print the pid line twice, which starts a second report of one time."""
+    if first.format in ("minidump", "sentry-event"):  # These have ids of their own.
+        return False
     return first.platform is Platform.ANDROID and first.occurred_at == second.occurred_at
 
 
