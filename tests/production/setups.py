@@ -7,6 +7,7 @@ from contextlib import suppress
 import httpx
 import psutil
 
+from crashboard.queues import QUEUES
 from tests.support.servers import (
     Installation,
     Server,
@@ -108,7 +109,8 @@ class ScaledOut(Setup, Installation):
 
     def _are_pools_full(self):
         counts = [len(process.descendants()) for process in (self.web, *self.workers)]
-        return counts == [2, 6, 7]
+        # Besides those for crashes: one for each other queue, and one for periodic tasks.
+        return counts == [2, 1 + len(QUEUES), 2 + len(QUEUES)]
 
     def stop(self):
         for process in self.processes:

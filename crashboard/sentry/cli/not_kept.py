@@ -14,8 +14,9 @@ KINDS = {
     b"BCSymbolMap Version": "bitcode symbol maps",
     b"<?xml": "bitcode UUID maps",
 }
-#: How the indexer's reason starts for a sound binary that it does not want, such as a watch app's.
-HARMLESS_REFUSALS = ("Built for a ", "It holds no code, ")
+#: How the indexer's reason starts for a sound file that it does not want: a watch app's binary,
+#: the dSYM of a framework's empty stub, or an object file in a build folder.
+HARMLESS_REFUSALS = ("Built for a ", "It holds no code, ", "An object file ")
 
 
 def reason_for(head: bytes) -> str | None:

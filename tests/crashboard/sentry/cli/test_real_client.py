@@ -198,11 +198,25 @@ def test_a_file_that_is_too_large_is_refused_unsent(cli, tmp_path):
     assert "POST /api/0/organizations" not in printed
 
 
-def test_a_library_for_another_processor_does_not_fail_the_build(cli, tmp_path):
-    library, _ = compiled(tmp_path, target="powerpc64le-linux-gnu")
-    printed = cli.upload(library)
-    assert "not kept" in printed
-    assert "Built for a processor other than" in printed
+def test_what_else_lies_in_a_build_folder_does_not_fail_the_build(cli, tmp_path):
+    source = f"int play_{uuid.uuid4().hex}(void) {{ return 1; }}\n"
+    compiled(tmp_path, source, target="powerpc64le-linux-gnu")
+    (tmp_path / "empty.c").touch()
+    clang, linker = needs.program("clang-16", "clang"), needs.program("ld64.lld-16", "ld64.lld")
+    steps = [
+        f"{clang} --target=aarch64-linux-android -g -c player.c -o out/player.o",
+        f"{clang} --target=arm64-apple-ios14 -c empty.c",
+        f"{linker} -dylib -arch arm64 -platform_version ios 14 14 empty.o -o {cli.version}",
+        f"{needs.program('dsymutil-16', 'dsymutil')} {cli.version} -o out/Stub.dSYM",
+    ]
+    for step in steps:
+        subprocess.run(step.split(), cwd=tmp_path, check=True)
+
+    printed = cli.upload("out")
+
+    assert printed.count("not kept") == 3
+    for reason in ("Built for a processor other than", "An object file", "It holds no code"):
+        assert reason in printed
 
 
 def test_wrong_settings_are_named(cli, own_server):
