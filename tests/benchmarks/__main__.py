@@ -6,10 +6,11 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import builds, history, ingestion, pages, waits, workers
+from tests.benchmarks import builds, history, ingestion, pages, sdks, waits, workers
 
 MEASURES = {
     "cpu": ingestion.measure,
+    "sdks": sdks.measure,
     "builds": builds.measure,
     "history": history.measure,
     "pages": pages.measure,

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import psutil
 
@@ -37,8 +38,21 @@ class Row:
         return text
 
 
-def send(port, token, bodies):
-    """Post each body from several clients on kept-alive connections, and return the latencies."""
+class Target(NamedTuple):
+    path: str
+    headers: dict
+    #: What every answer must be.
+    status: int
+
+
+def send(port, target, bodies):
+    """Post each body from several clients on kept-alive connections, and return the latencies.
+
+    In place of a `Target`, a token sends to the REST API.
+    """
+    if isinstance(target, str):
+        headers = {"Authorization": f"Bearer {target}"}
+        target = Target("/api/v1/projects/default/uploads/", headers, 202)
     bodies, lock = iter(bodies), threading.Lock()
 
     def client(_):
@@ -50,11 +64,10 @@ def send(port, token, bodies):
                 if body is None:
                     return latencies
                 start = time.perf_counter()
-                headers = {"Authorization": f"Bearer {token}"}
-                connection.request("POST", "/api/v1/projects/default/uploads/", body, headers)
+                connection.request("POST", target.path, body, target.headers)
                 response = connection.getresponse()
                 answer = response.read()
-                assert response.status == 202, answer
+                assert response.status == target.status, answer
                 latencies.append(time.perf_counter() - start)
 
     with ThreadPoolExecutor(CLIENTS) as pool:
@@ -69,10 +82,10 @@ def counted(server):
     )
 
 
-def ingest(server, token, bodies):
+def ingest(server, target, bodies):
     """Send crashes, and return once each is counted in its issue."""
     before = counted(server)
-    latencies = send(server.port, token, bodies)
+    latencies = send(server.port, target, bodies)
     eventually(lambda: counted(server) == before + len(latencies), 3600, pause=0.5)
     return latencies
 

@@ -40,5 +40,5 @@ def crash_and_upload(app, database, url, annotations):
         server.close()
         crashed = subprocess.run([app, str(handler.pid)], env={}, stdin=client, timeout=90)
         assert crashed.returncode == signal.SIGSEGV
-        eventually(lambda: list(database.glob("completed/*.meta")), seconds=90)
+        eventually(lambda: list(database.glob("completed/*.meta")), seconds=30)
     return next(database.glob("completed/*.meta")).read_bytes()

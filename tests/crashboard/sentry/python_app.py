@@ -29,7 +29,7 @@ except LookupError:
     sentry_sdk.capture_exception()
 sentry_sdk.flush()
 # By now the SDK has been told to keep these to itself.
-with sentry_sdk.start_transaction(name="play"):
+with sentry_sdk.start_span(name="play"):
     pass
 sentry_sdk.get_isolation_scope().add_attachment(bytes=b"a private log", filename="app.log")
 load_track()

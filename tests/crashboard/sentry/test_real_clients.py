@@ -77,7 +77,7 @@ def test_the_python_sdk(site):
     found = latest_crash(site)
     assert (found["kind"], found["app_version"]) == ("exception", "3.1.0")
     assert (functions(found)[0], found["tags"]["environment"]) == ("load_track", "beta")
-    assert b"a private log" not in site.api.get(f"{latest_upload(site)['url']}raw/").content
+    assert b'"type":"attachment"' not in site.api.get(f"{latest_upload(site)['url']}raw/").content
     [counter], discarded = json.loads(site.server.python(SUMMARY.format(slug=site.slug)))
     assert counter[:5] == ["3.1.0", "beta", "Android", "15", 4]
     assert sum(counter[5:]) == 1
