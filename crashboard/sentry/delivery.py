@@ -9,14 +9,14 @@ from typing import NamedTuple
 from django import db
 from django.utils import timezone
 
-from crashboard.sentry import allowances, discards, dsns, sessions
+from crashboard.sentry import allowances, discards, keys, sessions
 from crashboard.sentry.discards import Reason
-from crashboard.sentry.models import Dsn
 from crashboard.sentry.refusals import RefusalError, too_large
 from crashboard.sentry.sorting import Sorted
 from ingest.facts import Metadata
 from ingest.formats.sentry import envelope as framing
 from ingest.formats.sentry.envelope import Envelope
+from ingest.models import Project
 from ingest.releases import sessions as counters
 from ingest.uploads.receive import receive_upload
 from symbols.base.errors import OutageError, TooLargeError
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 class Delivery:
     """One request, from a known key."""
 
-    dsn: Dsn
+    sender: keys.Sender
     #: The OS that the DSN's path names.
     os: Metadata
     #: As it was sent, which may be compressed.
@@ -56,7 +56,7 @@ def commit(delivery: Delivery, contents: Sorted) -> Receipt:
             refusal = error
     updates = _session_updates(delivery, contents)
     try:
-        allowances.SESSIONS.spend(delivery.dsn.key, len(updates))
+        allowances.SESSIONS.spend(delivery.sender.key, len(updates))
         counters.count(updates)
     except RefusalError as error:
         delivery.discards[error.reason] += len(updates)
@@ -66,23 +66,23 @@ def commit(delivery: Delivery, contents: Sorted) -> Receipt:
 
 
 def _store(delivery: Delivery, crash: Envelope) -> str:
-    dsn, data = delivery.dsn, framing.write(crash.headers, crash.items)
-    allowances.CRASHES.spend(dsn.key, 1)
-    allowances.BYTES.spend(dsn.key, len(data))
+    sender, data = delivery.sender, framing.write(crash.headers, crash.items)
+    allowances.CRASHES.spend(sender.key, 1)
+    allowances.BYTES.spend(sender.key, len(data))
     is_new = False
     try:
         upload, is_new = receive_upload(
-            dsn.project,
+            Project.from_db(db.DEFAULT_DB_ALIAS, ["id"], [sender.project_id]),  # spares a query
             [data],
             name=f"{crash.event_id or 'crash'}.envelope",
             metadata=delivery.os,
-            sender=f"dsn:{dsn.pk}",
+            sender=f"dsn:{sender.dsn_id}",
         )
     except TooLargeError as error:
         raise too_large(str(error)) from None
     finally:
         if not is_new:
-            allowances.BYTES.give_back(dsn.key, len(data))
+            allowances.BYTES.give_back(sender.key, len(data))
     return crash.event_id or upload.pk.hex
 
 
@@ -90,7 +90,7 @@ def _session_updates(delivery: Delivery, contents: Sorted) -> list[counters.Upda
     if not contents.sessions:
         return []
     origin = sessions.Origin(
-        delivery.dsn.project_id,
+        delivery.sender.project_id,
         delivery.os.get("os_name", ""),
         delivery.os.get("os_version", ""),
         timezone.now(),
@@ -110,7 +110,7 @@ def _session_updates(delivery: Delivery, contents: Sorted) -> list[counters.Upda
 def _take_notes(delivery: Delivery, contents: Sorted) -> None:
     """These are for the set-up page, and no reason to answer a stored crash with an error."""
     try:
-        discards.record(delivery.dsn.project_id, delivery.discards)
-        dsns.note_use(delivery.dsn, event=contents.has_event, session=bool(contents.sessions))
+        discards.record(delivery.sender.project_id, delivery.discards)
+        keys.note_use(delivery.sender, event=contents.has_event, session=bool(contents.sessions))
     except (db.Error, OutageError) as error:
         logger.warning("What a DSN sent was not noted: %s", error)

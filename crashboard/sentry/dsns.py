@@ -1,7 +1,7 @@
 """Showing, rotating and revoking a project's DSN."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db.models import Min, QuerySet
 from django.utils import timezone
@@ -37,19 +37,6 @@ def rotate(project: Project) -> Dsn:
 def revoke(dsn: Dsn) -> None:
     """Refuse a replaced DSN from now on. The current one has to be rotated first."""
     earlier(dsn.project).filter(pk=dsn.pk).update(revoked_at=timezone.now())
-
-
-def note_use(dsn: Dsn, *, event: bool, session: bool) -> None:
-    """Note that a DSN brought something. Most calls have nothing new to write."""
-    now, news = timezone.now(), []
-    if not dsn.last_used_at or now - dsn.last_used_at > timedelta(hours=1):
-        news.append("last_used_at")
-    if event and not dsn.first_event_at:
-        news.append("first_event_at")
-    if session and not dsn.first_session_at:
-        news.append("first_session_at")
-    if news:
-        Dsn.objects.filter(pk=dsn.pk).update(**dict.fromkeys(news, now))
 
 
 def first_received(project: Project) -> FirstReceived:

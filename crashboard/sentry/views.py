@@ -77,14 +77,14 @@ def sdk_route(view: View) -> Callable[..., HttpResponse]:
 def envelope(request: HttpRequest, project_id: int, os: Metadata) -> HttpResponse:
     body = Body(request)
     key = keys.in_request(request) or keys.in_envelope(body.plain_start(framing.MAX_HEADER_BYTES))
-    dsn = keys.authenticate(key, project_id)
+    sender = keys.authenticate(key, project_id)
     sent = framing.split(body.plain())
     if sent.faults and not sent.items:
         raise broken(sent.faults[0])
     contents = sorting.sort(sent)
     if len(contents.crashes) > 1:
         passes.count_as_large(request)
-    receipt = commit(Delivery(dsn, os, body.as_sent, sent.headers.get("sent_at")), contents)
+    receipt = commit(Delivery(sender, os, body.as_sent, sent.headers.get("sent_at")), contents)
     if receipt.refusal:
         return _error_response(receipt.refusal)
     event_id = receipt.crash_id or sent.event_id
@@ -93,9 +93,9 @@ def envelope(request: HttpRequest, project_id: int, os: Metadata) -> HttpRespons
 
 @sdk_route
 def minidump(request: HttpRequest, project_id: int, os: Metadata) -> HttpResponse:
-    dsn = keys.authenticate(keys.in_request(request), project_id)
+    sender = keys.authenticate(keys.in_request(request), project_id)
     contents = sorting.sort(minidump_form.as_envelope(request, Body(request).plain()))
-    receipt = commit(Delivery(dsn, os), contents)
+    receipt = commit(Delivery(sender, os), contents)
     if receipt.refusal:
         return _error_response(receipt.refusal)
     # Crashpad and Breakpad keep the whole answer as the report's id.
