@@ -17,9 +17,19 @@ from symbols.models import BuildFile
 from tests.production.load import Load, report
 from tests.production.setups import Alone, ScaledOut
 from tests.support import crashy
+from tests.support.envelopes import crash, envelope, session
 from tests.support.servers import Installation, api_client, eventually
 
 slow = pytest.mark.slow
+SEND_FROM_AN_SDK = f"""
+from django.test import Client
+from crashboard.sentry import dsns
+from ingest.models import Project
+dsn = dsns.current(Project.objects.get(slug="demo"))
+route = f"/os/iOS-18.1/api/{{dsn.project_id}}/envelope/?sentry_key={{dsn.key}}"
+body = {envelope(session("crashed"), session(), crash(handled=True))!r}
+Client(SERVER_NAME="localhost").post(route, body, "text/plain")
+"""
 
 
 def tables_of(backup):
@@ -53,6 +63,7 @@ def backup(tmp_path_factory):
     source = Installation(folder / "data")
     source.run("demo")
     source.run("subscribe", "team@example.com", "--project", "demo")
+    source.python(SEND_FROM_AN_SDK)
     source.run("backup", folder / "backup.zip")
     return folder / "backup.zip"
 
@@ -107,6 +118,8 @@ def test_every_row_survives_the_way_to_postgres_and_back_through_a_pipe(backup, 
     back.run("backup", tmp_path / "again.zip")
 
     assert len(tables_of(backup)["tables/ingest.Crash.jsonl"]) > 100
+    for table in ("ingest.SessionCount", "ingest.SeenSession", "sentry.Dsn", "sentry.Discard"):
+        assert tables_of(backup)[f"tables/{table}.jsonl"]
     assert tables_of(tmp_path / "again.zip") == tables_of(backup)
     assert "is not empty" in refusal(there, "restore", backup)
 

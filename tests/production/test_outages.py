@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
 
 import pytest
 
 from tests.production.load import Load, assert_counted_once, report
 from tests.production.setups import Alone, ScaledOut
 from tests.support import crashy, needs
+from tests.support.envelopes import crash, envelope, session
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
@@ -48,6 +50,16 @@ def test_uploads_are_accepted_while_the_broker_is_down_and_processed_later(scale
     scaled_out.site.upload(crashy.tombstone())
     scaled_out.site.upload_build(crashy.UNSTRIPPED)
     eventually(lambda: scaled_out.site.issues(q="read_tensor"))
+
+
+def test_sdks_get_200_while_the_broker_is_down(scaled_out, redis):
+    dsn = urlsplit(scaled_out.run("dsn"))
+    route = f"{scaled_out.url}/api{dsn.path}/envelope/?sentry_key={dsn.username}"
+    body = envelope(crash(), session("crashed"))
+    with down(redis):
+        assert [scaled_out.api.post(route, content=body).status_code for _ in range(2)] == [200] * 2
+
+    assert [issue["count"] for issue in eventually(scaled_out.site.issues)] == [1]
 
 
 def test_a_flushed_broker_loses_no_upload(scaled_out, redis):

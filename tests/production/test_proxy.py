@@ -3,6 +3,7 @@
 import re
 import ssl
 import subprocess
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from tests.production.load import report
 from tests.production.setups import Alone
 from tests.support import needs
+from tests.support.envelopes import DUMP, crash, envelope
 from tests.support.servers import Process, eventually, free_port, is_listening, sign_in
 
 pytestmark = pytest.mark.slow
@@ -73,6 +75,14 @@ def test_people_and_apps_get_through_the_documented_proxy(proxied):
     upload = client.post("/api/v1/projects/default/uploads/", content=chunks).json()
     assert upload["url"].startswith(str(client.base_url))
     assert eventually(lambda: client.get(upload["url"]).json()["crashes"])
+
+    dsn = urlsplit(server.run("dsn"))
+    assert dsn.netloc.endswith(f"@127.0.0.1:{client.base_url.port}")
+    key = {"X-Sentry-Auth": f"Sentry sentry_key={dsn.username}"}
+    for route, body in (("envelope", envelope(crash())), ("minidump", DUMP * 10_000)):
+        path = f"/os/Android-15/api{dsn.path}/{route}/"
+        response = client.post(path, content=iter([body]), headers=key)
+        assert (response.status_code, "X-Sentry-Rate-Limits" in response.headers) == (200, True)
 
     assert server.health().status_code == 200
     assert server.api.get("projects/").status_code == 301
