@@ -5,7 +5,7 @@ from django import template
 
 from crashboard.dashboard.presenters import stacks
 from ingest import grouping
-from ingest.crash import Crash, Frame, Trust
+from ingest.crash import Crash, Frame, Language, Trust
 from ingest.grouping.signature import exception_decisions
 
 register = template.Library()
@@ -14,8 +14,11 @@ register = template.Library()
 @register.inclusion_tag("dashboard/stack.html")
 def stack(frames: Sequence[Frame], decisions: Sequence[grouping.Decision] = ()) -> dict[str, Any]:
     """Show frames. The page must link css/stack.css."""
+    languages = {frame.language for frame in frames}
     return {
         "blocks": stacks.lay_out(frames, decisions or ()),
+        "is_one_language": len(languages) == 1 and None not in languages,
+        "has_javascript": Language.JAVASCRIPT in languages,
         "has_scanned": any(frame.trust is Trust.SCAN for frame in frames),
     }
 
