@@ -10,10 +10,13 @@ from symbols.binaries.mapping_table import MappingTable
 from symbols.lookup.mapped_class import Entry, MappedClass, Stretch, parse_class
 
 MAX_CACHED_CLASSES = 256
-#: R8 inlines a few levels deep. This bounds what symbolic is given in the worker.
-MAX_INLINED = 100
+#: Of the mapping's lines for one frame. It bounds what symbolic is given in the worker.
+MAX_ENTRIES = 100
 #: The source file of a class that has none.
 SYNTHETIC_FILE = "R8$$SyntheticClass"
+
+#: Functions and their lines, innermost first.
+Calls = tuple[tuple[str, int | None], ...]
 
 
 class JavaFrame(NamedTuple):
@@ -55,10 +58,10 @@ class Retracer:
 
         line = self._line_before_outlining(stretches, frame.line, callee)
         covering = _covering(stretches, line)
-        if line and len(covering) == 1 and len(covering[0].entries) <= MAX_INLINED:
-            calls = _remap(mapped.original, covering[0].written_entries(), line)
-            not_entered = covering[0].not_entered.get(thrown or "", 0)
-            if calls := calls[not_entered:] or calls:
+        if line and sum(len(stretch.entries) for stretch in covering) <= MAX_ENTRIES:
+            # Constructors share the lines of their fields' initialisers, and agree on them.
+            readings = {_calls(mapped, stretch, line, thrown) for stretch in covering}
+            if len(readings) == 1 and (calls := readings.pop()):
                 return Retraced([self._call(frame, mapped, *call) for call in calls])
 
         # Without the line, the method is known only if all that it may be have one name.
@@ -105,7 +108,12 @@ def _covering(stretches: list[Stretch], line: int | None) -> list[Stretch]:
     return [each for each in stretches if line and each.lines and line in each.lines]
 
 
-def _remap(class_name: str, entries: list[Entry], line: int) -> list[tuple[str, int | None]]:
+def _calls(mapped: MappedClass, stretch: Stretch, line: int, thrown: str | None) -> Calls:
+    calls = _remap(mapped.original, stretch.written_entries(), line)
+    return calls[stretch.not_entered.get(thrown or "", 0) :] or calls
+
+
+def _remap(class_name: str, entries: list[Entry], line: int) -> Calls:
     """Have symbolic turn a line into the function and line of each call.
 
     It is never given the uploaded file, only a few lines that matched `mapped_class.METHOD`.
@@ -118,4 +126,4 @@ def _remap(class_name: str, entries: list[Entry], line: int) -> list[tuple[str, 
             excerpt.write(f"    {entry.text.rpartition(' -> ')[0]} -> a\n")
         excerpt.flush()
         frames = ProguardMapper.open(excerpt.name).remap_frame("a", "a", line)
-    return [(f"{frame.class_name}.{frame.method}", frame.line or None) for frame in frames]
+    return tuple((f"{frame.class_name}.{frame.method}", frame.line or None) for frame in frames)

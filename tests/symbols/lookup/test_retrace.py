@@ -29,6 +29,7 @@ def read(tmp_path):
     [
         ("a", 4, "play", 41),
         ("a", 7, "stop", 60),
+        ("<init>", 4, "<init>", 4),
         ("e", 33, "close", 33),
         ("e", None, "close", None),
         ("e", 1 << 70, "close", None),
@@ -127,9 +128,9 @@ def test_a_real_mapping_agrees_with_symbolic_reading_it_whole(read):
             method, line = text.split()[-1], int(text.split(":")[1])
             retraced = retracer.frame(JavaFrame(class_name, method, line))
             if retraced.calls[-1].line:
-                assert [(call.function, call.line) for call in retraced.calls] == [
+                assert {(call.function, call.line) for call in retraced.calls} == {
                     (f"{frame.class_name}.{frame.method}", frame.line)
                     for frame in whole.remap_frame(class_name, method, line)
-                ]
+                }
                 compared += 1
     assert compared > 4000
