@@ -66,6 +66,8 @@ class BuildFile(models.Model):
     file = models.FileField(max_length=255)
     #: Its index, gzipped, so that only one machine has to build it.
     index = models.FileField(max_length=255)
+    #: An older index in a machine's cache is out of date.
+    index_version = models.PositiveSmallIntegerField(default=1)
     name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
     #: Only a mapping can belong to several builds, since its id is not in its bytes.
@@ -88,7 +90,7 @@ class BuildFile(models.Model):
 
 
 class Reindexing(Job):
-    """A file that an earlier release indexed without unwind data. The row goes once it is done."""
+    """A file whose index is from an earlier release. The row goes once it is done."""
 
     file = models.OneToOneField(BuildFile, models.CASCADE, primary_key=True, related_name="+")
 

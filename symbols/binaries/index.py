@@ -137,6 +137,7 @@ class Index:
             raise OutdatedError(f"{path.name} is not whole.")
         sections = {name: body[at : at + size] for name, (at, size) in header["sections"].items()}
 
+        self.version: int = version
         self.identity = Identity(**header["identity"])
         self.capabilities = Capabilities(**header["offers"])
         self._spans: list[tuple[int, int, memoryview | None]] = [

@@ -37,8 +37,8 @@ class OpenImage(NamedTuple):
     used_at: float
 
 
-#: Each file's hash, and whether its index has unwind data, so that an entry cannot go stale.
-ImageKey = tuple[tuple[str, bool], ...]
+#: Each file's hash and index version, so that an entry cannot go stale.
+ImageKey = tuple[tuple[str, int], ...]
 
 #: The last is the most recently used.
 _images: OrderedDict[ImageKey, OpenImage] = OrderedDict()
@@ -47,7 +47,7 @@ _lock = threading.Lock()
 
 def image(files: list[BuildFile]) -> Image | None:
     """Open the build that these files make up. Any fault of the storage is an OutageError."""
-    key = tuple((file.sha256, file.has_unwind_data) for file in files)
+    key = tuple((file.sha256, file.index_version) for file in files)
     with _lock:
         known = _images.get(key)
     if known:
@@ -80,9 +80,9 @@ def discard(sha256: str) -> None:
 
 
 def _cached(file: BuildFile) -> Index | None:
-    """Open the index on this machine, unless another machine has added unwind data since."""
+    """Open the index on this machine, unless another machine has made a newer one since."""
     index = index_folder.find(file.sha256)
-    return index if index and (index.has_unwind_data or not file.has_unwind_data) else None
+    return index if index and index.version >= file.index_version else None
 
 
 def _keep_open(key: ImageKey, opened: Image) -> Image:

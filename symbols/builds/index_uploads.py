@@ -12,6 +12,7 @@ from symbols.base.errors import OutageError
 from symbols.binaries import file_types, ids, local_files
 from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import FileKind, Identity, RefusalError
+from symbols.binaries.index import VERSION as INDEX_VERSION
 from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
@@ -65,6 +66,7 @@ def _store(indexer: Indexer, binary: Found, app_version: str) -> BuildFile:
         sha256=sha256,
         kind=identity.kind,
         index=index_cache.publish(index, sha256),
+        index_version=INDEX_VERSION,
         file=orphans.save_tracked(binary.path, "files"),
         **asdict(capabilities),
     )

@@ -1,6 +1,7 @@
 """The job that gives unwind data to a file which was indexed before indexes had any."""
 
 import logging
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from django.db import transaction
 
 from symbols.base import jobs, storage
 from symbols.binaries.contents import RefusalError
+from symbols.binaries.index import VERSION, Capabilities
 from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
@@ -28,33 +30,32 @@ def _process(indexer: Indexer, lease: jobs.Lease[Reindexing]) -> None:
         return
     try:
         with storage.scratch() as folder:
-            index = _new_index(indexer, file, folder)
+            _reindex(indexer, file, folder)
     except (FileNotFoundError, RefusalError) as error:
         logger.error("%s cannot be indexed again, and keeps its old index: %s", file.name, error)
         jobs.finish(lease.rows(), Reindexing.Status.FAILED, str(error))
-        return
-    if index:
-        _replace_index(file, index)
-    lease.rows().delete()
+    else:
+        lease.rows().delete()
 
 
-def _new_index(indexer: Indexer, file: BuildFile, folder: Path) -> str | None:
-    """Store an index with the file's unwind data. A debug file has none, and is spared the work."""
+def _reindex(indexer: Indexer, file: BuildFile, folder: Path) -> None:
     binary, index = folder / "binary", folder / "index"
     storage.fetch(str(file.file), binary)
-    if not indexer.has_unwind_data(binary, folder):
-        return None
-    indexer.index(binary, index)
-    return index_cache.publish(index, file.sha256)
+    # Debug files take the longest, and few have anything to add.
+    if file.has_code or indexer.has_unwind_data(binary, folder):
+        _, capabilities = indexer.index(binary, index, file.name)
+        _replace_index(file, index_cache.publish(index, file.sha256), capabilities)
 
 
 @transaction.atomic
-def _replace_index(file: BuildFile, index: str) -> None:
+def _replace_index(file: BuildFile, index: str, capabilities: Capabilities) -> None:
     build = Build.objects.select_for_update().filter(pk=file.build_id).first()
     current = BuildFile.objects.select_for_update().filter(pk=file.pk).first()
     if not (build and current):
         orphans.delete_on_commit(index)
         return
-    BuildFile.objects.filter(pk=file.pk).update(index=index, has_unwind_data=True)
+    BuildFile.objects.filter(pk=file.pk).update(
+        index=index, index_version=VERSION, **asdict(capabilities)
+    )
     orphans.delete_on_commit(str(current.index))
     bump_revisions(build)

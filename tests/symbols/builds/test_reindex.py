@@ -9,8 +9,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from ingest.crash import Trust
+from ingest.models import Crash
 from symbols.base import jobs, storage
 from symbols.base.errors import OutageError
+from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, index_folder, reindex
 from symbols.builds.catalog import StoredCatalog
 from symbols.builds.delete import delete_build
@@ -18,6 +21,8 @@ from symbols.models import Build, BuildFile, Reindexing
 from tests.releases.freeze import FOLDER
 from tests.support import crashy
 from tests.support.builds import add_builds
+from tests.support.crashes import crash, settle
+from tests.support.minidumps import SEGV_STACK, true_dump
 
 pytestmark = pytest.mark.django_db(transaction=True)
 #: That of crashy.STRIPPED.
@@ -38,7 +43,7 @@ def old_file(tmp_path):
     add_builds(crashy.STRIPPED, crashy.DEBUG)
     file = BuildFile.objects.get(has_code=True)
     file.index = default_storage.save("indexes/old", ContentFile(OLD_INDEX.read_bytes()))
-    file.has_unwind_data = False
+    file.has_unwind_data, file.index_version = False, 1
     file.save()
     index_cache.discard(file.sha256)
     Reindexing.objects.bulk_create(Reindexing(file=each) for each in BuildFile.objects.all())
@@ -117,3 +122,19 @@ def test_a_build_that_is_deleted_meanwhile_leaves_no_index(old_file, monkeypatch
 def test_a_long_backlog_is_no_ill_health(old_file, client):
     Reindexing.objects.update(due_at=timezone.now() - timedelta(days=1))
     assert client.get("/healthz").json()["jobs"] == "ok"
+
+
+def test_a_dump_is_walked_again_once_its_build_has_unwind_data(project, monkeypatch):
+    crashed = true_dump()
+    with monkeypatch.context() as patch:
+        patch.setattr(Indexer, "_write_unwind_table", lambda _, path, target: target.touch())
+        add_builds(*crashed.builds.own)
+    BuildFile.objects.update(index_version=1)
+    assert Trust.CFI not in {frame.trust for frame in crash(project, crashed.data).report.frames}
+
+    Reindexing.objects.bulk_create(Reindexing(file=each) for each in BuildFile.objects.all())
+    reindex.reindex_pending()
+    settle()
+    frames = Crash.objects.get().report.frames[: len(SEGV_STACK)]
+    assert [frame.function for frame in frames] == SEGV_STACK
+    assert {frame.trust for frame in frames[1:]} == {Trust.CFI}
