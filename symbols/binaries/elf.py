@@ -50,7 +50,7 @@ def identify(path: Path) -> Identity:
         format="elf",
         arch=ARCHITECTURES[binary.header.machine_type],
         own_name=storable(soname.name) if isinstance(soname, ELF.DynamicSharedObject) else None,
-        base=_base(binary),
+        base=base_of(binary),
     )
 
 
@@ -122,7 +122,7 @@ def _hash_code(binary: ELF.Binary) -> str:
     return checksum.hexdigest()[:40]
 
 
-def _base(binary: ELF.Binary) -> int:
+def base_of(binary: ELF.Binary) -> int:
     loads = [s.virtual_address for s in binary.segments if s.type == ELF.Segment.TYPE.LOAD]
     return min(loads, default=0)
 

@@ -15,6 +15,7 @@ import struct
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -70,13 +71,16 @@ def parse_rules(text: str) -> dict[str, str]:
     return {register: " ".join(tokens) for register, tokens in expressions.items()}
 
 
-def convert(path: Path) -> bytes:
-    """Turn a file's CFI into a table, which is empty if it has none. For the indexer's process."""
+def convert(path: Path, fallback: Iterable[bytes] = ()) -> bytes:
+    """Turn a file's CFI into a table, which is empty if it has none. For the indexer's process.
+
+    `fallback` is Breakpad's text for functions of which the file may have no CFI.
+    """
     from symbolic.debuginfo import Archive
 
     archive = Archive.open(os.fsencode(path))
     cache: Any = next(archive.iter_objects()).make_cficache()
-    return from_text(cache.open_stream())
+    return from_text(chain(fallback, cache.open_stream()))
 
 
 def from_text(lines: Iterable[bytes]) -> bytes:

@@ -31,7 +31,11 @@ def step_by_cfi(stack: Stack, calls: Calls, frame: StackFrame) -> Step | None:
     slot = rules.slot_of(".ra", frame.sp)
     if slot is not None and stack.addresses and slot >= stack.addresses.stop:
         return Step(is_end=frame.trust is not Trust.SCAN)
-    return Step(_caller(stack, frame, rules, frame.sp, frame.registers))
+    caller = _caller(stack, frame, rules, frame.sp, frame.registers)
+    # Apple's and ARM's compact tables are wrong within a prologue, where only a top frame can be.
+    if caller and frame.is_top and calls.is_after_call(caller) is False:
+        return Step()
+    return Step(caller)
 
 
 def _caller(

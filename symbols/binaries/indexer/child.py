@@ -32,7 +32,7 @@ from symbols.binaries import (
 )
 from symbols.binaries.contents import RefusalError, check_length
 from symbols.binaries.function_table import build_function_table
-from symbols.binaries.indexer import cfi_repair, dwarf_repair, plt
+from symbols.binaries.indexer import arm_exidx, cfi_repair, dwarf_repair, plt
 from symbols.binaries.limits import BuildLimits
 
 #: Below the web and the worker, so that crashes keep flowing while a build is indexed.
@@ -60,7 +60,7 @@ def write_unwind_table(limits: BuildLimits, path: str, target: str) -> dict[str,
             table = unwind_table.from_text(file)
     elif _reader(source) is elf:
         with cfi_repair.readable_by_symbolic(source, Path(f"{target}.copy")) as readable:
-            table = unwind_table.convert(readable)
+            table = unwind_table.convert(readable, fallback=arm_exidx.cfi_lines(source))
     elif not _is_mapping(source):
         table = unwind_table.convert(source)
     Path(target).write_bytes(table)
