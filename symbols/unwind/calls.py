@@ -10,6 +10,7 @@ from symbols.binaries.function_table import Function
 from symbols.lookup.call_sites import follows_call
 from symbols.lookup.image import Image
 from symbols.unwind.branches import Jumps, call_target, jumps_out_of
+from symbols.unwind.prologues import Prologue, read_prologue
 from symbols.unwind.stack import Code, StackFrame
 
 #: These end in SIGABRT, so a return address after a call to one is not from an earlier call.
@@ -57,7 +58,16 @@ class Calls:
         target = call_target(caller.image, caller.instruction + 1, is_thumb=caller.address % 2 == 1)
         if target is None:
             return Link.POSSIBLE
+        if target == caller.instruction + 1 and caller.image.arch == "x86":
+            return Link.REFUTED  # This is how x86 code learns its own address.
         return self._leads_to(callee, caller.image, target, is_adjacent, MAX_TAIL_CALLS)
+
+    def prologue(self, frame: StackFrame) -> Prologue:
+        function = frame.image and frame.image.function_at(frame.instruction)
+        if not (frame.image and function):
+            return Prologue()
+        self._code.spend(40)
+        return read_prologue(frame.image, function)
 
     def _leads_to(
         self, callee: StackFrame, image: Image, target: int, is_adjacent: bool, tail_calls: int
@@ -90,13 +100,15 @@ class Calls:
             return Link.REFUTED if is_adjacent or name in NEVER_RETURN else Link.POSSIBLE
         if name in NEVER_RETURN and not is_adjacent and self._code.process.is_abort:
             return Link.PROVEN
-        if not (callee.image and callee.image.linkage):
-            return Link.POSSIBLE
-        target = callee.image.linkage.export_named(name)
-        link = Link.REFUTED
-        if target is not None:
-            link = self._leads_to(callee, callee.image, target, is_adjacent, max(tail_calls - 1, 0))
-        return link if is_adjacent else max(link, Link.POSSIBLE)
+        for exporter in [callee.image, *self._code.images.values()]:
+            self._code.spend(1)
+            target = exporter.linkage.export_named(name) if exporter and exporter.linkage else None
+            if exporter and target is not None:
+                link = self._leads_to(callee, exporter, target, is_adjacent, max(tail_calls - 1, 0))
+                may_hide_frames = exporter is callee.image or not exporter.has_unwind_data
+                return max(link, Link.POSSIBLE) if may_hide_frames and not is_adjacent else link
+        is_elsewhere = callee.image and callee.image.linkage
+        return Link.REFUTED if is_adjacent and is_elsewhere else Link.POSSIBLE
 
     def _jumps_out_of(self, image: Image, function: Function) -> Jumps:
         key = (image.build_id, function.start)

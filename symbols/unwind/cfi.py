@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 from symbols.unwind.calls import Calls, Link
 from symbols.unwind.process import Trust
-from symbols.unwind.rules import Rules
+from symbols.unwind.rules import RETURN_ADDRESS, Rules
 from symbols.unwind.stack import Stack, StackFrame
 
-MAX_POINTERS = 16
+#: In bytes.
+MAX_PUSHED_ARGUMENTS = 32
+MAX_GROWTH = 1024
 
 
 class Step(NamedTuple):
@@ -24,11 +26,11 @@ def step_by_cfi(stack: Stack, calls: Calls, frame: StackFrame) -> Step | None:
     rules = Rules(stack, found)
     if rules.ends_the_stack:
         return Step(is_end=True)
-    if rules.base != stack.cpu.sp and frame.saved_pointers:
+    if rules.base != stack.cpu.sp and frame.has_stale_pointer:
         return Step(_with_guessed_pointer(stack, calls, frame, rules))
     if rules.base == stack.cpu.sp and frame.slack:
         return Step(_with_guessed_sp(stack, calls, frame, rules))
-    slot = rules.slot_of(".ra", frame.sp)
+    slot = rules.slot_of(RETURN_ADDRESS, frame.sp)
     if slot is not None and stack.addresses and slot >= stack.addresses.stop:
         return Step(is_end=frame.trust is not Trust.SCAN)
     caller = _caller(stack, frame, rules, frame.sp, frame.registers)
@@ -47,29 +49,38 @@ def _caller(
         return None
     caller = stack.caller(restored.return_address, Trust.CFI, restored.sp, restored.registers)
     if caller and rules.base == stack.cpu.sp:
-        caller.saved_pointers = frame.saved_pointers
+        caller.has_stale_pointer = frame.has_stale_pointer
     return caller
 
 
 def _with_guessed_pointer(
     stack: Stack, calls: Calls, frame: StackFrame, rules: Rules
 ) -> StackFrame | None:
-    """A scan has passed over frames, and any of them may have saved the frame pointer."""
-    for pointer in _pointers(frame, rules.base):
-        caller = _caller(stack, frame, rules, frame.sp, {**frame.registers, rules.base: pointer})
-        if caller and calls.is_after_call(caller) is not False:
-            if calls.link(caller, frame) is not Link.REFUTED:
-                return caller
-            if pointer == frame.registers.get(rules.base):
-                break  # The register does point at a frame, and that is another function's.
-    return None
+    """Work out the frame pointer from the size of the frame, which the prologue tells."""
+    offset, alignment = rules.base_offset or 0, stack.cpu.alignment
+    stated = calls.prologue(frame).size
+    smallest = stated + -stated % alignment
+    # Only on x86 is it usual for a frame to grow, by the arguments of a call.
+    largest_likely = smallest + (MAX_PUSHED_ARGUMENTS if stack.process.arch == "x86" else 0)
+    likely = None
+    for size in range(smallest, smallest + MAX_GROWTH, alignment):
+        registers = {**frame.registers, rules.base: frame.sp + size - offset}
+        caller = _caller(stack, frame, rules, frame.sp, registers)
+        link = calls.link(caller, frame) if caller else Link.REFUTED
+        if link is Link.PROVEN:
+            return caller
+        if link is Link.POSSIBLE and stated and size <= largest_likely:
+            likely = likely if likely and likely.image else caller
+        if size >= largest_likely and (likely or not calls.is_after_call(frame)):
+            break
+    return likely
 
 
 def _with_guessed_sp(
     stack: Stack, calls: Calls, frame: StackFrame, rules: Rules
 ) -> StackFrame | None:
     """On ARM, a callee without CFI does not tell how large its frame is."""
-    if (sp := _sp_by_frame_pointer(stack, frame, rules)) is not None:
+    if (sp := _sp_by_frame_pointer(stack, calls, frame, rules)) is not None:
         caller = _caller(stack, frame, rules, sp, frame.registers)
         if caller and calls.link(caller, frame) is not Link.REFUTED:
             return caller
@@ -84,14 +95,11 @@ def _with_guessed_sp(
     return caller if caller and calls.link(caller, frame) is not Link.REFUTED else None
 
 
-def _sp_by_frame_pointer(stack: Stack, frame: StackFrame, rules: Rules) -> int | None:
+def _sp_by_frame_pointer(stack: Stack, calls: Calls, frame: StackFrame, rules: Rules) -> int | None:
     """On arm64 the frame pointer points at where the function saved the last one."""
     slot, pointer = rules.slot_of(stack.cpu.fp, frame.sp), frame.registers.get(stack.cpu.fp)
     if stack.process.arch != "arm64" or slot is None or pointer is None:
         return None
+    if calls.is_after_call(frame) and not calls.prologue(frame).sets_x29:
+        return None
     return frame.sp + pointer - slot if 0 <= pointer - slot <= frame.slack else None
-
-
-def _pointers(frame: StackFrame, register: str) -> list[int]:
-    pointers = {frame.registers.get(register, 0), *frame.saved_pointers}
-    return sorted(pointer for pointer in pointers if pointer >= frame.sp)[:MAX_POINTERS]

@@ -56,7 +56,7 @@ CPUS = {
     ),
     "x86": Cpu(
         word=4,
-        alignment=4,
+        alignment=16,
         pc="eip",
         sp="esp",
         fp="ebp",

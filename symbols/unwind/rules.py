@@ -55,6 +55,11 @@ class Rules:
                 restored[name] = value
         return Restored(return_address, known[CFA], restored)
 
+    @property
+    def base_offset(self) -> int | None:
+        """How far above the base register the caller's stack pointer is."""
+        return self._evaluate(self._rules.get(CFA, []), {self.base: 0})
+
     def slot_of(self, register: str, sp: int) -> int | None:
         """Return where on the stack the function has saved a register."""
         known, rule = self._with_cfa(sp, {}), self._rules.get(register, [])

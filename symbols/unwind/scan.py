@@ -1,21 +1,30 @@
 """Finding a frame's caller by searching the stack for a return address.
 
 Most return addresses on a stack are stale. One is accepted if its call leads to the frame, or if
-its call may do so and CFI then unwinds from it through callers that all fit.
+its call may do so and CFI then unwinds from it through callers that all fit. Where several pass
+that test, only the callers that they share are sure.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from enum import Enum, auto
 
 from symbols.unwind.calls import Calls, Link
 from symbols.unwind.cfi import step_by_cfi
 from symbols.unwind.frame_pointers import keeps_records
 from symbols.unwind.process import Trust
+from symbols.unwind.rules import RETURN_ADDRESS, Rules
 from symbols.unwind.stack import Stack, StackFrame
 
 MAX_SCANNED_BYTES = 16 * 1024
+#: Only so far above a candidate is another one its rival.
+MAX_RIVAL_BYTES = 4096
 MAX_CHECKED_CALLERS = 24
+#: What a function such as memcpy keeps on the stack, with its return address.
+LEAF_BYTES = {"x86": 16, "x86_64": 8}
+
+#: A frame that the scan found, then the callers that CFI gives it.
+Chain = list[StackFrame]
 
 
 class Ending(Enum):
@@ -26,107 +35,139 @@ class Ending(Enum):
     REFUTED = auto()
 
 
-@dataclass(slots=True)
-class Candidate:
-    #: The frame that the scan found, then the callers that CFI gives it.
-    chain: list[StackFrame]
-    is_proven: bool
-    #: The chain ends in the module that the scan started from, whose frames may have overwritten
-    #: a stale chain's end.
-    is_doubtful: bool = False
-
-    @property
-    def rank(self) -> tuple[bool, int]:
-        return self.is_proven, len(self.chain)
-
-    def rules_out(self, slot: int) -> bool:
-        """Tell whether no rival can lie at this place, further up the stack."""
-        if self.is_proven or len(self.chain) < 2:
-            return True
-        is_own_frame = slot < self.chain[1].sp
-        return not (is_own_frame or (self.is_doubtful and slot >= self.chain[-1].sp))
-
-
 def by_scan(
     stack: Stack, calls: Calls, callee: StackFrame, recorded: StackFrame | None
 ) -> StackFrame | None:
     """Search up from the callee, as far as the frame that the next frame record gives."""
     end = recorded.sp - 2 * stack.cpu.word if recorded else stack.addresses.stop
-    # A record that may well be the callee's own is overruled only by proof.
-    needs_proof = bool(
-        recorded and keeps_records(stack) and calls.link(recorded, callee) is not Link.REFUTED
-    )
-    best: Candidate | None = None
+    needs_proof = recorded and _may_be_own_record(stack, calls, callee, recorded)
+    chains: list[Chain] = []
     for frame in _return_addresses(stack, callee, end):
-        if best and best.rules_out(frame.sp):
-            if best.is_doubtful:
-                continue
+        if chains and frame.sp > chains[0][0].sp + MAX_RIVAL_BYTES:
             break
+        if any(_is_in(chain, frame) for chain in chains):
+            continue
         link = calls.link(frame, callee, is_adjacent=False)
         if link is Link.REFUTED:
             continue
-        if link is Link.PROVEN or (recorded and calls.link(recorded, frame) is Link.PROVEN):
-            candidate = _proven(stack, calls, frame)
-        elif needs_proof and not _is_leaf_call(stack, callee, frame):
-            continue
-        else:
-            candidate = _confirmed(stack, calls, callee, frame)
-        if candidate and (best is None or candidate.rank > best.rank):
-            best = candidate
-    return best.chain[0] if best else None
+        if _is_sure(stack, calls, callee, frame, link):
+            return frame
+        if recorded and not frame.rules() and calls.link(recorded, frame) is Link.PROVEN:
+            chains.append([frame, recorded])
+        elif not needs_proof and (chain := _confirmed(stack, calls, callee, frame)):
+            if len(chain) > 1 or not chains:
+                chains = [each for each in chains if not _is_overtaken(each, callee, frame)]
+                chains.append(chain)
+    return _first_shared(chains)
+
+
+def _may_be_own_record(
+    stack: Stack, calls: Calls, callee: StackFrame, recorded: StackFrame
+) -> bool:
+    """CFI would have found the record of a function that has both."""
+    if not keeps_records(stack) or callee.rules():
+        return False
+    return calls.link(recorded, callee) is not Link.REFUTED
 
 
 def _return_addresses(stack: Stack, callee: StackFrame, end: int) -> Iterator[StackFrame]:
     """Yield a frame for each word that points into the code of a stored build."""
     cpu = stack.cpu
-    start = max(callee.sp, stack.addresses.start)
+    start = max(_lowest_slot(stack, callee), stack.addresses.start)
     start += -start % cpu.word
-    registers, pointers = stack.callee_saved(callee), list(callee.saved_pointers)
-    follows_pointer = False
+    registers, last_word = stack.callee_saved(callee), 0
     for slot in range(start, min(end, start + MAX_SCANNED_BYTES), cpu.word):
         word = stack.word(slot) or 0
-        is_pointer = slot < word < stack.addresses.stop
-        if is_pointer:
-            pointers.append(word)
-        elif (frame := stack.caller(word, Trust.SCAN, slot + cpu.word, registers)) and frame.image:
-            stack.code.spend(len(pointers) // 8)
-            frame.slack = cpu.slack
-            frame.saved_pointers = tuple(pointer for pointer in pointers if pointer > slot)
-            if follows_pointer and stack.process.arch == "arm64":  # The two are a frame record.
-                frame.registers = {**registers, cpu.fp: pointers[-1]}
+        frame = stack.caller(word, Trust.SCAN, slot + cpu.word, registers, cpu.slack)
+        if frame and frame.image:
+            if stack.process.arch == "arm64" and slot < last_word < stack.addresses.stop:
+                frame.registers = {**registers, cpu.fp: last_word}  # The two are a frame record.
+            else:
+                frame.has_stale_pointer = not callee.is_top or slot > callee.sp
             yield frame
-        follows_pointer = is_pointer
+        last_word = word
 
 
-def _is_leaf_call(stack: Stack, callee: StackFrame, frame: StackFrame) -> bool:
-    """On x86, a function that has pushed nothing has its return address on top of the stack."""
-    return callee.is_top and not stack.cpu.lr and frame.sp == callee.sp + stack.cpu.word
+def _lowest_slot(stack: Stack, callee: StackFrame) -> int:
+    """CFI that failed only for want of the exact stack pointer still tells the frame's size."""
+    rules = callee.rules() if callee.slack else None
+    slot = Rules(stack, rules).slot_of(RETURN_ADDRESS, callee.sp) if rules else None
+    return max(slot or 0, callee.sp)
 
 
-def _proven(stack: Stack, calls: Calls, frame: StackFrame) -> Candidate | None:
-    """Its callers may be lost, as on a smashed stack, but none may be refuted."""
+def _is_on_top(stack: Stack, callee: StackFrame, frame: StackFrame) -> bool:
+    """On x86, nothing stale lies between a leaf function's pushes and its return address."""
+    return callee.is_top and frame.sp - callee.sp <= LEAF_BYTES.get(stack.process.arch, 0)
+
+
+def _is_sure(stack: Stack, calls: Calls, callee: StackFrame, frame: StackFrame, link: Link) -> bool:
+    """Tell whether a frame needs no comparing with rivals."""
+    if not calls.is_after_call(frame):
+        # Without the code, a call that ends its function is known not to return.
+        is_abort = (
+            stack.process.is_abort and frame.module != callee.module and _ends_function(frame)
+        )
+        if not (is_abort or _is_on_top(stack, callee, frame)):
+            return False
+        chain, ending = _unwound(stack, calls, frame)
+        return ending is Ending.SOUND and len(chain) > 2
+    if link is not Link.PROVEN and not _is_on_top(stack, callee, frame):
+        return False
+    _, ending = _unwound(stack, calls, frame)
+    return ending is not Ending.REFUTED  # Its callers may be lost, as on a smashed stack.
+
+
+def _confirmed(stack: Stack, calls: Calls, callee: StackFrame, frame: StackFrame) -> Chain | None:
+    if not frame.rules() or (not calls.is_after_call(frame) and _is_function_start(frame)):
+        return None
     chain, ending = _unwound(stack, calls, frame)
-    if ending is Ending.REFUTED:
+    if ending is not Ending.SOUND or (len(chain) == 2 and _ends_among_callees(chain, callee)):
         return None
-    return Candidate(chain, is_proven=True)
+    last = chain[-1]
+    # Where the callee's library has no CFI, a call that it made earlier cannot be refuted.
+    is_unchecked = last.module == callee.module and not last.rules()
+    return None if is_unchecked and calls.link(last, chain[-2]) is Link.PROVEN else chain
 
 
-def _confirmed(
-    stack: Stack, calls: Calls, callee: StackFrame, frame: StackFrame
-) -> Candidate | None:
-    is_after_call, is_leaf_call = calls.is_after_call(frame), _is_leaf_call(stack, callee, frame)
-    if not frame.rules():
-        return Candidate([frame], is_proven=False) if is_leaf_call and is_after_call else None
-    chain, ending = _unwound(stack, calls, frame)
-    if ending is not Ending.SOUND or (not is_after_call and _is_function_start(frame)):
+def _ends_among_callees(chain: Chain, callee: StackFrame) -> bool:
+    """A stale chain runs into the frames that have overwritten it, and seems called by them."""
+    if len(chain) == 1 or chain[-1].image:
+        return False
+    is_in_vdso = callee.module is None or "/" not in callee.module.path
+    return is_in_vdso or chain[-1].module == callee.module
+
+
+def _is_overtaken(chain: Chain, callee: StackFrame, later: StackFrame) -> bool:
+    is_weak = _ends_among_callees(chain, callee) or (len(chain) == 2 and not chain[-1].image)
+    return is_weak and later.sp > chain[-1].sp
+
+
+def _first_shared(chains: list[Chain]) -> StackFrame | None:
+    chains = [each for each in chains if not any(_ends_inside(each, other) for other in chains)]
+    if not chains:
         return None
-    is_doubtful = len(chain) > 1 and chain[-1].module == callee.module and not is_leaf_call
-    if is_doubtful and len(chain) == 2:
-        return None
-    return Candidate(chain, is_proven=False, is_doubtful=is_doubtful)
+    first, *others = chains
+    rivals = [chain for chain in others if chain[0].sp < first[-1].sp]
+    for frame in first:
+        if all(_is_in(rival, frame) for rival in rivals):
+            return replace(frame, trust=Trust.SCAN) if frame.image else None
+    return None
 
 
-def _unwound(stack: Stack, calls: Calls, frame: StackFrame) -> tuple[list[StackFrame], Ending]:
+def _ends_inside(chain: Chain, other: Chain) -> bool:
+    """A chain whose last frame cannot be checked loses to one that goes on past it."""
+    last = chain[-1]
+    goes_on = any(frame.image and frame.sp > last.sp for frame in other)
+    return not last.image and other[0].sp < last.sp and goes_on and not _is_in(other, last)
+
+
+def _is_in(chain: Chain, frame: StackFrame) -> bool:
+    return any(
+        each.address == frame.address and 0 <= each.sp - frame.sp <= frame.slack for each in chain
+    )
+
+
+def _unwound(stack: Stack, calls: Calls, frame: StackFrame) -> tuple[Chain, Ending]:
     """Follow CFI for as long as it gives callers that fit."""
     chain = [frame]
     while len(chain) <= MAX_CHECKED_CALLERS:
@@ -148,3 +189,10 @@ def _is_function_start(frame: StackFrame) -> bool:
     address = frame.instruction + 1
     function = frame.image and frame.image.function_at(address)
     return bool(function and function.start == address)
+
+
+def _ends_function(frame: StackFrame) -> bool:
+    """CFI describes a function up to its last instruction, and not the padding after it."""
+    if not (frame.image and frame.rules()):
+        return False
+    return _is_function_start(frame) or not frame.image.unwind_rules(frame.instruction + 1)

@@ -40,8 +40,8 @@ class StackFrame:
     registers: dict[str, int]
     #: The true stack pointer may lie up to this many bytes above `sp`.
     slack: int = 0
-    #: A scan passed over these pointers into the stack. One may be the true frame pointer.
-    saved_pointers: tuple[int, ...] = ()
+    #: A scan has passed over frames, which may have changed the frame pointer.
+    has_stale_pointer: bool = False
 
     @property
     def is_top(self) -> bool:
