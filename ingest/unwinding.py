@@ -40,11 +40,10 @@ def unwind(
     frames = _frames(crash, walked)[:max_frames]
     if _is_richer(frames, crash.frames):
         crash.frames, crash.starts_at_top = frames, True
-        _note_shortcomings(crash, walked, walker.without_unwind_data())
+        _note_shortcomings(crash, walked, walker)
     if all_threads and (threads := _other_threads(crash, process, catalog, max_frames)):
         crash.threads = threads
-    lacked = walker.without_unwind_data() + walker.without_code()
-    return Unwound(crash, frozenset(module.build_id for module in lacked if module.build_id))
+    return Unwound(crash, frozenset(walker.lacked_builds()))
 
 
 def _frames(crash: Crash, walked: Walked) -> list[Frame]:
@@ -62,17 +61,16 @@ def _is_richer(walked: list[Frame], own: list[Frame]) -> bool:
     return sum(frame.trust is not Trust.SCAN for frame in walked) > len(own)
 
 
-def _note_shortcomings(crash: Crash, walked: Walked, without_data: list[LoadedModule]) -> None:
+def _note_shortcomings(crash: Crash, walked: Walked, walker: Walker) -> None:
     if len(walked.frames) > len(crash.frames):
         kept = len(crash.frames)
         mark_partial(crash, f"Only the top {kept:,} frames are kept (CRASHBOARD_MAX_FRAMES).")
     if not walked.is_finished:
         mark_partial(crash, "The stack took too long to walk, so its outer frames are missing.")
     names = []
-    for module in without_data:
-        name = module_name(module.path)
-        if name and name not in names and not is_system(Frame(module=name, path=module.path)):
-            names.append(name)
+    for module in [*(frame.module for frame in walked.frames), *walked.passed_over]:
+        if module and _is_the_apps(module) and not walker.has_unwind_data(module):
+            names.append(module_name(module.path))
     if names:
         crash.notes.append(
             f"Frames may be missing: there is no unwind data for {_listed(names)}. "
@@ -80,7 +78,13 @@ def _note_shortcomings(crash: Crash, walked: Walked, without_data: list[LoadedMo
         )
 
 
+def _is_the_apps(module: LoadedModule) -> bool:
+    is_file = "/" in module.path  # unlike the kernel's linux-vdso.so.1
+    return is_file and not is_system(Frame(module=module_name(module.path), path=module.path))
+
+
 def _listed(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
     others = len(names) - MAX_NAMED_LIBRARIES
     return ", ".join(names[:MAX_NAMED_LIBRARIES]) + (f" and {others} more" if others > 0 else "")
 

@@ -55,9 +55,7 @@ def by_scan(
         if recorded and not frame.rules() and calls.link(recorded, frame) is Link.PROVEN:
             chains.append([frame, recorded])
         elif not needs_proof and (chain := _confirmed(stack, calls, callee, frame)):
-            if len(chain) > 1 or not chains:
-                chains = [each for each in chains if not _is_overtaken(each, callee, frame)]
-                chains.append(chain)
+            chains = _with_chain(chains, chain, callee)
     return _first_shared(chains)
 
 
@@ -123,6 +121,8 @@ def _confirmed(stack: Stack, calls: Calls, callee: StackFrame, frame: StackFrame
     chain, ending = _unwound(stack, calls, frame)
     if ending is not Ending.SOUND or (len(chain) == 2 and _ends_among_callees(chain, callee)):
         return None
+    if any(_share_a_function(each, callee) for each in chain):
+        return None  # The callee made these calls itself, earlier.
     last = chain[-1]
     # Where the callee's library has no CFI, a call that it made earlier cannot be refuted.
     is_unchecked = last.module == callee.module and not last.rules()
@@ -137,9 +137,16 @@ def _ends_among_callees(chain: Chain, callee: StackFrame) -> bool:
     return is_in_vdso or chain[-1].module == callee.module
 
 
-def _is_overtaken(chain: Chain, callee: StackFrame, later: StackFrame) -> bool:
-    is_weak = _ends_among_callees(chain, callee) or (len(chain) == 2 and not chain[-1].image)
-    return is_weak and later.sp > chain[-1].sp
+def _with_chain(chains: list[Chain], new: Chain, callee: StackFrame) -> list[Chain]:
+    """Add a chain, and drop the weak ones that end below it."""
+    if chains and len(new) == 1:  # It is the thread's first frame, which every chain is under.
+        return chains
+    kept = []
+    for chain in chains:
+        is_weak = _ends_among_callees(chain, callee) or (len(chain) == 2 and not chain[-1].image)
+        if not is_weak or chain[-1].sp >= new[0].sp:
+            kept.append(chain)
+    return [*kept, new]
 
 
 def _first_shared(chains: list[Chain]) -> StackFrame | None:
@@ -196,3 +203,10 @@ def _ends_function(frame: StackFrame) -> bool:
     if not (frame.image and frame.rules()):
         return False
     return _is_function_start(frame) or not frame.image.unwind_rules(frame.instruction + 1)
+
+
+def _share_a_function(frame: StackFrame, other: StackFrame) -> bool:
+    if not frame.image or frame.module != other.module:
+        return False
+    function = frame.image.function_at(frame.instruction)
+    return bool(function and function.start <= other.instruction < function.end)

@@ -1,14 +1,12 @@
 """Walking the stacks of a stopped process: by CFI, then by frame pointers, then by a scan."""
 
-from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from symbols.lookup.match import Catalog
 from symbols.unwind import frame_pointers
 from symbols.unwind.calls import Calls, Link
 from symbols.unwind.cfi import step_by_cfi
-from symbols.unwind.process import LoadedModule, Process, StoppedThread
+from symbols.unwind.process import LoadedModule, Process, StoppedThread, Trust
 from symbols.unwind.scan import by_scan
 from symbols.unwind.stack import Code, OutOfStepsError, Stack, StackFrame
 
@@ -16,10 +14,13 @@ from symbols.unwind.stack import Code, OutOfStepsError, Stack, StackFrame
 MAX_STEPS = 300_000
 
 
-class Walked(NamedTuple):
+@dataclass(slots=True)
+class Walked:
     frames: list[StackFrame]
     #: False if the steps ran out.
-    is_finished: bool
+    is_finished: bool = True
+    #: The modules that scans near the top came across, and whose frames they may have missed.
+    passed_over: list[LoadedModule] = field(default_factory=list)
 
 
 class Walker:
@@ -30,31 +31,29 @@ class Walker:
         self._calls = Calls(self._code)
 
     def walk(self, thread: StoppedThread, max_frames: int) -> Walked:
-        frames = []
+        stack = Stack(self._code, thread)
+        walked = Walked([stack.top])
         try:
-            for frame in islice(self._frames(Stack(self._code, thread)), max_frames):
-                frames.append(frame)
+            while len(walked.frames) < max_frames and (caller := self._caller(stack, walked)):
+                walked.frames.append(caller)
         except OutOfStepsError:
-            return Walked(frames, is_finished=False)
-        return Walked(frames, is_finished=True)
+            walked.is_finished = False
+        return walked
 
-    def without_unwind_data(self) -> list[LoadedModule]:
-        """List the modules that the stacks so far point into, and that have no stored CFI."""
-        images = self._code.images
-        return [module for module, image in images.items() if not (image and image.has_unwind_data)]
+    def has_unwind_data(self, module: LoadedModule) -> bool:
+        image = self._code.images.get(module)
+        return bool(image and image.has_unwind_data)
 
-    def without_code(self) -> list[LoadedModule]:
-        images = self._code.images
-        return [module for module, image in images.items() if not (image and image.has_code)]
+    def lacked_builds(self) -> set[str]:
+        """Return the ids of the builds whose CFI or code might have changed the walks so far."""
+        lacked = set()
+        for module, image in self._code.images.items():
+            if module.build_id and not (image and image.has_unwind_data and image.has_code):
+                lacked.add(module.build_id)
+        return lacked
 
-    def _frames(self, stack: Stack) -> Iterator[StackFrame]:
-        frame: StackFrame | None = stack.top
-        while frame:
-            yield frame
-            frame = self._caller(stack, frame)
-
-    def _caller(self, stack: Stack, frame: StackFrame) -> StackFrame | None:
-        calls = self._calls
+    def _caller(self, stack: Stack, walked: Walked) -> StackFrame | None:
+        calls, frame = self._calls, walked.frames[-1]
         step = step_by_cfi(stack, calls, frame)
         if step and (step.caller or step.is_end):
             return step.caller
@@ -67,4 +66,16 @@ class Walker:
         if recorded and calls.link(recorded, frame) is Link.PROVEN:
             return recorded
         # If this function keeps no record, the next one is its caller's, and passes the caller by.
-        return by_scan(stack, calls, frame, recorded) or recorded
+        scanned = by_scan(stack, calls, frame, recorded)
+        if not recorded:
+            self._note_passed_over(walked, scanned)
+        return scanned or recorded
+
+    def _note_passed_over(self, walked: Walked, scanned: StackFrame | None) -> None:
+        if (
+            scanned
+            and self._calls.link(scanned, walked.frames[-1], is_adjacent=False) is Link.PROVEN
+        ):
+            return
+        if all(frame.trust is not Trust.CFI for frame in walked.frames):
+            walked.passed_over = list(self._code.images)

@@ -35,7 +35,8 @@ MAX_ID_BYTES = 32
 
 def read_threads(dump: Container, context: Context) -> list[StoppedThread]:
     """Leave out Breakpad's own thread, which only wrote the dump."""
-    name_offsets = dict(dump.stream_list(Stream.THREAD_NAMES, THREAD_NAME, MAX_THREADS, "names"))
+    names = dump.stream_list(Stream.THREAD_NAMES, THREAD_NAME, MAX_THREADS, "thread names")
+    name_offsets: dict[int, int] = dict(names)
     valid, writer = dump.stream_record(Stream.BREAKPAD, BREAKPAD_INFO) or (0, 0)
     threads = []
     for thread_id, *_, size, offset in _thread_records(dump):
@@ -64,7 +65,7 @@ def read_modules(dump: Container, *, is_apple: bool) -> list[LoadedModule]:
 
 
 def _build_id(record: memoryview, *, is_apple: bool) -> str | None:
-    kind, content = record[:4], record[4:]
+    kind, content = bytes(record[:4]), record[4:]
     if kind == b"LEpB" and len(content) <= MAX_ID_BYTES:
         return hex_id(content.hex())
     if kind == b"RSDS" and len(content) >= 16:

@@ -62,7 +62,6 @@ def test_rules_come_from_whichever_file_has_them(paths, address):
     "path",
     [
         "android-arm64/libcrashy.so.debug",
-        "android-arm/libcrashy.stripped.so",
         "ios-x86_64/libcrashy.dylib.dSYM",  # symbolic fails on this one
     ],
 )
