@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 
+from django.utils.http import parse_header_parameters
+
 from crashboard.gateway import replies
 from crashboard.gateway.asgi import Environ, Receive, Scope, Send, environ_of
 from crashboard.gateway.bodies import Body
@@ -43,6 +45,7 @@ class Gateway:
 
     async def _answer(self, environ: Environ, body: Body) -> Reply:
         progress: passes.Progress = environ[passes.PROGRESS]
+        _check_content_type(environ)
         await body.receive_if_at_once()
         while not body.is_whole:
             try:
@@ -78,6 +81,14 @@ class Gateway:
         """Run one pass, which gives a reply or raises a `Pause`."""
         work = partial(replies.collect, self._application, environ)
         return await lane.run(work, ends_at or deadline.from_now())
+
+
+def _check_content_type(environ: Environ) -> None:
+    """Django parses it as it makes the request, where an error gets no answer."""
+    try:
+        parse_header_parameters(environ.get("CONTENT_TYPE", ""))
+    except ValueError:
+        raise RefusalError(HTTPStatus.BAD_REQUEST, "The Content-Type cannot be read.") from None
 
 
 def _failure(error: Exception) -> RefusalError:

@@ -57,15 +57,22 @@ def read(items: list[Item], origin: Origin, request_id: str) -> list[Update | Re
 
 def _read_item(item: Item, origin: Origin, stand_in_id: str) -> list[Update | Reason]:
     payload = Node(json_object(item.payload) if len(item.payload) <= MAX_ITEM_BYTES else None)
-    attributes = payload["attrs"]
+    group = Group(
+        origin.project_id,
+        origin.received_at.date(),
+        app_version=version_of(payload["attrs"]["release"].text) or "",
+        environment=printable((payload["attrs"]["environment"].text or "")[:MAX_LENGTH]),
+        os_name=origin.os_name,
+        os_version=origin.os_version,
+    )
     if item.type == "session":
         identity = (payload["sid"].text or stand_in_id).replace("-", "").lower()
-        return [_update(identity, _outcome(payload), payload["started"], attributes, origin)]
+        return [_update(identity, _outcome(payload), payload["started"], group, origin)]
     updates = []
     for number, aggregate in enumerate(payload["aggregates"]):
         identity = f"{stand_in_id}.{number}"
         outcomes = _aggregated_outcomes(aggregate)
-        updates.append(_update(identity, outcomes, aggregate["started"], attributes, origin))
+        updates.append(_update(identity, outcomes, aggregate["started"], group, origin))
     return updates or [Reason.MALFORMED]
 
 
@@ -98,22 +105,14 @@ def _aggregated_outcomes(aggregate: Node) -> dict[Outcome, int]:
 
 
 def _update(
-    identity: str, outcomes: dict[Outcome, int], started: Node, attributes: Node, origin: Origin
+    identity: str, outcomes: dict[Outcome, int], started: Node, group: Group, origin: Origin
 ) -> Update | Reason:
     if not outcomes:
         return Reason.MALFORMED
     day = _day(read_time(started.value), origin)
     if day < first_open_day():
         return Reason.OLD_SESSION
-    group = Group(
-        origin.project_id,
-        day,
-        app_version=version_of(attributes["release"].text) or "",
-        environment=printable(attributes["environment"].text or "")[:MAX_LENGTH],
-        os_name=origin.os_name,
-        os_version=origin.os_version,
-    )
-    return Update(identity, group, outcomes)
+    return Update(identity, group._replace(day=day), outcomes)
 
 
 def _day(started: datetime | None, origin: Origin) -> date:

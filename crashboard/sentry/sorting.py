@@ -60,10 +60,14 @@ def _add_crashes(
     result: Sorted, events: list[Item], attachments: list[Item], event_id: str | None
 ) -> None:
     """The protocol allows one event. Of several, the first has the attachments and the id."""
+    values_left = configured_report_limits().max_parts
     for item in events:
-        if _has_too_many_values(item.payload):
+        # Decoded, a JSON value takes far more memory and time than its few bytes.
+        values = sum(map(item.payload.count, (b",", b"[", b"{")))
+        if values > values_left:
             result.discards[Reason.TOO_LARGE] += 1
             continue
+        values_left -= values
         event = framing.json_object(item.payload)
         if event is None:
             result.discards[Reason.MALFORMED] += 1
@@ -77,12 +81,6 @@ def _add_crashes(
         attachments, event_id = [], None
     if attachments:
         result.crashes.append(_crash(event_id, attachments))
-
-
-def _has_too_many_values(payload: bytes) -> bool:
-    """Decoded, each takes far more memory than its bytes."""
-    most = configured_report_limits().max_parts * 4
-    return len(payload) > most and sum(map(payload.count, (b",", b"[", b"{"))) > most
 
 
 def _crash(event_id: str | None, items: list[Item]) -> Envelope:

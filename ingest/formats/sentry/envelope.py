@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MAX_HEADER_BYTES = 64 * 1024
+MAX_ITEM_HEADER_BYTES = 4_000
 #: An SDK sends at most 100 sessions in one envelope, and fewer of anything else.
 MAX_ITEMS = 1_000
 #: After a broken item, so many lines are tried as the header of the next.
@@ -130,7 +131,7 @@ def write(headers: dict[str, Any], items: Iterable[Item]) -> bytes:
 
 def _read_item(data: bytes, position: int, envelope: Envelope) -> int:
     """Add the item at a position to the envelope, and return where it ends."""
-    headers, start = _header_at(data, position)
+    headers, start = _header_at(data, position, MAX_ITEM_HEADER_BYTES)
     if headers is None or not isinstance(headers.get("type"), str):
         envelope.faults.append("An item's header is no JSON object with a type.")
         envelope.lost += 1
@@ -153,9 +154,11 @@ def _ends_a_line(data: bytes, start: int, length: object) -> bool:
     return data[start + length : start + length + 1] in (b"\n", b"\r", b"")
 
 
-def _header_at(data: bytes, position: int) -> tuple[dict[str, Any] | None, int]:
+def _header_at(
+    data: bytes, position: int, most: int = MAX_HEADER_BYTES
+) -> tuple[dict[str, Any] | None, int]:
     """Return the object on the line at a position, and where the next line starts."""
-    line, newline, _ = data[position : position + MAX_HEADER_BYTES].partition(b"\n")
+    line, newline, _ = data[position : position + most].partition(b"\n")
     return json_object(line), position + len(line) + len(newline)
 
 

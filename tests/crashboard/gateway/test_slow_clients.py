@@ -77,6 +77,7 @@ def test_500_slow_clients_hold_up_nobody_and_are_all_served(web, connect):
         ("token", "/api/v1/projects/none/uploads/", {"Content-Length": MB}, 404, "no project"),
         ("token", UPLOADS, {"Content-Length": 65 * MB}, 413, "CRASHBOARD_MAX_UPLOAD_BYTES"),
         ("token", "/api/v1/builds/", {"Content-Length": 3000 * MB}, 413, "MAX_BUILD_BYTES"),
+        ("token", UPLOADS, {"Content-Type": "a/b; c*=x''%ff", **CHUNKED}, 400, "Content-Type"),
         ("nobody", "/login/", {**CSRF, **FORM, "Content-Length": MB}, 413, "Sign in first"),
         ("nobody", PASTE, {**CSRF, **FORM, "Content-Length": MB}, 302, ""),
         ("nobody", "/builds/uploads/", {**CSRF, "Content-Length": MB}, 302, ""),

@@ -112,6 +112,7 @@ def test_items_need_no_length_and_no_last_newline(send):
         b"not a header\n",
         b'{"no type": 1}\n{}\n',
         item("event", b"{not json"),
+        item("attachment", b"x", filename="x" * 5_000),
         item("event", b"[" * 100_000),
         item("session", b"[]"),
         item("session", b"{cut", length=2),
@@ -119,7 +120,7 @@ def test_items_need_no_length_and_no_last_newline(send):
         item("session", b"{cut", length=-1),
         item("session", b"{cut", length="4"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_one_bad_item_loses_no_other(send, discarded, bad):
     assert send(envelope(session(), bad, crash(), dump(), session())).status_code == 200
@@ -179,9 +180,10 @@ def test_an_unknown_encoding_is_refused_by_name(send):
     assert "gzip, deflate, br or zstd" in response.json()["detail"]
 
 
-def test_an_event_of_millions_of_values_is_not_decoded(send, discarded):
-    assert send(envelope(crash(extra=[[]] * 1_200_000), session())).status_code == 200
-    assert (discarded(), stored()) == ({"too_large": 1}, [])
+def test_only_so_many_json_values_are_decoded(send, discarded):
+    large = [crash(extra=[0] * 300_000) for _ in range(2)]
+    assert send(envelope(*large, crash())).status_code == 200
+    assert (discarded(), len(stored())) == ({"too_large": 1}, 2)
 
 
 def test_the_os_in_the_path_is_the_uploads_metadata(send):

@@ -81,4 +81,4 @@ def test_all_recordings_sent_twice_and_backwards_count_once(cases, replay, proje
     assert session_totals(project, ("app_version",)) == {
         ("1.2.0",): SessionTotals(20, crashed=8, abnormal=1)
     }
-    assert discarded() == {"handled": 2}
+    assert discarded() == {"message": 2}
