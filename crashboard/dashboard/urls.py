@@ -33,6 +33,7 @@ urlpatterns = [
     path("projects/<slug:slug>/uploads/", uploads.index, name="uploads"),
     path("uploads/<uuid:pk>/", uploads.detail, name="upload"),
     path("uploads/<uuid:pk>/original/", uploads.original, name="upload-original"),
+    path("uploads/<uuid:pk>/minidump/", uploads.minidump, name="upload-minidump"),
     path("uploads/<uuid:pk>/retry/", uploads.retry, name="upload-retry"),
     path("uploads/<uuid:pk>/delete/", uploads.delete, name="upload-delete"),
     path("builds/", builds.index, name="builds"),

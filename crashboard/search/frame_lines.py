@@ -1,5 +1,7 @@
 """Recognising a frame's whole line that was pasted into a search."""
 
+import re
+
 from ingest.crash import Frame
 from ingest.formats.android.numbered_frames import NUMBERED, numbered_frame
 from ingest.formats.apple import frame_lines as apple
@@ -7,13 +9,22 @@ from ingest.formats.apple.lldb import lines as lldb
 
 #: A shorter number after a count and a word may be part of a message.
 MIN_ADDRESS_DIGITS = 8
+# "at com.example.Player.<init>(Player.kt:42)"    "at addToCart (app:///main.jsbundle:1:200)"
+# "#0      Cart.add (package:shop/cart.dart:1:5)"
+_MANAGED = re.compile(
+    r"""(?:at|\#[0-9]+) \s+ (?P<function>[^\s(]+) \s?
+        \( (?:[^()]+:[0-9]+ | Native\ Method | Unknown\ Source) \)""",
+    re.VERBOSE,
+)
 
 
 def read_frame(text: str) -> Frame | None:
-    """Read a line of a tombstone, of lldb or of an Apple report, if it names something."""
+    """Read a line of a tombstone, lldb, an Apple report or an exception, if it names something."""
     text = text.removeprefix("* ")
     frame = None
-    if match := NUMBERED.match(text):
+    if match := _MANAGED.fullmatch(text):
+        frame = Frame(function=match["function"])
+    elif match := NUMBERED.match(text):
         frame = numbered_frame(match)
     elif lldb.FRAME.match(text) or lldb.NAVIGATOR_FRAME.match(text):
         frame = _without_number(lldb.parse_frame(text))

@@ -2,6 +2,7 @@
 
 from ingest.formats.archives import Unpacker
 from ingest.formats.limits import LimitError
+from ingest.formats.sentry import envelope
 from ingest.models import Upload
 from ingest.uploads.limits import configured_report_limits
 
@@ -24,3 +25,10 @@ def holds_minidump(upload: Upload) -> bool:
     except LimitError:  # The limits were lowered since, so the rest cannot be checked.
         return True
     return any(name.lower().endswith(SUFFIXES) for name, _ in unpacker.skipped)
+
+
+def attached_minidump(upload: Upload) -> bytes | None:
+    """Take the dump out of an envelope, as a file that a debugger opens."""
+    data = upload.data
+    items = envelope.split(data).items if envelope.is_envelope(data) else []
+    return next((item.payload for item in items if item.attachment_type == envelope.MINIDUMP), None)

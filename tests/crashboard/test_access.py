@@ -17,8 +17,8 @@ from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.issues import triage
 from ingest.issues.corrections import correct_crash
 from symbols.models import BuildFile
-from tests.support import crashy
-from tests.support.crashes import add_build, crash, tombstone
+from tests.support import crashy, envelopes
+from tests.support.crashes import add_build, crash, tombstone, upload
 
 ROLES = ("viewer", "member", "admin")
 TOKENS = tuple(f"token:{scope}" for scope in Scope)
@@ -51,6 +51,7 @@ RULES = {
         crash-threads issue-upstream upstream-report uploads upload upload-original builds
         build-upload missing-builds paste-progress paste-summary project-changes issue-history""",
     ),
+    "upload-minidump": {"GET": ADMIN},
     "crash-log": {"GET": VIEWER},
     "account": form(VIEWER),
     # These are about the viewer's subscription, which is not the member's to see.
@@ -150,6 +151,7 @@ def url(project, viewer, member, admin, monkeypatch):
     subscription = Subscription.objects.create(project=project, user=viewer, email=viewer.email)
     filing = Filing.objects.create(issue=stored.issue, reference="FB1234567", workaround=HOSTILE)
     file = BuildFile.objects.get()
+    with_dump = upload(project, envelopes.envelope(envelopes.dump()))
     #: The path's words before a parameter -> its value.
     values = {
         "organizations": "any",
@@ -186,6 +188,8 @@ def url(project, viewer, member, admin, monkeypatch):
         return str(next(found for words, found in values.items() if before.endswith(words)))
 
     def fill_in(path):
+        if path.endswith("<uuid:pk>/minidump/"):
+            return f"/uploads/{with_dump.pk}/minidump/"
         query = f"?ids={stored.upload_id}" if "/paste/" in path else ""
         return re.sub(r"<[^>]+>", value, path) + query
 

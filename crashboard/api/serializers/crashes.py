@@ -98,6 +98,11 @@ class ReportSerializer(Serializer):
     code = Text(source="report.code")
     fault_address = Address(source="report.fault_address")
     message = Text(source="report.message")
+    causes = serializers.ListField(
+        source="report.causes",
+        child=serializers.CharField(),
+        help_text="The system's diagnoses, or the exceptions that this one was rethrown as.",
+    )
     partial = serializers.BooleanField(source="report.partial")  # type: ignore[assignment]
     notes = serializers.ListField(source="report.notes", child=serializers.CharField())
     frames = FrameSerializer(source="report.frames", many=True)

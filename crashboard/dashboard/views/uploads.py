@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
@@ -52,6 +52,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     (receipt,) = receipts([upload])
     add_files([receipt])
     is_withheld = _is_withheld(request, upload)
+    is_admin = signed_in(request).allows(Scope.ADMIN)
     context = {
         "project": upload.project,
         "upload": upload,
@@ -60,6 +61,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         "page": Paginator(crashes, PER_PAGE).get_page(request.GET.get("page")),
         "sender": _sender(upload),
         "withheld_because": dumps.ADMINS_ONLY if is_withheld else "",
+        "offers_minidump": is_admin and bool(dumps.attached_minidump(upload)),
         "excerpt": "" if is_withheld else _excerpt(upload),
         "is_cut": upload.size > EXCERPT_BYTES,
     }
@@ -72,7 +74,18 @@ def original(request: HttpRequest, pk: UUID) -> FileResponse:
     upload = get_object_or_404(_visible(), pk=pk)
     if _is_withheld(request, upload):
         raise PermissionDenied(dumps.ADMINS_ONLY)
-    return attachment(io.BytesIO(upload.data), upload.name or f"upload-{pk.hex[:8]}.txt")
+    data = upload.data
+    suffix = "dmp" if data.startswith(dumps.MAGIC) else "txt"
+    return attachment(io.BytesIO(data), upload.name or f"upload-{pk.hex[:8]}.{suffix}")
+
+
+@requires(Scope.ADMIN)
+@require_safe
+def minidump(request: HttpRequest, pk: UUID) -> FileResponse:
+    dump = dumps.attached_minidump(get_object_or_404(_visible(), pk=pk))
+    if not dump:
+        raise Http404("This upload is no envelope with a minidump.")
+    return attachment(io.BytesIO(dump), f"upload-{pk.hex[:8]}.dmp")
 
 
 @requires(Scope.UPLOAD)

@@ -4,11 +4,14 @@ import html
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
 from crashboard.dashboard.presenters.breadcrumbs import breadcrumbs
+from crashboard.digests.mail.entries import describe
+from crashboard.digests.mail.sections import Item
 from ingest.crash import LogLine
 from ingest.models import Crash
 from tests.support import java_app
@@ -72,6 +75,34 @@ def test_the_list_marks_and_filters_each_kind(one_of_each, client, with_token):
 def test_an_unknown_kind_is_refused_with_the_known_ones(one_of_each, client):
     page = client.get("/projects/app/", {"q": "kind:anr"})
     assert "kind: takes native, exception, hang, memory" in page.text
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ("\tat com.example.Player.<init>(Player.kt:42)", "Player.<init>"),
+        ("at com.example.Player.<init>(Unknown Source) is:open", "Player.<init>"),
+        ("at addToCart (address at index.android.bundle:1:200)", "addToCart"),
+        ("#0      Cart.add (package:shop/cart.dart:1:5)", "Cart.add"),
+    ],
+)
+def test_a_pasted_line_of_a_stack_trace_finds_its_issue(project, client, line, title):
+    crash(project, events.bare(events.java("com.example.Player.<init>:42")))
+    crash(project, events.bare(events.script("addToCart")))
+    crash(project, events.bare(events.script("Cart.add", platform="dart")))
+    (row,) = client.get("/projects/app/", {"q": line}).context["rows"]
+    assert title in row.issue.title
+
+
+def test_mail_and_the_terminal_name_the_kind(one_of_each, tmp_path, capsys):
+    entries = describe([Item(stored.issue) for stored in one_of_each.values()])
+    assert [entry.kind for entry in entries] == ["", "Exception", "Hang", "Memory kill"]
+
+    (tmp_path / "event.json").write_bytes(events.bare(events.watchdog()))
+    call_command("symbolicate", str(tmp_path / "event.json"))
+    printed = capsys.readouterr().out
+    assert "Memory kill, WatchdogTermination" in printed
+    assert "there is no stack" in printed
 
 
 def test_each_kind_has_its_own_words(one_of_each, client):

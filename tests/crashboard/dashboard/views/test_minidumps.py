@@ -40,6 +40,19 @@ def test_only_an_admin_gets_the_bytes_and_others_are_told_why(
     assert signed_in(admin).get(f"{page}original/").getvalue() == data
 
 
+def test_an_admin_gets_a_file_that_a_debugger_opens(project, admin, member, signed_in):
+    wrapped = f"/uploads/{upload(project, HOLDERS['after a page of text']).pk}/"
+    bare = f"/uploads/{upload(project, envelopes.DUMP).pk}/"
+    client = signed_in(admin)
+    for route in (f"{wrapped}minidump/", f"{bare}original/"):
+        download = client.get(route)
+        assert download["Content-Disposition"].endswith('.dmp"')
+        assert download.getvalue() == envelopes.DUMP
+    assert "Download minidump" in client.get(wrapped).text
+    assert "Download minidump" not in client.get(bare).text + signed_in(member).get(wrapped).text
+    assert client.get(f"{bare}minidump/").status_code == 404
+
+
 def test_a_pasted_dump_is_previewed_and_saved_with_its_walked_stack(project, member, signed_in):
     client = signed_in(member)
     for build in true_dump().builds.own:
