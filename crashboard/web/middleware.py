@@ -21,8 +21,8 @@ POLICY = (
     "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'"
 )
-# "/api/v1/projects/", "/api/7/envelope/", "/os/Android-14/api/7/minidump/"
-_API_PATH = re.compile(r"/api/v1/|(?:/os/[^/]+)?/api/\d+/(?:envelope|minidump)/?$")
+# "/api/7/envelope/", "/os/Android-14/api/7/minidump/"
+_SDK_PATH = re.compile(r"(?:/os/[^/]+)?/api/\d+/(?:envelope|minidump)/?$")
 
 
 def content_security_policy(get_response: Handler) -> Handler:
@@ -42,9 +42,11 @@ def api_shortcut(get_response: Handler) -> Handler:
     """
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if not _API_PATH.match(request.path_info):
+        if request.path_info.startswith("/api/v1/"):
+            # Refuses a host that is not allowed. SDKs get no links, and so may use any name.
+            request.get_host()
+        elif not _SDK_PATH.match(request.path_info):
             return get_response(request)
-        request.get_host()  # Refuses a host that is not allowed.
         match = request.resolver_match = resolve(request.path_info)
         response: HttpResponseBase = match.func(request, **match.kwargs)
         if isinstance(response, SimpleTemplateResponse):

@@ -186,6 +186,11 @@ def test_only_so_many_json_values_are_decoded(send, discarded):
     assert (discarded(), len(stored())) == ({"too_large": 1}, 2)
 
 
+def test_an_emulator_or_a_web_view_can_send(send):
+    response = send(envelope(crash()), host="10.0.2.2:8000", origin="capacitor://localhost")
+    assert (response.status_code, response["Access-Control-Allow-Origin"]) == (200, "*")
+
+
 def test_the_os_in_the_path_is_the_uploads_metadata(send):
     send(envelope(crash()), os="android-14.0")
     assert Upload.objects.get().metadata == {"os_name": "Android", "os_version": "14"}
