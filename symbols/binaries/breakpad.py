@@ -3,7 +3,6 @@
 import re
 import shutil
 import uuid
-from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -102,9 +101,11 @@ def read(path: Path) -> Contents:
 
 
 def copy_for_symbolic(source: Path, target: Path) -> None:
-    """Leave out a byte order mark, with which symbolic does not know the file."""
-    with source.open("rb") as original, target.open("wb") as copy:
-        copy.write(original.read(len(BOM_UTF8)).removeprefix(BOM_UTF8))
+    """symbolic refuses a file with a byte order mark, or with one path that is not UTF-8."""
+    with (
+        source.open(encoding="utf-8-sig", errors="replace") as original,
+        target.open("w", encoding="utf-8") as copy,
+    ):
         shutil.copyfileobj(original, copy)
 
 

@@ -20,7 +20,7 @@ class OutdatedError(Exception):
 
 
 def convert(path: Path) -> bytes:
-    """Turn a file's DWARF into a table for `Lines`. Only the indexer's process calls this."""
+    """Turn DWARF or Breakpad's records into a table for `Lines`. For the indexer's process."""
     from symbolic.debuginfo import Archive
     from symbolic.exceptions import SymbolicError
 
@@ -30,7 +30,7 @@ def convert(path: Path) -> bytes:
         table: bytes = cache.open_stream().read()
     except SymbolicError as error:
         cause = str(error).partition("\n")[0]
-        raise RefusalError(f"The file is damaged: its DWARF cannot be read ({cause}).") from error
+        raise RefusalError(f"The file is damaged: its lines cannot be read ({cause}).") from error
     return table
 
 

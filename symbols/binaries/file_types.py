@@ -13,7 +13,7 @@ FIRST_JAVA_VERSION = 45
 BREAKPAD_START = re.compile(rb"MODULE \S+ \S+ [0-9A-Fa-f]{32}")
 # "# compiler: R8", or after any other comments "com.example.Player -> a.b:"
 MAPPING_START = re.compile(
-    rb"(?:\s*+#[^\n]*+)*?\s*+(?:# compiler: [RDL]8\b|[\w$.-]+ -> [\w$.-]+:\r?\n)"
+    rb"(?:\s*+#[^\n]*+)*?\s*+(?:# compiler: [RDL]8\b|[^\s#]\S*+ -> \S+:\r?\n)"
 )
 # proguard/5b46fdc1-9f1c-5f0e-8d5b-0c1d2e3f4a5b.txt, with or without the dashes
 UUID = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}(?![0-9a-f])")

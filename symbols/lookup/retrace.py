@@ -69,7 +69,8 @@ class Retracer:
         functions = sorted({each.written_entries()[-1].function for each in possible})
         if len(functions) == 1:
             return Retraced([self._call(frame, mapped, functions[0], None)])
-        return Retraced([self._call(frame, mapped, unchanged, None)], tuple(functions))
+        candidates = tuple(map(storable, functions))
+        return Retraced([self._call(frame, mapped, unchanged, None)], candidates)
 
     def _line_before_outlining(
         self, stretches: list[Stretch], line: int | None, callee: JavaFrame | None

@@ -31,6 +31,11 @@ def test_it_says_what_its_binary_says(saved, text):
         assert image.unwind_rules(address) == binary.unwind_rules(address), hex(address)
 
 
+def test_a_path_in_another_encoding_loses_no_line(saved):
+    location = image_of(saved(TEXT.replace(b"/src/", b"/caf\xe9/"))).locate(0x459C)
+    assert (location.file, location.line) == ("/caf\ufffd/crashy.cpp", 45)
+
+
 def test_a_name_ends_with_its_function(saved):
     text = TEXT.replace(b"FUNC 45b0 10 0 crashy_halt\n45b0 c 50 0\n45bc 4 51 0\n", b"")
     assert image_of(saved(text)).locate(0x45B4) == (0x45B0, (), None, None, ())

@@ -72,7 +72,7 @@ def test_damaged_dwarf_is_refused_by_name(index):
     data = bytearray(crashy.DSYM_FILE.read_bytes())
     (offset,) = struct.unpack_from("<I", data, data.index(b"__debug_info") + 48)
     data[offset : offset + 60] = b"\x7f" * 60
-    with pytest.raises(RefusalError, match="DWARF cannot be read"):
+    with pytest.raises(RefusalError, match="lines cannot be read"):
         index(data)
 
 
