@@ -17,7 +17,7 @@ class ReportLimits:
     max_crashes: int = 1_000
     #: For each stack. The rest are dropped with a note.
     max_frames: int = 512
-    #: The caller has no use for other threads, so a reader may leave them out.
+    #: A reader may leave out other threads, and leave the log's lines blank: they are only counted.
     is_brief: bool = False
 
     @property

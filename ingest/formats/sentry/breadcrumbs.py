@@ -16,9 +16,12 @@ MAX_FIELDS = 12
 UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
-def log_of(event: Node) -> list[LogLine]:
+def log_of(event: Node, *, is_brief: bool) -> list[LogLine]:
     """Return the latest breadcrumbs, oldest first."""
-    log = [_line(crumb) for crumb in listed(event["breadcrumbs"])[-MAX_BREADCRUMBS:]]
+    crumbs = listed(event["breadcrumbs"])[-MAX_BREADCRUMBS:]
+    if is_brief:
+        return [LogLine("")] * len(crumbs)
+    log = [_line(crumb) for crumb in crumbs]
     # Hybrid SDKs append one layer's list to the other's, and Crashpad's two files take turns.
     log.sort(key=lambda line: line.time or UNDATED)
     return log

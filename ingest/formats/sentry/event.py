@@ -29,7 +29,7 @@ def read_event(event: Node, kind: Kind, limits: ReportLimits) -> Crash:
     crash.occurred_at = time_of(event["timestamp"].value)
     crash.tags = tags_of(event) | crash.tags
     crash.install = install_of(event)
-    crash.log = log_of(event)
+    crash.log = log_of(event, is_brief=limits.is_brief)
 
     exception, *wrappers = chain_of(event) or [Node()]
     platform = event["platform"].text

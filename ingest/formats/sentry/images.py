@@ -66,10 +66,10 @@ class Images:
 
     @cached_property
     def _positions_by_start(self) -> dict[int, int]:
+        """Flutter lists libapp.so twice. The entry with a size also has its whole path."""
         positions: dict[int, int] = {}
         for position, entry in enumerate(self._entries):
             start = address_of(entry.get("image_addr"))
-            # Flutter lists libapp.so twice, and the entry with a size also has its whole path.
             if start is not None and (start not in positions or entry.get("image_size")):
                 positions[start] = position
         return positions

@@ -11,7 +11,7 @@ def address_of(value: object) -> int | None:
     """Read "0x7f3a10" or a number."""
     if isinstance(value, str):
         try:
-            value = int(value, 16 if value[1:2] in "xX" else 10)
+            value = int(value, 0)
         except ValueError:
             return None
     return value if type(value) is int and 0 <= value < ADDRESS_SPACE else None

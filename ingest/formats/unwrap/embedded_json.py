@@ -187,7 +187,8 @@ def walk(value: Any) -> Iterator[Any]:
             pending.extend(reversed(_children(item)))
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make one three times slower to create.
+@dataclass(slots=True)
 class Node:
     """A JSON value that may be missing or of the wrong type, which reads as nothing."""
 
@@ -197,7 +198,8 @@ class Node:
         return bool(self.value)
 
     def __getitem__(self, key: str) -> "Node":
-        return Node(self.value.get(key) if isinstance(self.value, dict) else None)
+        value = self.value
+        return Node(value[key]) if isinstance(value, dict) and key in value else _MISSING
 
     def __iter__(self) -> Iterator["Node"]:
         return map(Node, self.value if isinstance(self.value, list) else ())
@@ -208,9 +210,10 @@ class Node:
 
     @property
     def text(self) -> str | None:
-        if not isinstance(self.value, str):
+        value = self.value
+        if not isinstance(value, str):
             return None
-        return storable(self.value).strip() or None
+        return (value if value.isprintable() else storable(value)).strip() or None
 
     @property
     def number(self) -> int | None:
@@ -219,3 +222,6 @@ class Node:
         if isinstance(value, str) and len(value) <= 20 and value.isdecimal():
             value = int(value)
         return value if type(value) is int and 0 <= value < 1 << 64 else None
+
+
+_MISSING = Node()
