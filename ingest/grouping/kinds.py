@@ -13,6 +13,9 @@ from ingest.grouping.text.managed_names import without_package
 
 #: R8 and Dart's obfuscator give a class a name of at most this length, and another in each build.
 MAX_GENERATED_NAME = 3
+MEMORY_SUMMARY = (
+    "The system leaves no stack when it ends an app, so all such crashes are one issue."
+)
 MEMORY_TITLE = "Terminated by the system, probably for using too much memory"
 
 
@@ -28,7 +31,7 @@ class Heading(NamedTuple):
 
 def heading_of(crash: Crash, walk: Walk) -> Heading:
     if crash.kind is Kind.MEMORY:
-        reason = "The system leaves no stack when it ends an app, so only the kind counts."
+        reason = "Only the kind of crash counts."
         return Heading(crash.kind, "", MEMORY_TITLE, reason)
     if crash.kind is Kind.HANG:
         reason = "The app hung, which is kept apart from a crash in the same place."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ingest.crash import Crash, Kind
 from ingest.grouping import titles
-from ingest.grouping.kinds import heading_of
+from ingest.grouping.kinds import MEMORY_SUMMARY, heading_of
 from ingest.grouping.parts import Walk
 from ingest.grouping.rules import IMPLIED_MESSAGES, VAGUE_MESSAGES, Fault, Rules
 from ingest.grouping.text import messages
@@ -70,6 +70,7 @@ def _sign_other_kind(crash: Crash, result: Walk) -> ComputedSignature:
     heading = heading_of(crash, result)
     weak = not (result.is_specific or heading.message)
     main = titles.main_part(result)
+    summary = titles.summary(result, has_message=bool(heading.message), is_weak=weak)
     decisions = [*_frame_decisions(crash, result), Decision(None, True, heading.reason)]
     if crash.kind is Kind.EXCEPTION:
         decisions += _other_decisions(crash, result, heading.message, "")
@@ -79,7 +80,7 @@ def _sign_other_kind(crash: Crash, result: Walk) -> ComputedSignature:
         library=main.call.frame.module if main else None,
         weak=weak,
         provisional=result.awaits_a_build,
-        summary=titles.summary(result, has_message=bool(heading.message), is_weak=weak),
+        summary=MEMORY_SUMMARY if crash.kind is Kind.MEMORY else summary,
         decisions=decisions,
     )
 

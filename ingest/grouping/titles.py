@@ -47,8 +47,14 @@ def summary(walk: Walk, *, has_message: bool, is_weak: bool) -> str:
     if not walk.parts:
         text = "Grouped by the message alone, because the report has no stack."
     if walk.awaits_a_build:
-        text += " Addresses stand in for missing names until the build is uploaded."
+        text += f" {_what_is_missing(walk)}"
     return f"{text} {_weakness(walk)}, so these crashes may be unrelated." if is_weak else text
+
+
+def _what_is_missing(walk: Walk) -> str:
+    if any(part.call.frame.language for part in walk.parts):
+        return "The names may be obfuscated until the R8 mapping is uploaded."
+    return "Addresses stand in for missing names until the build is uploaded."
 
 
 def _weakness(walk: Walk) -> str:

@@ -13,6 +13,8 @@ from ingest.formats.unwrap.embedded_json import Node
 MACH_O_TYPES = ("macho", "apple")
 #: Dart's SDK gives its image no size. No app's code is larger than this.
 UNSTATED_SIZE = 1 << 30
+#: Where ld and lld put a fixed ELF program. A 64-bit kernel loads nothing else that low.
+LINK_ADDRESSES = (0x400000, 0x200000)
 UUID_DIGITS = 32
 MAX_PATH = 1_000
 
@@ -23,6 +25,11 @@ class Image:
     build_id: str | None
     address: int | None
     size: int
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is a program that is not position-independent, and so was not moved."""
+        return self.address in LINK_ADDRESSES and ".so" not in (self.path or "")
 
 
 class Images:

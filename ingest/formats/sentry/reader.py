@@ -1,6 +1,7 @@
 """Envelopes and bare events. An event and the dump that comes with it are one crash."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ingest.crash import Crash, Kind
@@ -54,7 +55,9 @@ def _read_envelope(parts: Envelope, limits: ReportLimits) -> Crash:
     event = event or crashpad.event_of(parts.items) or event
     dump, damage = attachments.read_dump(parts.items)
     if dump:
-        crash = attachments.combine(read_event(Node(event), Kind.NATIVE, limits), dump)
+        # The two logs are compared, so neither may be left blank.
+        described = read_event(Node(event), Kind.NATIVE, replace(limits, is_brief=False))
+        crash = attachments.combine(described, dump)
     elif damage and isinstance(kind_of(event), NotKept):
         raise NoCrashError(damage)
     elif not item:

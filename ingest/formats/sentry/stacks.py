@@ -108,9 +108,12 @@ class StackReader:
         if mode.startswith("rel:"):
             return self.images.referred_to(mode.removeprefix("rel:")), address
         image = self.images.holding(address)
+        is_apple = self.crash.addressing is Addressing.LOADED
         if not image and self.crash.arch == "arm64":
-            is_apple = self.crash.addressing is Addressing.LOADED
             image, address = self._without_signature(address, is_apple=is_apple)
+        is_64_bit_elf = not is_apple and self.crash.arch in ("x86_64", "arm64")
+        if image and image.is_fixed and is_64_bit_elf:
+            return image, address
         start = image.address if image else address_of(entry["image_addr"].value)
         return image, address - start if start and start <= address else None
 

@@ -24,12 +24,10 @@ def without_package(name: str) -> str:
 
 def is_obfuscated(frame: Frame) -> bool:
     """Whether the frame's name was made up for one build, and means other code in the next."""
-    if frame.status is FrameStatus.RESOLVED or not frame.function:
-        return False
-    *owners, method = frame.function.split(".")
-    if frame.language is not Language.JAVA:
-        return frame.language is Language.JAVASCRIPT and bool(_GENERATED.fullmatch(method))
-    if owners and _GENERATED.fullmatch(owners[-1]):
-        return True
-    is_unmapped = frame.status in (FrameStatus.MISSING_BUILD, FrameStatus.AMBIGUOUS)
-    return is_unmapped and bool(_GENERATED.fullmatch(method))
+    is_short = [bool(_GENERATED.fullmatch(word)) for word in (frame.function or "").split(".")[-2:]]
+    if frame.language is Language.JAVASCRIPT:
+        return is_short[-1]
+    if frame.status in (FrameStatus.MISSING_BUILD, FrameStatus.AMBIGUOUS):
+        return any(is_short)
+    # An app that names no mapping may not be obfuscated at all, and have a class `Db`.
+    return frame.language is Language.JAVA and not frame.build_id and all(is_short)

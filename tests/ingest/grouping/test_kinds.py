@@ -98,6 +98,10 @@ def test_obfuscated_names_count_only_with_their_line():
     assert hash_trace(first) != hash_trace(second)
 
 
+def test_a_short_class_name_alone_is_no_sign_of_obfuscation():
+    assert signed(java("com.shop.Db.open:1")).key == signed(java("com.shop.Db.open:2")).key
+
+
 def test_two_releases_become_one_issue_when_their_mappings_arrive(project):
     releases = {"a.b": MAPPING, "c.d": "7" + MAPPING[1:]}
     for name, mapping in releases.items():

@@ -89,6 +89,10 @@ def test_an_address_outside_every_image_has_no_module():
     assert crash.frames[0].address == 0
 
 
+def test_a_program_at_a_fixed_address_keeps_its_virtual_addresses():
+    assert offsets(only(bare(ndk(0x401234, images=[elf("/opt/game", 0x400000)])))) == [0x401234]
+
+
 def test_a_signed_return_address_finds_its_image():
     assert offsets(only(bare(ndk(LOAD + 4, 0x3A << 48 | LOAD + 0x40)))) == [4, 0x40]
 
@@ -123,10 +127,13 @@ def test_an_event_made_from_a_tombstone_has_its_abort_message():
     assert [thread.name for thread in crash.threads] == ["Thread 8: Worker"]
 
 
-def test_a_brief_reading_leaves_out_other_threads():
-    sent = bare(ndk(threads={"values": [{"id": 8, "stacktrace": stack(LOAD)}]}))
+def test_a_brief_reading_has_the_same_stack_and_as_many_lines_of_log():
+    threads = {"values": [{"id": 8, "stacktrace": stack(LOAD)}]}
+    sent = bare(ndk(threads=threads, breadcrumbs=[{"message": "paid"}]))
 
-    assert reading(sent, ReportLimits(is_brief=True)).crashes[0].threads == []
+    (brief,) = reading(sent, ReportLimits(is_brief=True)).crashes
+
+    assert (brief.frames, brief.threads, len(brief.log)) == (only(sent).frames, [], 1)
 
 
 def test_a_long_stack_keeps_its_top():
