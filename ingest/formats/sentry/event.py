@@ -89,14 +89,12 @@ def _add_thread(crash: Crash, name: str, reader: stacks.StackReader, owner: Node
 
 def _crashed_thread(threads: list[Node], exception: Node, kind: Kind) -> Node:
     """A hang is always the main thread's, whichever thread noticed it."""
-    tests = [lambda thread: thread["crashed"].value is True]
+    marks: list[tuple[str, object]] = [("main", True)] if kind is Kind.HANG else []
     thread_id = exception["thread_id"].value
     if isinstance(thread_id, int | str):
-        tests.insert(0, lambda thread: thread["id"].value == thread_id)
-    if kind is Kind.HANG:
-        tests.insert(0, lambda thread: thread["main"].value is True)
-    for test in tests:
+        marks.append(("id", thread_id))
+    for key, value in [*marks, ("crashed", True)]:
         for thread in threads:
-            if test(thread):
+            if thread[key].value == value:
                 return thread
     return Node()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ingest.crash import Addressing, Trust
-from ingest.grouping import sign
+from ingest.grouping import MIN_SIMILARITY, sign, similarity, stack_terms
 from tests.ingest.formats.samples import only
 from tests.ingest.grouping.stacks import crash, frame, key
 from tests.support import crashy
@@ -62,6 +62,24 @@ def test_an_abort_in_an_unnamed_libc_keeps_the_caller_of_its_helper():
     assert key(*unnamed, *APP_FRAMES, signal="SIGABRT") != key(
         *unnamed, *APP_FRAMES[::2], signal="SIGABRT"
     )
+
+
+@pytest.mark.parametrize(
+    ("richer", "poorer"),
+    [
+        (
+            crash("libc.so`abort", "libc.so`__assert2", *APP_FRAMES, message="size > 0 failed"),
+            crash("libc.so`0x10", "libc.so`0x20", *APP_FRAMES, signal="SIGABRT"),
+        ),
+        (
+            crash("libobjc.A.dylib`objc_msgSend", *APP_FRAMES),
+            crash("libobjc.A.dylib`0x10", *APP_FRAMES),
+        ),
+    ],
+    ids=["message", "name"],
+)
+def test_a_copy_that_lacks_what_the_other_is_signed_by_is_similar(richer, poorer):
+    assert similarity(stack_terms(richer), stack_terms(poorer)) >= MIN_SIMILARITY
 
 
 def apple(*specs, **fields):
