@@ -31,7 +31,8 @@ class Image:
     """Every address is a virtual address in the binary."""
 
     def __init__(self, indexes: Iterable[Index]) -> None:
-        binaries, symbol_files = [], []
+        binaries: list[Index] = []
+        symbol_files: list[Index] = []
         for index in sorted(indexes, key=lambda index: index.capabilities, reverse=True):
             is_symbol_file = index.identity.kind == FileKind.BREAKPAD
             (symbol_files if is_symbol_file else binaries).append(index)
