@@ -13,6 +13,8 @@ from symbols.lookup.match import Catalog
 from symbols.unwind.process import LoadedModule, Process
 from symbols.unwind.walk import Walked, Walker
 
+#: For the crashed thread, which every upload pays for, and for all the others together.
+MAX_STEPS, MAX_OTHER_STEPS = 100_000, 400_000
 MAX_THREADS = 500
 MAX_NAMED_LIBRARIES = 5
 
@@ -35,7 +37,7 @@ def unwind(
     if process is None:
         return Unwound(crash)
     crash = replace(crash, dump=None, notes=list(crash.notes))
-    walker = Walker(process, catalog)
+    walker = Walker(process, catalog, MAX_STEPS)
     walked = walker.walk(process.crashed_thread, max_frames + 1)
     frames = _frames(crash, walked)[:max_frames]
     if _is_richer(frames, crash.frames):
@@ -92,7 +94,7 @@ def _listed(names: list[str]) -> str:
 def _other_threads(
     crash: Crash, process: Process, catalog: Catalog, max_frames: int
 ) -> list[Thread]:
-    walker, threads = Walker(process, catalog), []
+    walker, threads = Walker(process, catalog, MAX_OTHER_STEPS), []
     is_finished = len(process.other_threads) <= MAX_THREADS
     for thread in process.other_threads[:MAX_THREADS]:
         walked = walker.walk(thread, max_frames)

@@ -10,9 +10,6 @@ from symbols.unwind.process import LoadedModule, Process, StoppedThread, Trust
 from symbols.unwind.scan import by_scan
 from symbols.unwind.stack import Code, OutOfStepsError, Stack, StackFrame
 
-#: A step is about one word read or one instruction decoded.
-MAX_STEPS = 300_000
-
 
 @dataclass(slots=True)
 class Walked:
@@ -24,10 +21,10 @@ class Walked:
 
 
 class Walker:
-    """All threads that it walks share its steps."""
+    """Its walks share its steps. A step is about a word read or an instruction decoded."""
 
-    def __init__(self, process: Process, catalog: Catalog) -> None:
-        self._code = Code(process, catalog, MAX_STEPS)
+    def __init__(self, process: Process, catalog: Catalog, steps: int) -> None:
+        self._code = Code(process, catalog, steps)
         self._calls = Calls(self._code)
 
     def walk(self, thread: StoppedThread, max_frames: int) -> Walked:

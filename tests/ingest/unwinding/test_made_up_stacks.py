@@ -9,7 +9,6 @@ from ingest import formats
 from ingest.crash import Frame, Trust
 from ingest.unwinding import MAX_THREADS, unwind
 from symbols.lookup.folder_catalog import FolderCatalog
-from symbols.unwind import walk
 from tests.support import crashy
 from tests.support.minidump_writer import IOS, Minidump, Module, Thread
 from tests.support.minidumps import TARGETS, Some, true_dump, walked
@@ -74,7 +73,7 @@ def test_a_record_that_points_at_itself_ends_the_walk(catalog, is_stored):
 
 
 def test_a_walk_ends_when_its_steps_run_out(catalog, monkeypatch):
-    monkeypatch.setattr(walk, "MAX_STEPS", 1_000)
+    monkeypatch.setattr("ingest.unwinding.MAX_STEPS", 1_000)
     crash = walked(ios_dump(records([RETURNS[1]] * 400)), catalog).crash
     assert 2 < len(crash.frames) < 400
     assert crash.partial

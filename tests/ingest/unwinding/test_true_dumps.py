@@ -128,6 +128,15 @@ def test_an_overflow_is_walked_up_to_the_frame_limit(catalog, arch):
 
 
 @each_cpu
+@pytest.mark.parametrize("flags", FLAGS, ids=["cfi", "cfi-fp", "fp", "neither"])
+def test_the_steps_suffice_for_a_deep_stack(catalog, arch, flags):
+    crash = walked(true_dump(arch, "overflow", flags).data, catalog).crash
+    assert len(crash.frames) > 300
+    assert set(own_functions(crash.frames)) == {"descend"}
+    assert not crash.partial
+
+
+@each_cpu
 def test_frames_have_the_lines_of_their_calls(catalog, arch):
     source = (minidumps.SOURCES / "library.c").read_text().splitlines()
     crash = walked(true_dump(arch, "abort").data, catalog).crash
