@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.utils import timezone
 from rest_framework import status
 from rest_framework.request import Request
@@ -9,6 +10,8 @@ from rest_framework.response import Response
 
 from crashboard.sentry.cli.serializers import DeploySerializer, ReleaseSerializer
 from crashboard.sentry.cli.views.base import View
+from crashboard.web import passes
+from crashboard.web.body_limits import BodyLimit
 
 
 class Root(View):
@@ -27,6 +30,11 @@ class Releases(View):
 class Release(View):
     def put(self, request: Request, version: str, **path: str) -> Response:
         """`releases finalize` and `set-commits`."""
+        limit = settings.CRASHBOARD_MAX_UPLOAD_BYTES
+        refusal = f"The commits have more bytes than CRASHBOARD_MAX_UPLOAD_BYTES ({limit:,})."
+        passes.limit_body(request, BodyLimit(limit, refusal))
+        # This awaits the whole body. An answer in the middle of it would reset the connection.
+        request.read(1)
         return Response(_release(version))
 
 

@@ -219,6 +219,13 @@ def test_what_else_lies_in_a_build_folder_does_not_fail_the_build(cli, tmp_path)
         assert reason in printed
 
 
+def test_a_long_list_of_commits_is_taken_whole(own_server):
+    route = f"{own_server.url}/api/0/organizations/any/releases/player@1.2.0+42/"
+    response = own_server.api.put(route, json={"commits": [{"message": "x" * 4_000_000}]})
+    assert response.json()["version"] == "player@1.2.0+42"
+    assert "Connection" not in response.headers
+
+
 def test_wrong_settings_are_named(cli, own_server):
     assert "project:write" in cli.run("info")
     assert "unknown or was revoked" in cli.upload(crashy.DEBUG, status=1, SENTRY_AUTH_TOKEN="cb_no")
