@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from crashboard.sentry.cli.views import files, releases
 
@@ -7,14 +7,14 @@ release = [
     path("deploys/", releases.Deploys.as_view(), name="deploys"),
     path("files/", releases.EmptyList.as_view(), name="release-files"),
 ]
-organization = [
+organization: list[URLPattern | URLResolver] = [
     path("chunk-upload/", files.Chunks.as_view(), name="chunks"),
     path("artifactbundle/assemble/", releases.ArtifactBundles.as_view(), name="artifacts"),
     path("repos/", releases.EmptyList.as_view(), name="repos"),
     path("releases/", releases.Releases.as_view(), name="releases"),
     path("releases/<version>/", include(release)),
 ]
-project = [
+project: list[URLPattern | URLResolver] = [
     path("files/difs/assemble/", files.Assemble.as_view(), name="assemble"),
     path("files/dsyms/", files.Mappings.as_view(), name="mappings"),
     path(
