@@ -13,7 +13,8 @@ def address_warnings(url: str) -> list[str]:
     if _means_this_device(host):
         return [
             f"No phone can reach {url}: on a phone, that address is the phone itself. "
-            "It serves only programs and iOS simulators on the server's own machine."
+            "On the server's own machine, an iOS simulator can, and so can an Android emulator "
+            "that has 10.0.2.2 as the DSN's host and allows plain HTTP."
         ]
     warnings = []
     if _is_local(host):
