@@ -90,7 +90,10 @@ def _verdict(event: Node) -> Kind | NotKept:
     mechanisms = [exception["mechanism"] for exception in listed(event["exception"])]
     if not mechanisms:
         has_crashed = any(thread["crashed"].value is True for thread in listed(event["threads"]))
-        return Kind.NATIVE if is_fatal and is_native and has_crashed else NotKept.MESSAGE
+        # With Breakpad or Crashpad, the event has no text and its stack is in the minidump.
+        has_text = event["message"] or event["logentry"]
+        is_crash = is_fatal and is_native and (has_crashed or not has_text)
+        return Kind.NATIVE if is_crash else NotKept.MESSAGE
 
     types = [mechanism["type"].text or "" for mechanism in mechanisms]
     for name in types:

@@ -11,7 +11,7 @@ from ingest.formats.not_a_crash import NoCrashError
 from ingest.formats.sentry import attachments, crashpad, envelope
 from ingest.formats.sentry.envelope import Envelope, json_object
 from ingest.formats.sentry.event import read_event
-from ingest.formats.sentry.kinds import NotKept, is_event, kind_of
+from ingest.formats.sentry.kinds import NotKept, is_event, kind_of, listed
 from ingest.formats.unwrap import Document
 from ingest.formats.unwrap.embedded_json import Node
 
@@ -58,7 +58,7 @@ def _read_envelope(parts: Envelope, limits: ReportLimits) -> Crash:
         # The two logs are compared, so neither may be left blank.
         described = read_event(Node(event), Kind.NATIVE, replace(limits, is_brief=False))
         crash = attachments.combine(described, dump)
-    elif damage and isinstance(kind_of(event), NotKept):
+    elif damage and not _describes_a_crash(event):
         raise NoCrashError(damage)
     elif not item:
         raise NoCrashError(" ".join([NO_EVENT, *dict.fromkeys(parts.faults)]))
@@ -68,6 +68,12 @@ def _read_envelope(parts: Envelope, limits: ReportLimits) -> Crash:
         crash.notes.append(f"An attachment was not read. {damage}")
     crash.identity = parts.event_id or crash.identity
     return crash
+
+
+def _describes_a_crash(event: object) -> bool:
+    """An event that only accompanies a dump does not."""
+    has_stacks = any(listed(Node(event)[part]) for part in ("exception", "threads"))
+    return has_stacks and isinstance(kind_of(event), Kind)
 
 
 def _kind(event: object) -> Kind:

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from ingest import pipeline
-from ingest.models import Crash, Upload
+from ingest.formats.sentry import envelope
+from ingest.models import Crash, Issue, Upload
 from ingest.releases.queries import SessionTotals, session_totals
 from tests.support import needs
 from tests.support.builds import add_builds
@@ -68,6 +69,23 @@ def test_every_recording_gives_the_frames_of_our_own_code(cases, replay, project
         own = [f for f in report.frames if f.module in OWN_MODULES and f.function != "_start"]
         assert [calls(frame) for frame in own] == true_calls, name
         assert report.app_version == "1.2.0", name
+    assert_counts_agree(project)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["event first", "dump first"])
+def test_an_event_with_no_stack_and_its_dump_may_arrive_apart(cases, send, project, order):
+    add_builds(cases / "program/libcrashy.so")
+    whole = envelope.split((cases / "native-breakpad-segv/01.body").read_bytes())
+    for item in whole.items[::order]:
+        assert send(envelope.write(whole.headers, [item])).status_code == 200
+        pipeline.process_pending()
+    settle()
+
+    report = Crash.objects.get().report
+    assert calls(report.frames[0])[0] == "read_pixel libcrashy.c:6"
+    assert (report.signal, report.app_version) == ("SIGSEGV", "1.2.0")
+    assert report.tags["environment"] == "production"
+    assert [issue.count for issue in Issue.objects.filter(merged_into=None)] == [1]
     assert_counts_agree(project)
 
 
