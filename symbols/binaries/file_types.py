@@ -12,8 +12,9 @@ FIRST_JAVA_VERSION = 45
 # MODULE Linux arm64 576386473CFCDED1BE192E77B57478490 libcrashy.so
 BREAKPAD_START = re.compile(rb"MODULE \S+ \S+ [0-9A-Fa-f]{32}")
 # "# compiler: R8", or after any other comments "com.example.Player -> a.b:"
+# A class name has no control bytes, unlike the header of a zip that holds a mapping uncompressed.
 MAPPING_START = re.compile(
-    rb"(?:\s*+#[^\n]*+)*?\s*+(?:# compiler: [RDL]8\b|[^\s#]\S*+ -> \S+:\r?\n)"
+    rb"(?:\s*+#[^\n]*+)*?\s*+(?:# compiler: [RDL]8\b|[^\x00-\x20#][^\x00-\x20]*+ -> \S+:\r?\n)"
 )
 # proguard/5b46fdc1-9f1c-5f0e-8d5b-0c1d2e3f4a5b.txt, with or without the dashes
 UUID = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}(?![0-9a-f])")

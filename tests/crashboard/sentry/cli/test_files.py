@@ -1,5 +1,8 @@
 """What becomes of an announced file, and what its sender is told."""
 
+import io
+import zipfile
+
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -151,3 +154,14 @@ def test_a_project_may_be_named_by_its_number(builder, project):
     for name, status in ((project.pk, 200), ("9" * 30, 404), ("a%00", 404)):
         route = ASSEMBLE.replace("/app/", f"/{name}/")
         assert builder.post(route, {}, content_type="application/json").status_code == status
+
+
+def test_version_2s_zip_is_not_taken_for_the_mapping_that_it_holds_uncompressed(builder):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        member = zipfile.ZipInfo(f"proguard/{'ab' * 16}.txt")
+        archive.writestr(member, "com.example.Player -> a.a:\n    1:3:void play():10:12 -> b\n")
+    part = SimpleUploadedFile("zip", packed.getvalue())
+    assert builder.post("/api/0/projects/any/app/files/dsyms/", {"file": part}).status_code == 201
+    work()
+    assert Build.objects.get().build_id == "ab" * 16
