@@ -32,7 +32,7 @@ def as_envelope(request: HttpRequest, body: bytes) -> Envelope:
                 f"The form has no file `{DUMP_FIELD}`. With curl, use -F {DUMP_FIELD}=@PATH."
             )
         annotations |= {name: str(fields[name]) for name in fields}
-        items = []
+        items: list[Item] = []
         for name in files:
             file = files.getlist(name)[0]
             if name == DUMP_FIELD:
