@@ -7,6 +7,7 @@ from ingest.crash import Addressing, Crash, Frame, FrameStatus, InlinedCall, Lan
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.rules import Role, Rule, Rules, canonical
 from ingest.grouping.text.function_names import key_name
+from ingest.grouping.text.gcc_names import inlined_functions
 from ingest.grouping.text.managed_names import is_obfuscated, lasting_name
 
 #: Not even an OS's longest function reaches this: a larger offset counts from the nearest export.
@@ -104,8 +105,7 @@ def _calls(frames: Sequence[Frame], addressing: Addressing, rules: Rules) -> Ite
             yield from _managed_calls(position, frame, rules)
             continue
         is_return_address = position > 0 and addressing is Addressing.LOADED
-        functions = [call.function for call in frame.inlined if call.function]
-        for function in (*functions, _trusted_function(frame, is_return_address)):
+        for function in (*inlined_functions(frame), _trusted_function(frame, is_return_address)):
             name = canonical(key_name(function)) if function else None
             yield Call(position, frame, function, name, rules.match(name, frame.module))
 
