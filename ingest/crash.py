@@ -93,6 +93,8 @@ class Frame:
     language: Language | None = None
     #: None unless it was walked from a minidump.
     trust: Trust | None = None
+    #: Only of JavaScript, whose bundle may be a single line.
+    column: int | None = None
 
     # Resolution fills in the rest.
     status: FrameStatus = FrameStatus.UNKNOWN

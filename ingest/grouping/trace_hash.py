@@ -45,6 +45,6 @@ def _lines(frames: Sequence[Frame]) -> list[str]:
         if frame.language or frame.trust:
             line += f" {frame.language} {frame.trust}"
         if frame.language:
-            line += f" {frame.line}"
+            line += f" {frame.line} {frame.column}"
         lines.append(line)
     return lines

@@ -28,6 +28,7 @@ class FrameSerializer(InlinedCallSerializer):
     image_offset = Address()
     raw_function = Text()
     function_offset = serializers.IntegerField(allow_null=True)
+    column = serializers.IntegerField(allow_null=True, help_text="Only of JavaScript.")
     inlined = InlinedCallSerializer(many=True)
     is_inlined = serializers.BooleanField()
     status = serializers.ChoiceField(FRAME_STATUSES)

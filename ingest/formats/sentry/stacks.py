@@ -78,6 +78,9 @@ class StackReader:
         line = entry["lineno"].number
         frame.file = file and file[-MAX_PATH:]
         frame.line = line if line and line < MAX_LINE else None
+        column = entry["colno"].number
+        if language is Language.JAVASCRIPT and column is not None and column < MAX_LINE:
+            frame.column = column
         frame.raw_function = name and name[:MAX_FUNCTION]
         if name and name not in ANONYMOUS:
             frame.function, frame.status = frame.raw_function, FrameStatus.REPORTED

@@ -133,6 +133,14 @@ def test_a_javascript_stack_says_that_source_maps_are_not_applied(project, clien
     assert "Source maps are not applied" in said
 
 
+def test_each_javascript_crash_shows_its_own_column(project, client):
+    for column in (53211, 7):
+        event = events.script("addToCart")
+        event["exception"]["values"][0]["stacktrace"]["frames"][0]["colno"] = column
+        said = card(client, crash(project, events.bare(event)))
+        assert f"index.android.bundle:1:{column}" in said
+
+
 def test_breadcrumbs_are_text_and_timed_from_the_crash(logged, client):
     assert "Breadcrumbs 2" in card(client, logged)
     fragment = client.get(f"/crashes/{logged.pk}/log/").text
