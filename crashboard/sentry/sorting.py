@@ -29,6 +29,10 @@ class Sorted:
     #: An event or a dump came, whether or not it was kept.
     has_event: bool = False
 
+    @property
+    def is_unreadable(self) -> bool:
+        return not (self.crashes or self.sessions) and set(self.discards) == {Reason.MALFORMED}
+
 
 def sort(envelope: Envelope) -> Sorted:
     result = Sorted()

@@ -79,9 +79,8 @@ def envelope(request: HttpRequest, project_id: int, os: Metadata) -> HttpRespons
     key = keys.in_request(request) or keys.in_envelope(body.plain_start(framing.MAX_HEADER_BYTES))
     sender = keys.authenticate(key, project_id)
     sent = framing.split(body.plain())
-    if sent.faults and not sent.items:
-        raise broken(sent.faults[0])
     contents = sorting.sort(sent)
+    _check_readable(sent, contents)
     if len(contents.crashes) > 1:
         passes.count_as_large(request)
     receipt = commit(Delivery(sender, os, body.as_sent, sent.headers.get("sent_at")), contents)
@@ -100,6 +99,13 @@ def minidump(request: HttpRequest, project_id: int, os: Metadata) -> HttpRespons
         return _error_response(receipt.refusal)
     # Crashpad and Breakpad keep the whole answer as the report's id.
     return HttpResponse(str(uuid.UUID(receipt.crash_id)), content_type="text/plain")
+
+
+def _check_readable(sent: framing.Envelope, contents: sorting.Sorted) -> None:
+    if not sent.items and sent.headers.keys() & {"platform", "exception"}:
+        raise broken('This is a bare event. Put the lines {} and {"type":"event"} before it.')
+    if contents.is_unreadable:
+        raise broken(sent.faults[0] if sent.faults else "The event is cut off, or is no JSON.")
 
 
 @lru_cache(maxsize=512)

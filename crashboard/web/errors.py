@@ -21,7 +21,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if wants_json(request.path):
-        detail = "There is no such route. Routes end with a slash, and /api/docs/ lists them."
+        hint = "" if request.path.endswith("/") else " Routes end with a slash."
+        detail = f"There is no such route: /api/docs/ lists them.{hint}"
         return JsonResponse({"detail": detail}, status=404)
     return defaults.page_not_found(request, exception)
 

@@ -146,8 +146,11 @@ def test_two_events_in_one_envelope_are_two_crashes(send):
         (b"signal 11 (SIGSEGV)", "does not start with"),
         (b"[]\n" + crash(), "does not start with"),
         (b"{}\nnonsense\nmore", "no JSON object with a type"),
+        (b'{"platform":"native","level":"fatal"}', "bare event"),
+        (envelope(crash())[:-20], "not of the length"),
+        (b'{}\n{"type":"event"}\n{"platform":"nat', "cut off"),
     ],
-    ids=range(4),
+    ids=range(7),
 )
 def test_a_broken_envelope_is_refused_by_name(send, discarded, body, words):
     response = send(body)
