@@ -69,6 +69,12 @@ def _note_shortcomings(crash: Crash, walked: Walked, walker: Walker) -> None:
         mark_partial(crash, f"Only the top {kept:,} frames are kept (CRASHBOARD_MAX_FRAMES).")
     if not walked.is_finished:
         mark_partial(crash, "The stack took too long to walk, so its outer frames are missing.")
+    if not walked.has_stack:
+        crash.notes.append(
+            "The dump holds none of the crashed thread's stack, so the callers are missing. "
+            "This happens when the stack has overflowed."
+        )
+        return
     names = []
     for module in [*(frame.module for frame in walked.frames), *walked.passed_over]:
         if module and _is_the_apps(module) and not walker.has_unwind_data(module):
@@ -76,7 +82,7 @@ def _note_shortcomings(crash: Crash, walked: Walked, walker: Walker) -> None:
     if names:
         crash.notes.append(
             f"Frames may be missing: there is no unwind data for {_listed(names)}. "
-            "Upload the binary itself, since a separate debug file usually has none."
+            "Upload the binary itself too, since a dSYM or a debug file usually has none."
         )
 
 

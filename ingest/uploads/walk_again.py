@@ -70,7 +70,7 @@ class _Saving:
 
         changed: list[tuple[Crash, UploadedCrash]] = []
         for crash in stored.filter(own):
-            if crash.trace.digest != by_position[crash.position].trace_hash:
+            if _differs(crash, by_position[crash.position]):
                 changed.append((crash, by_position[crash.position]))
         if changed:
             requeue(Trace.objects.filter(pk__in=replace_crashes(project, changed, self.analyses)))
@@ -86,3 +86,9 @@ class _Saving:
             LackedBuild.objects.filter(walk=self.walk).delete()
             save_lacked_builds(walked)
             finish(self.lease.rows(self.walk), Walk.Status.PROCESSED)
+
+
+def _differs(crash: Crash, walked: UploadedCrash) -> bool:
+    """The same frames may no longer need a note that asks for a build."""
+    notes = crash.details.get("notes", [])
+    return crash.trace.digest != walked.trace_hash or notes != walked.crash.notes

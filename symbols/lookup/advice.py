@@ -26,7 +26,7 @@ APPLE_SYSTEM = (
 )
 ELF_SYSTEM = (
     "{name} is part of the OS or the device's drivers. Upload the copy from a device with the "
-    "same OS build (`adb pull`), or from its system image."
+    "same OS build (on Android, with `adb pull`), or from its system image."
 )
 APPLE_FILES = "its dSYM, from the .xcarchive or the build's products"
 ELF_FILES = "the unstripped library or native-debug-symbols.zip from the same build"

@@ -16,6 +16,8 @@ class Walked:
     frames: list[StackFrame]
     #: False if the steps ran out.
     is_finished: bool = True
+    #: False if the dump holds none of the stack's memory.
+    has_stack: bool = True
     #: The modules that scans near the top came across, and whose frames they may have missed.
     passed_over: list[LoadedModule] = field(default_factory=list)
 
@@ -29,7 +31,7 @@ class Walker:
 
     def walk(self, thread: StoppedThread, max_frames: int) -> Walked:
         stack = Stack(self._code, thread)
-        walked = Walked([stack.top])
+        walked = Walked([stack.top], has_stack=bool(stack.addresses))
         try:
             while len(walked.frames) < max_frames and (caller := self._caller(stack, walked)):
                 walked.frames.append(caller)

@@ -44,6 +44,8 @@ def _set_dump(crash: Crash, dump: Container, system: System, fault: faults.Fault
     threads = process.read_threads(dump, system.context)
     crashed = _crashed_thread(dump, system, fault, threads)
     modules = process.read_modules(dump, is_apple=is_apple)
+    if dump.is_cut_off and not modules:
+        raise MinidumpError("The minidump is cut off or damaged: it lacks its list of libraries.")
     set_process(crash, dump, modules)
     crash.tid, crash.thread_name, crash.registers = crashed.id, crashed.name, crashed.registers
     crash.dump = Process(

@@ -117,3 +117,8 @@ def test_damaged_dumps_are_walked_or_refused(catalog, arch):
         assert reading.crashes or "minidump" in reading.detail
         for crash in reading.crashes:
             assert unwind(crash, catalog, all_threads=True).crash.frames[0].trust is Trust.CONTEXT
+
+
+def test_a_dump_without_the_stack_says_so_and_asks_for_no_build(catalog):
+    (note,) = walked(ios_dump(b""), Some(catalog, [])).crash.notes
+    assert "none of the crashed thread's stack" in note

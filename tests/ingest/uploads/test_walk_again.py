@@ -81,6 +81,19 @@ def test_what_people_decided_and_corrected_stays(project, member, segv):
     assert (issue.status, issue.regressed_at, issue.assignee) == ("resolved", None, member)
 
 
+def test_a_note_that_asks_for_a_build_goes_even_if_no_frame_changes(project, segv):
+    thread = segv.dump.threads[0]
+    registers = thread.registers | {"lr": 0, "x29": 0}
+    emptied = thread._replace(registers=registers, stack=bytes(len(thread.stack)))
+    stored = crash(project, segv.changed(threads=[emptied]))
+    assert "no unwind data" in stored.report.notes[0]
+
+    store_builds(segv)
+
+    assert reread(stored).trace_id == stored.trace_id
+    assert reread(stored).report.notes == []
+
+
 def test_the_binary_brings_the_unwind_data_that_its_debug_file_lacked(project, segv):
     stored = crash(project, segv.data)
     add_builds(*(objcopy(file, "--only-keep-debug") for file in segv.builds.own))

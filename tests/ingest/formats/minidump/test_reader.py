@@ -209,5 +209,6 @@ def test_a_dump_cut_anywhere_is_refused_or_partial():
         reading = formats.read(data[:length])
         if reading.crashes:
             assert reading.crashes[0].notes == ["The minidump is cut off or damaged."], length
+            assert reading.crashes[0].dump.modules, length
         else:
             assert "minidump" in reading.detail, length
