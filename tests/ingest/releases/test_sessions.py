@@ -60,7 +60,7 @@ def test_ids_expire_and_counters_outlive_retention(project, settings, monkeypatc
     settings.CRASHBOARD_KEEP_CRASHES_DAYS = 1
     sessions.count([update(project, n, days_ago=16) for n in range(5)])
     sessions.count([recent := update(project, "recent", days_ago=14)])
-    prune()
+    prune.run()
     assert SeenSession.objects.get().pk == recent.seen_id
     assert session_totals(project, ())[()].sessions == 6
 

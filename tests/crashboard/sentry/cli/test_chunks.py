@@ -17,7 +17,7 @@ from tests.support.chunk_uploads import CHUNK_BYTES, CHUNKS, announce, send, sha
 
 def sweep_after(duration):
     Chunk.objects.update(expires_at=F("expires_at") - duration)
-    tasks.sweep()
+    tasks.sweep.run()
 
 
 def test_a_chunk_is_stored_once_whether_gzipped_or_not(builder, stored_names):

@@ -122,10 +122,10 @@ def test_a_kind_that_is_not_kept_is_accepted_once(builder, content):
 def test_only_records_of_stored_files_are_kept_for_good(builder):
     for content in (LIBRARY, b"[]", b"Just some words."):
         upload(builder, content)
-    tasks.sweep()
+    tasks.sweep.run()
     assert Assembly.objects.count() == 3
     Assembly.objects.update(created_at=F("created_at") - files.MEMORY_TIME)
-    tasks.sweep()
+    tasks.sweep.run()
     assert Assembly.objects.get().checksum == sha1(LIBRARY)
 
 

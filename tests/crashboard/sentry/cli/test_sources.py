@@ -23,7 +23,7 @@ BUNDLE = source_bundle(crashy.BUILD_ID, {PATH: b"int a;\n"})
 
 def sweep_much_later():
     SourceBundle.objects.update(created_at=F("created_at") - sources.WAITING_TIME)
-    tasks.sweep()
+    tasks.sweep.run()
 
 
 @pytest.mark.django_db(transaction=True)
@@ -31,7 +31,7 @@ def sweep_much_later():
 def test_sources_are_kept_and_deleted_with_their_build(builder, stored_names, order):
     for content in [crashy.DEBUG.read_bytes(), BUNDLE][::order]:
         assert upload(builder, content)["state"] == "ok"
-        tasks.sweep()
+        tasks.sweep.run()
     sweep_much_later()
     assert read_source(crashy.BUILD_ID, PATH) == "int a;\n"
     assert read_source(crashy.BUILD_ID, "/src/other.cpp") is None
