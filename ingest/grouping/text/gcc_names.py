@@ -5,7 +5,6 @@ plain `operator()`, and the standard library's templates lose their `std::` when
 """
 
 import re
-from collections.abc import Sequence
 
 from ingest.crash import Frame, InlinedCall
 from ingest.grouping.text.function_names import CLOSURE, MAX_INPUT, short_name
@@ -20,15 +19,18 @@ def inlined_functions(frame: Frame) -> list[str | None]:
     """Return the functions that a frame inlines, with None for a lambda that cannot be placed."""
     if not frame.inlined:
         return []
-    named = [call for call in frame.inlined if call.function]
-    callers = [*map(_with_namespace, named), frame.function or ""]
     functions: list[str | None] = []
-    for index, function in enumerate(callers[:-1]):
+    scope = _scope_of_callee(frame.function or "")
+    for call in reversed(frame.inlined):
+        if not call.function:
+            continue
+        function = _with_namespace(call)
         if short_name(function) == CALL_OPERATOR:
-            functions.append(_lambda_name(callers[index + 1 :]))
+            functions.append(f"{scope}::{CLOSURE}" if scope else None)
         else:
             functions.append(function)
-    return functions
+        scope = _scope_of_callee(function) or scope
+    return functions[::-1]
 
 
 def _with_namespace(call: InlinedCall) -> str:
@@ -38,15 +40,17 @@ def _with_namespace(call: InlinedCall) -> str:
     return function
 
 
-def _lambda_name(callers: Sequence[str]) -> str | None:
-    """A template that calls a lambda has its type as an argument. Any other caller defines it."""
-    for caller in callers:
-        if scope := _scope_of_lambda(caller[:MAX_INPUT]):
-            return f"{scope}::{CLOSURE}"
-        name = short_name(caller)
-        if name and name != CALL_OPERATOR and not name.startswith(("std::", "__gnu_cxx::")):
-            return f"{name}::{CLOSURE}"
-    return None
+def _scope_of_callee(caller: str) -> str | None:
+    """Return where a lambda that this function calls was defined, if the function's name tells.
+
+    A template has the lambda's type as an argument. Any other caller defines the lambda itself.
+    """
+    if scope := _scope_of_lambda(caller[:MAX_INPUT]):
+        return scope
+    name = short_name(caller)
+    if name == CALL_OPERATOR or name.startswith(("std::", "__gnu_cxx::")):
+        return None
+    return name
 
 
 def _scope_of_lambda(function: str) -> str | None:
