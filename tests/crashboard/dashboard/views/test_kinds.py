@@ -1,6 +1,7 @@
 """Exceptions, hangs and memory kills in the list, on their pages, and in the API."""
 
 import html
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -16,6 +17,7 @@ from ingest.crash import LogLine
 from ingest.models import Crash
 from tests.support import java_app
 from tests.support import sentry_events as events
+from tests.support.builds import add_builds
 from tests.support.crashes import crash, tombstone
 
 CRUMBS = [
@@ -124,6 +126,14 @@ def test_an_obfuscated_stack_asks_for_its_mapping(project, client):
     assert "mapping.txt" in said
     assert "Rethrown as: a.d: The queue stopped" in said
     assert "no build" not in said
+
+
+def test_an_inlined_java_call_without_a_file_shows_its_line(project, client, tmp_path):
+    mapping = tmp_path / java_app.NAME
+    mapping.write_text(re.sub(r".*Preconditions.kt.*\n", "", java_app.MAPPING.read_text()))
+    add_builds(mapping)
+    said = card(client, crash(project, java_app.event()))
+    assert "com.example.Checks.require inlined line 11" in said
 
 
 def test_a_javascript_stack_says_that_source_maps_are_not_applied(project, client):
