@@ -89,6 +89,6 @@ class _Saving:
 
 
 def _differs(crash: Crash, walked: UploadedCrash) -> bool:
-    """The same frames may no longer need a note that asks for a build."""
+    """Notes count too: a build may change no frame, yet outdate the note that asked for it."""
     notes = crash.details.get("notes", [])
     return crash.trace.digest != walked.trace_hash or notes != walked.crash.notes
