@@ -11,6 +11,7 @@ from typing import Any, TypedDict
 from ingest.crash import Crash, Platform
 from ingest.formats.fields import os_spellings
 from ingest.formats.fields.os_versions import is_beta, with_beta
+from ingest.versions import release_of
 
 MAX_LENGTH = 100
 MAX_TAGS = 20
@@ -50,6 +51,13 @@ class Facts:
     emulator: bool | None = None
     tags: tuple[str, ...] = ()
     beta_number: int | None = None
+    #: With no app version: the releases that it may belong to, oldest first.
+    candidates: tuple[str, ...] = ()
+
+    @property
+    def releases(self) -> tuple[str, ...]:
+        """Every release that it may belong to."""
+        return (release_of(self.app_version),) if self.app_version else self.candidates
 
     @property
     def os_label(self) -> str:
@@ -65,7 +73,9 @@ class Facts:
     def hashed_values(self) -> tuple[object, ...]:
         """Return what identifies an `Environment`. Stored hashes end at the tags, if they can."""
         values = astuple(self)
-        return values if self.beta_number else values[:-1]
+        if self.candidates:
+            return values
+        return values[:-1] if self.beta_number else values[:-2]
 
     def facets(self) -> Iterator[tuple[str, str]]:
         """Yield the known facts as (key, value)."""

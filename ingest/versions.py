@@ -1,6 +1,7 @@
 """Reading and ordering OS and app versions."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 # "V" in "V2.4.0", "version " in "version 2.4", "ver. " in "ver. 2.4"
@@ -26,6 +27,8 @@ _PLAIN = re.compile(
 )
 # "2_4" and "2026-12-30", whose release is the first number alone
 _UNDOTTED = re.compile(r"\d+[-_]\d", re.ASCII)
+# " (212)" in "2.4 (212)", "+212" in "2.4+212", " build 212" in "2.4 build 212"
+_BUILD_NUMBER = re.compile(r"(?<=\w)(?: ?\(\w[\w.]*\)|\+[\w.-]+| build \d+)$", re.IGNORECASE)
 
 
 class VersionKey(NamedTuple):
@@ -51,6 +54,12 @@ def normalise(version: str) -> str:
     if numbers := _WITH_COMMAS.match(version):
         version = numbers[0].replace(",", ".") + version[numbers.end() :]
     return version
+
+
+@lru_cache(maxsize=1024)
+def release_of(app_version: str) -> str:
+    """Return the name of a version's release: "2.4" for "v2.4", "2.4 (212)" and "2.4+212"."""
+    return _BUILD_NUMBER.sub("", normalise(app_version.strip()))
 
 
 def version_key(version: str) -> VersionKey:

@@ -17,14 +17,19 @@ from ingest.models import (
     IssueDay,
     IssueFacet,
     IssueOs,
+    IssueRelease,
+    IssueReleaseDay,
     Project,
     ProjectDay,
     ProjectFacet,
+    ProjectRelease,
+    ReleaseDay,
     Tally,
     Trace,
 )
 
 _OS = ("os_name", "os_version", "beta")
+_RELEASE = ("project_id", "release", "is_certain")
 LEDGER = CountTable(Tally, ("trace_id", "issue_id", "day", "environment_id"), has_times=True)
 TRACES = CountTable(Trace, ("id",))
 ISSUES = CountTable(Issue, ("id",), has_times=True)
@@ -34,8 +39,19 @@ ISSUE_BETAS = CountTable(IssueBeta, ("issue_id", "os_name", "os_version", "beta_
 ISSUE_FACETS = CountTable(IssueFacet, ("issue_id", "key", "value"))
 PROJECT_DAYS = CountTable(ProjectDay, ("project_id", "day", *_OS))
 PROJECT_FACETS = CountTable(ProjectFacet, ("project_id", "key", "value"))
-ISSUE_ROLLUPS = (ISSUE_DAYS, ISSUE_OS_VERSIONS, ISSUE_BETAS, ISSUE_FACETS)
-PROJECT_ROLLUPS = (PROJECT_DAYS, PROJECT_FACETS)
+ISSUE_RELEASES = CountTable(IssueRelease, (*_RELEASE, "issue_id"))
+ISSUE_RELEASE_DAYS = CountTable(IssueReleaseDay, (*_RELEASE, "issue_id", "day"))
+PROJECT_RELEASES = CountTable(ProjectRelease, _RELEASE)
+RELEASE_DAYS = CountTable(ReleaseDay, (*_RELEASE, "day", "os_name", "os_version"))
+ISSUE_ROLLUPS = (
+    ISSUE_DAYS,
+    ISSUE_OS_VERSIONS,
+    ISSUE_BETAS,
+    ISSUE_FACETS,
+    ISSUE_RELEASES,
+    ISSUE_RELEASE_DAYS,
+)
+PROJECT_ROLLUPS = (PROJECT_DAYS, PROJECT_FACETS, PROJECT_RELEASES, RELEASE_DAYS)
 
 TotalsByTable = dict[CountTable, Totals]
 
@@ -86,6 +102,11 @@ def totals_of(project: Project, entries: Iterable[Entry]) -> TotalsByTable:
         traces[(trace_id,)].count += total.count
         issue_days[issue_id, day, facts.os_name, facts.os_version, facts.beta].count += total.count
         by_facts[issue_id, facts].add(total)
+        for name in facts.releases:
+            release = (project.pk, name, bool(facts.app_version))
+            totals[ISSUE_RELEASE_DAYS][(*release, issue_id, day)].count += total.count
+            os_day = (day, facts.os_name, facts.os_version)
+            totals[RELEASE_DAYS][(*release, *os_day)].count += total.count
 
     for (issue_id, facts), total in by_facts.items():
         os_version = (facts.os_name, facts.os_version, facts.beta)
@@ -100,6 +121,9 @@ def totals_of(project: Project, entries: Iterable[Entry]) -> TotalsByTable:
 
     for (_, day, *day_os_version), total in issue_days.items():
         totals[PROJECT_DAYS][(project.pk, day, *day_os_version)].count += total.count
+    for (*release_key, issue_id, _), total in totals[ISSUE_RELEASE_DAYS].items():
+        totals[ISSUE_RELEASES][(*release_key, issue_id)].count += total.count
+        totals[PROJECT_RELEASES][tuple(release_key)].count += total.count
     return totals
 
 

@@ -13,7 +13,11 @@ from ingest.models import (
     Issue,
     IssueDay,
     IssueFacet,
+    IssueRelease,
+    IssueReleaseDay,
     Project,
+    ProjectRelease,
+    ReleaseDay,
     SeenSession,
     SessionCount,
     Signature,
@@ -54,6 +58,8 @@ def _in_order(project: Project, deletion: Change) -> Iterator[QuerySet[Any]]:
     yield project.systems.all()
     yield project.days.all()
     yield project.facets.all()
+    for by_release in (IssueReleaseDay, IssueRelease, ReleaseDay, ProjectRelease):
+        yield by_release._default_manager.filter(project=project)
     counters = SessionCount.objects.filter(project=project)
     counter_ids = first_ids(counters)
     yield SeenSession.objects.filter(counter__in=counter_ids)

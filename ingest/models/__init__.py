@@ -12,6 +12,7 @@ from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
 from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.projects import Project
 from ingest.models.receipts import ArchiveListing, ReportText
+from ingest.models.releases import IssueRelease, IssueReleaseDay, ProjectRelease, ReleaseDay
 from ingest.models.sessions import SeenSession, SessionCount
 from ingest.models.traces import Trace, TraceModule
 from ingest.models.walks import LackedBuild, Walk
@@ -28,10 +29,14 @@ __all__ = [
     "IssueDay",
     "IssueFacet",
     "IssueOs",
+    "IssueRelease",
+    "IssueReleaseDay",
     "LackedBuild",
     "Project",
     "ProjectDay",
     "ProjectFacet",
+    "ProjectRelease",
+    "ReleaseDay",
     "Repeat",
     "ReportText",
     "SeenSession",

@@ -88,6 +88,7 @@ class Environment(models.Model):
     beta = models.BooleanField(default=False)
     beta_number = models.PositiveSmallIntegerField(null=True)
     app_version = models.CharField(max_length=100, blank=True)
+    candidates = models.JSONField(default=list)
     device = models.CharField(max_length=100, blank=True)
     arch = models.CharField(max_length=100, blank=True)
     emulator = models.BooleanField(null=True)
@@ -101,6 +102,7 @@ class Environment(models.Model):
     def facts(self) -> Facts:
         values = {field.name: getattr(self, field.name) for field in fields(Facts)}
         values["tags"] = tuple(self.tags)
+        values["candidates"] = tuple(self.candidates)
         return Facts(**values)
 
     @classmethod

@@ -1,0 +1,1 @@
+"""Telling a team at once of new issues, regressions, spikes and releases that turn worse."""

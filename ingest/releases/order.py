@@ -1,0 +1,42 @@
+"""A project's releases, and the order in which they came out."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import Min, OuterRef, Subquery
+
+from ingest.models import Project, ProjectRelease, ReleaseDay, SessionCount
+from ingest.versions import VersionKey, version_key
+
+
+class Release(NamedTuple):
+    #: See `versions.release_of`.
+    version: str
+    #: The day of its first session, or of the first crash that is or may be its own.
+    first_day: date
+
+
+def releases_of(project: Project) -> list[Release]:
+    """Return every release that has a crash or a session, oldest first."""
+    first_days: dict[str, date] = {}
+    for version, day in (*_first_crashes(project), *_first_sessions(project)):
+        if day:  # Its only crash may have been deleted this moment.
+            first_days[version] = min(day, first_days.get(version, day))
+    return sorted((Release(*each) for each in first_days.items()), key=_age)
+
+
+def _age(release: Release) -> tuple[VersionKey, date, str]:
+    """Numbers order themselves. Words, such as commits, follow them in the order of their days."""
+    return version_key(release.version)._replace(word=""), release.first_day, release.version
+
+
+def _first_crashes(project: Project) -> Iterable[tuple[str, date]]:
+    days = ReleaseDay.objects.filter(project=project, release=OuterRef("release"))
+    first_day = Subquery(days.order_by("day").values("day")[:1])
+    return ProjectRelease.objects.filter(project=project).values_list("release", first_day)
+
+
+def _first_sessions(project: Project) -> Iterable[tuple[str, date]]:
+    counters = SessionCount.objects.filter(project=project, sessions__gt=0).exclude(app_version="")
+    return counters.values_list("app_version").annotate(Min("day"))
