@@ -1,7 +1,9 @@
-"""The colours of OS versions in charts."""
+"""The colours of OS and app versions in charts."""
 
 from collections.abc import Iterable
 
+from crashboard.stats import app_versions
+from crashboard.stats.app_versions import AppVersion
 from crashboard.stats.os_versions import OsVersion
 
 #: How many colours charts.css defines.
@@ -24,3 +26,20 @@ class Palette:
         grey = {"": "unknown", "Android": "unknown-android"}.get(os_version.name, "unknown-other")
         colour = self._colours.get((os_version.name, os_version.version), grey)
         return f"colour-{colour} beta" if os_version.beta else f"colour-{colour}"
+
+
+class ReleasePalette:
+    """Gives releases their colours in the order of `names`, which is oldest first."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._colours = {name: index % COLOURS for index, name in enumerate(names)}
+
+    def css(self, name: str) -> str:
+        return f"colour-{self._colours.get(name, 'unknown')}"
+
+
+def release_colours(versions: list[AppVersion]) -> list[str]:
+    """Colour the series of one chart."""
+    palette = ReleasePalette(version.release for version in versions)
+    greys = {app_versions.UNKNOWN: "colour-unknown", app_versions.OTHERS: "colour-unknown-other"}
+    return [greys.get(version) or palette.css(version.release) for version in versions]
