@@ -111,7 +111,7 @@ def test_numbered_betas_are_counted_apart_and_charted_together(project):
         ("iOS 26.5", 1),
     ]
     series = trends.for_issue(issue, days=None).series
-    assert [(each.os.label, each.total) for each in series] == [
+    assert [(each.version.label, each.total) for each in series] == [
         ("iOS 26.4", 1),
         ("iOS 26.5 beta", 4),
         ("iOS 26.5", 1),

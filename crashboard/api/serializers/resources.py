@@ -121,9 +121,9 @@ class ActivitySerializer(serializers.ModelSerializer[Activity]):
 
 
 class SeriesSerializer(Serializer):
-    os_name = Text()
-    os_version = Text()
-    beta = serializers.BooleanField()
+    os_name = Text(source="version.name")
+    os_version = Text(source="version.version")
+    beta = serializers.BooleanField(source="version.beta")
     counts = serializers.ListField(child=serializers.IntegerField())
 
 

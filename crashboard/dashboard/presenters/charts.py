@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import count
-from math import ceil
+from math import ceil, inf
 
 from django.utils.safestring import SafeString, mark_safe
 
-from crashboard.dashboard.presenters.palette import Palette
-from crashboard.stats.trends import Series, Trend
+from crashboard.stats.trends import AnyTrend
+from ingest.releases.order import Release
 
 HEIGHT = 150
 MAX_COLUMNS = 120
 MAX_DATES = 7
 MAX_GRID_LINES = 4
+#: Marks get a label only so far apart, as a share of the width, on wide and on narrow screens.
+LABEL_GAP = 0.09
+NARROW_LABEL_GAP = 0.24
 PERIODS = {1: "day", 7: "week", 28: "four weeks", 91: "13 weeks"}
 SPARK_HEIGHT = 24
 SPARK_STEP = 4
@@ -33,6 +36,9 @@ class Column:
     @property
     def total(self) -> int:
         return sum(self.counts)
+
+    def holds(self, day: date) -> bool:
+        return self.first <= day <= self.last
 
     @property
     def params(self) -> str:
@@ -53,14 +59,28 @@ class Bar:
     segments: SafeString
 
 
+@dataclass(frozen=True)
+class Mark:
+    """Where releases were first seen. `label` is "" if there is no room for one."""
+
+    releases: list[Release]
+    x: str
+    label: str
+    is_wide_only: bool
+
+
 class Chart:
     """A trend as stacked bars. Over a long range, a bar adds up several days."""
 
     height = HEIGHT
 
-    def __init__(self, trend: Trend, palette: Palette) -> None:
+    def __init__(
+        self, trend: AnyTrend, colours: list[str], releases: Sequence[Release] = ()
+    ) -> None:
+        """`colours` has the CSS classes of each series."""
         self.trend = trend
-        self.legend: list[tuple[Series, str]] = [(s, palette.css(s.os)) for s in trend.series]
+        self.legend = list(zip(trend.series, colours, strict=True))
+        self._releases = releases
         fitting = (days for days in PERIODS if len(trend.days) <= days * MAX_COLUMNS)
         self._days_per_bar = next(fitting, max(PERIODS))
         self.period = PERIODS[self._days_per_bar]
@@ -94,6 +114,21 @@ class Chart:
             day = columns[index].last
             yield f"{day:%b %Y}" if is_long else _day(day), self._percent(index + 0.5)
 
+    def marks(self) -> Iterator[Mark]:
+        """Yield the columns in which a release was first seen. The newer get their labels first."""
+        last_label = last_narrow_label = inf
+        for index, column in reversed(list(enumerate(self.columns))):
+            releases = [each for each in self._releases if column.holds(each.first_day)]
+            if not releases:
+                continue
+            place = index / len(self.columns)
+            label, is_wide_only = "", True
+            if last_label - place >= LABEL_GAP:
+                label, last_label = releases[-1].version, place
+                if last_narrow_label - place >= NARROW_LABEL_GAP:
+                    is_wide_only, last_narrow_label = False, place
+            yield Mark(releases, self._percent(index), label, is_wide_only)
+
     def bars(self) -> Iterator[Bar]:
         for index, column in enumerate(self.columns):
             if column.total:
@@ -113,7 +148,7 @@ class Chart:
             y -= crashes * scale
             box = f'{across} y="{y:.2f}" height="{crashes * scale:.2f}"'
             yield f'<rect {box} class="{css}" data-series="{number}" data-count="{crashes}"/>'
-            if series.beta:
+            if series.version.beta:
                 yield f'<rect {box} class="hatch"/>'
 
     def _percent(self, columns: float) -> str:

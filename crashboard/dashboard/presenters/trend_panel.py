@@ -1,17 +1,16 @@
-"""The trend panel that the issue and OS pages share: its controls, its chart and its CSV."""
+"""The trend panel that the issue and OS pages share: its controls and its chart."""
 
-import csv
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
-
 from crashboard.dashboard.presenters.charts import Chart
-from crashboard.dashboard.presenters.palette import COLOURS, Palette
-from crashboard.stats.trends import Trend, today
-from symbols.base.text import printable
+from crashboard.dashboard.presenters.palette import COLOURS, Palette, release_colours
+from crashboard.stats import trends
+from crashboard.stats.os_versions import OsVersion
+from crashboard.stats.trends import Trend
+from ingest.models import Issue, Project
+from ingest.releases.order import Release, releases_of
 
 #: The values of `?days=`.
 RANGES: dict[str, int | None] = {"7": 7, "30": 30, "90": 90, "365": 365, "all": None}
@@ -26,12 +25,18 @@ class TrendPanel:
     days: str
     by: str
     as_table: bool
-    #: How many crashes lie before the range.
-    earlier: int
+    #: How many crashes there are over all time.
+    total: int
+    offers_app_versions: bool = False
 
     @property
     def ranges(self) -> list[tuple[str, str]]:
         return list(_LABELS.items())
+
+    @property
+    def earlier(self) -> int:
+        """How many crashes lie before the range."""
+        return max(self.total - self.chart.trend.total, 0)
 
     @property
     def params(self) -> str:
@@ -41,41 +46,52 @@ class TrendPanel:
 
 def range_covering(day: date) -> str:
     """Return a month, three months or all time: the shortest that does not hide that day."""
-    age = (today() - day).days
+    age = (trends.today() - day).days
     return "30" if age < 30 else "90" if age < 90 else "all"
 
 
-def build_panel(
-    params: Mapping[str, str],
-    load: Callable[[int | None], Trend],
-    palette: Palette,
-    *,
-    default_days: str,
-    total: int,
+def for_project(
+    params: Mapping[str, str], project: Project, palette: Palette, *, default_days: str, total: int
 ) -> TrendPanel:
     """Read `days`, `by` and `view`. A value that is not offered gives the default."""
-    days = params["days"] if params.get("days") in RANGES else default_days
-    trend = load(RANGES[days])
+    days = _days(params, default_days)
+    by, chart = _chart_by_os(params, trends.for_project(project, RANGES[days]), palette)
+    return TrendPanel(chart, days, by, _as_table(params), total)
+
+
+def for_issue(params: Mapping[str, str], issue: Issue, palette: Palette) -> TrendPanel:
+    """Like `for_project`, with the releases marked, and `by=app` to split by them."""
+    first_day = issue.first_seen.date() if issue.first_seen else trends.today()
+    days = _days(params, range_covering(first_day))
+    by_os = trends.for_issue(issue, RANGES[days])
+    releases = releases_of(issue.project)
+    if params.get("by") == "app" and releases:
+        trend = trends.by_release(issue, by_os, releases)
+        colours = release_colours([series.version for series in trend.series])
+        by, chart = "app", Chart(trend, colours, releases)
+    else:
+        by, chart = _chart_by_os(params, by_os, palette, releases)
+    return TrendPanel(chart, days, by, _as_table(params), issue.count, bool(releases))
+
+
+def _days(params: Mapping[str, str], default: str) -> str:
+    return params["days"] if params.get("days") in RANGES else default
+
+
+def _as_table(params: Mapping[str, str]) -> bool:
+    return params.get("view") == "table"
+
+
+def _chart_by_os(
+    params: Mapping[str, str],
+    trend: Trend[OsVersion],
+    palette: Palette,
+    releases: Sequence[Release] = (),
+) -> tuple[str, Chart]:
+    """Return whether it shows `exact` or `major` versions, and the chart."""
     by = params.get("by", "")
     if by not in {"exact", "major"}:
         by = "exact" if len(trend.series) <= MAX_EXACT else "major"
-    chart = Chart(trend.by_major() if by == "major" else trend, palette)
-    return TrendPanel(chart, days, by, params.get("view") == "table", max(total - trend.total, 0))
-
-
-def csv_response(trend: Trend, name: str) -> HttpResponse:
-    """Write a row for each day and a column for each version."""
-    response = HttpResponse(content_type="text/csv; charset=utf-8")
-    response["Content-Disposition"] = content_disposition_header(True, f"{name}.csv") or ""
-    writer = csv.writer(response)
-    writer.writerow(["Day", *(_as_text(series.os.label) for series in trend.series), "Total"])
-    for index, day in enumerate(trend.days):
-        counts = [series.counts[index] for series in trend.series]
-        writer.writerow([day, *counts, sum(counts)])
-    return response
-
-
-def _as_text(label: str) -> str:
-    """Keep a spreadsheet from taking a label for a formula or a number, whatever it splits on."""
-    label = printable(label, " ").replace(";", " ")
-    return label if label[:1].isalpha() else f"'{label}"
+    if by == "major":
+        trend = trends.by_major(trend)
+    return by, Chart(trend, [palette.css(series.version) for series in trend.series], releases)

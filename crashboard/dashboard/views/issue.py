@@ -1,6 +1,5 @@
 """An issue, shown with one of its crashes."""
 
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -17,15 +16,9 @@ from crashboard.dashboard import crash_selection
 from crashboard.dashboard.crash_selection import Selection
 from crashboard.dashboard.forms.crash_filter import CrashFilterForm
 from crashboard.dashboard.forms.triage import assignees
-from crashboard.dashboard.presenters import breakdown, issue_rows
+from crashboard.dashboard.presenters import breakdown, issue_rows, trend_panel
 from crashboard.dashboard.presenters.palette import Palette
-from crashboard.dashboard.presenters.trend_panel import (
-    TrendPanel,
-    build_panel,
-    csv_response,
-    range_covering,
-)
-from crashboard.stats import trends
+from crashboard.dashboard.presenters.trend_csv import csv_response
 from crashboard.stats.os_versions import OsVersion
 from crashboard.upstream import filings
 from crashboard.upstream.findings.rules import findings_for
@@ -84,7 +77,7 @@ def crash_page(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Scope.READ)
 def trend_csv(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
-    trend = _trend_panel(request, issue, Palette([])).chart.trend
+    trend = trend_panel.for_issue(request.GET.dict(), issue, Palette([])).chart.trend
     return csv_response(trend, f"{issue.short_id.lower()}-trend")
 
 
@@ -105,7 +98,7 @@ def _page(
         "selection": selection,
         "unmatched": unmatched,
         "breakdown": shares,
-        "trend": _trend_panel(request, issue, shares.palette),
+        "trend": trend_panel.for_issue(request.GET.dict(), issue, shares.palette),
         "issue_report": build_issue_report(issue),
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
         "assignees": assignees(),
@@ -125,17 +118,6 @@ def similar(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
     context = {"issue": issue, "similar": queries.similar_issues(issue)}
     return render(request, "dashboard/issue/similar.html", context)
-
-
-def _trend_panel(request: HttpRequest, issue: Issue, palette: Palette) -> TrendPanel:
-    first_day = issue.first_seen.date() if issue.first_seen else trends.today()
-    return build_panel(
-        request.GET.dict(),
-        partial(trends.for_issue, issue),
-        palette,
-        default_days=range_covering(first_day),
-        total=issue.count,
-    )
 
 
 def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """The project's crashes by OS version, and what each version broke."""
 
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.db.models import Count, Q, Sum
@@ -13,14 +12,10 @@ from django.views.decorators.http import require_safe
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard import crash_selection
-from crashboard.dashboard.presenters import issue_rows
+from crashboard.dashboard.presenters import issue_rows, trend_panel
 from crashboard.dashboard.presenters.palette import Palette
-from crashboard.dashboard.presenters.trend_panel import (
-    TrendPanel,
-    build_panel,
-    csv_response,
-    range_covering,
-)
+from crashboard.dashboard.presenters.trend_csv import csv_response
+from crashboard.dashboard.presenters.trend_panel import TrendPanel, range_covering
 from crashboard.search.terms import Term
 from crashboard.stats import trends
 from crashboard.stats.os_versions import OsVersion
@@ -80,9 +75,9 @@ def _trend_panel(
     first_day = min((version.first_day for version in versions), default=trends.today())
     usual_day = max(first_day, trends.today() - timedelta(USUAL_DAYS - 1))
     latest = project.crashes.order_by("-received_at").values_list("occurred_at", flat=True).first()
-    return build_panel(
+    return trend_panel.for_project(
         request.GET.dict(),
-        partial(trends.for_project, project),
+        project,
         palette,
         default_days=range_covering(min(usual_day, latest.date() if latest else usual_day)),
         total=sum(version.crashes for version in versions),

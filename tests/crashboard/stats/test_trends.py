@@ -5,7 +5,7 @@ from tests.support.dated_crashes import days_ago, on_android, on_ios
 
 
 def figures(trend):
-    return [(series.os.label, series.counts) for series in trend.series]
+    return [(series.version.label, series.counts) for series in trend.series]
 
 
 def test_days_are_zero_filled_and_versions_in_numeric_order(project):
@@ -30,7 +30,7 @@ def test_days_are_zero_filled_and_versions_in_numeric_order(project):
         ("iOS 26.10", [0, 0, 1]),
         ("iOS unknown", [0, 0, 1]),
     ]
-    assert (trend.series[-1].os_name, trend.series[-1].os_version) == ("iOS", None)
+    assert trend.series[-1].version == OsVersion("iOS", "")
 
 
 def test_a_major_version_is_a_beta_only_if_all_its_crashes_are(project):

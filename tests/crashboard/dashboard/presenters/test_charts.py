@@ -4,8 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from crashboard.dashboard.presenters.charts import Chart
-from crashboard.dashboard.presenters.palette import Palette
-from crashboard.dashboard.presenters.trend_panel import csv_response
+from crashboard.dashboard.presenters.trend_csv import csv_response
 from crashboard.dashboard.templatetags import ui
 from crashboard.stats.os_versions import OsVersion
 from crashboard.stats.trends import Series, Trend
@@ -24,7 +23,7 @@ def trend(counts, system=ANDROID):
     [(1, "day"), (120, "day"), (121, "week"), (900, "four weeks"), (7000, "13 weeks")],
 )
 def test_wider_bars_lose_no_crash(days, period):
-    chart = Chart(trend([1] * days), Palette([]))
+    chart = Chart(trend([1] * days), ["colour-0"])
     assert (chart.period, sum(column.total for column in chart.columns)) == (period, days)
     assert chart.columns[-1].last == chart.trend.days[-1]
 
@@ -39,11 +38,11 @@ def test_wider_bars_lose_no_crash(days, period):
     ],
 )
 def test_the_axis_has_round_whole_numbers(peak, ticks):
-    assert [value for value, _ in Chart(trend([peak]), Palette([])).grid()] == ticks
+    assert [value for value, _ in Chart(trend([peak]), ["colour-0"]).grid()] == ticks
 
 
 def test_one_crash_shows_beside_a_million():
-    small, _ = Chart(trend([1, 0, 10**6]), Palette([])).bars()
+    small, _ = Chart(trend([1, 0, 10**6]), ["colour-0"]).bars()
     assert 'height="2.00"' in small.segments
 
 
