@@ -40,6 +40,7 @@ DEBUG = parse_switch("CRASHBOARD_DEBUG", env.str("CRASHBOARD_DEBUG", default="")
 INSTALLED_APPS = [
     "crashboard",
     "crashboard.accounts",
+    "crashboard.alerts",
     "crashboard.api",
     "crashboard.dashboard",
     "crashboard.digests",
