@@ -37,6 +37,7 @@ class Occurrence:
     os_version: str
     device: str
     app_version: str
+    install: str
 
 
 def tombstone(story: Story, crash: Occurrence) -> str:

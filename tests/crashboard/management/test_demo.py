@@ -4,6 +4,7 @@ from django.core.management import call_command
 
 from crashboard import demo
 from ingest.models import Project
+from ingest.releases.queries import session_totals
 from tests.support.crashes import assert_counts_agree
 
 
@@ -24,3 +25,7 @@ def test_the_demo_tells_its_story_apart_from_real_crashes(db):
     assert project.issues.get(status="resolved").resolved_in == "4.2.0"
     assert "llama" in project.issues.get(regressed_at__isnull=False, status="open").title
     assert_counts_agree(project)
+
+    assert session_totals(project, ())[()].crashed == project.crashes.count()
+    looping = project.issues.get(title__endswith="read_header")
+    assert len(set(looping.crashes.values_list("install"))) == 1
