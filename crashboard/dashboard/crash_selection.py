@@ -33,7 +33,7 @@ def of_issue(issue: Issue, params: QueryDict) -> Selection:
     if not form.is_valid():
         return Selection(issue.crashes.none(), error=first_error(form))
     matches, terms = matching_crashes(issue, form.cleaned_data["q"])
-    crashes = form.narrow(issue.crashes.filter(matches))
+    crashes = form.narrow(issue.project, issue.crashes.filter(matches))
     filters = [*form.described(), *map(str, terms)]
     return Selection(crashes, filters, form.query_string, form.cleaned_data["after"])
 
@@ -50,7 +50,7 @@ def of_project(project: Project, params: QueryDict) -> Selection | None:
     days = IssueDay.objects.filter(issue__in=project.issues.values("pk"), day__range=(since, until))
     if form.os_version:
         days = days.filter(form.os_version.matches())
-    crashes = form.narrow(Crash.objects.filter(issue__in=days.values("issue")))
+    crashes = form.narrow(project, Crash.objects.filter(issue__in=days.values("issue")))
     return Selection(crashes, form.described(), form.query_string, form.cleaned_data["after"])
 
 

@@ -1,20 +1,22 @@
 """Which crashes of an issue made it match a search."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
-from django.db.models.lookups import Contains
+from django.db.models.lookups import Contains, Regex
 
 from crashboard.search import filters, free_text, values
 from crashboard.search.issues import or_group
 from crashboard.search.terms import Term
 from ingest.counts.os_versions import crashes_by_os
 from ingest.grouping.text.messages import masked
-from ingest.models import Issue, Trace, TraceModule
+from ingest.models import Issue, Project, Trace, TraceModule
+from ingest.versions import release_of
 
 _NO_CRASH = Q(pk__in=[])
 _STATES = {
@@ -50,10 +52,24 @@ def matching_crashes(issue: Issue, query: Iterable[Term]) -> tuple[Q, list[Term]
 
 
 def has_summed_tag(tag: str, *, is_whole: bool = True) -> Q:
-    # SQLite cannot look into a JSON list, and the databases escape its text differently.
-    spellings = {json.dumps(tag, ensure_ascii=flag) for flag in (True, False)}
     tags = Cast("environment__tags", TextField())
-    return _any(Q(Contains(tags, text if is_whole else text[:-1])) for text in spellings)
+    return _any(Q(Contains(tags, text if is_whole else text[:-1])) for text in _in_json(tag))
+
+
+def in_releases(project: Project, releases: Collection[str]) -> Q:
+    """Select the crashes that belong to one of these releases, or may."""
+    if not releases:
+        return _NO_CRASH
+    stated = project.facets.filter(key="app_version").values_list("value", flat=True)
+    spellings = [version for version in stated if release_of(version) in releases]
+    pattern = "|".join(re.escape(text) for release in releases for text in _in_json(release))
+    is_candidate = Regex(Cast("environment__candidates", TextField()), pattern)
+    return Q(environment__app_version__in=spellings) | Q(is_candidate, environment__app_version="")
+
+
+def _in_json(text: str) -> set[str]:
+    """SQLite cannot look into a JSON list, and the databases escape its text differently."""
+    return {json.dumps(text, ensure_ascii=flag) for flag in (True, False)}
 
 
 def _condition(issue: Issue, term: Term) -> Q:

@@ -8,13 +8,14 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import Exists, OuterRef, QuerySet
 
 from crashboard.dashboard.forms.common import MAX_ID
-from crashboard.search.crashes import has_summed_tag
+from crashboard.search.crashes import has_summed_tag, in_releases
 from crashboard.search.filters import SearchError
 from crashboard.search.issues import parse_query
 from crashboard.search.terms import Term
 from crashboard.stats.os_versions import OsVersion
 from ingest.facts import EARLIEST
-from ingest.models import Crash, CrashTag
+from ingest.models import Crash, CrashTag, Project
+from ingest.versions import release_of
 
 
 class CrashFilterForm(forms.Form):
@@ -27,6 +28,7 @@ class CrashFilterForm(forms.Form):
     version = forms.CharField(required=False)
     major = forms.CharField(required=False)
     beta = forms.CharField(required=False)
+    release = forms.CharField(required=False)
     app_version = forms.CharField(required=False)
     device = forms.CharField(required=False)
     arch = forms.CharField(required=False)
@@ -41,7 +43,7 @@ class CrashFilterForm(forms.Form):
         except SearchError as error:
             raise forms.ValidationError(str(error)) from None
 
-    def narrow(self, crashes: QuerySet[Crash]) -> QuerySet[Crash]:
+    def narrow(self, project: Project, crashes: QuerySet[Crash]) -> QuerySet[Crash]:
         """Apply every field but the search and the page."""
         data = self.cleaned_data
         if since := data["since"]:
@@ -50,6 +52,8 @@ class CrashFilterForm(forms.Form):
             crashes = crashes.filter(occurred_at__lte=datetime.combine(until, time.max, UTC))
         if os_version := self.os_version:
             crashes = crashes.filter(os_version.matches("environment__"))
+        if release := data["release"]:
+            crashes = crashes.filter(in_releases(project, {release, release_of(release)}))
         if tag := data["tag"]:
             unsummed = CrashTag.objects.filter(crash=OuterRef("pk"), tag=tag)
             crashes = crashes.filter(has_summed_tag(tag) | Exists(unsummed))
@@ -69,6 +73,7 @@ class CrashFilterForm(forms.Form):
     def described(self) -> list[str]:
         data = self.cleaned_data
         parts = [_period(data["since"], data["until"]), self.os_version and self.os_version.label]
+        parts.append(data["release"] and f"Release {data['release']}")
         return list(filter(None, [*parts, *(data[name] for name in (*self._EQUAL, "tag"))]))
 
 
