@@ -13,8 +13,6 @@ function tooltipLine(parts, count) {
 }
 
 function showTooltip(bar, { target }) {
-  const chart = bar.closest(".chart");
-  const tooltip = chart.querySelector(".tooltip");
   const legend = legendOf(bar);
   const segments = all("[data-series]", bar).reverse();
   const lines = segments.map((segment) => {
@@ -24,9 +22,15 @@ function showTooltip(bar, { target }) {
     return line;
   });
   const total = segments.reduce((sum, segment) => sum + Number(segment.dataset.count), 0);
-  tooltip.replaceChildren(tooltipLine([bar.dataset.label], total), ...lines);
+  placeTooltip(bar, [tooltipLine([bar.dataset.label], total), ...lines]);
+}
+
+function placeTooltip(column, lines) {
+  const chart = column.closest(".chart");
+  const tooltip = chart.querySelector(".tooltip");
+  tooltip.replaceChildren(...lines);
   tooltip.hidden = false;
-  const [lane, frame] = [bar.getBoundingClientRect(), chart.getBoundingClientRect()];
+  const [lane, frame] = [column.getBoundingClientRect(), chart.getBoundingClientRect()];
   const fitsRight = lane.right + tooltip.offsetWidth + 16 < frame.right;
   const left = fitsRight ? lane.right + 8 : lane.left - tooltip.offsetWidth - 8;
   tooltip.style.left = `${Math.max(left - frame.left, 0)}px`;
@@ -41,7 +45,7 @@ function aim(bar, { target }) {
 
 on("pointerover", ".bar", showTooltip);
 on("pointerover", ".bar", aim);
-on("pointerout", ".bar", (bar) => (bar.closest(".chart").querySelector(".tooltip").hidden = true));
+on("pointerout", ".bar, .lines .lane", (column) => (column.closest(".chart").querySelector(".tooltip").hidden = true));
 
 function highlight(entry, isOn) {
   const series = String(legendOf(entry).indexOf(entry));
@@ -50,5 +54,25 @@ function highlight(entry, isOn) {
   }
 }
 
-on("pointerover", ".legend a:has(.swatch)", (entry) => highlight(entry, true));
-on("pointerout", ".legend a:has(.swatch)", (entry) => highlight(entry, false));
+on("pointerover", ".trend > .legend a:has(.swatch)", (entry) => highlight(entry, true));
+on("pointerout", ".trend > .legend a:has(.swatch)", (entry) => highlight(entry, false));
+
+// Line charts
+
+const linesLegendOf = (element) => all(".legend a", element.closest(".lines"));
+
+on("pointerover", ".lines .lane", (lane) => {
+  const texts = JSON.parse(lane.dataset.texts);
+  const lines = linesLegendOf(lane).flatMap(({ children: [swatch, label] }, index) =>
+    texts[index] ? [tooltipLine([swatch.cloneNode(), label.textContent], texts[index])] : [],
+  );
+  placeTooltip(lane, [tooltipLine([lane.dataset.label], ""), ...lines.reverse()]);
+});
+
+function highlightLine(entry, isOn) {
+  const chosen = linesLegendOf(entry).indexOf(entry);
+  all(".stroke", entry.closest(".lines")).forEach((stroke, index) => stroke.classList.toggle("dimmed", isOn && index !== chosen));
+}
+
+on("pointerover", ".lines .legend a", (entry) => highlightLine(entry, true));
+on("pointerout", ".lines .legend a", (entry) => highlightLine(entry, false));
