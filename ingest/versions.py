@@ -62,6 +62,12 @@ def release_of(app_version: str) -> str:
     return _BUILD_NUMBER.sub("", normalise(app_version.strip()))
 
 
+def build_number_of(app_version: str) -> str:
+    """Return what `release_of` leaves out: "212" for "2.4 (212)" and "2.4+212"."""
+    match = _BUILD_NUMBER.search(app_version.strip())
+    return match[0].lower().removeprefix(" build").strip(" ()+") if match else ""
+
+
 def version_key(version: str) -> VersionKey:
     match = _VERSION.match(normalise(version))
     if not match or _COMMIT_HASH.fullmatch(version):

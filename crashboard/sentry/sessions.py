@@ -10,6 +10,7 @@ from ingest.formats.sentry.envelope import Item, json_object
 from ingest.formats.unwrap.embedded_json import Node
 from ingest.releases.expiry import first_open_day
 from ingest.releases.sessions import Group, Outcome, Update
+from ingest.versions import release_of
 from symbols.base.text import printable
 
 TYPES = ("session", "sessions")
@@ -60,7 +61,7 @@ def _read_item(item: Item, origin: Origin, stand_in_id: str) -> list[Update | Re
     group = Group(
         origin.project_id,
         origin.received_at.date(),
-        app_version=version_of(payload["attrs"]["release"].text) or "",
+        app_version=release_of(version_of(payload["attrs"]["release"].text) or ""),
         environment=printable((payload["attrs"]["environment"].text or "")[:MAX_LENGTH]),
         os_name=origin.os_name,
         os_version=origin.os_version,

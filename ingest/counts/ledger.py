@@ -17,6 +17,7 @@ from ingest.counts.entries import (
     ISSUES,
     LEDGER,
     PROJECT_ROLLUPS,
+    RELEASE_DAYS,
     TRACES,
     Entry,
     TotalsByTable,
@@ -25,6 +26,7 @@ from ingest.counts.entries import (
 )
 from ingest.counts.upsert import CountTable, Totals, difference
 from ingest.models import Crash, IssueOs, Project
+from ingest.releases import usage
 from symbols.base.batches import chunked
 
 _ADD_TO_PRUNED = '"pruned" = "pruned" + %(count)s'
@@ -71,6 +73,8 @@ def add_to_table(table: CountTable, totals: Totals) -> None:
         table.add_to_existing(totals)
     else:
         table.add(totals)
+    if table is RELEASE_DAYS:
+        usage.follow_crashes(totals)
 
 
 def update_derived_columns(issue_ids: Iterable[int]) -> None:

@@ -20,9 +20,11 @@ from ingest.models import (
     ReleaseDay,
     SeenSession,
     SessionCount,
+    SessionDay,
     Signature,
     Tally,
     Upload,
+    Usage,
 )
 
 
@@ -64,6 +66,8 @@ def _in_order(project: Project, deletion: Change) -> Iterator[QuerySet[Any]]:
     counter_ids = first_ids(counters)
     yield SeenSession.objects.filter(counter__in=counter_ids)
     yield counters.filter(pk__in=counter_ids)
+    yield Usage.objects.filter(project=project)
+    yield SessionDay.objects.filter(project=project)
     issues = Issue.including_deleted.filter(project=project)
     yield from _issue_rows(issues.filter(merged_into__isnull=False))
     yield from _issue_rows(issues)

@@ -13,7 +13,7 @@ from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.projects import Project
 from ingest.models.receipts import ArchiveListing, ReportText
 from ingest.models.releases import IssueRelease, IssueReleaseDay, ProjectRelease, ReleaseDay
-from ingest.models.sessions import SeenSession, SessionCount
+from ingest.models.sessions import SeenSession, SessionCount, SessionDay, Usage
 from ingest.models.traces import Trace, TraceModule
 from ingest.models.walks import LackedBuild, Walk
 
@@ -41,10 +41,12 @@ __all__ = [
     "ReportText",
     "SeenSession",
     "SessionCount",
+    "SessionDay",
     "Signature",
     "Tally",
     "Trace",
     "TraceModule",
     "Upload",
+    "Usage",
     "Walk",
 ]

@@ -5,15 +5,27 @@ from django.db import models
 from ingest.models.projects import Project
 
 
-class SessionCount(models.Model):
-    """The sessions that started on one day, in one release on one OS. An unknown text is ""."""
+class Sessions(models.Model):
+    """Some sessions that started on one day, in one release. An unknown text is ""."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     day = models.DateField()
+    #: The name of the release: see `versions.release_of`.
     app_version = models.CharField(max_length=100, blank=True)
+    os_name = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"Sessions of {self.app_version} on {self.day}"
+
+
+class SessionCount(Sessions):
+    """The sessions that SDKs reported."""
+
     #: Such as "production". Crashes have it as the tag `environment`.
     environment = models.CharField(max_length=100, blank=True)
-    os_name = models.CharField(max_length=100, blank=True)
     os_version = models.CharField(max_length=100, blank=True)
     #: All of them, with the three kinds below, of which a session is at most one.
     sessions = models.PositiveBigIntegerField(default=0)
@@ -28,9 +40,47 @@ class SessionCount(models.Model):
                 name="session_group",
             )
         ]
+        indexes = [models.Index(fields=["project", "app_version", "day"], name="session_release")]
 
-    def __str__(self) -> str:
-        return f"{self.sessions} sessions of {self.app_version} on {self.day}"
+
+class Usage(Sessions):
+    """A count of sessions that a team posted, for an app that reports none itself."""
+
+    #: "212" for the version "2.4 (212)". The builds of a release are posted apart, and add up.
+    build_number = models.CharField(max_length=100, blank=True)
+    os_version = models.CharField(max_length=100, blank=True)
+    sessions = models.PositiveBigIntegerField()
+    #: Follows the ledger: see `releases.usage.count_crashes`.
+    crashed = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "app_version", "day", "os_name", "os_version", "build_number"],
+                name="usage_key",
+            )
+        ]
+        indexes = [models.Index(fields=["project", "day"], name="usage_day")]
+
+
+class SessionDay(Sessions):
+    """A roll-up of `SessionCount` or of `Usage`, over OS versions and environments."""
+
+    is_posted = models.BooleanField()
+    # Signed, since an upsert that takes from one of them offers a negative number for insertion.
+    sessions = models.BigIntegerField()
+    unhandled = models.BigIntegerField(default=0)
+    abnormal = models.BigIntegerField(default=0)
+    crashed = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "app_version", "day", "os_name", "is_posted"],
+                name="session_day_key",
+            )
+        ]
+        indexes = [models.Index(fields=["project", "day"], name="session_day")]
 
 
 class SeenSession(models.Model):

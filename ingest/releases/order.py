@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Min, OuterRef, Subquery
 
-from ingest.models import Project, ProjectRelease, ReleaseDay, SessionCount
+from ingest.models import Project, ProjectRelease, ReleaseDay, SessionDay
 from ingest.versions import VersionKey, version_key
 
 
@@ -38,5 +38,5 @@ def _first_crashes(project: Project) -> Iterable[tuple[str, date]]:
 
 
 def _first_sessions(project: Project) -> Iterable[tuple[str, date]]:
-    counters = SessionCount.objects.filter(project=project, sessions__gt=0).exclude(app_version="")
-    return counters.values_list("app_version").annotate(Min("day"))
+    days = SessionDay.objects.filter(project=project).exclude(app_version="")
+    return days.values_list("app_version").annotate(Min("day"))

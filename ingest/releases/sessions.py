@@ -15,6 +15,7 @@ from django.db import connection, transaction
 from django.db.backends.utils import CursorWrapper
 
 from ingest.models import SeenSession, SessionCount
+from ingest.releases import session_days
 from symbols.base.batches import chunked
 from symbols.base.commit_queue import CommitQueue
 
@@ -87,6 +88,7 @@ def _write(steps: list[list[Update]]) -> None:
         for counter_id, added in sorted(differences.items()):
             faults = added[Outcome.UNHANDLED], added[Outcome.ABNORMAL], added[Outcome.CRASHED]
             cursor.execute(_ADD, [added.total(), *faults, counter_id])
+        session_days.add(cursor, differences)
 
 
 _queue = CommitQueue(_write)
