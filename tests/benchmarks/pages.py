@@ -1,4 +1,7 @@
-"""The pages at a million crashes, beside the same pages at a tenth of that."""
+"""The pages at a million crashes, beside the same pages at a tenth of that.
+
+The releases pages are also set beside the issue list.
+"""
 
 import statistics
 import subprocess
@@ -10,6 +13,7 @@ from contextlib import ExitStack
 import httpx
 
 from tests.benchmarks.measuring import Row
+from tests.benchmarks.rollouts import VERSIONS
 from tests.support import needs
 from tests.support.servers import Server, Site
 from tests.support.services import Postgres
@@ -27,6 +31,12 @@ PAGES = {
     "issue page": "/issues/{issue}/",
     "trend": "/api/v1/issues/{issue}/trend/?days=90",
     "OS page": f"{LIST}os-versions/",
+}
+#: The newest release is still rolling out. The older one has had most of its crashes.
+RELEASES_PAGES = {
+    "releases": f"{LIST}releases/",
+    "newest release": f"{LIST}releases/{VERSIONS[-1]}/",
+    "older release": f"{LIST}releases/{VERSIONS[-9]}/",
 }
 
 
@@ -55,7 +65,7 @@ def compare(database, servers, sizes):
     with ExitStack() as stack:
         browsers = [stack.enter_context(signed_in(stack.enter_context(s))) for s in servers]
         issues = [Site(server, "default").issues(sort="count")[0]["id"] for server in servers]
-        for page, path in PAGES.items():
+        for page, path in (PAGES | RELEASES_PAGES).items():
             rounds = [
                 [
                     timed(browser, path.format(issue=issue))
@@ -66,6 +76,14 @@ def compare(database, servers, sizes):
             large, small = map(statistics.median, zip(*rounds, strict=True))
             name = f"{database}, {page}: {sizes[0]:,} / {sizes[1]:,} crashes"
             yield Row(name, large, small, "ms", None if "free-text" in page else 2)
+        yield from beside_the_list(database, browsers[0], sizes[0])
+
+
+def beside_the_list(database, browser, size):
+    for page, path in RELEASES_PAGES.items():
+        rounds = [(timed(browser, path), timed(browser, LIST)) for _ in range(REQUESTS)]
+        own, of_the_list = map(statistics.median, zip(*rounds, strict=True))
+        yield Row(f"{database}, {page} / issue list: {size:,} crashes", own, of_the_list, "ms", 2)
 
 
 def signed_in(server):

@@ -23,12 +23,17 @@ from ingest import pipeline
 from ingest.counts import ledger
 from ingest.counts.entries import entry_for
 from ingest.facts import Facts
-from ingest.models import Crash, Environment, Project
+from ingest.models import Crash, Environment, Project, ReleaseDay, SessionCount
+from ingest.releases import session_days
+from ingest.releases.sessions import Group
 from ingest.uploads.receive import receive_upload
 from symbols.base.batches import chunked
+from tests.benchmarks import rollouts
 from tests.benchmarks.workload import DEVICES, RELEASES, Workload
 
 DAYS = 90
+SESSIONS_A_CRASH = 300
+CRASHES_AN_INSTALL = 3
 chance = random.Random(1)
 
 
@@ -45,30 +50,33 @@ def add_issues(project, count):
 
 
 def add_crashes(project, count):
-    """Spread crashes over the issues by Zipf's law, and over days, systems and devices."""
+    """Spread crashes over the issues by Zipf's law, and over days, releases, systems and devices."""
     firsts = list(
         project.crashes.order_by("pk").values("issue_id", "trace_id", "upload_id", "details")
     )
     weights = list(itertools.accumulate(1 / rank for rank in range(1, len(firsts) + 1)))
-    versions = [f"4.{minor}" for minor in range(8)]
-    known = [
-        Facts("Android", release, app_version=version, device=device, arch="arm64", emulator=False)
-        for release, version, device in itertools.product(RELEASES, versions, DEVICES)
-    ]
-    ids, now = Environment.ids_for(known), timezone.now()
+    known = {
+        (version, os, device): Facts(
+            "Android", os, app_version=version, device=device, arch="arm64", emulator=False
+        )
+        for version, os, device in itertools.product(rollouts.VERSIONS, RELEASES, DEVICES)
+    }
+    ids, now = Environment.ids_for(list(known.values())), timezone.now()
     ages = sorted((chance.uniform(0, DAYS) for _ in range(count)), reverse=True)
     for some in chunked(ages, 50_000):
         crashes, entries = [], []
-        for age, first in zip(
-            some, chance.choices(firsts, cum_weights=weights, k=len(some)), strict=True
-        ):
-            facts, at = chance.choice(known), now - timedelta(age)
+        for age in some:
+            at = now - timedelta(age)
+            version, issue_number = draw_release_and_issue((now.date() - at.date()).days, weights)
+            install, os, device = draw_phone(count // CRASHES_AN_INSTALL)
+            facts = known[version, os, device]
             crash = Crash(
                 project_id=project.pk,
                 environment_id=ids[facts],
                 occurred_at=at,
                 received_at=at,
-                **first,
+                install=project.hash_install(str(install)),
+                **firsts[issue_number],
             )
             crashes.append(crash)
             entries.append(entry_for(crash, facts))
@@ -78,6 +86,41 @@ def add_crashes(project, count):
     project.issues.update(created_at=F("first_seen"))
 
 
+def draw_release_and_issue(days_ago, issue_weights):
+    [release] = chance.choices(range(len(rollouts.VERSIONS)), rollouts.shares(days_ago))
+    while True:
+        [issue] = chance.choices(range(len(issue_weights)), cum_weights=issue_weights)
+        if rollouts.affects(issue, release):
+            return rollouts.VERSIONS[release], issue
+
+
+def draw_phone(installs):
+    """Return an installation with its OS version and device. A few of them crash very often."""
+    install = int(installs * chance.random() ** 2)
+    device, os = divmod(install, len(RELEASES))
+    return install, list(RELEASES)[os], DEVICES[device % len(DEVICES)]
+
+
+def add_sessions(project, crash_count):
+    """Give each day's release and OS version its share of the sessions, and its crashes."""
+    rows = ReleaseDay.objects.filter(project=project)
+    crashed = {
+        (day, version, os): count
+        for day, version, os, count in rows.values_list("day", "release", "os_version", "count")
+    }
+    of_an_os = SESSIONS_A_CRASH * crash_count / DAYS / len(RELEASES)
+    counters = []
+    for days_ago, os in itertools.product(range(DAYS + 1), RELEASES):
+        day = timezone.now().date() - timedelta(days_ago)
+        for version, share in zip(rollouts.VERSIONS, rollouts.shares(days_ago), strict=True):
+            crashes = crashed.get((day, version, os), 0)
+            if sessions := round(of_an_os * share) + crashes:
+                group = Group(project.pk, day, version, "production", "Android", os)
+                counters.append(SessionCount(**group._asdict(), sessions=sessions, crashed=crashes))
+    SessionCount.objects.bulk_create(counters, batch_size=2000)
+    session_days.rebuild(project)
+
+
 if __name__ == "__main__":
     crash_count, issue_count = map(int, sys.argv[1:])
     default = Project.objects.get(slug="default")
@@ -85,5 +128,6 @@ if __name__ == "__main__":
         connection.cursor().execute("PRAGMA cache_size = -2000000")
     add_issues(default, issue_count)
     add_crashes(default, crash_count - issue_count)
+    add_sessions(default, crash_count)
     if connection.vendor == "postgresql":  # Its autovacuum would get there in time.
         connection.cursor().execute("VACUUM ANALYZE")
