@@ -20,6 +20,7 @@ from ingest import changes, pipeline
 from ingest.facts import Metadata
 from ingest.issues import triage
 from ingest.models import Activity, Change, Crash, Issue, Project, SessionCount, Upload
+from ingest.releases import session_days
 from ingest.uploads.receive import receive_upload
 
 SLUG = "demo"
@@ -121,6 +122,8 @@ def _count_sessions(change: Change, day: int, uploads: QuerySet[Upload]) -> None
         for group, sessions in (healthy + crashed).items()
     ]
     SessionCount.objects.bulk_create(counters, ignore_conflicts=True)
+    if day == 0:
+        session_days.rebuild(change.project)
 
 
 def _upload(project: Project, story: Story, crash: Occurrence, rng: random.Random) -> Upload:
