@@ -1,13 +1,12 @@
 """Reading and ordering OS and app versions."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
-# "V" in "V2.4.0", "version " in "version 2.4", "ver. " in "ver. 2.4"
-_LABEL = re.compile(r"(?:v|ver\.?|version|release)[-: ]*(?=\d)", re.IGNORECASE | re.ASCII)
-# "2,4" in "2,4" or "2,4 beta", but nothing in the lists "2, 4" and "2,4.1"
-_WITH_COMMAS = re.compile(r"\d+(?:,\d+)+(?![\d.,])", re.ASCII)
+from symbols.base.version_names import build_number_of as build_number_of
+from symbols.base.version_names import normalise as normalise
+from symbols.base.version_names import release_of as release_of
+
 # "3f2a9c1"
 _COMMIT_HASH = re.compile(r"(?=\d*[a-f])[\da-f]{7,64}(?:-dirty)?", re.IGNORECASE | re.ASCII)
 # "26.4.1", "2.0.0-rc.1", "1.4 (212)"
@@ -27,8 +26,6 @@ _PLAIN = re.compile(
 )
 # "2_4" and "2026-12-30", whose release is the first number alone
 _UNDOTTED = re.compile(r"\d+[-_]\d", re.ASCII)
-# " (212)" in "2.4 (212)", "+212" in "2.4+212", " build 212" in "2.4 build 212"
-_BUILD_NUMBER = re.compile(r"(?<=\w)(?: ?\(\w[\w.]*\)|\+[\w.-]+| build \d+)$", re.IGNORECASE)
 
 
 class VersionKey(NamedTuple):
@@ -45,27 +42,6 @@ class VersionKey(NamedTuple):
     #: The numbers after the release, such as that of a beta or a build.
     suffix_numbers: tuple[int, ...] = ()
     word: str = ""
-
-
-def normalise(version: str) -> str:
-    """Write "V2.4", "version 2.4" and "2,4" as "2.4". Other text stays as it is."""
-    if label := _LABEL.match(version):
-        version = version[label.end() :]
-    if numbers := _WITH_COMMAS.match(version):
-        version = numbers[0].replace(",", ".") + version[numbers.end() :]
-    return version
-
-
-@lru_cache(maxsize=1024)
-def release_of(app_version: str) -> str:
-    """Return the name of a version's release: "2.4" for "v2.4", "2.4 (212)" and "2.4+212"."""
-    return _BUILD_NUMBER.sub("", normalise(app_version.strip()))
-
-
-def build_number_of(app_version: str) -> str:
-    """Return what `release_of` leaves out: "212" for "2.4 (212)" and "2.4+212"."""
-    match = _BUILD_NUMBER.search(app_version.strip())
-    return match[0].lower().removeprefix(" build").strip(" ()+") if match else ""
 
 
 def version_key(version: str) -> VersionKey:

@@ -8,6 +8,9 @@ from django.utils import timezone
 from symbols.base.jobs import Job
 from symbols.binaries.contents import FileKind
 
+#: In place of a project's id, for an upload that was not made for one project.
+EVERY_PROJECT = 0
+
 
 class Build(models.Model):
     """One linked binary for one architecture, however many files describe it, or an R8 mapping."""
@@ -20,8 +23,6 @@ class Build(models.Model):
     arch = models.CharField(max_length=16)
     #: The linker wrote no id, so `build_id` is a hash of the code and only the name can match.
     id_is_derived = models.BooleanField(default=False)
-    #: Every app version that the build was uploaded with.
-    app_versions = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
@@ -30,7 +31,11 @@ class Build(models.Model):
     def __str__(self) -> str:
         return f"{self.name} ({self.arch}, {self.build_id})"
 
-    # Lists should prefetch "files" for these.
+    # Lists should prefetch "versions" and "files" for these.
+
+    @property
+    def app_versions(self) -> list[str]:
+        return list(dict.fromkeys(row.version for row in self.versions.all()))
 
     @property
     def has_code(self) -> bool:
@@ -55,6 +60,40 @@ class Build(models.Model):
     @property
     def size(self) -> int:
         return sum(file.size for file in self.files.all())
+
+
+class BuildVersion(models.Model):
+    """An app version that ships a build."""
+
+    build = models.ForeignKey(Build, models.CASCADE, related_name="versions", db_index=False)
+    #: For these two, see `symbols.base.version_names`.
+    version = models.CharField(max_length=100)
+    release = models.CharField(max_length=100, db_index=True)
+    #: When it was first uploaded as that version.
+    since = models.DateTimeField()
+    #: The project that the uploader's token was limited to. Two apps may share a library.
+    project_id = models.PositiveBigIntegerField(default=EVERY_PROJECT)
+
+    class Meta:
+        ordering = ["since", "id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["build", "version", "project_id"], name="buildversion_unique"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.version
+
+
+class VersionEdit(models.Model):
+    """A build has joined or left a release. The row goes once its crashes are queued to follow."""
+
+    short_id = models.CharField(max_length=32)
+    release = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return f"{self.release} of {self.short_id}"
 
 
 class BuildFile(models.Model):
@@ -132,6 +171,8 @@ class BuildUpload(Job):
     size = models.PositiveBigIntegerField()
     sha256 = models.CharField(max_length=64, db_index=True)
     app_version = models.CharField(max_length=255, blank=True)
+    #: See `BuildVersion.project_id`.
+    project_id = models.PositiveBigIntegerField(default=EVERY_PROJECT)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     #: [{"build_id", "name", "arch"}]
     builds = models.JSONField(default=list, blank=True)

@@ -11,6 +11,7 @@ from django.core.management import CommandError
 
 from symbols.base.batches import chunked
 from symbols.base.text import escaped
+from symbols.base.version_names import normalise
 from symbols.binaries.local_files import StoredFile
 
 ATTEMPTS = 5
@@ -35,7 +36,7 @@ class Client:
         stored: set[StoredFile] = set()
         for chunk in chunked({file.sha256 for file in files}, 40):
             for build in self._request("GET", "builds/", {"sha256": chunk}).json()["results"]:
-                if not app_version or app_version in build["app_versions"]:
+                if not app_version or normalise(app_version) in build["app_versions"]:
                     for file in build["files"]:
                         uuid = build["build_id"] if file.get("kind") == "mapping" else None
                         stored.add(StoredFile(file["sha256"], uuid))

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from symbols.builds import index_cache, orphans
 from symbols.builds.catalog import bump_revisions
+from symbols.builds.versions import remove_versions
 from symbols.models import Build, BuildFile
 
 
@@ -18,6 +19,7 @@ def delete_build(build: Build) -> None:
             remove_from_storage(file)
             transaction.on_commit(partial(index_cache.discard, file.sha256))
         bump_revisions(build)
+        remove_versions(build.versions.all())
         build.delete()
 
 

@@ -17,6 +17,7 @@ from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
 from symbols.builds.delete import remove_from_storage
+from symbols.builds.versions import add_version
 from symbols.lookup.build_names import build_name, file_name_of, name_keys
 from symbols.models import Build, BuildFile, BuildName, BuildUpload
 
@@ -45,18 +46,18 @@ def _process(indexer: Indexer, lease: jobs.Lease[BuildUpload]) -> None:
             found, skipped = [], [Skipped(upload.name, str(error))]
         for binary in found:
             try:
-                files.append(_store(indexer, binary, upload.app_version))
+                files.append(_store(indexer, binary, upload))
             except RefusalError as error:
                 skipped.append(Skipped(binary.name, str(error)))
     _finish(lease, files, skipped)
 
 
-def _store(indexer: Indexer, binary: Found, app_version: str) -> BuildFile:
+def _store(indexer: Indexer, binary: Found, upload: BuildUpload) -> BuildFile:
     sha256 = local_files.sha256(binary.path)
     identity = indexer.identify(binary.path, binary.name)
     known = BuildFile.objects.filter(sha256=sha256, build__build_id=identity.build_id).first()
     if known and storage.exists(str(known.file)):
-        return _register(identity, known, binary.name, app_version)
+        return _register(identity, known, binary.name, upload)
     _check_id_is_free(identity, sha256)
     index = Path(f"{binary.path}.index")
     _, capabilities = indexer.index(binary.path, index, binary.name)
@@ -70,7 +71,7 @@ def _store(indexer: Indexer, binary: Found, app_version: str) -> BuildFile:
         file=orphans.save_tracked(binary.path, "files"),
         **asdict(capabilities),
     )
-    return _register(identity, file, binary.name, app_version, lost=known)
+    return _register(identity, file, binary.name, upload, lost=known)
 
 
 def _check_id_is_free(identity: Identity, sha256: str) -> None:
@@ -87,7 +88,11 @@ def _check_id_is_free(identity: Identity, sha256: str) -> None:
 
 @transaction.atomic
 def _register(
-    identity: Identity, file: BuildFile, name: str, app_version: str, lost: BuildFile | None = None
+    identity: Identity,
+    file: BuildFile,
+    name: str,
+    upload: BuildUpload,
+    lost: BuildFile | None = None,
 ) -> BuildFile:
     """Add a file, its names and its app version to its build, as far as they are new."""
     build, _ = Build.objects.select_for_update().get_or_create(
@@ -113,14 +118,13 @@ def _register(
         remove_from_storage(file)
     new_keys = name_keys(identity, name) - set(build.names.values_list("key", flat=True))
     BuildName.objects.bulk_create(BuildName(build=build, key=key) for key in new_keys)
-    is_new_version = bool(app_version) and app_version not in build.app_versions
-    if is_new_version:
-        build.app_versions.append(app_version)
+    if upload.app_version:
+        add_version(build, upload.app_version, upload.created_at, upload.project_id)
     # A debug file has no name of its own, so its file's stood in.
     if identity.own_name and identity.kind == FileKind.BINARY:
         build.name = build_name(identity, name)
     build.save()
-    if stored is None or new_keys or is_new_version:
+    if stored is None or new_keys or upload.app_version:
         bump_revisions(build)
     return stored or file
 

@@ -8,11 +8,12 @@ from django.conf import settings
 from symbols.base import deadline, storage
 from symbols.base.errors import EmptyError, TooLargeError
 from symbols.base.text import storable
+from symbols.base.version_names import normalise
 from symbols.binaries.contents import FileKind
 from symbols.binaries.file_types import mapping_uuid
 from symbols.builds import orphans
 from symbols.lookup.build_names import file_name_of
-from symbols.models import BuildFile, BuildUpload
+from symbols.models import EVERY_PROJECT, BuildFile, BuildUpload
 
 
 def build_too_large() -> TooLargeError:
@@ -23,7 +24,9 @@ def build_too_large() -> TooLargeError:
     )
 
 
-def receive_build(chunks: Iterable[bytes], name: str, app_version: str = "") -> BuildUpload:
+def receive_build(
+    chunks: Iterable[bytes], name: str, app_version: str = "", project_id: int | None = None
+) -> BuildUpload:
     """Store a binary or an archive for the indexer. Raises OutageError if the storage is down."""
     checksum, size = hashlib.sha256(), 0
     with storage.scratch() as folder:
@@ -43,7 +46,8 @@ def receive_build(chunks: Iterable[bytes], name: str, app_version: str = "") -> 
         file=stored,
         size=size,
         sha256=checksum.hexdigest(),
-        app_version=storable(app_version).strip()[:255],
+        app_version=normalise(storable(app_version).strip())[:100],
+        project_id=project_id or EVERY_PROJECT,
     )
 
 

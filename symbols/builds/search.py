@@ -6,9 +6,10 @@ import uuid
 from django.db.models import Q, QuerySet
 
 from symbols.base.text import storable
+from symbols.base.version_names import normalise
 from symbols.binaries.ids import SHORT_LENGTH, short_id
 from symbols.lookup.build_names import DEBUG_SUFFIX
-from symbols.models import Build, BuildName
+from symbols.models import Build, BuildName, BuildVersion
 
 MAX_WORDS = 10
 #: What reports and tools put around an id or a name.
@@ -32,7 +33,7 @@ def search_builds(query: str) -> QuerySet[Build]:
     A whole id finds its build whatever stands around it, so a report's line can be pasted.
     """
     query = storable(query).lower().strip()
-    builds = Build.objects.prefetch_related("files")
+    builds = Build.objects.prefetch_related("files", "versions")
     whole_ids = [text.replace("-", "") for text in _WHOLE_ID.findall(query)[:MAX_WORDS]]
     if whole_ids and (by_id := builds.filter(build_id__in=whole_ids)).exists():
         return by_id
@@ -61,8 +62,9 @@ def _matches(word: str) -> Q:
     named = BuildName.objects.filter(key__regex=f"^name:.*({names})")
     condition = Q(pk__in=named.values("build")) | Q(arch=bare)
     condition |= Q(build_id__startswith=bare.replace("-", "") or bare)
-    if word[0].isalnum():  # the versions are searched as JSON text, punctuation and all
-        condition |= Q(app_versions__icontains=word)
+    if word[0].isalnum():
+        shipped = BuildVersion.objects.filter(version__icontains=normalise(word))
+        condition |= Q(pk__in=shipped.values("build"))
     return condition
 
 

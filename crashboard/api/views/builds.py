@@ -127,7 +127,8 @@ def _receive(request: Request) -> tuple[BuildUpload, bool]:
     with read_body(request, settings.CRASHBOARD_MAX_BUILD_BYTES, build_too_large) as body:
         app_version = clean_text("app_version", body.fields.get("app_version", ""))
         uuid = body.fields.get("mapping_uuid")
-        upload = receive_build(body.chunks, _mapping_name(uuid) if uuid else body.name, app_version)
+        name = _mapping_name(uuid) if uuid else body.name
+        upload = receive_build(body.chunks, name, app_version, access.token_of(request).project_id)
     return upload, waiting.is_asked_for(body.fields)
 
 

@@ -166,7 +166,8 @@ def _build_choices(trace: Trace, report: ParsedCrash) -> list[tuple[str, str, li
         for frame in report.frames
         if frame.module and (len(frame.candidates) > 1 or frame.module in trace.chosen)
     }
-    builds = Build.objects.filter(build_id__in=set(chain.from_iterable(fitting.values())))
+    fitting_ids = set(chain.from_iterable(fitting.values()))
+    builds = Build.objects.filter(build_id__in=fitting_ids).prefetch_related("versions")
     choices = []
     for module, build_ids in fitting.items():
         candidates = [build for build in builds if build.build_id in build_ids]
