@@ -8,7 +8,14 @@ from django.utils import timezone
 from crashboard import demo
 from ingest import changes
 from ingest.issues import update_crashes
-from ingest.maintenance import delete, delete_project, index_texts, recount, retention
+from ingest.maintenance import (
+    delete,
+    delete_project,
+    index_texts,
+    recount,
+    recount_installs,
+    retention,
+)
 from ingest.models import Change
 from symbols.base.jobs import Lease, drain, requeue
 
@@ -41,6 +48,8 @@ def _work_on(lease: Lease[Change]) -> None:
     (change,) = lease.jobs
     if change.kind == Change.Kind.RECOUNT:
         recount.mend(lease)
+    elif change.kind == Change.Kind.COUNT_INSTALLS:
+        recount_installs.work_on(lease)
     elif change.kind == Change.Kind.DEMO:
         demo.fill(change, LEASE_SECONDS)
     elif change.kind == Change.Kind.INDEX_TEXTS:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import islice
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from crashboard.accounts.models import User
 from crashboard.search import free_text, functions, terms
@@ -19,6 +19,7 @@ MAX_PASTED_LENGTH = 10_000
 _ORDERS = {
     "recent": ("-last_seen", "-pk"),
     "count": ("-count", "-pk"),
+    "installs": (F("installs").desc(nulls_last=True), "-count", "-pk"),
     "new": ("-created_at", "-pk"),
     "growing": ("-growth", "-last_seen", "-pk"),
 }

@@ -66,29 +66,32 @@ class Entry(NamedTuple):
     #: Those of the environment.
     facts: Facts
     total: Total
+    #: Of a crash: `Crash.install`.
+    install: int | None = None
+    #: Of a tally: `Tally.pruned_installs`.
+    pruned_installs: bytes | None = None
 
 
 def entry_for(crash: Crash, facts: Facts) -> Entry:
     at = crash.occurred_at
-    return Entry(
-        crash.trace_id, crash.issue_id, at.date(), crash.environment_id, facts, Total(1, at, at)
-    )
+    key = (crash.trace_id, crash.issue_id, at.date(), crash.environment_id)
+    return Entry(*key, facts, Total(1, at, at), crash.install)
 
 
 def crash_entries(crashes: QuerySet[Crash]) -> Iterator[Entry]:
     facts = _facts_by_environment(crashes)
-    rows = crashes.values_list("trace", "issue", "environment", "occurred_at")
-    for trace_id, issue_id, environment_id, at in rows.iterator():
-        yield Entry(
-            trace_id, issue_id, at.date(), environment_id, facts[environment_id], Total(1, at, at)
-        )
+    rows = crashes.values_list("trace", "issue", "environment", "occurred_at", "install")
+    for trace_id, issue_id, environment_id, at, install in rows.iterator():
+        key = (trace_id, issue_id, at.date(), environment_id)
+        yield Entry(*key, facts[environment_id], Total(1, at, at), install)
 
 
 def tally_entries(tallies: QuerySet[Tally]) -> Iterator[Entry]:
     facts = _facts_by_environment(tallies)
-    rows = tallies.values_list(*LEDGER.key, *LEDGER.values)
-    for trace_id, issue_id, day, environment_id, *total in rows.iterator():
-        yield Entry(trace_id, issue_id, day, environment_id, facts[environment_id], Total(*total))
+    rows = tallies.values_list(*LEDGER.key, *LEDGER.values, "pruned_installs")
+    for trace_id, issue_id, day, environment_id, *total, installs in rows.iterator():
+        key = (trace_id, issue_id, day, environment_id)
+        yield Entry(*key, facts[environment_id], Total(*total), pruned_installs=installs)
 
 
 def totals_of(project: Project, entries: Iterable[Entry]) -> TotalsByTable:
@@ -97,7 +100,7 @@ def totals_of(project: Project, entries: Iterable[Entry]) -> TotalsByTable:
     tallies, traces, issue_days = totals[LEDGER], totals[TRACES], totals[ISSUE_DAYS]
     # Many entries share their facts, so the facets of each set of facts are listed only once.
     by_facts = new_totals()
-    for trace_id, issue_id, day, environment_id, facts, total in entries:
+    for trace_id, issue_id, day, environment_id, facts, total, _, _ in entries:
         tallies[trace_id, issue_id, day, environment_id].add(total)
         traces[(trace_id,)].count += total.count
         issue_days[issue_id, day, facts.os_name, facts.os_version, facts.beta].count += total.count

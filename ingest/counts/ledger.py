@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from django.db.models import F, Q, QuerySet
 
-from ingest.counts import growth, times
+from ingest.counts import growth, install_sketches, times
 from ingest.counts.entries import (
     ISSUE_DAYS,
     ISSUE_OS_VERSIONS,
@@ -52,12 +52,15 @@ def replace(
 
     With `are_pruned`, the new entries stand for crashes that retention has removed.
     """
+    old, new = list(old), list(new)
     removed, added = totals_of(project, old), totals_of(project, new)
     for table in (LEDGER, TRACES, ISSUES, *ISSUE_ROLLUPS, *PROJECT_ROLLUPS):
         _drop_unchanged(removed[table], added[table])
         add_to_table(table, difference(added[table], removed[table]))
+    install_sketches.replace(project, old, new)
     if are_pruned:
         LEDGER.update(_ADD_TO_PRUNED, added[LEDGER])
+        install_sketches.keep_in_tallies(new)
     times.narrow_tallies(removed[LEDGER])
     times.narrow_issues(removed[ISSUE_OS_VERSIONS])
     update_derived_columns(_issue_ids(removed) | _issue_ids(added))
@@ -65,7 +68,9 @@ def replace(
 
 def mark_as_pruned(project: Project, crashes: QuerySet[Crash]) -> None:
     """Keep counting crashes that retention is about to remove."""
-    LEDGER.update(_ADD_TO_PRUNED, totals_of(project, crash_entries(crashes))[LEDGER])
+    entries = list(crash_entries(crashes))
+    LEDGER.update(_ADD_TO_PRUNED, totals_of(project, entries)[LEDGER])
+    install_sketches.keep_in_tallies(entries)
 
 
 def add_to_table(table: CountTable, totals: Totals) -> None:

@@ -10,6 +10,7 @@ from ingest import changes
 from ingest.maintenance.step_size import STEP_TRACES, first_ids, first_ids_by_size
 from ingest.models import (
     Change,
+    InstallCount,
     Issue,
     IssueDay,
     IssueFacet,
@@ -62,6 +63,7 @@ def _in_order(project: Project, deletion: Change) -> Iterator[QuerySet[Any]]:
     yield project.facets.all()
     for by_release in (IssueReleaseDay, IssueRelease, ReleaseDay, ProjectRelease):
         yield by_release._default_manager.filter(project=project)
+    yield InstallCount.objects.filter(project=project)
     counters = SessionCount.objects.filter(project=project)
     counter_ids = first_ids(counters)
     yield SeenSession.objects.filter(counter__in=counter_ids)

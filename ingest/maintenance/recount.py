@@ -25,6 +25,7 @@ from ingest.counts.entries import (
 from ingest.counts.upsert import CountTable, Total, Totals
 from ingest.issues import update_crashes
 from ingest.issues.titles import update_titles
+from ingest.maintenance import recount_installs
 from ingest.models import Change, Issue, IssueOs, Project, Tally
 from symbols.base.batches import chunked
 from symbols.base.jobs import Lease
@@ -46,6 +47,8 @@ def disagreements(project: Project) -> list[str]:
         for mismatch in _rollup_mismatches(project):
             name = mismatch.table.model._meta.verbose_name
             found.append(f"{len(mismatch.corrections)} {name} rows disagree with the ledger")
+        if wrong := recount_installs.disagreements(project):
+            found.append(f"{wrong} counts of installations disagree with the crashes")
     return found
 
 
@@ -73,6 +76,8 @@ def mend(lease: Lease[Change]) -> None:
     changes.for_each(project.pk, _with_wrong_times(mismatches), _find_times)
     changes.for_each(project.pk, chunked(issue_ids, STEP_ISSUES), _derive_columns)
     changes.for_each(project.pk, misfiled_traces, _move_to_its_issue)
+    if not recount_installs.mend(project):
+        Change.start(project.pk, Change.Kind.COUNT_INSTALLS)
     lease.rows().delete()
 
 

@@ -9,6 +9,7 @@ from ingest.models.counts import (
     Tally,
 )
 from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
+from ingest.models.installs import InstallCount
 from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.projects import Project
 from ingest.models.receipts import ArchiveListing, ReportText
@@ -24,6 +25,7 @@ __all__ = [
     "Crash",
     "CrashTag",
     "Environment",
+    "InstallCount",
     "Issue",
     "IssueBeta",
     "IssueDay",

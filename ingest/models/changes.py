@@ -22,6 +22,7 @@ class Change(Job):
         DELETE_PROJECT = "delete_project", "Deleting a project"
         RETENTION = "retention", "Removing what is past retention"
         RECOUNT = "recount", "Recounting"
+        COUNT_INSTALLS = "count_installs", "Counting installations"
         DEMO = "demo", "Generating the demo"
         INDEX_TEXTS = "index_texts", "Indexing earlier reports, to recognise their copies"
 

@@ -57,6 +57,8 @@ class Tally(CountedWithTimes):
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+")
     #: How many of its crashes retention has removed.
     pruned = models.BigIntegerField(db_default=0)
+    #: A packed `counts.sketch.Sketch` of those crashes' installations, if they had any.
+    pruned_installs = models.BinaryField(null=True)
 
     class Meta:
         verbose_name_plural = "tallies"

@@ -7,6 +7,14 @@ from django.utils import timezone
 from ingest.crash import Kind
 from ingest.models.projects import Project
 
+#: A crash loop has at least this many crashes, and this share of them are same-day repeats.
+LOOP_MIN_CRASHES = 10
+LOOP_MIN_SHARE = 0.8
+
+
+def is_crash_loop(crashes: int, same_day_repeats: int) -> bool:
+    return crashes >= LOOP_MIN_CRASHES and same_day_repeats / crashes >= LOOP_MIN_SHARE
+
 
 class IssueQuerySet(models.QuerySet["Issue"]):
     def visible(self) -> "IssueQuerySet":
@@ -91,6 +99,12 @@ class Issue(models.Model):
     count = models.BigIntegerField(default=0)
     #: Crashes of the last seven days, less those of the seven before.
     growth = models.BigIntegerField(default=0)
+    #: How many installations have it. Null if none of its crashes has an installation's id.
+    installs = models.BigIntegerField(null=True)
+    #: If not, `installs` is an estimate.
+    installs_are_exact = models.BooleanField(default=True)
+    #: Crashes of an installation that had already crashed in this issue on that day.
+    same_day_repeats = models.BigIntegerField(default=0)
     first_seen = models.DateTimeField(null=True)
     last_seen = models.DateTimeField(null=True)
 
@@ -115,6 +129,10 @@ class Issue(models.Model):
     @property
     def short_id(self) -> str:
         return f"{self.project.slug.upper()}-{self.number}"
+
+    @property
+    def is_crash_loop(self) -> bool:
+        return is_crash_loop(self.count, self.same_day_repeats)
 
     def survivor(self) -> "Issue":
         """Return the issue that holds this one's crashes now."""

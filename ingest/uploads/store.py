@@ -187,7 +187,9 @@ def _add_missing_facts(project: Project, copies: Mapping[int, list[UploadedCrash
             given_a_version.append(crash.pk)
         installs = [copy.install for copy in copies[crash.pk] if copy.install]
         if installs and not crash.install:
-            Crash.objects.filter(pk=crash.pk).update(install=installs[0])
+            crash.install = installs[0]
+            with ledger.recounting(project, [crash.pk]):
+                crash.save(update_fields=["install"])
         facts = facts_with_copies(crash, copies[crash.pk])
         if facts != crash.facts:
             edits.append(Edit(crash, facts, crash.issue_id))

@@ -95,6 +95,10 @@ class IssueSerializer(serializers.ModelSerializer[Issue]):
     signal = Text()
     resolved_in = Text()
     assignee = Text(help_text="A username.")
+    installs = serializers.IntegerField(
+        allow_null=True, help_text="How many installations have it, if its crashes say."
+    )
+    is_crash_loop = serializers.BooleanField()
     url = Link("issue")
 
     class Meta:
@@ -102,7 +106,7 @@ class IssueSerializer(serializers.ModelSerializer[Issue]):
         fields = [
             *("id", "short_id", "project", "title", "kind", "library", "signal", "status"),
             *("resolved_in", "assignee", "count", "first_seen", "last_seen", "created_at"),
-            *("regressed_at", "url"),
+            *("regressed_at", "installs", "installs_are_exact", "is_crash_loop", "url"),
         ]
 
 
