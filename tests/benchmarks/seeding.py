@@ -56,10 +56,10 @@ def add_crashes(project, count):
     )
     weights = list(itertools.accumulate(1 / rank for rank in range(1, len(firsts) + 1)))
     known = {
-        (version, os, device): Facts(
-            "Android", os, app_version=version, device=device, arch="arm64", emulator=False
+        (version, os_version, device): Facts(
+            "Android", os_version, app_version=version, device=device, arch="arm64", emulator=False
         )
-        for version, os, device in itertools.product(rollouts.VERSIONS, RELEASES, DEVICES)
+        for version, os_version, device in itertools.product(rollouts.VERSIONS, RELEASES, DEVICES)
     }
     ids, now = Environment.ids_for(list(known.values())), timezone.now()
     ages = sorted((chance.uniform(0, DAYS) for _ in range(count)), reverse=True)
@@ -68,8 +68,8 @@ def add_crashes(project, count):
         for age in some:
             at = now - timedelta(age)
             version, issue_number = draw_release_and_issue((now.date() - at.date()).days, weights)
-            install, os, device = draw_phone(count // CRASHES_AN_INSTALL)
-            facts = known[version, os, device]
+            install, os_version, device = draw_phone(count // CRASHES_AN_INSTALL)
+            facts = known[version, os_version, device]
             crash = Crash(
                 project_id=project.pk,
                 environment_id=ids[facts],
@@ -97,25 +97,27 @@ def draw_release_and_issue(days_ago, issue_weights):
 def draw_phone(installs):
     """Return an installation with its OS version and device. A few of them crash very often."""
     install = int(installs * chance.random() ** 2)
-    device, os = divmod(install, len(RELEASES))
-    return install, list(RELEASES)[os], DEVICES[device % len(DEVICES)]
+    device, os_version = divmod(install, len(RELEASES))
+    return install, list(RELEASES)[os_version], DEVICES[device % len(DEVICES)]
 
 
 def add_sessions(project, crash_count):
     """Give each day's release and OS version its share of the sessions, and its crashes."""
     rows = ReleaseDay.objects.filter(project=project)
     crashed = {
-        (day, version, os): count
-        for day, version, os, count in rows.values_list("day", "release", "os_version", "count")
+        (day, version, os_version): count
+        for day, version, os_version, count in rows.values_list(
+            "day", "release", "os_version", "count"
+        )
     }
     of_an_os = SESSIONS_A_CRASH * crash_count / DAYS / len(RELEASES)
     counters = []
-    for days_ago, os in itertools.product(range(DAYS + 1), RELEASES):
+    for days_ago, os_version in itertools.product(range(DAYS + 1), RELEASES):
         day = timezone.now().date() - timedelta(days_ago)
         for version, share in zip(rollouts.VERSIONS, rollouts.shares(days_ago), strict=True):
-            crashes = crashed.get((day, version, os), 0)
+            crashes = crashed.get((day, version, os_version), 0)
             if sessions := round(of_an_os * share) + crashes:
-                group = Group(project.pk, day, version, "production", "Android", os)
+                group = Group(project.pk, day, version, "production", "Android", os_version)
                 counters.append(SessionCount(**group._asdict(), sessions=sessions, crashed=crashes))
     SessionCount.objects.bulk_create(counters, batch_size=2000)
     session_days.rebuild(project)
