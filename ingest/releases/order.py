@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from django.db.models import Min, OuterRef, Subquery
 
+from ingest.formats.fields.releases import version_of
 from ingest.models import Project, ProjectRelease, ReleaseDay, SessionDay
-from ingest.versions import VersionKey, version_key
+from ingest.versions import VersionKey, release_of, version_key
 
 
 class Release(NamedTuple):
@@ -24,6 +25,22 @@ def releases_of(project: Project) -> list[Release]:
         if day:  # Its only crash may have been deleted this moment.
             first_days[version] = min(day, first_days.get(version, day))
     return sorted((Release(*each) for each in first_days.items()), key=_age)
+
+
+def names_for(text: str) -> list[str]:
+    """Return the releases that a person may mean, likeliest first: "2.1" for "app@v2.1+7"."""
+    return [text, release_of(text), release_of(version_of(text) or text)]
+
+
+def find_release(releases: Iterable[Release], text: str) -> Release | None:
+    by_name = {release.version: release for release in releases}
+    return next((by_name[name] for name in names_for(text) if name in by_name), None)
+
+
+def older_than(releases: list[Release], version: str) -> list[Release]:
+    """Return the releases before one, nearest first. It need not be among them yet."""
+    own = find_release(releases, version) or Release(version, date.max)
+    return [release for release in reversed(releases) if _age(release) < _age(own)]
 
 
 def _age(release: Release) -> tuple[VersionKey, date, str]:

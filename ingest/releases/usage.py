@@ -11,6 +11,7 @@ from ingest.facts import Metadata, facts_of
 from ingest.formats.fields.releases import version_of
 from ingest.models import Project, ReleaseDay, SessionDay, Usage
 from ingest.releases import session_days
+from ingest.releases.coverage import Os, covering_os
 from ingest.versions import build_number_of, release_of
 from symbols.base import turns
 from symbols.base.batches import chunked
@@ -39,11 +40,10 @@ class Key(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """The part of a release that one posted count covers. An OS that was not given is ""."""
+    """The part of a release that one posted count covers."""
 
     day: date
-    os_name: str
-    os_version: str
+    os: Os
 
 
 def key_of(row: Row) -> Key:
@@ -101,7 +101,7 @@ def count_crashes(project_id: int, release: str, days: Collection[date]) -> None
     """
     posted = Usage.objects.filter(project=project_id, app_version=release, day__in=days)
     rows = list(posted.order_by("build_number"))
-    left = _crashes_by_cell(project_id, release, {_cell_of(row) for row in rows})
+    left = _crashes_by_cell(project_id, release, rows)
     changed = []
     for row in rows:
         crashed = min(left[_cell_of(row)], row.sessions)
@@ -113,24 +113,17 @@ def count_crashes(project_id: int, release: str, days: Collection[date]) -> None
     session_days.sum_posted(project_id, release, days)
 
 
-def _cell_of(row: Usage | ReleaseDay) -> Cell:
-    return Cell(row.day, row.os_name, row.os_version)
+def _cell_of(row: Usage) -> Cell:
+    return Cell(row.day, (row.os_name, row.os_version))
 
 
-def _crashes_by_cell(project_id: int, release: str, cells: set[Cell]) -> Counter[Cell]:
-    """Count each crash in the narrowest cell that covers it, if any does."""
+def _crashes_by_cell(project_id: int, release: str, rows: list[Usage]) -> Counter[Cell]:
+    posted: dict[date, set[Os]] = defaultdict(set)
+    for day, os in map(_cell_of, rows):
+        posted[day].add(os)
     certain = ReleaseDay.objects.filter(project=project_id, release=release, is_certain=True)
     crashes: Counter[Cell] = Counter()
-    for row in certain.filter(day__in={cell.day for cell in cells}):
-        for cell in _covering(_cell_of(row)):
-            if cell in cells:
-                crashes[cell] += row.count
-                break
+    for row in certain.filter(day__in=list(posted)):
+        if covering := covering_os((row.os_name, row.os_version), posted[row.day]):
+            crashes[Cell(row.day, covering)] += row.count
     return crashes
-
-
-def _covering(cell: Cell) -> list[Cell]:
-    """A crash on iOS 26.4 belongs to a count for iOS 26.4, for iOS 26, for iOS or for any OS."""
-    major = cell.os_version.partition(".")[0]
-    wider = [cell._replace(os_version=major), cell._replace(os_version=""), Cell(cell.day, "", "")]
-    return [cell, *wider]
