@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from django.db.models import Sum
+
 from ingest.models import Project, ProjectRelease, ReleaseDay, SessionDay
 from ingest.releases.order import Release, older_than, releases_of
 from ingest.releases.queries import SessionTotals, session_totals
@@ -15,6 +17,8 @@ NEIGHBOURS = 10
 STRAY_SHARE = 0.01
 #: With either of these, a version is in real use however large the others are.
 REAL_SESSIONS, REAL_CRASHES = 1_000, 10
+#: Fewer crashes may all be on one OS by chance.
+TELLING_CRASHES = 5
 
 
 class Size(NamedTuple):
@@ -76,10 +80,10 @@ def _may_run_on(project: Project, version: str, os_names: set[str]) -> bool:
 
 
 def _os_names(project: Project, version: str) -> set[str]:
-    """A release whose sessions name no OS is known only by where it crashed."""
-    sessions = SessionDay.objects.filter(project=project, app_version=version)
-    crashes = ReleaseDay.objects.filter(project=project, release=version)
-    for rows in (sessions, crashes):
-        if names := set(rows.exclude(os_name="").values_list("os_name", flat=True).distinct()):
-            return names
-    return set()
+    """Return where a release runs, as its sessions or enough of its crashes tell."""
+    days = SessionDay.objects.filter(project=project, app_version=version).exclude(os_name="")
+    if names := set(days.values_list("os_name", flat=True).distinct()):
+        return names
+    rows = ReleaseDay.objects.filter(project=project, release=version).exclude(os_name="")
+    crashes = dict(rows.values_list("os_name").annotate(Sum("count")))
+    return set(crashes) if sum(crashes.values()) >= TELLING_CRASHES else set()

@@ -106,6 +106,8 @@ def test_without_sessions_a_stray_version_is_known_by_its_crashes(project):
 def test_the_previous_release_ran_on_the_same_os(project):
     add_sessions(project, "2.0", MONDAY, 50, os_name="Android")
     add_sessions(project, "2.1", MONDAY, 50)
-    crash_in(project, "2.1", os_name="iOS")
     add_sessions(project, "2.2", MONDAY, 50, os_name="Android")
+    for _ in range(5):
+        assert previous(project, "2.2") == "2.1"
+        crash_in(project, "2.1", os_name="iOS")
     assert (previous(project, "2.2"), previous(project, "2.1")) == ("2.0", None)
