@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError as ModelValidationError
 from rest_framework import exceptions, serializers, status, views
 from rest_framework.response import Response
 
-from crashboard.search.filters import SearchError
+from crashboard.search.context import SearchError
 from ingest.issues.triage import TriageError
 from symbols.base.errors import EmptyError, TooLargeError
 from symbols.base.text import storable

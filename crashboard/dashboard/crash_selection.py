@@ -8,6 +8,7 @@ from django.http import QueryDict
 
 from crashboard.dashboard.forms.common import first_error
 from crashboard.dashboard.forms.crash_filter import CrashFilterForm
+from crashboard.search.context import SearchError
 from crashboard.search.crashes import matching_crashes
 from crashboard.stats.os_versions import OsVersion
 from ingest.issues import crash_paging
@@ -32,7 +33,10 @@ def of_issue(issue: Issue, params: QueryDict) -> Selection:
     form = CrashFilterForm(params)
     if not form.is_valid():
         return Selection(issue.crashes.none(), error=first_error(form))
-    matches, terms = matching_crashes(issue, form.cleaned_data["q"])
+    try:
+        matches, terms = matching_crashes(issue, form.cleaned_data["q"])
+    except SearchError as error:
+        return Selection(issue.crashes.none(), error=str(error))
     crashes = form.narrow(issue.project, issue.crashes.filter(matches))
     filters = [*form.described(), *map(str, terms)]
     return Selection(crashes, filters, form.query_string, form.cleaned_data["after"])

@@ -1,17 +1,24 @@
 """Which crashes of an issue made it match a search."""
 
-import json
-import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from datetime import UTC, datetime, time
 from functools import partial
 
 from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
-from django.db.models.lookups import Contains, Regex
+from django.db.models.lookups import Contains
 
-from crashboard.search import filters, free_text, values
-from crashboard.search.issues import or_group
+from crashboard.search import (
+    app_versions,
+    comparisons,
+    dates,
+    facets,
+    free_text,
+    os_versions,
+    values,
+)
+from crashboard.search.context import SearchContext
+from crashboard.search.issues import or_groups
 from crashboard.search.terms import Term
 from ingest.counts.os_versions import crashes_by_os
 from ingest.grouping.text.messages import masked
@@ -38,12 +45,9 @@ def terms_about_crashes(query: Iterable[Term]) -> list[Term]:
 
 def matching_crashes(issue: Issue, query: Iterable[Term]) -> tuple[Q, list[Term]]:
     """Return a condition on the issue's crashes, and the terms that went into it."""
-    groups = defaultdict(list)
-    for term in terms_about_crashes(query):
-        groups[or_group(term)].append(term)
     where, used = Q(), []
-    for group in groups.values():
-        conditions = [_condition(issue, term) for term in group]
+    for group in or_groups(terms_about_crashes(query)):
+        conditions = [_condition(issue, term) for term in comparisons.as_one_range(group)]
         # An empty condition holds for every crash, but Django would leave it out of an OR.
         if all(conditions):
             where &= _any(conditions)
@@ -53,7 +57,7 @@ def matching_crashes(issue: Issue, query: Iterable[Term]) -> tuple[Q, list[Term]
 
 def has_summed_tag(tag: str, *, is_whole: bool = True) -> Q:
     tags = Cast("environment__tags", TextField())
-    return _any(Q(Contains(tags, text if is_whole else text[:-1])) for text in _in_json(tag))
+    return _any(Q(Contains(tags, text if is_whole else text[:-1])) for text in values.in_json(tag))
 
 
 def in_releases(project: Project, releases: Collection[str]) -> Q:
@@ -62,14 +66,8 @@ def in_releases(project: Project, releases: Collection[str]) -> Q:
         return _NO_CRASH
     stated = project.facets.filter(key="app_version").values_list("value", flat=True)
     spellings = [version for version in stated if release_of(version) in releases]
-    pattern = "|".join(re.escape(text) for release in releases for text in _in_json(release))
-    is_candidate = Regex(Cast("environment__candidates", TextField()), pattern)
-    return Q(environment__app_version__in=spellings) | Q(is_candidate, environment__app_version="")
-
-
-def _in_json(text: str) -> set[str]:
-    """SQLite cannot look into a JSON list, and the databases escape its text differently."""
-    return {json.dumps(text, ensure_ascii=flag) for flag in (True, False)}
+    ambiguous = app_versions.ambiguous_environments(releases)
+    return Q(environment__app_version__in=spellings) | Q(environment__in=ambiguous)
 
 
 def _condition(issue: Issue, term: Term) -> Q:
@@ -117,7 +115,7 @@ def _module(issue: Issue, value: str) -> Q:
 
 
 def _facet_values(issue: Issue, key: str, value: str) -> list[str]:
-    rows = issue.facets.filter(filters.facet_values(key, value))
+    rows = issue.facets.filter(facets.rows(issue.project, key, value))
     return list(rows.values_list("value", flat=True))
 
 
@@ -126,20 +124,20 @@ def _fact(key: str, column: str, issue: Issue, value: str) -> Q:
 
 
 def _tag(issue: Issue, value: str) -> Q:
-    pattern = filters.tag_pattern(value)
+    pattern = facets.tag_pattern(value)
     is_whole = not pattern.endswith("*")
     # The stored spellings of what was asked for, which may differ from it in case.
     spellings = {
         tag[: len(pattern.removesuffix("*"))] for tag in _facet_values(issue, "tag", pattern)
     }
     found = _any(has_summed_tag(spelling, is_whole=is_whole) for spelling in spellings)
-    unsummed = filters.unsummed_tags(issue.project, pattern)
+    unsummed = facets.unsummed_tags(issue.project, pattern)
     return found if unsummed is None else found | Q(pk__in=unsummed.values("crash"))
 
 
 def _os_version(issue: Issue, value: str) -> Q:
-    value, beta_number = filters.split_beta_number(value)
-    rows = filters.os_versions(issue.project, value).filter(issue=issue)
+    value, beta_number = os_versions.split_beta_number(value)
+    rows = os_versions.issue_rows(issue.project, value).filter(issue=issue)
     columns = rows.values_list("os_name", "os_version", "beta")
     found = _any(_on_os(*row) for row in columns)
     return found & Q(environment__beta_number=beta_number) if beta_number else found
@@ -147,6 +145,18 @@ def _os_version(issue: Issue, value: str) -> Q:
 
 def _on_os(name: str, version: str, beta: bool) -> Q:
     return Q(environment__os_name=name, environment__os_version=version, environment__beta=beta)
+
+
+def _release(issue: Issue, value: str) -> Q:
+    return in_releases(issue.project, app_versions.releases(SearchContext(issue.project), value))
+
+
+def _since(issue: Issue, value: str) -> Q:
+    return Q(occurred_at__gte=datetime.combine(dates.first_day(value), time.min, UTC))
+
+
+def _until(issue: Issue, value: str) -> Q:
+    return Q(occurred_at__lte=datetime.combine(dates.last_day(value), time.max, UTC))
 
 
 def _is_state(value: str) -> bool:
@@ -171,9 +181,14 @@ _FILTERS: dict[str, Callable[[Issue, str], Q]] = {
     "os_version": _os_version,
     "first_on": _os_version,
     "app_version": partial(_fact, "app_version", "app_version"),
+    "release": _release,
+    "first_release": _release,
+    "since": _since,
+    "until": _until,
     "device": partial(_fact, "device", "device"),
     "arch": partial(_fact, "arch", "arch"),
     "tag": _tag,
+    "environment": lambda issue, value: _tag(issue, f"environment:{value}"),
     "module": _module,
     "library": lambda issue, value: _with_trace(issue, values.library("library", value)),
     "signal": lambda issue, value: _with_trace(issue, values.signal("signal", value)),

@@ -5,11 +5,20 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from crashboard.search import terms
-from crashboard.search.filters import FILTERS, STATES
+from crashboard.search.filters import FILTERS
+from crashboard.search.states import STATES
 from crashboard.search.terms import Term
 
-# os_ver:15    app-version=2.1    but neither objectAtIndex: nor media::mix nor https://example.com
-_LIKE_A_FILTER = re.compile(r"(?P<key>[A-Za-z][A-Za-z_.-]*)[:=](?P<value>[^:/].*)")
+# os_ver:15    app-version=2.1    release>2    but not objectAtIndex:, media::mix or https://a.com
+_LIKE_A_FILTER = re.compile(r"(?P<key>[A-Za-z][A-Za-z_.-]*)(?:[:=]|(?=[<>]=?\d))(?P<value>[^:/].*)")
+#: What other tools call these filters.
+_OTHER_NAMES = {
+    "after": "since",
+    "from": "since",
+    "date": "since",
+    "before": "until",
+    "to": "until",
+}
 
 
 class Suggestion(NamedTuple):
@@ -24,19 +33,35 @@ class Hint(NamedTuple):
 
 
 def mistyped_filters(query: list[Term]) -> list[Hint]:
+    query = _without_stray_spaces(query)
     hints = []
     for term in query:
         match = _LIKE_A_FILTER.fullmatch(term.value)
         if match and not (term.key or term.negated or term.is_function):
-            value = match["value"].strip('"')
+            value = match["value"].strip('" ')
             meant = [Term(key, value) for key in _close_keys(match["key"].lower(), value) if value]
             hints.append(Hint(term.value, [_in_place_of(term, each, query) for each in meant]))
     return hints
 
 
+def _without_stray_spaces(query: list[Term]) -> list[Term]:
+    """Make one term of "release: 2.1", which a search takes for two words."""
+    joined: list[Term] = []
+    for term in query:
+        last = joined[-1] if joined else Term("", "")
+        is_bare_key = last.value.endswith(":") and last.value[:-1].lower() in FILTERS
+        if is_bare_key and not (last.key or term.key):
+            joined[-1] = last._replace(value=f"{last.value} {term.value}")
+        else:
+            joined.append(term)
+    return joined
+
+
 def _close_keys(key: str, value: str) -> list[str]:
     if key in FILTERS:
         return [key]
+    if key in _OTHER_NAMES:
+        return [_OTHER_NAMES[key]]
     if value.lower() in STATES:
         return ["is"]
     holding_it = [known for known in FILTERS if key in known]

@@ -1,14 +1,18 @@
 """Finding issues. The list and the API take the same queries: see docs/dashboard.md."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
 
 from django.db.models import F, Q, QuerySet
 
 from crashboard.accounts.models import User
-from crashboard.search import free_text, functions, terms
-from crashboard.search.filters import FILTERS, SearchContext, SearchError
+from crashboard.search import comparisons, free_text, functions, terms
+from crashboard.search.context import SearchContext, SearchError
+from crashboard.search.filters import FILTERS
 from crashboard.search.terms import Term
+from crashboard.search.window import Window, is_about_window, window_of
 from ingest.models import Issue, Project
 from symbols.base.text import storable
 
@@ -26,11 +30,26 @@ _ORDERS = {
 SORTS = tuple(_ORDERS)
 
 
+@dataclass(frozen=True)
+class Results:
+    issues: QuerySet[Issue]
+    #: The crashes that are counted.
+    window: Window
+
+    def sorted_by(self, sort: str) -> QuerySet[Issue]:
+        sort = sort or SORTS[0]
+        if sort not in SORTS:
+            raise SearchError(f"sort takes {', '.join(SORTS)}.")
+        if sort == "count" and self.window:
+            return self.issues.order_by(self.window.crash_count().desc(), "-pk")
+        return self.issues.order_by(*_ORDERS[sort])
+
+
 def find_issues(
     project: Project, query: str, sort: str = "", user: User | None = None
 ) -> QuerySet[Issue]:
     """Return the live issues that match, of every status and date unless the query narrows it."""
-    return sort_issues(matching_issues(project, parse_query(query), user), sort)
+    return search(project, parse_query(query), user).sorted_by(sort)
 
 
 def parse_query(query: str) -> list[Term]:
@@ -60,30 +79,26 @@ def _shortened(term: Term) -> Term:
     return Term("", names[0], term.negated) if names else term
 
 
-def matching_issues(
-    project: Project, query: list[Term], user: User | None = None
-) -> QuerySet[Issue]:
+def search(project: Project, query: list[Term], user: User | None = None) -> Results:
     """Combine the terms with AND, except that several values for one filter are joined by OR."""
     context = SearchContext(project, user)
-    conditions: dict[object, Q] = defaultdict(Q)
-    for term in query:
-        condition = _condition(context, term)
-        conditions[or_group(term)] |= ~condition if term.negated else condition
+    # One and the same crash must be in the releases and on the days.
+    window = window_of(context, filter(is_about_window, query))
+    conditions = [window.has_crashes()]
+    for group in or_groups(term for term in query if not is_about_window(term)):
+        either = Q()
+        for term in comparisons.as_one_range(group):
+            condition = _condition(context, term)
+            either |= ~condition if term.negated else condition
+        conditions.append(either)
     # The related manager hands every issue its project, which `short_id` needs.
-    return project.issues.live().filter(*conditions.values())
+    return Results(project.issues.live().filter(*conditions), window)
 
 
 def _condition(context: SearchContext, term: Term) -> Q:
     if term.key:
         return FILTERS[term.key](context, term.value)
     return free_text.issues(context.project, term)
-
-
-def sort_issues(issues: QuerySet[Issue], sort: str) -> QuerySet[Issue]:
-    sort = sort or SORTS[0]
-    if sort not in SORTS:
-        raise SearchError(f"sort takes {', '.join(SORTS)}.")
-    return issues.order_by(*_ORDERS[sort])
 
 
 def status_of(term: Term) -> str | None:
@@ -93,10 +108,19 @@ def status_of(term: Term) -> str | None:
     return value if is_status else None
 
 
-def or_group(term: Term) -> object:
+def or_groups(query: Iterable[Term]) -> list[list[Term]]:
+    groups = defaultdict(list)
+    for term in query:
+        groups[_or_group(term)].append(term)
+    return list(groups.values())
+
+
+def _or_group(term: Term) -> object:
     """Return what the terms that are joined by OR have in common."""
     if status_of(term):
         return "status"
     if term.negated or term.key in {"", "is"}:
         return term
+    if term.key == "environment":
+        return "tag", term.key
     return term.key, term.value.partition(":")[0].lower() if term.key == "tag" else ""

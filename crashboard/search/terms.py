@@ -17,6 +17,8 @@ _TERM = re.compile(
 # FB 1234567
 _SPACED_FEEDBACK_ID = re.compile(r"FB +(?P<number>[0-9]{5,12})(?!\S)", re.IGNORECASE)
 _NOT_SPACE = re.compile(r"\S")
+#: These filters are also words of selectors and messages: "until:error:", "bad environment: x".
+_COMMON_WORDS = {"release", "environment", "since", "until"}
 
 
 class Term(NamedTuple):
@@ -32,7 +34,7 @@ class Term(NamedTuple):
         return self.value.split() if self.is_function else [self.value]
 
     def __str__(self) -> str:
-        pattern = r'[^\s":][^\s"]*' if self.key else r'\w(?:[^\s":]|::)*'
+        pattern = r'[^\s":][^\s"]*(?<!:)' if self.key else r'\w(?:[^\s":]|::)*'
         is_plain = self.is_function or re.fullmatch(pattern, self.value)
         doubled = self.value.replace('"', '""')
         value = self.value if is_plain else f'"{doubled}"'
@@ -58,7 +60,8 @@ def _term_at(query: str, start: int, keys: Collection[str]) -> tuple[Term, int]:
     feedback = _SPACED_FEEDBACK_ID.match(query, match.start("plain") if match["plain"] else start)
     if feedback and key in ("", "upstream"):
         return Term(key, f"FB{feedback['number']}", negated), feedback.end()
-    if key in keys or match["body"].startswith('"'):
+    is_text = key in _COMMON_WORDS and match["body"].endswith(":") and match["quoted"] is None
+    if (key in keys and not is_text) or match["body"].startswith('"'):
         return Term(key, value, negated), match.end()
     function = functions.at_start(query[match.start("body") :], keys)
     if len(function) > len(match["body"]):

@@ -1,5 +1,6 @@
-"""How a value in a search matches a column. Each function takes the column's name first."""
+"""How a value in a search matches a column, whose name is a function's first argument."""
 
+import json
 import re
 
 from django.db.models import Q
@@ -36,3 +37,8 @@ def device_words(field: str, value: str) -> Q:
     end = "[^a-z]" if value.isalpha() else "[^a-z0-9]"
     pattern = f"(^| ){re.escape(value)}({end}|$)"
     return Q((f"{field}__icontains", value), (f"{field}__iregex", pattern))
+
+
+def in_json(text: str) -> set[str]:
+    """SQLite cannot look into a JSON list, and the databases escape its text differently."""
+    return {json.dumps(text, ensure_ascii=flag) for flag in (True, False)}

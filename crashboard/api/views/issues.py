@@ -14,7 +14,7 @@ from crashboard.api.serializers.resources import (
     TrendSerializer,
 )
 from crashboard.api.views.base import View
-from crashboard.search.issues import SORTS, find_issues
+from crashboard.search.issues import SORTS, parse_query, search
 from crashboard.stats import trends
 from ingest.issues import merging, queries, triage
 from ingest.maintenance.delete import delete_issue
@@ -29,6 +29,19 @@ class SearchQuery(Serializer):
         allow_blank=True,
         error_messages={"invalid_choice": f"Give one of {', '.join(SORTS)}."},
     )
+
+
+class FoundIssueSerializer(IssueSerializer):
+    filtered_count = serializers.SerializerMethodField(
+        help_text="Its crashes in the releases and days that `q` names. Without any, `count`."
+    )
+
+    class Meta(IssueSerializer.Meta):
+        fields = [*IssueSerializer.Meta.fields, "filtered_count"]
+
+    def get_filtered_count(self, issue: Issue) -> int:
+        counts: dict[int, int] = self.context["counts"]
+        return counts.get(issue.pk, issue.count)
 
 
 class TrendQuery(Serializer):
@@ -75,18 +88,22 @@ def get_issue(request: Request, id: int) -> Issue:
 
 class Issues(View):
     scopes = {"GET": (Scope.READ,)}
-    serializer_class = IssueSerializer
+    serializer_class = FoundIssueSerializer
 
     @extend_schema(
         parameters=[SearchQuery],
-        responses=OpenApiResponse(IssueSerializer(many=True), "A page of issues."),
+        responses=OpenApiResponse(FoundIssueSerializer(many=True), "A page of issues."),
     )
     def get(self, request: Request, slug: str) -> Response:
         """List a project's issues, of every status and date unless `q` narrows it."""
         project = access.get_project(request, slug)
         query = self.valid(SearchQuery, request.query_params)
-        issues = find_issues(project, query["q"], query["sort"])
-        return self.page(issues.select_related("project", "assignee"))
+        results = search(project, parse_query(query["q"]))
+        issues = results.sorted_by(query["sort"]).select_related("project", "assignee")
+        page = list(self.paginate_queryset(issues) or [])
+        counts = results.window.crash_counts([issue.pk for issue in page]) if results.window else {}
+        found = FoundIssueSerializer(page, many=True, context={"counts": counts})
+        return self.get_paginated_response(found.data)
 
 
 class IssueDetail(View):

@@ -8,8 +8,9 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import Exists, OuterRef, QuerySet
 
 from crashboard.dashboard.forms.common import MAX_ID
+from crashboard.search import dates
+from crashboard.search.context import SearchError
 from crashboard.search.crashes import has_summed_tag, in_releases
-from crashboard.search.filters import SearchError
 from crashboard.search.issues import parse_query
 from crashboard.search.terms import Term
 from crashboard.stats.os_versions import OsVersion
@@ -72,12 +73,9 @@ class CrashFilterForm(forms.Form):
 
     def described(self) -> list[str]:
         data = self.cleaned_data
-        parts = [_period(data["since"], data["until"]), self.os_version and self.os_version.label]
+        parts = [
+            dates.described(data["since"], data["until"]),
+            self.os_version and self.os_version.label,
+        ]
         parts.append(data["release"] and f"Release {data['release']}")
         return list(filter(None, [*parts, *(data[name] for name in (*self._EQUAL, "tag"))]))
-
-
-def _period(since: date | None, until: date | None) -> str:
-    days = [("", since)] if since == until else [("from ", since), ("until ", until)]
-    words = [f"{word}{day.day} {day:%b %Y}" for word, day in days if day]
-    return f"{' '.join(words)} (UTC)" if words else ""

@@ -21,7 +21,7 @@ LABEL_GAP = 0.09
 NARROW_LABEL_GAP = 0.24
 PERIODS = {1: "day", 7: "week", 28: "four weeks", 91: "13 weeks"}
 SPARK_HEIGHT = 24
-SPARK_STEP = 4
+SPARK_WIDTH = 120
 #: No scale ends below this, so that one stray crash does not look like a spike.
 MIN_PEAK = 4
 
@@ -156,13 +156,15 @@ class Chart:
 
 
 def sparkline(counts: Sequence[int]) -> str:
-    """Return the path of one upright stroke for each day that has crashes."""
+    """Return the path of one upright stroke for each day, or period, that has crashes."""
     peak = max(*counts, MIN_PEAK)
-    return "".join(
-        f"M{index * SPARK_STEP + 2} {SPARK_HEIGHT}v-{max(2, round(SPARK_HEIGHT * crashes / peak))}"
-        for index, crashes in enumerate(counts)
-        if crashes
-    )
+    strokes = []
+    for index, crashes in enumerate(counts):
+        if crashes:
+            middle = round(SPARK_WIDTH * (index + 0.5) / len(counts))
+            height = max(2, round(SPARK_HEIGHT * crashes / peak))
+            strokes.append(f"M{middle} {SPARK_HEIGHT}v-{height}")
+    return "".join(strokes)
 
 
 def _round_numbers() -> Iterator[int]:

@@ -2,36 +2,34 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
 from itertools import groupby
 from math import sqrt
 
-from django.db.models import Sum
-
-from crashboard.dashboard.presenters import charts
+from crashboard.dashboard.presenters import charts, list_window
 from crashboard.dashboard.presenters.filing_badges import FilingBadge, filing_badges
-from crashboard.search import filters
-from crashboard.stats import trends
+from crashboard.search import states
+from crashboard.search.window import EVERY_CRASH, Window
 from crashboard.stats.os_versions import OsVersion, crashes_by_version
 from crashboard.upstream.issue_owners import first_owners
 from crashboard.upstream.models import Filing
 from crashboard.upstream.owners import Owner
 from ingest.issues import queries
-from ingest.models import Issue, IssueDay
-
-SPARK_DAYS = 30
+from ingest.models import Issue
 
 
 @dataclass
 class Row:
     issue: Issue
     owner: Owner | None = None
-    days: list[int] = field(default_factory=lambda: [0] * SPARK_DAYS)
+    #: The bars of its sparkline.
+    days: list[int] = field(default_factory=list)
     os_versions: list[OsVersion] = field(default_factory=list)
     filings: list[Filing] = field(default_factory=list)
     emulator_only: bool = False
     #: The filings whose "fixed in" its crashes contradict.
     contradicted: list[Filing] = field(default_factory=list)
+    #: Its crashes in the releases and days that the list is about, if it is about some.
+    in_window: int | None = None
     #: Its crashes on the OS version that the list is about, if it is about one.
     on_version: int | None = None
     #: It was first seen on that version, but older ones have it too.
@@ -39,7 +37,7 @@ class Row:
 
     @property
     def is_new(self) -> bool:
-        return self.issue.created_at >= filters.new_since()
+        return self.issue.created_at >= states.new_since()
 
     @property
     def past_fix(self) -> bool:
@@ -111,19 +109,26 @@ def with_badges(issues: Iterable[Issue]) -> list[Row]:
     return list(rows.values())
 
 
-def for_list(ids: list[int]) -> list[Row]:
+def for_list(ids: list[int], window: Window = EVERY_CRASH) -> list[Row]:
     """Return the rows of these issues, in order, with their badges, owners and sparklines."""
     issues = Issue.objects.select_related("assignee", "project").in_bulk(ids)
     in_order = [issues[pk] for pk in ids if pk in issues]
     rows = {row.issue.pk: row for row in with_badges(in_order)}
     for pk, owner in first_owners(in_order).items():
         rows[pk].owner = owner
-    today = trends.today()
-    first = today - timedelta(SPARK_DAYS - 1)
-    days = IssueDay.objects.filter(issue__in=rows, day__range=(first, today))
-    for pk, day, crashes in days.values_list("issue", "day").annotate(crashes=Sum("count")):
-        rows[pk].days[(day - first).days] = crashes
+    _add_sparklines(rows, window)
+    if window:
+        for pk, crashes in window.crash_counts(rows).items():
+            rows[pk].in_window = crashes
     return list(rows.values())
+
+
+def _add_sparklines(rows: dict[int, Row], window: Window) -> None:
+    shown = list_window.spark_range(window)
+    for row in rows.values():
+        row.days = [0] * shown.bars
+    for pk, day, crashes in window.crashes_by_day(rows, shown.first, shown.last):
+        rows[pk].days[shown.bar_of(day)] += crashes
 
 
 def _covers(filing: Filing, os: OsVersion) -> bool:

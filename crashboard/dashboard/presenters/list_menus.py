@@ -12,7 +12,8 @@ from crashboard.search import terms
 from crashboard.search.issues import status_of
 from crashboard.search.terms import Term
 from crashboard.upstream.models import Filing
-from ingest.models import Issue, Project
+from ingest.models import Issue, Project, ProjectRelease
+from ingest.releases.order import releases_of
 from ingest.versions import VersionKey, version_key
 
 MAX_CHOICES = 15
@@ -25,6 +26,10 @@ _MARKS = {
     Term("is", "provisional"): "Waiting for symbols",
     Term("assignee", "me"): "Assigned to me",
     Term("is", "unassigned"): "Unassigned",
+}
+_PERIODS = {
+    Term("since", "today"): "Today",
+    **{Term("since", f"{days}d"): f"Last {days} days" for days in (7, 14, 30, 90)},
 }
 _UPSTREAM = {
     Term("upstream", "none"): "Not filed",
@@ -75,8 +80,9 @@ def menus(project: Project, current: list[Term]) -> list[Menu]:
     """Offer the project's commonest values, each with its number of crashes."""
     found = [Menu("State", [_toggle(current, term, label) for term, label in _MARKS.items()])]
     found.append(_kind_menu(project, current))
-    for key in ("os", "os_version", "app_version", "device", "signal", "tag"):
-        found.append(_value_menu(project, current, key))
+    found += [_value_menu(project, current, key) for key in ("os", "os_version")]
+    found += [_release_menu(project, current), _date_menu(current)]
+    found += [_value_menu(project, current, key) for key in ("device", "signal", "tag")]
     found.append(Menu("Upstream", [_toggle(current, t, label) for t, label in _UPSTREAM.items()]))
     return [menu for menu in found if menu.choices]
 
@@ -97,14 +103,33 @@ def _kind_menu(project: Project, current: list[Term]) -> Menu:
     return Menu("Kind", choices if len(choices) > 1 else [])
 
 
+def _release_menu(project: Project, current: list[Term]) -> Menu:
+    """Offer the newest: they are the rarest, and the ones that people come to look for."""
+    rows = ProjectRelease.objects.filter(project=project)
+    counts = dict(rows.values_list("release").annotate(Sum("count")))
+    names = [each.version for each in reversed(releases_of(project)) if each.version in counts]
+    offered = names[:MAX_CHOICES]
+    choices = [_toggle(current, Term("release", name), name, counts[name]) for name in offered]
+    return Menu("Release", choices, "release", len(names) - len(offered))
+
+
+def _date_menu(current: list[Term]) -> Menu:
+    """A period takes the place of the dates in the search."""
+    choices = []
+    for term, label in _PERIODS.items():
+        rest = [other for other in current if other == term or not _is_date(other)]
+        choices.append(_toggle(rest, term, label))
+    return Menu("Date", choices)
+
+
+def _is_date(term: Term) -> bool:
+    return term.key in {"since", "until"} and not term.negated
+
+
 def _value_menu(project: Project, current: list[Term], key: str) -> Menu:
     rows = _commonest_first(project, key)
     limit = MAX_VERSIONS if key == "os_version" else MAX_CHOICES
-    # The newest version is the rarest, and the one that people come to look for.
-    if key == "app_version":
-        offered = sorted(rows, key=lambda row: version_key(row[0]), reverse=True)[:limit]
-    else:
-        offered = list(rows[:limit])
+    offered = list(rows[:limit])
     if key == "os_version":
         offered.sort(key=lambda row: _os_order(row[0]), reverse=True)
     choices = [_toggle(current, Term(key, value), value, count) for value, count in offered]

@@ -13,17 +13,11 @@ from django.views.decorators.http import require_safe
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.forms.triage import assignees
-from crashboard.dashboard.presenters import issue_rows, list_menus
+from crashboard.dashboard.presenters import issue_rows, list_menus, list_window
 from crashboard.search import hints, terms
+from crashboard.search.context import SearchError
 from crashboard.search.crashes import terms_about_crashes
-from crashboard.search.filters import SearchError
-from crashboard.search.issues import (
-    SORTS,
-    matching_issues,
-    parse_query,
-    sort_issues,
-    status_of,
-)
+from crashboard.search.issues import SORTS, parse_query, search, status_of
 from crashboard.web import links
 from ingest.models import Issue, Project
 from symbols.base.text import storable
@@ -58,7 +52,8 @@ def _results(request: HttpRequest, project: Project, query: str, sort: str) -> d
     asked = parse_query(query)
     statuses = set(filter(None, map(status_of, asked)))
     rest = [term for term in asked if not status_of(term)]
-    issues = sort_issues(matching_issues(project, rest, user), sort)
+    results = search(project, rest, user)
+    issues = results.sorted_by(sort)
     counts, ids = (_in_one_pass if rest else _by_index)(issues, statuses or Issue.Status.values)
     page = ids.get_page(request.GET.get("page"))
     about_crashes = terms.join(terms_about_crashes(asked))
@@ -66,7 +61,11 @@ def _results(request: HttpRequest, project: Project, query: str, sort: str) -> d
         "page": page,
         "crash_filter": f"?{urlencode({'q': about_crashes})}" if about_crashes else "",
         "hints": [] if counts.total() else hints.mistyped_filters(asked),
-        "rows": issue_rows.for_list(list(page)),
+        "rows": issue_rows.for_list(list(page), results.window),
+        "window": results.window,
+        "counted": list_window.described(results.window),
+        "spark_range": list_window.spark_range(results.window),
+        "by_release": list_window.by_release(asked),
         "tabs": list_menus.tabs(asked, counts),
         "menus": list_menus.menus(project, asked),
         "narrowed_by": terms.join(rest),

@@ -116,6 +116,10 @@ def test_pages_hold_each_issue_once(signed_in, viewer, project, monkeypatch):
         ("version:15", ["os_version:15", "app_version:15"]),
         ("os=android", ["os:android"]),
         ("status:open", ["is:open"]),
+        ("release: 2.1 is:open", ["release:2.1 is:open"]),
+        ("app_version>=2.0", ["app_version:>=2.0"]),
+        ("after:2026-01-31", ["since:2026-01-31"]),
+        ("env:production", ["environment:production"]),
         ("colour:red", []),
     ],
 )

@@ -1,0 +1,15 @@
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import pytest
+
+from crashboard.stats import trends
+from tests.support import dated_crashes
+
+
+@pytest.fixture
+def june_20(monkeypatch):
+    """Make it 20 June 2025, for the search and for crashes that were some days ago."""
+    clock = SimpleNamespace(now=lambda: datetime(2025, 6, 20, 12, tzinfo=UTC))
+    monkeypatch.setattr(trends, "timezone", clock)
+    monkeypatch.setattr(dated_crashes, "timezone", clock)
