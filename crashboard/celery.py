@@ -25,6 +25,7 @@ PERIODIC = {
     "crashboard.sentry.cli.tasks.sweep": 600,
     "crashboard.tasks.delete_expired_sessions": 600,
     "crashboard.sentry.tasks.delete_old_discards": 3600,
+    "crashboard.alerts.tasks.delete_old_deliveries": 3600,
 }
 
 

@@ -43,4 +43,5 @@ QUEUES = (
         "reindexing", "symbols.Reindexing", "symbols.tasks.reindex_builds", 2, is_background=True
     ),
     JobQueue("mail", "digests.Digest", "crashboard.digests.tasks.send_digests", 1),
+    JobQueue("alerts", "alerts.Delivery", "crashboard.alerts.tasks.send_alerts", 1),
 )

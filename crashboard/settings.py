@@ -12,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from crashboard.config import data_folder, email_url, storage_url
 from crashboard.config.common import *  # noqa: F403
 from crashboard.config.limits import *  # noqa: F403
-from crashboard.config.values import parse_switch
+from crashboard.config.values import parse_networks, parse_switch
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -151,6 +151,8 @@ SPECTACULAR_SETTINGS = {
         "FrameStatus": "crashboard.api.serializers.crashes.FRAME_STATUSES",
         "CrashKind": "crashboard.api.serializers.crashes.KINDS",
         "BuildFileKind": "crashboard.api.serializers.resources.BUILD_FILE_KINDS",
+        "ChannelType": "crashboard.alerts.models.Channel.Type",
+        "ChannelEvent": "crashboard.api.serializers.channels.EVENTS",
         "KindEnum": "ingest.models.issues.Activity.Kind",
     },
 }
@@ -218,3 +220,11 @@ DEFAULT_FROM_EMAIL = env.str(
 )
 if "@" not in DEFAULT_FROM_EMAIL:
     raise ImproperlyConfigured("CRASHBOARD_MAIL_FROM must look like Name <crashes@example.com>.")
+
+# Alerts
+
+CRASHBOARD_WEBHOOK_NETWORKS = parse_networks(
+    "CRASHBOARD_WEBHOOK_NETWORKS", env.str("CRASHBOARD_WEBHOOK_NETWORKS", default="")
+)
+#: A webhook shows an issue as the API does. A worker loads it only when it first needs it.
+WEBHOOK_ISSUE_SERIALIZER = "crashboard.api.serializers.resources.IssueSerializer"

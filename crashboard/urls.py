@@ -16,6 +16,7 @@ urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
     path("metrics", metrics.Metrics.as_view(), name="metrics"),
     path("", include("crashboard.accounts.urls")),
+    path("", include("crashboard.alerts.urls")),
     path("", include("crashboard.dashboard.urls")),
     path("", include("crashboard.digests.urls")),
     path("", include("crashboard.upstream.urls")),

@@ -50,7 +50,7 @@ def tell(project: Project, user: User, alerts: Iterable[Alert]) -> None:
 
 def queue_test(channel: Channel) -> None:
     """Send a test message, in place of any that is still waiting."""
-    channel.deliveries.filter(event=Event.TEST, status=Delivery.Status.PENDING).delete()
+    channel.deliveries.pending().filter(event=Event.TEST).delete()
     Delivery.objects.create(channel=channel, event=Event.TEST)
 
 

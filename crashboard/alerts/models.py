@@ -3,8 +3,11 @@
 import base64
 import secrets
 import uuid
+from typing import Any
 
 from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from crashboard.accounts.models import User
@@ -12,6 +15,9 @@ from ingest.models import Issue, Project
 from symbols.base.jobs import Job
 
 SECRET_PREFIX = "whsec_"
+LAST_RESULTS = 5
+#: How many deliveries `hurry` makes due.
+HURRIED = 100
 
 
 class Event(models.TextChoices):
@@ -87,6 +93,58 @@ class Channel(models.Model):
     def __str__(self) -> str:
         return self.name or self.email or f"{self.get_type_display()} {self.pk}"
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.type == self.Type.WEBHOOK and not self.secret:
+            self.secret = new_secret()
+        super().save(*args, **kwargs)
+
+    @property
+    def recipient(self) -> str:
+        """The address for mail. It is empty if the account has none, or is deactivated."""
+        if self.user:
+            return self.user.email if self.user.is_active else ""
+        return self.email
+
+    @property
+    def event_labels(self) -> list[str]:
+        return [Event(event).label for event in self.events]
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.paused_until and self.paused_until > timezone.now())
+
+    @property
+    def is_being_tested(self) -> bool:
+        return self.deliveries.pending().filter(event=Event.TEST).exists()
+
+    @property
+    def backlog(self) -> int:
+        return self.deliveries.pending().exclude(event=Event.TEST).count()
+
+    @property
+    def last_results(self) -> list["Delivery"]:
+        """The messages that were tried last, without the alerts that wait for their turn."""
+        unwritten = Q(status=Job.Status.PENDING, written_at=None) & ~Q(event=Event.TEST)
+        newest_first = Coalesce("tried_at", "written_at", "created_at").desc()
+        return list(self.deliveries.exclude(unwritten).order_by(newest_first)[:LAST_RESULTS])
+
+
+class DeliveryQuerySet(models.QuerySet["Delivery"]):
+    def pending(self) -> "DeliveryQuerySet":
+        return self.filter(status=Job.Status.PENDING)
+
+    def waiting(self) -> "DeliveryQuerySet":
+        """Select the pending ones that no worker holds."""
+        return self.pending().filter(claim=None)
+
+    def finished(self) -> "DeliveryQuerySet":
+        return self.exclude(status=Job.Status.PENDING)
+
+    def hurry(self) -> None:
+        """End the wait of the oldest. Each that gets through then does the same for the next."""
+        oldest, now = self.waiting().values("pk")[:HURRIED], timezone.now()
+        self.waiting().filter(pk__in=oldest, due_at__gt=now).update(due_at=now)
+
 
 class Delivery(Job):
     """One message for one channel. In a flood, one of them becomes the summary of the others."""
@@ -113,6 +171,8 @@ class Delivery(Job):
     #: Requests made. `attempts` counts only those that a worker did not see to their end.
     tries = models.PositiveIntegerField(default=0)
     tried_at = models.DateTimeField(null=True, blank=True)
+
+    objects = DeliveryQuerySet.as_manager()
 
     class Meta(Job.Meta):
         ordering = ["pk"]

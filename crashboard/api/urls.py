@@ -1,7 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from crashboard.api.views import builds, crashes, issues, projects, uploads, upstream
+from crashboard.api.views import builds, channels, crashes, issues, projects, uploads, upstream
 
 v1 = [
     path("projects/", projects.Projects.as_view(), name="projects"),
@@ -9,6 +9,9 @@ v1 = [
     path("projects/<slug:slug>/issues/", issues.Issues.as_view(), name="issues"),
     path("projects/<slug:slug>/changes/", projects.Changes.as_view(), name="changes"),
     path("projects/<slug:slug>/missing-builds/", projects.MissingBuilds.as_view(), name="missing"),
+    path("projects/<slug:slug>/channels/", channels.Channels.as_view(), name="channels"),
+    path("channels/<int:id>/", channels.ChannelDetail.as_view(), name="channel"),
+    path("channels/<int:id>/test/", channels.ChannelTest.as_view(), name="channel-test"),
     path("uploads/<uuid:id>/", uploads.UploadDetail.as_view(), name="upload"),
     path("uploads/<uuid:id>/raw/", uploads.UploadRaw.as_view(), name="upload-raw"),
     path("crashes/<int:id>/", crashes.CrashDetail.as_view(), name="crash"),

@@ -13,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from crashboard import installation
+from crashboard.alerts import history
 from crashboard.backups import tables
 from crashboard.backups.manifest import (
     FORMAT,
@@ -49,6 +50,7 @@ def restore_backup(zipped: zipfile.ZipFile) -> Manifest:
             key = zipped.read(SECRET_KEY).decode()
             data_folder.replace_secret_key(settings.CRASHBOARD_DATA, key)
     installation.migrate()
+    history.cancel_unsent()
     return manifest
 
 

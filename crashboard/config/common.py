@@ -20,5 +20,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # Its warnings name every refused URL, and some URLs hold a secret.
         "django.request": {"level": "ERROR"},
+        # At lower levels it quotes hosts and answers, which may give a channel's URL away.
+        "httpcore": {"level": "WARNING"},
     },
 }

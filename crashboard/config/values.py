@@ -1,4 +1,6 @@
-"""Reading numbers and switches from text, with errors that name the setting."""
+"""Reading numbers, switches and networks from text, with errors that name the setting."""
+
+from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -19,3 +21,12 @@ def parse_number(name: str, text: str) -> int:
     if not text.strip().isdecimal():
         raise ImproperlyConfigured(f"{name} must be a whole number, not {text!r}.")
     return int(text)
+
+
+def parse_networks(name: str, text: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(word) for word in text.replace(",", " ").split()]
+    except ValueError as error:
+        raise ImproperlyConfigured(
+            f"{name} must list networks such as 10.0.0.0/8,fd00::/8, but {error}."
+        ) from None

@@ -1,17 +1,15 @@
 """Handing digests to the mail server, and deciding what each kind of failure means."""
 
 import logging
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
-from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
 
 from django.conf import settings
 from django.core.mail import get_connection
 from django.db import transaction
 from django.utils import timezone
 
-from crashboard.digests.mail.entries import one_line
+from crashboard.digests.mail import smtp_errors
 from crashboard.digests.mail.message import DigestMail
 from crashboard.digests.models import Digest, Subscription
 from symbols.base.jobs import Lease, drain, due, finish
@@ -41,7 +39,7 @@ def send(lease: Lease[Digest]) -> None:
     try:
         connection.open()
     except OSError as error:
-        _postpone_all(lease, f"Could not connect to the mail server: {_reason(error)}")
+        _postpone_all(lease, f"Could not connect to the mail server: {smtp_errors.reason(error)}")
     else:
         mail.connection = connection
         _deliver(lease, mail)
@@ -55,10 +53,11 @@ def _deliver(lease: Lease[Digest], mail: DigestMail) -> None:
     try:
         mail.send()
     except OSError as error:
-        if _is_final(error):
-            _reject(lease, f"The mail server refused the mail to {mail.to[0]}: {_reason(error)}")
+        reason = smtp_errors.reason(error)
+        if smtp_errors.is_final(error):
+            _reject(lease, f"The mail server refused the mail to {mail.to[0]}: {reason}")
         else:
-            _postpone(lease, f"The mail could not be sent yet: {_reason(error)}")
+            _postpone(lease, f"The mail could not be sent yet: {reason}")
     else:
         detail = "" if settings.CRASHBOARD_MAIL_IS_SET_UP else WRITTEN_TO_FILE
         finish(lease.rows(), Digest.Status.PROCESSED, detail)
@@ -96,23 +95,3 @@ def _next_try(digest: Digest) -> datetime:
     """Pause for half as long as the digest has waited so far."""
     now = timezone.now()
     return now + min(max((now - digest.created_at) / 2, MIN_PAUSE), MAX_PAUSE)
-
-
-def _is_final(error: OSError) -> bool:
-    """A 5xx to the recipient or the content. One to the sender is a fault in the set-up."""
-    about_this_mail = isinstance(error, SMTPRecipientsRefused | SMTPDataError)
-    return about_this_mail and all(code >= 500 for code, _ in _replies(error))
-
-
-def _replies(error: OSError) -> Iterable[tuple[int, bytes | str]]:
-    if isinstance(error, SMTPRecipientsRefused):
-        return error.recipients.values()
-    return [(error.smtp_code, error.smtp_error)] if isinstance(error, SMTPResponseException) else []
-
-
-def _reason(error: OSError) -> str:
-    replies = " ".join(
-        f"{code} {text.decode(errors='replace') if isinstance(text, bytes) else text}"
-        for code, text in _replies(error)
-    )
-    return one_line(replies or error.strerror or str(error) or type(error).__name__, 300)

@@ -89,6 +89,12 @@ RULES = {
     "api:filing": {"PATCH": WRITE, "DELETE": WRITE},
     "api:builds": {"GET": BUILDS, "POST": scope("symbols")},
     "api:build": {"GET": BUILDS, "DELETE": scope()},
+    **each(form(ADMIN), "alert-channels channel-edit"),
+    **each({"POST": ADMIN}, "channel-test channel-remove"),
+    "channel-results": {"GET": ADMIN},
+    "api:channels": form(scope()),
+    "api:channel": dict.fromkeys(("GET", "PATCH", "DELETE"), scope()),
+    "api:channel-test": {"POST": scope()},
     "api:build-file": {"GET": scope("symbols")},
     **each(
         {"GET": scope("symbols")},
@@ -150,6 +156,7 @@ def url(project, viewer, member, admin, monkeypatch):
     user = User.objects.create_user("newcomer")
     subscription = Subscription.objects.create(project=project, user=viewer, email=viewer.email)
     filing = Filing.objects.create(issue=stored.issue, reference="FB1234567", workaround=HOSTILE)
+    channel = project.channels.create(type="mail", email="team@example.com", name=HOSTILE)
     file = BuildFile.objects.get()
     with_dump = upload(project, envelopes.envelope(envelopes.dump()))
     #: The path's words before a parameter -> its value.
@@ -175,6 +182,8 @@ def url(project, viewer, member, admin, monkeypatch):
         "libraries": Library.objects.create(
             project=project, name=HOSTILE, symbols="x*", **tracker
         ).pk,
+        "alerts": channel.pk,
+        "channels": channel.pk,
         "digests": subscription.pk,
         "unsubscribe": subscription.token,
         "users": user.pk,

@@ -32,6 +32,7 @@ def test_an_https_installation_passes_the_deployment_checks(tmp_path):
         ("CRASHBOARD_MAIL_FROM", "Crashboard"),
         ("CRASHBOARD_MAX_FRAMES", "many"),
         ("CRASHBOARD_STORAGE_URL", "/builds"),
+        ("CRASHBOARD_WEBHOOK_NETWORKS", "10.0.0.0/8,intranet"),
         ("DATABASE_URL", "mysql://localhost/crashes"),
         ("EMAIL_URL", "localhost:25"),
     ],

@@ -1,7 +1,5 @@
 """Writing a digest as a mail, in text and HTML."""
 
-from email.charset import Charset
-from email.header import Header
 from email.policy import compat32
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,7 +8,7 @@ from django.conf import settings
 from django.core.mail import EmailMultiAlternatives
 from django.template.loader import render_to_string
 
-from crashboard.digests.mail import entries
+from crashboard.digests.mail import entries, headers
 from crashboard.digests.mail.sections import Section, collect_sections, sample_sections
 from crashboard.digests.models import Digest
 from crashboard.web import links
@@ -47,7 +45,7 @@ class DigestMail(EmailMultiAlternatives):
         }
         self.html = render_to_string("digests/mail.html", context)
         super().__init__(
-            subject=_literal(self.title),
+            subject=headers.literal(self.title),
             body=render_to_string("digests/mail.txt", context),
             to=[subscription.email],
             headers=_headers(digest, unsubscribe_url),
@@ -68,24 +66,13 @@ def _headline(digest: Digest, sections: list[Section]) -> str:
     return f"Test mail: {headline}" if digest.is_test else headline
 
 
-def _literal(subject: str) -> str:
-    """Encode a subject that holds what a mail client would take for an encoded word."""
-    if "=?" not in subject:
-        return subject
-    return " ".join(Header(subject, Charset("utf-8"), header_name="Subject").encode().split())
-
-
 def _headers(digest: Digest, unsubscribe_url: str) -> dict[str, str]:
-    public = urlsplit(settings.CRASHBOARD_URL)
-    host = (public.hostname or "").encode("idna").decode().replace(":", "-")
-    headers = {
-        "Message-ID": f"<{digest.pk.hex}@{host}>",
-        "List-Id": f"<{digest.subscription.project.slug}.digest.{host}>",
+    fields = {
+        **headers.automatic(digest.pk),
+        "List-Id": f"<{digest.subscription.project.slug}.digest.{headers.own_host()}>",
         "List-Unsubscribe": f"<{unsubscribe_url}>",
-        "Auto-Submitted": "auto-generated",
-        "X-Auto-Response-Suppress": "All",
     }
     # RFC 8058 allows one-click only over HTTPS.
-    if public.scheme == "https":
-        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
-    return headers
+    if urlsplit(settings.CRASHBOARD_URL).scheme == "https":
+        fields["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    return fields

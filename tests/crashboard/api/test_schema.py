@@ -78,7 +78,10 @@ def test_schemathesis_finds_no_error_and_no_mismatch(tmp_path):
                 *("run", f"{server.url}/api/schema/", selection, "DELETE", "--checks", CHECKS),
                 *("--header", f"Authorization: {server.api.headers['Authorization']}"),
                 *("--phases", "coverage,fuzzing", "--max-examples", "25", "--seed", "1"),
+                # The server would send alerts to whatever URL it made up.
+                *("--exclude-operation-id", "projects_channels_create"),
             ]
             result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
             assert result.returncode == 0, result.stdout + result.stderr
+        assert server.api.get("projects/default/channels/").json()["results"] == []
         assert "Traceback" not in server.serve.output

@@ -1,0 +1,1 @@
+"""What an alert says, and how each kind of channel is given it."""

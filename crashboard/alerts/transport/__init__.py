@@ -1,0 +1,1 @@
+"""Handing a written message to its receiver, over HTTP or SMTP."""
