@@ -36,6 +36,8 @@ def plan(channel: Channel, unwritten: Sequence[Delivery], now: datetime) -> Plan
         return Plan(as_summary=True)
     if _is_down(channel):
         return Plan(wait_until=now + MAX_PAUSE)
+    if len(unwritten) > 1 and all(alert.event == Event.ASSIGNED for alert in unwritten):
+        return Plan(as_summary=True)  # They were assigned in one go.
     recent = _messages(channel).filter(written_at__gt=now - WINDOW)
     if recent.count() + len(unwritten) <= BURST:
         return Plan()

@@ -163,13 +163,13 @@ def test_mail_outlasts_an_outage_but_not_a_refusal(project, add_channel, smtp):
 def test_mail_to_a_person_quotes_and_is_summarised(project, issue, member, smtp):
     tell(project, member, [Alert(Event.MENTIONED, issue, quote="@member look\n\x1b[2Jhere")])
     send()
-    tell(project, member, [Alert(Event.ASSIGNED, each) for each in announce_issues(project, 30)])
-    send(after=LATER)
+    tell(project, member, [Alert(Event.ASSIGNED, each) for each in announce_issues(project, 2)])
+    send()
     mention, summary = smtp.received
     assert mention.recipients == summary.recipients == [member.email]
     assert "\n> @member look\n>  [2Jhere\n" in mention.text
     assert absolute("account") in mention.text
-    assert summary.subject == "[Example App] 30 issues assigned to you"
+    assert summary.subject == "[Example App] 2 issues assigned to you"
 
 
 def test_a_deactivated_account_gets_no_mail(project, issue, member, smtp):
