@@ -1,6 +1,6 @@
 """Reading the items `session` and `sessions` as updates for the counters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 
 from crashboard.sentry.discards import Reason
@@ -68,7 +68,10 @@ def _read_item(item: Item, origin: Origin, stand_in_id: str) -> list[Update | Re
     )
     if item.type == "session":
         identity = (payload["sid"].text or stand_in_id).replace("-", "").lower()
-        return [_update(identity, _outcome(payload), payload["started"], group, origin)]
+        update = _update(identity, _outcome(payload), payload["started"], group, origin)
+        if isinstance(update, Update):
+            update = replace(update, install=payload["did"].text or "")
+        return [update]
     updates = []
     for number, aggregate in enumerate(payload["aggregates"]):
         identity = f"{stand_in_id}.{number}"

@@ -32,6 +32,10 @@ class SessionCount(Sessions):
     unhandled = models.PositiveBigIntegerField(default=0)
     abnormal = models.PositiveBigIntegerField(default=0)
     crashed = models.PositiveBigIntegerField(default=0)
+    #: Of the crashed ones: those that name their installation, and those of them that were not
+    #: its first of the day.
+    identified = models.PositiveBigIntegerField(db_default=0)
+    repeated = models.PositiveBigIntegerField(db_default=0)
 
     class Meta:
         constraints = [
@@ -97,7 +101,7 @@ class SeenSession(models.Model):
         ABNORMAL = 2
         CRASHED = 3
 
-    #: A hash of the project and the sender's id.
+    #: A hash of the project and the sender's id. See also `releases.repeats`.
     id = models.BigIntegerField(primary_key=True)
     counter = models.ForeignKey(SessionCount, models.CASCADE, related_name="+")
     outcome = models.PositiveSmallIntegerField(choices=Outcome)

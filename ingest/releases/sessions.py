@@ -15,7 +15,7 @@ from django.db import connection, transaction
 from django.db.backends.utils import CursorWrapper
 
 from ingest.models import SeenSession, SessionCount
-from ingest.releases import session_days
+from ingest.releases import repeats, session_days
 from symbols.base.batches import chunked
 from symbols.base.commit_queue import CommitQueue
 
@@ -58,11 +58,22 @@ class Update:
     identity: str
     group: Group
     outcomes: dict[Outcome, int]
+    #: The id of the session's installation, if it has one.
+    install: str = ""
 
     @property
     def seen_id(self) -> int:
-        text = f"{self.group.project_id}:{self.identity}".encode(errors="replace")
-        return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True)
+        return _hashed(f"{self.group.project_id}:{self.identity}")
+
+    @property
+    def install_day_id(self) -> int:
+        project_id, day, release, *_ = self.group
+        return _hashed(f"{project_id}/{day}/{release}/{self.install}")
+
+
+def _hashed(text: str) -> int:
+    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 def count(updates: list[Update]) -> None:
@@ -75,33 +86,50 @@ def _write(steps: list[list[Update]]) -> None:
     """Take each table's rows in order, so that two web processes cannot deadlock."""
     updates = [update for step in steps for update in step]
     differences: Differences = defaultdict(Counter)
+    crashed = []
     with transaction.atomic(), connection.cursor() as cursor:
         groups = sorted({update.group for update in updates})
         counter_ids = {group: _counter_id(cursor, group) for group in groups}
         for update in sorted(updates, key=lambda update: update.seen_id):
-            counter_id, worst = counter_ids[update.group], max(update.outcomes)
-            cursor.execute(_REMEMBER, [update.seen_id, counter_id, worst.value])
-            if cursor.rowcount:
-                differences[counter_id].update(update.outcomes)
-            elif worst != Outcome.HEALTHY:
-                _worsen(cursor, update.seen_id, worst, differences)
+            changed_id = _apply(cursor, update, counter_ids[update.group], differences)
+            if changed_id and update.install and Outcome.CRASHED in update.outcomes:
+                crashed.append(repeats.CrashedSession(update.install_day_id, changed_id))
         for counter_id, added in sorted(differences.items()):
             faults = added[Outcome.UNHANDLED], added[Outcome.ABNORMAL], added[Outcome.CRASHED]
             cursor.execute(_ADD, [added.total(), *faults, counter_id])
         session_days.add(cursor, differences)
+        repeats.count(cursor, crashed)
 
 
 _queue = CommitQueue(_write)
 
 
-def _worsen(cursor: CursorWrapper, seen_id: int, new: Outcome, differences: Differences) -> None:
+def _apply(
+    cursor: CursorWrapper, update: Update, counter_id: int, differences: Differences
+) -> int | None:
+    """Return the id of the counter that the update changes, if any."""
+    worst = max(update.outcomes)
+    cursor.execute(_REMEMBER, [update.seen_id, counter_id, worst.value])
+    if cursor.rowcount:
+        differences[counter_id].update(update.outcomes)
+        return counter_id
+    if worst == Outcome.HEALTHY:
+        return None
+    return _worsen(cursor, update.seen_id, worst, differences)
+
+
+def _worsen(
+    cursor: CursorWrapper, seen_id: int, new: Outcome, differences: Differences
+) -> int | None:
     """Give a known session a worse outcome, in the counter where it was first seen."""
     lock = " FOR UPDATE" if connection.features.has_select_for_update else ""
     cursor.execute(_RECALL + lock, [seen_id])
     counter_id, old = cursor.fetchone() or (0, new)  # It may have expired this moment.
-    if new > old:
-        cursor.execute(_WORSEN, [new.value, seen_id])
-        differences[counter_id].update({Outcome(old): -1, new: 1})
+    if new <= old:
+        return None
+    cursor.execute(_WORSEN, [new.value, seen_id])
+    differences[counter_id].update({Outcome(old): -1, new: 1})
+    return int(counter_id)
 
 
 def _counter_id(cursor: CursorWrapper, group: Group) -> int:

@@ -1,0 +1,80 @@
+"""Reading a release's sessions, and what is known about the crash loops among them."""
+
+from datetime import date
+
+from django.db.models import Sum
+
+from crashboard.releases.rates import TRAITS, Cell
+from ingest.counts import installs
+from ingest.counts.installs import Installs
+from ingest.models import Project, ReleaseDay, SessionCount
+from ingest.releases.queries import session_totals
+from symbols.base.batches import grouped
+
+
+def cells_of(project: Project, version: str) -> list[Cell]:
+    cells = _sessions(project, version)
+    if not cells:
+        return []
+    reports = installs.of_release_days(project, version, certain_only=True)
+    uncertain = _uncertain_crashes(project, version)
+    for day, its_cells in grouped(cells, lambda cell: cell.day).items():
+        if day in reports:
+            take_repeats_from_reports(its_cells, reports[day])
+        if day in uncertain:
+            _share_out(uncertain[day], [cell for cell in its_cells if cell.is_posted])
+    return cells
+
+
+def take_repeats_from_reports(cells: list[Cell], reports: Installs) -> None:
+    """Where a day's sessions do not name their installations, go by its crash reports."""
+    crashes = sum(cell.crashes for cell in cells)
+    if not crashes or any(cell.identified for cell in cells):
+        return
+    # There may be more reports than crashed sessions: a hang, for one, need not end a session.
+    most = max(crashes, reports.crashes)
+    repeats = reports.crashes - reports.install_days
+    for cell in cells:
+        cell.identified = cell.crashes * reports.crashes / most
+        cell.repeated = cell.crashes * repeats / most
+        error = reports.install_days * reports.relative_error
+        cell.counting_variance = cell.crashes / crashes * error**2
+
+
+def _sessions(project: Project, version: str) -> list[Cell]:
+    cells = []
+    rows = session_totals(project, ("day", *TRAITS), app_version=version)
+    repeats = _repeats(project, version)
+    for key, totals in rows.items():
+        day, environment, os_name, os_version = key
+        cell = Cell(
+            day,
+            totals.sessions,
+            totals.crashed,
+            is_posted=bool(totals.posted),
+            environment=environment,
+            os_name=os_name,
+            os_version=os_version,
+        )
+        if key in repeats and not cell.is_posted:
+            cell.identified, cell.repeated = repeats[key]
+        cells.append(cell)
+    return cells
+
+
+def _repeats(project: Project, version: str) -> dict[tuple[object, ...], tuple[int, int]]:
+    counters = SessionCount.objects.filter(project=project, app_version=version, identified__gt=0)
+    rows = counters.values_list("day", *TRAITS, "identified", "repeated")
+    return {tuple(key): (identified, repeated) for *key, identified, repeated in rows}
+
+
+def _uncertain_crashes(project: Project, version: str) -> dict[date, int]:
+    rows = ReleaseDay.objects.filter(project=project, release=version, is_certain=False)
+    return dict(rows.values_list("day").annotate(Sum("count")))
+
+
+def _share_out(uncertain: int, posted: list[Cell]) -> None:
+    """Posted sessions get their crashes from reports. An SDK's sessions know their release."""
+    sessions = sum(cell.sessions for cell in posted)
+    for cell in posted:
+        cell.uncertain = uncertain * cell.sessions / sessions

@@ -1,0 +1,167 @@
+"""From the counts of two releases to `worse`, `same`, `better` or `unknown`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from functools import cached_property
+from math import inf
+
+from crashboard.releases.ratios import Likelihood, Ratio
+from crashboard.releases.strata import Count, Counts, Place, Strata
+
+#: `worse` needs so many crashes. `same` and `better` need so many to have been expected.
+MIN_CRASHES = 10
+#: With enough sessions any two rates differ. By less than this factor, they are the same.
+MIN_CHANGE = 1.1
+#: `same` needs an interval below the first of these, and an estimate below the second.
+LARGE_RISE = 2
+SUSPECT_RISE = 1.25
+#: With no crash in so many sessions a release is `same`, even if its baseline had none either.
+SPOTLESS_SESSIONS = 10_000
+#: What sessions must have in common, besides their day and their source.
+TRAITS = ("environment", "os_name", "os_version")
+
+
+class Outcome(StrEnum):
+    WORSE = "worse"
+    SAME = "same"
+    BETTER = "better"
+    UNKNOWN = "unknown"
+
+
+@dataclass(slots=True)
+class Cell:
+    """One release's sessions on one day, in one environment, on one OS."""
+
+    day: date
+    sessions: float
+    crashes: float
+    #: Those of the crashes that name their installation.
+    identified: float = 0
+    #: Those of them that were not their installation's first of the day.
+    repeated: float = 0
+    #: Above zero if `repeated` is an estimate.
+    counting_variance: float = 0
+    #: Further crashes that may belong to this release or to another.
+    uncertain: float = 0
+    is_posted: bool = False
+    environment: str = ""
+    os_name: str = ""
+    os_version: str = ""
+
+
+class Rates:
+    """Compares the crash rate of a release with that of its baseline.
+
+    Some counts are in doubt: see `_counts`. A release is only `worse` if it is so with the benefit
+    of every doubt, and only `same` or `better` if it is so without.
+    """
+
+    def __init__(self, release: Sequence[Cell], baseline: Sequence[Cell]) -> None:
+        self.traits = [name for name in TRAITS if _is_stated_alike(name, release, baseline)]
+        self.is_identified_alike = _is_identified_alike(release, baseline)
+        ours, theirs = self._counts(release), self._counts(baseline)
+        self.strata = Strata(ours, theirs)
+        self.bunching = self.strata.dispersion(1 - identified_share([*release, *baseline]))
+        self._dispersion = max(self.bunching, _counting_dispersion(release, baseline))
+        self.compared = self.strata.total()
+        self.expected = self.strata.expected()
+        self.left_out_sessions = sum(each.sessions for each in ours.values())
+        self.left_out_sessions -= self.compared.sessions
+
+        self._likely = self._at_best = self._at_worst = self._likelihood(self.strata)
+        if not self.is_identified_alike or any(cell.uncertain for cell in (*release, *baseline)):
+            self._at_best = self._likelihood(Strata(ours, self._counts(baseline, at_most=True)))
+            self._at_worst = self._likelihood(Strata(self._counts(release, at_most=True), theirs))
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        if self._is_worse():
+            return Outcome.WORSE
+        if self.is_mostly_left_out:
+            return Outcome.UNKNOWN
+        if self.expected < MIN_CRASHES:
+            return Outcome.SAME if self.is_spotless else Outcome.UNKNOWN
+        if not self._at_worst.is_below(LARGE_RISE):
+            return Outcome.UNKNOWN
+        estimate = _or_infinite(self._at_worst.estimate())
+        if estimate <= 1 / MIN_CHANGE and self._at_worst.is_below(1):
+            return Outcome.BETTER
+        # A rise that is proven but below `MIN_CHANGE` is `same` too.
+        return Outcome.SAME if estimate < SUSPECT_RISE else Outcome.UNKNOWN
+
+    @cached_property
+    def ratio(self) -> Ratio | None:
+        if not self.compared.crashes and not self.compared.baseline_crashes:
+            return None
+        return Ratio(self._likely.estimate(), self._at_best.low(), self._at_worst.high())
+
+    @property
+    def is_mostly_left_out(self) -> bool:
+        return self.left_out_sessions > self.compared.sessions
+
+    @property
+    def is_spotless(self) -> bool:
+        return self.compared.sessions >= SPOTLESS_SESSIONS and not self._at_worst.crashes
+
+    def _is_worse(self) -> bool:
+        if self.compared.crashes < MIN_CRASHES or not self._at_best.is_above(1):
+            return False
+        return _or_infinite(self._at_best.estimate()) >= MIN_CHANGE
+
+    def _likelihood(self, strata: Strata) -> Likelihood:
+        return Likelihood(strata.all(), self._dispersion)
+
+    def _counts(self, cells: Sequence[Cell], at_most: bool = False) -> Counts:
+        """Count an installation's crashes once a day, so that a crash loop counts as one.
+
+        In doubt are the crashes that may be another release's, and the repeats of one release if
+        the other's cannot be told from first crashes.
+        """
+        counts: Counts = defaultdict(Count)
+        for cell in cells:
+            repeated = 0 if at_most and not self.is_identified_alike else cell.repeated
+            system = (str(cell.is_posted), *[getattr(cell, name) for name in self.traits])
+            count = counts[Place(cell.day, system)]
+            count.sessions += cell.sessions - repeated
+            count.crashes += cell.crashes - repeated + (cell.uncertain if at_most else 0)
+        return counts
+
+
+def identified_share(cells: Sequence[Cell]) -> float:
+    crashes = sum(cell.crashes for cell in cells)
+    return sum(cell.identified for cell in cells) / crashes if crashes else 1
+
+
+def _counting_dispersion(release: Sequence[Cell], baseline: Sequence[Cell]) -> float:
+    """Return by what factor estimated counts of installations raise the variance of the ratio."""
+    by_chance = by_estimates = 0.0
+    for cells in (release, baseline):
+        counted = max(sum(cell.crashes - cell.repeated for cell in cells), 1)
+        by_chance += 1 / counted
+        by_estimates += sum(cell.counting_variance for cell in cells) / counted**2
+    return 1 + by_estimates / by_chance
+
+
+def _is_identified_alike(release: Sequence[Cell], baseline: Sequence[Cell]) -> bool:
+    if not any(cell.repeated for cell in (*release, *baseline)):
+        return True
+    if not any(cell.crashes for cell in release) or not any(cell.crashes for cell in baseline):
+        return True
+    return abs(identified_share(release) - identified_share(baseline)) < 0.5
+
+
+def _is_stated_alike(trait: str, release: Sequence[Cell], baseline: Sequence[Cell]) -> bool:
+    """If only one of the releases states its OS, say, then no OS has sessions of both."""
+    return abs(_stated_share(trait, release) - _stated_share(trait, baseline)) < 0.5
+
+
+def _stated_share(trait: str, cells: Sequence[Cell]) -> float:
+    sessions = sum(cell.sessions for cell in cells)
+    return sum(cell.sessions for cell in cells if getattr(cell, trait)) / (sessions or 1)
+
+
+def _or_infinite(ratio: float | None) -> float:
+    return inf if ratio is None else ratio

@@ -1,0 +1,163 @@
+"""The issues that are more frequent in a release than in another, or less.
+
+The database finds the suspects by their totals. Each is then tested as a whole release is.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from math import log
+from typing import NamedTuple
+
+from django.db.models import Exists, F, FloatField, OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Cast, Coalesce
+
+from crashboard.releases.exposure import Exposure, Os
+from crashboard.releases.ratios import ERROR_RATE, Likelihood
+from crashboard.releases.strata import Count, Counts, Place, Strata
+from ingest.counts import installs
+from ingest.counts.installs import Installs
+from ingest.models import IssueOs, IssueRelease, IssueReleaseDay, Project
+
+#: An issue is tested if it has so many crashes in one of the releases.
+MIN_CRASHES = 5
+#: A smaller factor between its two rates is not worth a look.
+MIN_CHANGE = 1.25
+#: In each direction, only so many suspects are tested: those with most crashes.
+MAX_SUSPECTS = 100
+
+
+class Shifts(NamedTuple):
+    #: An issue's id -> its rate in the release over that in the other. None is unbounded.
+    ratios: dict[int, float | None]
+    #: If not, there were more suspects than are tested.
+    is_complete: bool = True
+
+
+@dataclass
+class _Crashes:
+    """Those of one issue in one release."""
+
+    certain: Counter[date] = field(default_factory=Counter)
+    uncertain: Counter[date] = field(default_factory=Counter)
+    installs: Installs | None = None
+
+    @property
+    def unidentified(self) -> int:
+        return max(self.certain.total() - (self.installs.crashes if self.installs else 0), 0)
+
+    def at_least(self, exposure: Counter[date]) -> Counts:
+        """Count the certain crashes, and each installation once."""
+        counted = self.unidentified + (self.installs.count if self.installs else 0)
+        return self._counts(exposure, counted, Counter())
+
+    def at_most(self, exposure: Counter[date]) -> Counts:
+        """Count the uncertain crashes too, and each installation once a day."""
+        counted = self.unidentified + (self.installs.install_days if self.installs else 0)
+        return self._counts(exposure, counted, self.uncertain)
+
+    def _counts(self, exposure: Counter[date], counted: int, more: Counter[date]) -> Counts:
+        weight = counted / (self.certain.total() or 1)
+        return {
+            Place(day): Count(sessions, self.certain[day] * weight + more[day])
+            for day, sessions in exposure.items()
+        }
+
+
+class ShiftFinder:
+    def __init__(self, project: Project, version: str, against: str, exposure: Exposure) -> None:
+        self._project, self._version, self._against = project, version, against
+        self._exposure = exposure
+        tested = self._frequent(version).count() + self._frequent(against).count()
+        # Bonferroni's correction: this is the chance of any false claim in a list.
+        self._error_rate = ERROR_RATE / max(tested, 1)
+
+    def rises(self, besides: QuerySet[IssueRelease]) -> Shifts:
+        is_besides = Exists(besides.filter(issue=OuterRef("issue")))
+        candidates = self._frequent(self._version).exclude(is_besides)
+        return self._find(candidates, self._version, self._against)
+
+    def falls(self) -> Shifts:
+        return self._find(self._frequent(self._against), self._against, self._version)
+
+    def _frequent(self, release: str) -> QuerySet[IssueRelease]:
+        return IssueRelease.objects.filter(
+            project=self._project, release=release, is_certain=True, count__gte=MIN_CRASHES
+        )
+
+    def _find(self, candidates: QuerySet[IssueRelease], more: str, fewer: str) -> Shifts:
+        """Find the issues that are more frequent in the release `more`."""
+        if not self._exposure.total(more) or not self._exposure.total(fewer):
+            return Shifts({})
+        suspects = self._suspects(candidates, more, fewer)
+        ids = suspects[:MAX_SUSPECTS]
+        in_more, in_fewer = self._crashes(more, ids), self._crashes(fewer, ids)
+        ratios = {}
+        for issue_id, by_os in _crashes_by_os(ids).items():
+            os_factor = self._exposure.os_factor(by_os)
+            if os_factor is None:
+                continue
+            high = in_more[issue_id].at_least(self._exposure.by_day(more))
+            low = in_fewer[issue_id].at_most(self._exposure.by_day(fewer))
+            unidentified = in_more[issue_id].unidentified / (in_more[issue_id].certain.total() or 1)
+            is_rise = more == self._version
+            likelihood = _likelihood(
+                *((high, low) if is_rise else (low, high)), os_factor, unidentified
+            )
+            if self._has_risen(likelihood) if is_rise else self._has_fallen(likelihood):
+                ratios[issue_id] = likelihood.estimate()
+        return Shifts(ratios, is_complete=len(suspects) <= MAX_SUSPECTS)
+
+    def _has_risen(self, likelihood: Likelihood) -> bool:
+        estimate = likelihood.estimate()
+        is_large = estimate is None or estimate >= MIN_CHANGE
+        return is_large and likelihood.is_above(1, self._error_rate)
+
+    def _has_fallen(self, likelihood: Likelihood) -> bool:
+        estimate = likelihood.estimate()
+        is_large = estimate is not None and estimate <= 1 / MIN_CHANGE
+        return is_large and likelihood.is_below(1, self._error_rate)
+
+    def _suspects(self, candidates: QuerySet[IssueRelease], more: str, fewer: str) -> list[int]:
+        """Screen by a chi-square test that is laxer than the real one."""
+        odds = self._exposure.total(more) / self._exposure.total(fewer)
+        rows = IssueRelease.objects.filter(issue=OuterRef("issue"), release=fewer).values("issue")
+        other = Coalesce(Subquery(rows.annotate(all=Sum("count")).values("all")), 0)
+        counts = candidates.alias(other=Cast(other, FloatField()))
+        excess = F("count") - odds * F("other")
+        counts = counts.filter(count__gte=odds * MIN_CHANGE * F("other"))
+        counts = counts.alias(chi_square=excess * excess / (odds * (F("count") + F("other"))))
+        suspects = counts.filter(chi_square__gte=-log(self._error_rate), issue__is_deleted=False)
+        ids = suspects.order_by("-count", "issue").values_list("issue", flat=True)
+        return list(ids[: MAX_SUSPECTS + 1])
+
+    def _crashes(self, release: str, ids: list[int]) -> dict[int, _Crashes]:
+        found: dict[int, _Crashes] = defaultdict(_Crashes)
+        rows = IssueReleaseDay.objects.filter(issue__in=ids, release=release)
+        for issue_id, day, is_certain, count in rows.values_list(
+            "issue", "day", "is_certain", "count"
+        ):
+            (found[issue_id].certain if is_certain else found[issue_id].uncertain)[day] = count
+        known = installs.of_issues_in_release(self._project, release, ids, certain_only=True)
+        for issue_id, its_installs in known.items():
+            found[issue_id].installs = its_installs
+        return found
+
+
+def _likelihood(
+    release: Counts, baseline: Counts, os_factor: float, unidentified: float
+) -> Likelihood:
+    for count in release.values():
+        count.sessions *= os_factor
+    strata = Strata(release, baseline)
+    return Likelihood(strata.all(), strata.dispersion(unidentified))
+
+
+def _crashes_by_os(ids: list[int]) -> dict[int, Counter[Os]]:
+    found: dict[int, Counter[Os]] = {issue_id: Counter() for issue_id in ids}
+    rows = IssueOs.objects.filter(issue__in=ids)
+    for issue_id, name, version, count in rows.values_list(
+        "issue", "os_name", "os_version", "count"
+    ):
+        found[issue_id][name, version] += count
+    return found
