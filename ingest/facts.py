@@ -11,10 +11,11 @@ from typing import Any, TypedDict
 from ingest.crash import Crash, Platform
 from ingest.formats.fields import os_spellings
 from ingest.formats.fields.os_versions import is_beta, with_beta
-from ingest.versions import release_of
+from ingest.versions import normalise, release_of
 
 MAX_LENGTH = 100
 MAX_TAGS = 20
+MAX_CANDIDATES_NAMED = 3
 OS_NAMES = os_spellings.OS_NAMES
 #: An earlier time comes from a clock that was never set.
 EARLIEST = datetime(2008, 1, 1, tzinfo=UTC)
@@ -58,6 +59,14 @@ class Facts:
     def releases(self) -> tuple[str, ...]:
         """Every release that it may belong to."""
         return (release_of(self.app_version),) if self.app_version else self.candidates
+
+    @property
+    def app_version_label(self) -> str:
+        """Its app version or its candidates, such as "2.0 or 2.0.1"."""
+        if len(self.candidates) > MAX_CANDIDATES_NAMED:
+            first, *_, last = self.candidates
+            return f"{first} to {last} ({len(self.candidates)} releases)"
+        return self.app_version or " or ".join(self.candidates)
 
     @property
     def os_label(self) -> str:
@@ -110,6 +119,7 @@ class Facts:
         os_source = other if not self.os_version and self.os_name in {"", other.os_name} else self
         is_same_version = (self.os_name, self.os_version) == (other.os_name, other.os_version)
         other_number = other.beta_number if self.beta and is_same_version else None
+        app_version = self.app_version or other.app_version
         return replace(
             self,
             os_name=os_source.os_name,
@@ -117,7 +127,8 @@ class Facts:
             os_build=os_source.os_build,
             beta=os_source.beta,
             beta_number=os_source.beta_number or other_number,
-            app_version=self.app_version or other.app_version,
+            app_version=app_version,
+            candidates=() if app_version else self.candidates or other.candidates,
             device=self.device or other.device,
             tags=self.tags or other.tags,
         )
@@ -130,6 +141,8 @@ class Facts:
             for name in ("os_name", "os_version", "os_build", "app_version", "device", "tags")
             if name in corrections or getattr(correction, name)
         }
+        if "app_version" in changes:
+            changes["candidates"] = ()
         os_name = changes.get("os_name", self.os_name)
         version = os_spellings.usual_version(os_name, changes.get("os_version", self.os_version))
         same_version = version == os_spellings.usual_version(os_name, self.os_version)
@@ -221,11 +234,14 @@ def _facts_in(metadata: Metadata, known_os: str = "") -> Facts:
 
 
 def _normalised(facts: Facts) -> Facts:
-    """Write the version as its OS does, and mark a beta that only the build shows."""
+    """Spell the OS and app versions one way, and mark a beta that only the build shows."""
     version = os_spellings.usual_version(facts.os_name, facts.os_version)
     beta = facts.beta or is_beta(facts.os_name, version, facts.os_build)
     number = facts.beta_number if beta else None
-    return replace(facts, os_version=version, beta=beta, beta_number=number)
+    app_version = normalise(facts.app_version)
+    return replace(
+        facts, os_version=version, beta=beta, beta_number=number, app_version=app_version
+    )
 
 
 def _cut(text: str | None) -> str:

@@ -29,6 +29,11 @@ v1 = [
     path("filings/<int:id>/", upstream.FilingDetail.as_view(), name="filing"),
     path("builds/", builds.Builds.as_view(), name="builds"),
     path("builds/<slug:build_id>/", builds.BuildDetail.as_view(), name="build"),
+    path(
+        "builds/<slug:build_id>/versions/<path:version>/",
+        builds.BuildVersionDetail.as_view(),
+        name="build-version",
+    ),
     path("build-files/<int:id>/", builds.BuildFileDownload.as_view(), name="build-file"),
     path("build-uploads/<uuid:id>/", builds.BuildUploadDetail.as_view(), name="build-upload"),
 ]

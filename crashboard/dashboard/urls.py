@@ -38,6 +38,7 @@ urlpatterns = [
     path("uploads/<uuid:pk>/delete/", uploads.delete, name="upload-delete"),
     path("builds/", builds.index, name="builds"),
     path("builds/<int:pk>/delete/", builds.delete, name="build-delete"),
+    path("builds/versions/remove/", builds.remove_version, name="build-version-remove"),
     path("builds/files/<int:pk>/", builds.download, name="build-download"),
     path("builds/uploads/", builds.receive, name="build-receive"),
     path("builds/uploads/<uuid:pk>/", builds.outcome, name="build-upload"),

@@ -12,6 +12,7 @@ from crashboard.upstream.findings.rules import findings_for
 from ingest import grouping
 from ingest.crash import Crash, Frame, InlinedCall, Trust
 from ingest.grouping.signature import exception_decisions
+from ingest.versions import release_of
 from symbols.base.text import escaped
 
 
@@ -19,6 +20,11 @@ from symbols.base.text import escaped
 class Result:
     report: Crash
     signature: grouping.ComputedSignature
+
+    @property
+    def releases(self) -> list[str]:
+        """Files of builds state no version, so only the report's own is known."""
+        return [release_of(self.report.app_version)] if self.report.app_version else []
 
 
 def show(console: Console, file: str, results: list[Result], detail: str | None) -> None:

@@ -8,6 +8,7 @@ from ingest.counts import environments, ledger
 from ingest.facts import EARLIEST, Facts, Metadata, metadata_time
 from ingest.issues.triage import TriageError
 from ingest.models import Crash, Project, Trace
+from ingest.releases.app_versions import with_app_versions
 from symbols.base.jobs import requeue
 
 _OS_FIELDS = {"os_name", "os_version", "os_build"}
@@ -20,12 +21,11 @@ def correct_crash(crash: Crash, corrections: Metadata) -> Crash:
     with Project.locked(crash.project_id) as project, ledger.recounting(project, [crash.pk]):
         crash = Crash.objects.with_facts().get(pk=crash.pk)
         facts = crash.facts.corrected(corrections)
+        crash.corrections = _combined(crash.corrections, corrections, facts)
+        crash.occurred_at = moment.astimezone(UTC) if moment else crash.occurred_at
+        (facts,) = with_app_versions(project, [(crash, facts)])  # Its time has a say in them.
         environments.set_facts(project, {crash: facts})
-        Crash.objects.filter(pk=crash.pk).update(
-            corrections=_combined(crash.corrections, corrections, facts),
-            environment=crash.environment_id,
-            occurred_at=moment.astimezone(UTC) if moment else crash.occurred_at,
-        )
+        crash.save(update_fields=["corrections", "environment", "occurred_at"])
     return Crash.objects.with_stacks().get(pk=crash.pk)
 
 

@@ -98,7 +98,7 @@ def _first_regression(family: Family, entries: list[Entry]) -> Activity | None:
         resolved = decisions.resolved_for(family, homes[entry.trace_id])
         if resolved and _is_regression(decisions.own_state(resolved), entry):
             decisions.regress(family, resolved)
-            text = entry.facts.app_version
+            text = entry.facts.app_version_label
             return Activity(issue=resolved, kind=Activity.Kind.REGRESSED, text=text)
     return None
 
@@ -108,7 +108,10 @@ def _is_regression(state: decisions.State, entry: Entry) -> bool:
     happened_at = entry.total.last_seen
     if state.resolved_at and happened_at and happened_at <= state.resolved_at:
         return False
-    return not state.resolved_in or at_or_after(entry.facts.app_version, state.resolved_in)
+    if not state.resolved_in:
+        return True
+    possible = entry.facts.candidates or [entry.facts.app_version]
+    return all(at_or_after(version, state.resolved_in) for version in possible)
 
 
 def _new_os_versions(entries: list[Entry], known: set[tuple[str, str]]) -> list[Activity]:

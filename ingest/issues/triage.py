@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from ingest.issues import decisions
 from ingest.models import Activity, Issue, Project
+from ingest.versions import normalise
 
 #: None for a token or a command.
 Actor = AbstractBaseUser | None
@@ -60,6 +61,7 @@ def set_status(issue: Issue, status: str, actor: Actor, *, resolved_in: str | No
     with _locked_survivor(issue) as issue:
         if resolved_in is None:
             resolved_in = issue.resolved_in if status == issue.status else ""
+        resolved_in = normalise(resolved_in)
         if (issue.status, issue.resolved_in) != (status, resolved_in):
             resolved_at = timezone.now() if status == Issue.Status.RESOLVED else None
             decisions.decide_status(issue, decisions.State(status, resolved_at, resolved_in))

@@ -1,8 +1,8 @@
 """Bringing stored crashes in line with their trace and their project, a few at a time.
 
-A merge or a regrouping gives a trace another issue, a late build gives it an app version, and a
-project stops summing a tag. Each takes effect at once for new crashes, and starts a `Change` that
-walks the stored ones: trace by trace, first the crashes and then the tallies of pruned crashes.
+A merge or a regrouping gives a trace another issue, one of its builds joins or leaves a release,
+and a project stops summing a tag. Each takes effect at once for new crashes, and starts a `Change`
+that walks the stored ones: trace by trace, first the crashes and then the tallies of pruned ones.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,8 +14,11 @@ from ingest import changes
 from ingest.counts import environments, ledger
 from ingest.counts.edits import Edit, save_edits
 from ingest.counts.entries import crash_entries, tally_entries
+from ingest.facts import Facts
 from ingest.issues import events
 from ingest.models import Change, Crash, Environment, Project, Tally, Trace
+from ingest.releases.app_versions import with_app_versions
+from ingest.versions import normalise
 
 #: A trace costs two queries, however few crashes it has.
 STEP_TRACES = 10
@@ -60,12 +63,12 @@ def step(project: Project, change: Change) -> bool:
 def update_crashes(project: Project, crash_ids: Sequence[int]) -> None:
     rows = Crash.objects.filter(pk__in=crash_ids)
     due_issues = dict(rows.values_list("trace", "trace__signature__issue"))
-    due_versions = dict(rows.values_list("trace", "trace__app_version"))
+    crashes = list(rows.with_facts().defer("details", "upload", "identity"))
+    due_facts = with_app_versions(project, [(crash, _respelt(crash.facts)) for crash in crashes])
     edits, given_a_version = [], []
-    for crash in rows.with_facts().defer("details", "upload", "identity", "received_at"):
-        facts, issue_id = crash.facts, due_issues[crash.trace_id]
-        if crash.follows_app_version and facts.app_version != due_versions[crash.trace_id]:
-            facts = replace(facts, app_version=due_versions[crash.trace_id])
+    for crash, facts in zip(crashes, due_facts, strict=True):
+        issue_id = due_issues[crash.trace_id]
+        if facts.releases != crash.facts.releases:
             given_a_version.append(crash.pk)
         summed = environments.summed_part(project, facts)
         if issue_id != crash.issue_id or summed != crash.environment.facts:
@@ -87,7 +90,7 @@ def update_pruned_tallies(project: Project, tally_ids: Sequence[int]) -> None:
     due_issues = dict(tallies.values_list("trace", "trace__signature__issue"))
     old, new = [], []
     for entry in list(tally_entries(tallies)):
-        facts = environments.summed_part(project, entry.facts)
+        facts = environments.summed_part(project, _respelt(entry.facts))
         due = entry._replace(issue_id=due_issues[entry.trace_id], facts=facts)
         if due != entry:
             old.append(entry)
@@ -95,6 +98,12 @@ def update_pruned_tallies(project: Project, tally_ids: Sequence[int]) -> None:
     ids = Environment.ids_for(entry.facts for entry in new)
     new = [entry._replace(environment_id=ids[entry.facts]) for entry in new]
     ledger.replace(project, old, new, are_pruned=True)
+
+
+def _respelt(facts: Facts) -> Facts:
+    """Crashboard 0.1.0 stored an app version as it was sent, such as "v2.1"."""
+    app_version = normalise(facts.app_version)
+    return facts if app_version == facts.app_version else replace(facts, app_version=app_version)
 
 
 def _traces_of(change: Change) -> QuerySet[Trace]:

@@ -158,8 +158,10 @@ class Crash(models.Model):
     received_at = models.DateTimeField()
     #: A person's `facts.Metadata`, which overrides everything else.
     corrections = models.JSONField(default=dict)
-    #: Neither its report nor its sender gave an app version, so it follows that of its trace.
+    #: Neither its report nor its sender gave an app version, so it has that of its builds.
     inherits_app_version = models.BooleanField(default=False)
+    #: The app version that its sender gave, if its report has none. Its builds may overrule it.
+    sent_app_version = models.CharField(max_length=100, blank=True)
     #: What differs between crashes with one stack: see `packing.pack_details`.
     details = models.JSONField(default=dict)
 
@@ -193,9 +195,20 @@ class Crash(models.Model):
         return replace(facts, tags=tuple(sorted([*facts.tags, *own_tags]))) if own_tags else facts
 
     @property
-    def follows_app_version(self) -> bool:
-        """Tell whether its app version is that of its trace."""
-        return self.inherits_app_version and "app_version" not in self.corrections
+    def releases(self) -> tuple[str, ...]:
+        return self.environment.facts.releases
+
+    @property
+    def follows_builds(self) -> bool:
+        """Tell whether its builds have a say in its app version."""
+        is_open = self.inherits_app_version or bool(self.sent_app_version)
+        return is_open and "app_version" not in self.corrections
+
+    @property
+    def overruled_app_version(self) -> str:
+        """The app version that it was sent with, if its builds show that to be wrong."""
+        is_overruled = self.follows_builds and self.sent_app_version != self.environment.app_version
+        return self.sent_app_version if is_overruled else ""
 
     @property
     def log_lines(self) -> int:

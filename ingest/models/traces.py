@@ -31,8 +31,6 @@ class Trace(Job):
     library = models.CharField(max_length=255, blank=True)
     signal = models.CharField(max_length=64, blank=True)
     kind = models.CharField(max_length=16, default=Kind.NATIVE.value)
-    #: What the trace's builds were uploaded with, for crashes that state no app version.
-    app_version = models.CharField(max_length=100, blank=True)
     #: What the signature was made from, in words.
     summary = models.TextField(blank=True)
     #: What similar stacks share, one term a line.

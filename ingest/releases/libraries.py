@@ -1,13 +1,13 @@
-"""Which libraries changed between two releases, as far as their builds were uploaded."""
+"""The libraries that releases ship, as far as their builds were uploaded."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef, Q
 
 from ingest import grouping
 from ingest.crash import Frame
-from ingest.models import Project, TraceModule
+from ingest.models import Issue, Project, TraceModule
 from ingest.versions import release_of
 from symbols.binaries import mapping_table
 from symbols.builds.versions import versions_for
@@ -32,6 +32,7 @@ class LibraryChanges(NamedTuple):
 
 
 def compare(project: Project, version: str, against: str) -> LibraryChanges:
+    """Tell which libraries changed between two releases, and which did not."""
     new, old = _libraries_of(project, version), _libraries_of(project, against)
     for name in _of_other_apps(project, {*new, *old}):
         new.pop(name, None)
@@ -49,6 +50,20 @@ def compare(project: Project, version: str, against: str) -> LibraryChanges:
         elif _is_unchanged(new[name], old[name]):
             changes.unchanged.append(name)
     return changes
+
+
+def crashing_library_in(issue: Issue, version: str) -> str | None:
+    """Name the library that an issue crashed in, if that version ships a build that crashed."""
+    # As `Shipment.is_in` has it.
+    names = {version, release_of(version)}
+    shipped = versions_for(issue.project_id).filter(Q(version__in=names) | Q(release=version))
+    crashing = TraceModule.objects.filter(
+        trace__signature__issue=issue,
+        name=F("trace__library"),
+        is_system=False,
+        key__in=shipped.values("build__short_id"),
+    )
+    return crashing.order_by("name").values_list("name", flat=True).first()
 
 
 def _is_changed(new: Builds, old: Builds) -> bool:

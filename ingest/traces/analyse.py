@@ -30,16 +30,10 @@ def analyse(
 ) -> Analysis:
     resolved = resolve(crash, catalog, chosen=chosen or {})
     signature = grouping.sign(resolved, project.rules)
-    app_builds = {
-        frame.build_id
-        for frame in resolved.frames
-        if frame.build_id and not grouping.is_system(frame)
-    }
     columns = {
         "library": (signature.library or "")[:255],
         "signal": (crash.signal or resolved.exception or "")[:64],
         "kind": crash.kind.value,
-        "app_version": (catalog.app_version(app_builds) or "")[:100],
         "summary": signature.summary,
         "terms": "\n".join(grouping.stack_terms(resolved)),
         "search_text": "\n".join(dict.fromkeys(_searchable_words(resolved))).lower()[

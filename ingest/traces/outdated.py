@@ -8,14 +8,16 @@ from django.db.models import Exists, OuterRef, QuerySet
 from ingest import changes
 from ingest.issues import update_crashes
 from ingest.models import LackedBuild, Project, Trace, TraceModule, Walk
+from ingest.traces.version_edits import follow_version_edits
 from symbols.base import turns
 from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import requeue
-from symbols.models import Revision
+from symbols.models import Revision, VersionEdit
 
 
 def find_outdated() -> None:
     """Queue every such dump to be walked again, and trace to be resolved and signed again."""
+    follow_version_edits()
     for walks in _walks_behind_their_builds():
         _requeue_walks_in_steps(walks)
     for traces in _behind_their_builds():
@@ -38,6 +40,8 @@ def is_up_to_date(project: Project) -> bool:
 
 
 def has_outdated_traces(project: Project) -> bool:
+    if VersionEdit.objects.exists():
+        return True
     if any(
         walks.filter(upload__project=project).exists() for walks in _walks_behind_their_builds()
     ):

@@ -8,7 +8,7 @@ from django.utils import timezone
 from ingest import changes
 from ingest.issues import regroup_order, update_crashes
 from ingest.issues.regroup import regroup
-from ingest.models import Change, Project, Trace, TraceModule
+from ingest.models import Project, Trace, TraceModule
 from ingest.traces.analyse import Analysis, analyse, save_modules
 from symbols.base.batches import chunked, grouped
 from symbols.base.errors import OutageError
@@ -59,8 +59,6 @@ class _Saving:
         held = {trace: self.analyses[trace] for trace in self.lease.still_held(*traces)}
         for trace, analysis in held.items():
             Trace.objects.filter(pk=trace.pk).update(**analysis.columns)
-            if analysis.columns["app_version"] != trace.app_version:
-                Change.start(project.pk, Change.Kind.UPDATE_CRASHES, trace=trace)
         TraceModule.objects.filter(trace__in=held).delete()
         save_modules(held.items())
 

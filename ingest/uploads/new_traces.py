@@ -30,7 +30,6 @@ class TraceRef(NamedTuple):
 
     trace_id: int
     issue_id: int
-    app_version: str
 
 
 class _NewTrace(NamedTuple):
@@ -43,9 +42,9 @@ def find_traces(project: Project, trace_hashes: Iterable[str]) -> dict[str, Trac
     found = {}
     for chunk in chunked(trace_hashes):
         traces = project.traces.filter(digest__in=chunk, signature__issue__is_deleted=False)
-        rows = traces.values_list("digest", "pk", "signature__issue", "app_version")
-        for trace_hash, pk, issue_id, app_version in rows:
-            found[trace_hash] = TraceRef(pk, issue_id, app_version)
+        rows = traces.values_list("digest", "pk", "signature__issue")
+        for trace_hash, pk, issue_id in rows:
+            found[trace_hash] = TraceRef(pk, issue_id)
     return found
 
 
@@ -111,7 +110,7 @@ def create_sibling_trace(
     trace.home_id, trace.chosen = old.home_id, old.chosen
     trace.save()
     save_modules([(trace, analysis)])
-    return TraceRef(trace.pk, old.signature.issue_id, trace.app_version)
+    return TraceRef(trace.pk, old.signature.issue_id)
 
 
 def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef]:
@@ -129,7 +128,7 @@ def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef
     traces = {}
     for trace, analysis in analysed:
         issue_id = signatures[analysis.signature.key].issue_id
-        traces[trace.digest] = TraceRef(trace.pk, issue_id, trace.app_version)
+        traces[trace.digest] = TraceRef(trace.pk, issue_id)
         if analysis.signed_with != project.rules_fingerprint:  # The rules changed meanwhile.
             requeue(Trace.objects.filter(pk=trace.pk))
 

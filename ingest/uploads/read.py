@@ -43,6 +43,11 @@ class UploadedCrash:
     file_name: str = ""
     other_file_names: tuple[str, ...] = ()
 
+    @property
+    def sent_app_version(self) -> str:
+        """Its app version, if only its sender gave one."""
+        return "" if self.crash.app_version else self.facts.app_version
+
 
 class Contents(NamedTuple):
     """What an upload holds besides its crashes."""

@@ -11,6 +11,7 @@ from ingest.facts import Facts, metadata_time
 from ingest.issues import events
 from ingest.issues.empty_traces import retire_empty_traces
 from ingest.models import Crash, Project, Repeat, ReportText, Trace, Upload, packing
+from ingest.releases.app_versions import with_app_versions
 from ingest.uploads.lacked_builds import save_lacked_builds
 from ingest.uploads.listings import note_crashes
 from ingest.uploads.new_traces import (
@@ -76,16 +77,20 @@ def replace_crashes(
 
 def replacement_facts(crash: Crash, uploaded: UploadedCrash) -> Facts:
     """Return the facts of the new reading, with what the stored crash knows beyond them."""
-    return uploaded.facts.filled_from(crash.facts).corrected(crash.corrections)
+    facts = uploaded.facts
+    if facts.app_version == crash.overruled_app_version:
+        facts = replace(facts, app_version="")
+    return facts.filled_from(crash.facts).corrected(crash.corrections)
 
 
 def facts_with_copies(crash: Crash, copies: list[UploadedCrash]) -> Facts:
     """Return the facts of a stored crash, with those that only its copies know."""
     facts = crash.facts
-    if _gets_an_app_version(crash, copies):
+    if _first_to_give_a_version(crash, copies):
         facts = replace(facts, app_version="")
     for copy in copies:
-        facts = facts.filled_from(copy.facts).corrected(crash.corrections)
+        known = replace(copy.facts, app_version="") if crash.overruled_app_version else copy.facts
+        facts = facts.filled_from(known).corrected(crash.corrections)
     return facts
 
 
@@ -105,17 +110,17 @@ def _add_crashes(
 
     crashes = []
     for each in uploaded:
-        inherits_app_version = not each.facts.app_version
-        crashes.append(Crash(project=project, inherits_app_version=inherits_app_version))
-        app_version = traces[each.trace_hash].app_version
-        if inherits_app_version and app_version:
-            each.facts = replace(each.facts, app_version=app_version)
-
-    stored = environments.find_or_create(project, (each.facts for each in uploaded))
+        crash = Crash(project=project, inherits_app_version=True)
+        _set_columns(crash, each, traces[each.trace_hash])
+        crashes.append(crash)
     pairs = list(zip(crashes, uploaded, strict=True))
+    due = with_app_versions(project, [(crash, each.facts) for crash, each in pairs])
+    for each, facts in zip(uploaded, due, strict=True):
+        each.facts = facts
+
+    stored = environments.find_or_create(project, due)
     entries = []
     for crash, each in pairs:
-        _set_columns(crash, each, traces[each.trace_hash])
         crash.environment_id = stored[each.facts].environment_id
         entries.append(entry_for(crash, stored[each.facts].summed))
     Crash.objects.bulk_create(crashes)
@@ -129,11 +134,8 @@ def _replace_crash(
     project: Project, crash: Crash, uploaded: UploadedCrash, trace: TraceRef
 ) -> None:
     facts = replacement_facts(crash, uploaded)
-    if uploaded.facts.app_version:
-        crash.inherits_app_version = False
-    if crash.follows_app_version:
-        facts = replace(facts, app_version=trace.app_version)
     _set_columns(crash, uploaded, trace)
+    (facts,) = with_app_versions(project, [(crash, facts)])
     if (
         crash.identity
         and project.crashes.filter(identity=crash.identity).exclude(pk=crash.pk).exists()
@@ -153,6 +155,13 @@ def _set_columns(crash: Crash, uploaded: UploadedCrash, trace: TraceRef) -> None
     crash.occurred_at = metadata_time(crash.corrections) or uploaded.occurred_at
     crash.received_at = uploaded.upload.created_at
     crash.details = packing.pack_details(uploaded.crash)
+    if uploaded.facts.app_version:
+        _take_app_version(crash, uploaded)
+
+
+def _take_app_version(crash: Crash, uploaded: UploadedCrash) -> None:
+    crash.inherits_app_version = False
+    crash.sent_app_version = uploaded.sent_app_version
 
 
 def _free_identities(project: Project, identities: Iterable[UUID]) -> None:
@@ -181,24 +190,28 @@ def _link_repeats(
 
 
 def _add_missing_facts(project: Project, copies: Mapping[int, list[UploadedCrash]]) -> None:
-    edits, given_a_version = [], []
+    pairs = []
     for crash in Crash.objects.filter(pk__in=copies).with_facts():
-        if _gets_an_app_version(crash, copies[crash.pk]):
-            given_a_version.append(crash.pk)
         installs = [copy.install for copy in copies[crash.pk] if copy.install]
         if installs and not crash.install:
             crash.install = installs[0]
             with ledger.recounting(project, [crash.pk]):
                 crash.save(update_fields=["install"])
-        facts = facts_with_copies(crash, copies[crash.pk])
+        pairs.append((crash, facts_with_copies(crash, copies[crash.pk])))
+        if copy := _first_to_give_a_version(crash, copies[crash.pk]):
+            _take_app_version(crash, copy)
+            crash.save(update_fields=["inherits_app_version", "sent_app_version"])
+    edits = []
+    for (crash, _), facts in zip(pairs, with_app_versions(project, pairs), strict=True):
         if facts != crash.facts:
             edits.append(Edit(crash, facts, crash.issue_id))
-    Crash.objects.filter(pk__in=given_a_version).update(inherits_app_version=False)
     save_edits(project, edits)
 
 
-def _gets_an_app_version(crash: Crash, copies: list[UploadedCrash]) -> bool:
-    return crash.inherits_app_version and any(copy.facts.app_version for copy in copies)
+def _first_to_give_a_version(crash: Crash, copies: list[UploadedCrash]) -> UploadedCrash | None:
+    if not crash.inherits_app_version:
+        return None
+    return next((copy for copy in copies if copy.facts.app_version), None)
 
 
 def _save_links(links: set[tuple[UUID, int]]) -> None:

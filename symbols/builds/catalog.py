@@ -1,7 +1,5 @@
 """Looking up stored builds, and the revisions that tell when a look-up has gone stale."""
 
-from collections.abc import Iterable
-
 from django.db.models import F
 
 from symbols.binaries import ids
@@ -51,18 +49,6 @@ class StoredCatalog:
     def image(self, build_id: str) -> Image | None:
         files = self._files_of(build_id)
         return index_cache.image(files) if files else None
-
-    def app_version(self, build_ids: Iterable[str]) -> str | None:
-        """Return the one app version that these builds share, ignoring builds that have none."""
-        known = []
-        for build_id in set(build_ids):
-            versions: set[str] = set()
-            for file in self._files_of(build_id):
-                versions.update(file.build.app_versions)
-            if versions:
-                known.append(versions)
-        shared = set.intersection(*known) if known else set()
-        return shared.pop() if len(shared) == 1 else None
 
     def _files_of(self, build_id: str) -> list[BuildFile]:
         short_id = ids.short_id(build_id)

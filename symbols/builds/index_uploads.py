@@ -124,7 +124,7 @@ def _register(
     if identity.own_name and identity.kind == FileKind.BINARY:
         build.name = build_name(identity, name)
     build.save()
-    if stored is None or new_keys or upload.app_version:
+    if stored is None or new_keys:
         bump_revisions(build)
     return stored or file
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from symbols.base.text import storable
 from symbols.base.version_names import normalise, release_of
 from symbols.models import EVERY_PROJECT, Build, BuildVersion, VersionEdit
 
@@ -12,6 +13,10 @@ from symbols.models import EVERY_PROJECT, Build, BuildVersion, VersionEdit
 def versions_for(project_id: int) -> QuerySet[BuildVersion]:
     """Leave out what was uploaded for another project."""
     return BuildVersion.objects.filter(Q(project_id=project_id) | Q(project_id=EVERY_PROJECT))
+
+
+def versions_named(app_version: str) -> QuerySet[BuildVersion]:
+    return BuildVersion.objects.filter(version=normalise(storable(app_version).strip()))
 
 
 @transaction.atomic
@@ -32,10 +37,10 @@ def add_version(
 
 @transaction.atomic
 def remove_versions(versions: QuerySet[BuildVersion]) -> int:
-    """Take versions off their builds, and return how many there were."""
+    """Take versions off their builds, and return the number of those builds."""
     rows = list(versions.select_related("build"))
     VersionEdit.objects.bulk_create(
         VersionEdit(short_id=row.build.short_id, release=row.release) for row in rows
     )
     BuildVersion.objects.filter(pk__in=[row.pk for row in rows]).delete()
-    return len(rows)
+    return len({row.build_id for row in rows})

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from urllib.parse import quote
 
 import pytest
 from django.contrib.auth.tokens import default_token_generator
@@ -95,6 +96,8 @@ RULES = {
     "api:channels": form(scope()),
     "api:channel": dict.fromkeys(("GET", "PATCH", "DELETE"), scope()),
     "api:channel-test": {"POST": scope()},
+    "api:build-version": {"PUT": scope("symbols"), "DELETE": scope("symbols")},
+    "build-version-remove": {"POST": MEMBER},
     "api:build-file": {"GET": scope("symbols")},
     **each(
         {"GET": scope("symbols")},
@@ -117,6 +120,7 @@ INSTALLATION_WIDE = {
     "api:builds",
     "api:build",
     "api:build-file",
+    "api:build-version",
     "api:build-upload",
 }
 HOSTILE = "<script>alert(1)</script>\"'=<img src=x>"
@@ -165,6 +169,7 @@ def url(project, viewer, member, admin, monkeypatch):
         "0/projects": "any",
         "<organization>": project.slug,
         "releases": "1.0",
+        "/versions": quote(HOSTILE),
         "buildid": crashy.BUILD_ID,
         "projects": project.slug,
         "/api": project.pk,

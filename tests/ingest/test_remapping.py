@@ -38,7 +38,7 @@ def test_a_late_mapping_repairs_frames_exceptions_and_the_issue(project, signed_
         assert report.causes == ["com.example.PlaybackException: The queue stopped"]
     assert second.report.causes == ["com.example.PlaybackException: Stopped again"]
     assert "NoTrackException" in first.issue.title
-    assert first.trace.app_version == "3.0"
+    assert first.facts.app_version == "3.0"
     assert missing_builds(project) == []
     assert_counts_agree(project)
 

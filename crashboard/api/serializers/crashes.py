@@ -73,7 +73,7 @@ class FindingSerializer(Serializer):
 
 
 class ReportSerializer(Serializer):
-    """Takes anything that has a resolved `report` and a `signature`."""
+    """Takes anything that has a resolved `report`, a `signature` and `releases`."""
 
     format = serializers.CharField(source="report.format")
     kind = serializers.ChoiceField(KINDS, source="report.kind")
@@ -92,6 +92,11 @@ class ReportSerializer(Serializer):
     emulator = serializers.BooleanField(source="report.emulator", allow_null=True)
     process = Text(source="report.process")
     app_version = Text(source="report.app_version")
+    app_versions = serializers.ListField(
+        source="releases",
+        child=serializers.CharField(),
+        help_text="Every release that it may belong to, oldest first.",
+    )
     occurred_at = serializers.DateTimeField(source="report.occurred_at", allow_null=True)
     tags = serializers.DictField(source="report.tags", child=serializers.CharField())
     signal = Text(source="report.signal")

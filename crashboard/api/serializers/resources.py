@@ -51,6 +51,9 @@ class CrashSerializer(ReportSerializer):
     id = serializers.IntegerField()
     issue = serializers.IntegerField(source="issue_id")
     upload = serializers.UUIDField(source="upload_id", allow_null=True)
+    overruled_app_version = Text(
+        help_text="The app version that it was sent with, if that ships other builds."
+    )
     url = Link("crash")
 
 

@@ -2,9 +2,10 @@ from uuid import UUID
 
 from django.conf import settings
 from django.http import FileResponse
+from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers, status
-from rest_framework.exceptions import ParseError, PermissionDenied
+from rest_framework.exceptions import NotFound, ParseError, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -21,7 +22,8 @@ from ingest.uploads.metadata import clean_text
 from symbols.builds.delete import delete_build
 from symbols.builds.receive import build_too_large, receive_build
 from symbols.builds.search import search_builds
-from symbols.models import Build, BuildFile, BuildUpload
+from symbols.builds.versions import add_version, remove_versions, versions_named
+from symbols.models import EVERY_PROJECT, Build, BuildFile, BuildUpload
 
 WAIT_SECONDS = 50
 READ_SCOPES = (Scope.READ, Scope.SYMBOLS)
@@ -85,14 +87,45 @@ class BuildDetail(View):
     @extend_schema(responses=OpenApiResponse(BuildSerializer, "The build."))
     def get(self, request: Request, build_id: str) -> Response:
         """Show a build and its files."""
-        return self.one(access.get_or_404(Build.objects.all(), "build", build_id=build_id))
+        return self.one(_get_build(build_id))
 
     @extend_schema(responses={204: OpenApiResponse(description="The build is deleted.")})
     def delete(self, request: Request, build_id: str) -> Response:
         """Delete a build. The crashes that it named are resolved again."""
         if access.token_of(request).project_id:
             raise PermissionDenied("Builds serve every project, so this needs a token for all.")
-        delete_build(access.get_or_404(Build.objects.all(), "build", build_id=build_id))
+        delete_build(_get_build(build_id))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class BuildVersionDetail(View):
+    scopes = {"PUT": (Scope.SYMBOLS,), "DELETE": (Scope.SYMBOLS,)}
+    serializer_class = BuildSerializer
+
+    @extend_schema(request=None, responses=OpenApiResponse(BuildSerializer, "The build."))
+    def put(self, request: Request, build_id: str, version: str) -> Response:
+        """Record that an app version ships a stored build, as uploading it again would."""
+        build = _get_build(build_id)
+        if not (app_version := clean_text("The app version", version)):
+            raise ParseError("The app version is empty.")
+        project_id = access.token_of(request).project_id or EVERY_PROJECT
+        add_version(build, app_version, timezone.now(), project_id)
+        return self.one(build)
+
+    @extend_schema(responses={204: OpenApiResponse(description="The version is taken off.")})
+    def delete(self, request: Request, build_id: str, version: str) -> Response:
+        """Take a mistyped app version off a build. The crashes that inherited it follow."""
+        versions = versions_named(version).filter(build=_get_build(build_id))
+        if not versions.exists():
+            raise NotFound(f"Build {build_id} has no app version {version}.")
+        if project_id := access.token_of(request).project_id:
+            versions = versions.filter(project_id=project_id)
+            if not versions.exists():
+                raise PermissionDenied(
+                    "The version was not given for this token's project alone, "
+                    "so this needs a token for all."
+                )
+        remove_versions(versions)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -120,6 +153,10 @@ class BuildFileDownload(View):
         """Download one file of a build."""
         file = access.get_or_404(BuildFile.objects.all(), "build file", pk=id)
         return attachment(file.file.open("rb"), file.name)
+
+
+def _get_build(build_id: str) -> Build:
+    return access.get_or_404(Build.objects.all(), "build", build_id=build_id)
 
 
 def _receive(request: Request) -> tuple[BuildUpload, bool]:

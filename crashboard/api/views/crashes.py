@@ -26,6 +26,7 @@ from ingest.issues.corrections import choose_build, correct_crash
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash
 from ingest.uploads import metadata
+from ingest.versions import normalise
 
 
 class CorrectionSerializer(Serializer):
@@ -64,10 +65,13 @@ def validate_moment(moment: datetime) -> None:
 class CrashFilter(FilterSet):  # type: ignore[misc]
     os_name = CharFilter("environment__os_name")
     os_version = CharFilter(method="on_os_version")
-    app_version = CharFilter("environment__app_version")
+    app_version = CharFilter(method="in_app_version")
     device = CharFilter("environment__device")
     since = IsoDateTimeFilter("occurred_at", "gte", validators=[validate_moment])
     before = IsoDateTimeFilter("occurred_at", "lt", validators=[validate_moment])
+
+    def in_app_version(self, crashes: QuerySet[Crash], name: str, text: str) -> QuerySet[Crash]:
+        return crashes.filter(environment__app_version=normalise(text))
 
     def on_os_version(self, crashes: QuerySet[Crash], name: str, text: str) -> QuerySet[Crash]:
         """Also find what was sent as "API 34" or "14.0", and is stored as Android 14."""

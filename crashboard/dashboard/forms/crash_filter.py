@@ -16,7 +16,7 @@ from crashboard.search.terms import Term
 from crashboard.stats.os_versions import OsVersion
 from ingest.facts import EARLIEST
 from ingest.models import Crash, CrashTag, Project
-from ingest.versions import release_of
+from ingest.versions import normalise, release_of
 
 
 class CrashFilterForm(forms.Form):
@@ -37,6 +37,9 @@ class CrashFilterForm(forms.Form):
     #: What a search asks of a crash depends on the issue: see `crash_selection`.
     q = forms.CharField(label="Search", required=False)
     after = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+
+    def clean_app_version(self) -> str:
+        return normalise(self.cleaned_data["app_version"])
 
     def clean_q(self) -> list[Term]:
         try:

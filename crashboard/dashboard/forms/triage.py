@@ -49,8 +49,8 @@ class TriageForm(ShownForm):
         """Take a version number, or any app version that a crash of the project has reported."""
         text = metadata.clean_text("It", self.cleaned_data["resolved_in"])
         reported = self.project.facets.filter(key="app_version").values_list("value", flat=True)
-        if not text or reported.filter(value=text).exists():
-            return text
+        if not text or reported.filter(value=versions.normalise(text)).exists():
+            return versions.normalise(text)
         if versions.is_undotted(text) and not any(map(versions.is_undotted, reported)):
             raise forms.ValidationError(
                 f"No crash in this project has an app version written like “{text}”, so a "

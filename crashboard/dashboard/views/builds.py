@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, UnreadablePostError
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import trigger_client_event
 
@@ -24,9 +25,11 @@ from ingest.traces.outdated import is_up_to_date
 from ingest.uploads.metadata import clean_text
 from symbols.base import jobs
 from symbols.base.errors import EmptyError, OutageError, TooLargeError
+from symbols.base.text import storable
 from symbols.builds.delete import delete_build
 from symbols.builds.receive import receive_build
 from symbols.builds.search import search_builds
+from symbols.builds.versions import remove_versions, versions_named
 from symbols.models import Build, BuildFile, BuildUpload
 
 PER_PAGE = 50
@@ -44,6 +47,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "query": query,
         "max_query": MAX_QUERY,
         "page": Paginator(search_builds(query), PER_PAGE).get_page(request.GET.get("page")),
+        "searched_version": versions_named(query).first(),
         "uploads": BuildUpload.objects.all()[:RECENT_UPLOADS],
         "max_bytes": settings.CRASHBOARD_MAX_BUILD_BYTES,
     }
@@ -101,6 +105,21 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     build = get_object_or_404(Build, pk=pk)
     delete_build(build)
     messages.success(request, f"{build.name} ({build.arch}) is deleted.")
+    return redirect("builds")
+
+
+@requires(Scope.SYMBOLS)
+@require_POST
+def remove_version(request: HttpRequest) -> HttpResponse:
+    """Take an app version off one build or, if none is named, off all."""
+    version = request.POST.get("version", "")
+    versions = versions_named(version)
+    if "build" in request.POST:
+        versions = versions.filter(build__build_id=storable(request.POST["build"]))
+    if count := remove_versions(versions):
+        messages.success(request, f"{version} is taken off {count} build{pluralize(count)}.")
+    else:
+        messages.error(request, "That version was taken off already.")
     return redirect("builds")
 
 

@@ -16,6 +16,7 @@ from ingest import facts, formats, grouping
 from ingest.resolution import resolve
 from ingest.unwinding import unwind
 from ingest.uploads.limits import configured_report_limits
+from ingest.versions import normalise
 from symbols.base.text import escaped
 from symbols.lookup.folder_catalog import FolderCatalog
 
@@ -77,6 +78,8 @@ def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str |
     for crash in reading.crashes:
         occurred_at = facts.reported_time(crash, UTC, datetime.now(UTC))
         walked = unwind(crash, catalog, max_frames=allowed.max_frames).crash
-        resolved = replace(resolve(walked, catalog), occurred_at=occurred_at)
+        app_version = crash.app_version and normalise(crash.app_version)
+        resolved = resolve(walked, catalog)
+        resolved = replace(resolved, occurred_at=occurred_at, app_version=app_version)
         results.append(Result(resolved, grouping.sign(resolved)))
     return results, reading.detail

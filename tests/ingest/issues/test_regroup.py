@@ -136,16 +136,16 @@ def test_a_second_copy_adds_the_facts_that_the_first_lacked(project):
     assert again.issue.count == again.issue.facets.get(key="tag").count == 1
 
 
-def test_an_inherited_app_version_is_taken_back_when_the_build_shipped_in_two(project):
+def test_an_inherited_app_version_stays_when_the_build_ships_again(project):
     crash(project, crashy.tombstone(pid=1), app_version="2.0")
     add_build(crashy.UNSTRIPPED, app_version="2.0")
     crash(project, crashy.tombstone(pid=2))
     correct_crash(crash(project, crashy.tombstone(pid=3)), {"app_version": "1.9"})
     add_build(crashy.UNSTRIPPED, app_version="2.1")
     versions = Crash.objects.order_by("pk").values_list("environment__app_version", flat=True)
-    assert list(versions) == ["2.0", "", "1.9"]
+    assert list(versions) == ["2.0", "2.0", "1.9"]
     counted = IssueFacet.objects.filter(key="app_version").values_list("value", "count")
-    assert dict(counted) == {"2.0": 1, "1.9": 1}
+    assert dict(counted) == {"2.0": 2, "1.9": 1}
 
 
 def test_a_second_build_that_fits_makes_an_inference_ambiguous(project):

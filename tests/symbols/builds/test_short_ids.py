@@ -54,7 +54,7 @@ def test_a_late_build_repairs_a_crash_and_its_deletion_is_noticed(project, crash
     crash(project, crashy.tombstone(build_id=crash_id))
     add_builds(file, app_version="2.0")
     assert functions() == crashy.FUNCTIONS
-    assert Crash.objects.get().trace.app_version == "2.0"
+    assert Crash.objects.get().facts.app_version == "2.0"
     delete_build(Build.objects.get())
     assert functions() == [None] * 5
 

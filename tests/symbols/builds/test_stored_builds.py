@@ -204,14 +204,15 @@ def test_search_takes_ids_and_names_as_tools_print_them():
     assert found == expected
 
 
-def test_an_app_version_is_inherited_only_where_it_is_unambiguous():
-    add_builds(crashy.STRIPPED, crashy.OTHER, app_version="1.0")
-    assert StoredCatalog().app_version([crashy.BUILD_ID, "ffff"]) == "1.0"
-    add_builds(crashy.STRIPPED, crashy.PATCHED, app_version="1.1")
-    assert StoredCatalog().app_version([crashy.BUILD_ID]) is None
-    assert StoredCatalog().app_version([crashy.BUILD_ID, crashy.PATCHED_ID]) == "1.1"
-    assert StoredCatalog().app_version([crashy.OTHER_ID, crashy.PATCHED_ID]) is None
-    assert StoredCatalog().app_version([]) is None
+def test_a_version_is_spelt_one_way_and_dates_from_its_first_upload():
+    first = add_builds(crashy.STRIPPED, app_version="v2.1")
+    add_builds(crashy.UNSTRIPPED, app_version="2.1")
+    later = add_builds(crashy.STRIPPED, app_version="2.2 (7)")
+    assert list(Build.objects.get().versions.values_list("version", "release", "since")) == [
+        ("2.1", "2.1", first.created_at),
+        ("2.2 (7)", "2.2", later.created_at),
+    ]
+    assert search_builds("V2.1").count() == 1
 
 
 def test_a_client_can_tell_what_it_need_not_send(tmp_path):

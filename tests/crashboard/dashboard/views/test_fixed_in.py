@@ -3,6 +3,7 @@
 import pytest
 
 from ingest.models import Issue
+from ingest.versions import normalise
 from tests.support.crashes import backtrace, crash
 
 
@@ -26,7 +27,7 @@ def by_api(with_token):
         answer = with_token("write").patch(
             f"/api/v1/issues/{issue.pk}/", {"resolved_in": version}, "application/json"
         )
-        assert answer.json()["resolved_in"] == version
+        assert answer.json()["resolved_in"] == normalise(version)
 
     return resolve
 
