@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from tests.browser.dropping import drop
 from tests.support import crashy, java_app
 from tests.support.builds import zipped
+from tests.support.servers import eventually
 
 
 def delete_build(page, query):
@@ -80,3 +81,19 @@ def test_a_dropped_folder_sends_its_symbol_files_and_mappings(page, tmp_path):
     expect(page.locator("#transfers > li")).to_have_count(2)
     delete_build(page, "8" * 32)
     delete_build(page, "libink")
+
+
+def test_a_mistyped_version_is_taken_off_and_its_crash_follows(page, site):
+    for version in ("71.0", "7.10"):
+        site.upload_build(crashy.PATCHED, app_version=version)
+    (crash,) = site.upload(crashy.tombstone(build_id=crashy.PATCHED_ID))["crashes"]
+    page.goto(crash["url"])
+    expect(page.locator("#app-version")).to_contain_text("7.10 or 71.0")
+
+    page.goto(f"/builds/?q={crashy.PATCHED_ID}")
+    page.get_by_label("More for").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Take off version 71.0").click()
+    expect(page.get_by_role("main")).to_contain_text("71.0 is taken off 1 build")
+    eventually(lambda: site.api.get(f"crashes/{crash['id']}/").json()["app_version"] == "7.10")
+    delete_build(page, crashy.PATCHED_ID)

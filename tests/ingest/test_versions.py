@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.versions import at_or_after, is_comparable, is_plain, normalise, version_key
+from ingest.versions import at_or_after, is_comparable, is_plain, normalise, release_of, version_key
 
 SPELLINGS = ["2.4", "v2.4", "V2.4.0", "version 2.4", "Version: 2.4", "ver. 2.4", "2,4", "V 2,4,0"]
 
@@ -40,3 +40,22 @@ def test_one_version_number_is_plain(version):
 )
 def test_other_text_is_not(text):
     assert not is_plain(text)
+
+
+@pytest.mark.parametrize(
+    ("release", "versions"),
+    [
+        (
+            "2.4",
+            ["2.4", " v2.4 ", "Version 2,4", "2.4 (212)", "v2.4(212)", "2.4+212", "2.4 build 7"],
+        ),
+        ("2.4.0-rc.1", ["2.4.0-rc.1", "v2.4.0-rc.1+77"]),
+        ("2.4 beta 2", ["2.4 beta 2", "2.4 beta 2 (212)"]),
+        ("3f2a9c1", ["3f2a9c1"]),
+        ("vanilla", ["vanilla"]),
+        ("(212)", ["(212)"]),
+        ("", ["", " "]),
+    ],
+)
+def test_a_release_is_a_version_without_its_label_and_build_number(release, versions):
+    assert {release_of(version) for version in versions} == {release}

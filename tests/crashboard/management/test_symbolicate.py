@@ -30,6 +30,14 @@ def test_json_has_an_entry_for_each_file_and_needs_no_installation(shell):
     assert not (shell.data / "unused").exists()
 
 
+def test_json_gives_the_release_that_a_report_states(shell):
+    stating = tombstone("decode").replace("ABI:", "App version: 'v2.1 (7)'\nABI:")
+    result = shell.attempt("symbolicate", "--json", "-", input=stating + tombstone("render"))
+    crashes = json.loads(result.stdout)[0]["crashes"]
+    versions = [(crash["app_version"], crash["app_versions"]) for crash in crashes]
+    assert versions == [("2.1 (7)", ["2.1"]), (None, [])]
+
+
 def test_text_shows_stack_findings_and_owner_and_stays_text(shell):
     text = tombstone("xnn_run[bold]", "play", message="a\x07b\x9b2J")
     result = shell.attempt("symbolicate", "-", input=text)
