@@ -123,10 +123,18 @@ def by_os_of(project: Project, versions: Collection[str]) -> dict[str, list[OsSe
     for (version, os_name, os_version), sessions in totals.items():
         if os_name or os_version:
             rows[version].append(OsSessions(os_name, os_version, sessions))
-    for its_rows in rows.values():
-        its_rows.sort(key=lambda row: version_key(row.os_version), reverse=True)
-        its_rows.sort(key=lambda row: row.os_name.lower())
-    return rows
+    return {version: _in_order(its_rows) for version, its_rows in rows.items()}
+
+
+def by_os_since(project: Project, first_day: date) -> list[OsSessions]:
+    """Like `by_os`, for all releases together."""
+    totals = session_totals(project, ("os_name", "os_version"), day__gte=first_day)
+    return _in_order([OsSessions(*os, sessions) for os, sessions in totals.items() if any(os)])
+
+
+def _in_order(rows: list[OsSessions]) -> list[OsSessions]:
+    newest_first = sorted(rows, key=lambda row: version_key(row.os_version), reverse=True)
+    return sorted(newest_first, key=lambda row: row.os_name.lower())
 
 
 def by_day(

@@ -20,10 +20,11 @@ class FirstRelease(NamedTuple):
     is_certain: bool
 
 
-def first_release(issue: Issue) -> FirstRelease | None:
+def first_release(issue: Issue, releases: Sequence[Release]) -> FirstRelease | None:
+    """`releases` are those of its project, oldest first."""
     rows = set(issue.releases.values_list("release", "is_certain"))
     versions = {version for version, _ in rows}
-    for release in releases_of(issue.project) if versions else []:
+    for release in releases:
         if release.version in versions:
             return FirstRelease(release.version, (release.version, True) in rows)
     return None

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from crashboard.dashboard.presenters import rate_chart
 from crashboard.dashboard.presenters.charts import Chart
 from crashboard.dashboard.presenters.palette import COLOURS, Palette, release_colours
-from crashboard.stats import trends
+from crashboard.dashboard.presenters.rate_chart import RateChart
+from crashboard.stats import issue_rates, trends
 from crashboard.stats.os_versions import OsVersion
 from crashboard.stats.trends import Trend
 from ingest.models import Issue, Project
-from ingest.releases.order import Release, releases_of
+from ingest.releases.order import Release
 
 #: The values of `?days=`.
 RANGES: dict[str, int | None] = {"7": 7, "30": 30, "90": 90, "365": 365, "all": None}
@@ -28,6 +30,9 @@ class TrendPanel:
     #: How many crashes there are over all time.
     total: int
     offers_app_versions: bool = False
+    offers_rate: bool = False
+    #: It is shown in place of the chart.
+    rate: RateChart | None = None
 
     @property
     def ranges(self) -> list[tuple[str, str]]:
@@ -59,19 +64,33 @@ def for_project(
     return TrendPanel(chart, days, by, _as_table(params), total)
 
 
-def for_issue(params: Mapping[str, str], issue: Issue, palette: Palette) -> TrendPanel:
-    """Like `for_project`, with the releases marked, and `by=app` to split by them."""
+def for_issue(
+    params: Mapping[str, str], issue: Issue, palette: Palette, releases: list[Release]
+) -> TrendPanel:
+    """Like `for_project`, with the releases marked. It also takes `by=app` and `measure=rate`."""
     first_day = issue.first_seen.date() if issue.first_seen else trends.today()
     days = _days(params, range_covering(first_day))
     by_os = trends.for_issue(issue, RANGES[days])
-    releases = releases_of(issue.project)
     if params.get("by") == "app" and releases:
         trend = trends.by_release(issue, by_os, releases)
         colours = release_colours([series.version for series in trend.series])
         by, chart = "app", Chart(trend, colours, releases)
     else:
         by, chart = _chart_by_os(params, by_os, palette, releases)
-    return TrendPanel(chart, days, by, _as_table(params), issue.count, bool(releases))
+    offers_rate = issue_rates.has_sessions(issue.project)
+    rate = None
+    if offers_rate and params.get("measure") == "rate":
+        rate = rate_chart.build(issue, chart, by, palette, releases)
+    return TrendPanel(
+        chart,
+        days,
+        by,
+        _as_table(params),
+        issue.count,
+        offers_app_versions=bool(releases),
+        offers_rate=offers_rate,
+        rate=rate,
+    )
 
 
 def _days(params: Mapping[str, str], default: str) -> str:

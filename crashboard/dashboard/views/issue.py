@@ -28,6 +28,8 @@ from ingest.crash import Crash as ParsedCrash
 from ingest.crash import FrameStatus
 from ingest.issues import crash_paging, queries
 from ingest.models import Crash, Issue, Trace
+from ingest.releases.first_seen import first_release
+from ingest.releases.order import releases_of
 from symbols.models import Build
 
 
@@ -77,8 +79,10 @@ def crash_page(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Scope.READ)
 def trend_csv(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
-    trend = trend_panel.for_issue(request.GET.dict(), issue, Palette([])).chart.trend
-    return csv_response(trend, f"{issue.short_id.lower()}-trend")
+    panel = trend_panel.for_issue(
+        request.GET.dict(), issue, Palette([]), releases_of(issue.project)
+    )
+    return csv_response(panel.chart.trend, f"{issue.short_id.lower()}-trend")
 
 
 def _page(
@@ -91,6 +95,7 @@ def _page(
     """`unmatched` is a filter that was asked for, and that no crash meets."""
     shares = breakdown.for_issue(issue)
     row = issue_rows.with_badges([issue])[0]
+    releases = releases_of(issue.project)
     context = {
         "project": issue.project,
         "issue": issue,
@@ -98,7 +103,8 @@ def _page(
         "selection": selection,
         "unmatched": unmatched,
         "breakdown": shares,
-        "trend": trend_panel.for_issue(request.GET.dict(), issue, shares.palette),
+        "trend": trend_panel.for_issue(request.GET.dict(), issue, shares.palette, releases),
+        "first_release": first_release(issue, releases),
         "issue_report": build_issue_report(issue),
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
         "assignees": assignees(),

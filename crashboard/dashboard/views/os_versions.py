@@ -16,6 +16,7 @@ from crashboard.dashboard.presenters import issue_rows, trend_panel
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_csv import csv_response
 from crashboard.dashboard.presenters.trend_panel import TrendPanel, range_covering
+from crashboard.releases import summary
 from crashboard.search.terms import Term
 from crashboard.stats import trends
 from crashboard.stats.os_versions import OsVersion
@@ -37,8 +38,10 @@ def os_versions(request: HttpRequest, slug: str) -> HttpResponse:
         palette = Palette(version.os for version in versions)
         chosen = _chosen(request, versions)
         introduced = _introduced(project)
+        panel = _trend_panel(request, project, versions, palette)
         context |= {
-            "trend": _trend_panel(request, project, versions, palette),
+            "trend": panel,
+            "os_rates": summary.by_os_since(project, panel.chart.trend.days[0]),
             "versions": [(v, palette.css(v.os), introduced.get(v.os)) for v in versions],
             "chosen": chosen,
             "first_on": Term("first_on", chosen.search_value),

@@ -1,4 +1,5 @@
 from ingest.releases.first_seen import FirstRelease, first_release, first_seen_in
+from ingest.releases.order import releases_of
 from tests.support.dated_crashes import on_android
 from tests.support.release_crashes import in_one_of
 
@@ -16,11 +17,11 @@ def test_an_issue_is_first_seen_in_the_oldest_release_that_may_have_it(project, 
     unversioned = on_android(project, "unversioned").issue
     on_android(other_project, "new", app_version="2.9")
 
-    assert first_release(old) == FirstRelease("2.9", is_certain=True)
-    assert first_release(new) == FirstRelease("2.10", is_certain=True)
-    assert first_release(unsure) == FirstRelease("2.9", is_certain=False)
-    assert first_release(sure) == FirstRelease("2.9.1", is_certain=True)
-    assert first_release(unversioned) is None
+    assert first_release(old, releases_of(project)) == FirstRelease("2.9", is_certain=True)
+    assert first_release(new, releases_of(project)) == FirstRelease("2.10", is_certain=True)
+    assert first_release(unsure, releases_of(project)) == FirstRelease("2.9", is_certain=False)
+    assert first_release(sure, releases_of(project)) == FirstRelease("2.9.1", is_certain=True)
+    assert first_release(unversioned, releases_of(project)) is None
 
     assert set(first_seen_in(project, ["2.9"])) == {old.pk, unsure.pk}
     assert set(first_seen_in(project, ["2.9.1"])) == {sure.pk}
@@ -36,5 +37,5 @@ def test_releases_named_by_commit_are_ordered_by_their_first_day(project):
     issue = on_android(project, "both", app_version="abc1234", ago=5).issue
     on_android(project, "both", app_version="f00dfeed")
 
-    assert first_release(issue).version == "f00dfeed"
+    assert first_release(issue, releases_of(project)).version == "f00dfeed"
     assert not first_seen_in(project, ["abc1234"])
