@@ -21,6 +21,8 @@ class Line:
     #: One for each day. None leaves a gap.
     values: Sequence[float | None]
     url: str = ""
+    #: What the legend gives for the whole range.
+    figure: str = ""
 
 
 @dataclass(frozen=True)

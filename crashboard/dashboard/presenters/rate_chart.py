@@ -12,10 +12,6 @@ from crashboard.stats.os_versions import OsVersion
 from ingest.models import Issue
 from ingest.releases.order import Release
 
-_AXIS = Axis(
-    write_value=lambda rate: f"{rate:,.0f}" if rate >= 100 else f"{rate:.3g}", min_span=0.1
-)
-
 
 @dataclass(frozen=True)
 class RateChart:
@@ -38,7 +34,8 @@ def build(
 ) -> RateChart:
     """Draw the same periods as `bars`, by `exact` or `major` OS version or by `app` version."""
     columns = bars.columns
-    cells = issue_rates.cells(issue, columns[0].first, columns[-1].last)
+    first, last = columns[0].first, columns[-1].last
+    cells = issue_rates.cells(issue, first, last)
     whole = Rate()
     for cell in cells:
         whole.add(cell)
@@ -46,12 +43,17 @@ def build(
     lines = []
     for part in [_Part("All sessions", "colour-all", whole), *parts]:
         values = [part.rate.per_thousand(column.first, column.last) for column in columns]
-        if any(value is not None for value in values):
-            lines.append(Line(part.label, part.css, values))
+        overall = part.rate.per_thousand(first, last)
+        if overall is not None:
+            lines.append(Line(part.label, part.css, values, figure=_write(overall)))
     days = [column.last for column in columns]
     labels = [column.label for column in columns]
-    chart = LineChart("Crashes per 1,000 sessions", days, lines, _AXIS, labels)
+    chart = LineChart("Crashes per 1,000 sessions", days, lines, Axis(_write, min_span=0.1), labels)
     return RateChart(chart, max(bars.trend.total - whole.crashes.total(), 0), len(lines) > 1)
+
+
+def _write(rate: float) -> str:
+    return "<0.01" if 0 < rate < 0.01 else f"{rate:,.2f}"
 
 
 def _by_release(cells: list[Cell], releases: list[Release]) -> list[_Part]:
