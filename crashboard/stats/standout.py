@@ -1,6 +1,7 @@
 """The facets that are overrepresented in an issue. docs/dashboard.md has the method.
 
-These are shares of crashes. Crashboard does not know how many people use each device.
+These are shares of crashes, or of the installations that crashed: see `by_installation`. Crashboard
+does not know how many people use each device.
 """
 
 from collections import Counter
@@ -25,8 +26,15 @@ Facet = tuple[str, str]
 
 @dataclass(frozen=True)
 class Sample:
-    crashes: int
+    #: How many crashes or installations it holds.
+    size: int
     counts: Mapping[Facet, int]
+
+    def __add__(self, other: "Sample") -> "Sample":
+        return Sample(self.size + other.size, Counter(self.counts) + Counter(other.counts))
+
+    def __sub__(self, other: "Sample") -> "Sample":
+        return Sample(max(self.size - other.size, 0), Counter(self.counts) - Counter(other.counts))
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,7 @@ def find(issue: Sample, project: Sample, tests: int | None = None) -> list[Exces
 
 
 def is_comparable(issue: Sample, project: Sample) -> bool:
-    return issue.crashes >= MIN_CRASHES and project.crashes - issue.crashes >= MIN_OTHERS
+    return issue.size >= MIN_CRASHES and project.size - issue.size >= MIN_OTHERS
 
 
 def _candidates(issue: Sample, project: Sample) -> Iterator[Excess]:
@@ -137,7 +145,7 @@ def _pool_sizes(sample: Sample) -> Counter[tuple[str, str]]:
     for facet, count in sample.counts.items():
         sizes[_pool(facet)] += count
     # A crash has any number of tags, and having none is an answer too.
-    sizes["tag", ""] = sample.crashes
+    sizes["tag", ""] = sample.size
     return sizes
 
 

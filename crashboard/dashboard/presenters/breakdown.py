@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from django.db.models import Q, Sum
 
 from crashboard.dashboard.presenters.palette import Palette
-from crashboard.stats import standout
+from crashboard.stats import by_installation, standout
 from crashboard.stats.os_versions import OsVersion
 from ingest.models import Issue
 
@@ -50,6 +50,7 @@ class Breakdown:
     #: Each with the title of its key.
     excesses: list[tuple[str, standout.Excess]]
     is_comparable: bool
+    samples: by_installation.Samples
 
 
 def for_issue(issue: Issue) -> Breakdown:
@@ -60,18 +61,20 @@ def for_issue(issue: Issue) -> Breakdown:
     project = _project_sample(issue, [value for key, value in own.counts if key == "tag"])
     by_os = [
         Share(
-            os_version.label, count, count / own.crashes, os_version.params, palette.css(os_version)
+            os_version.label, count, count / own.size, os_version.params, palette.css(os_version)
         )
         for os_version, count in os_versions.items()
     ]
     groups = [_group("os_version", by_os)]
     groups += [_group(key, _shares(own, key)) for key in ("app_version", "device", "arch", "tag")]
-    excesses = standout.find(own, project, tests=issue.project.facets.count())
+    samples = by_installation.recounted(issue, own, project)
+    excesses = standout.find(samples.issue, samples.project, tests=issue.project.facets.count())
     return Breakdown(
         palette,
         [group for group in groups if group.shares],
         [(TITLES[excess.key], excess) for excess in excesses],
-        standout.is_comparable(own, project),
+        standout.is_comparable(samples.issue, samples.project),
+        samples,
     )
 
 
@@ -93,7 +96,7 @@ def _sample(crashes: int, rows: Iterable[tuple[str, str, int]]) -> standout.Samp
 
 def _shares(sample: standout.Sample, wanted: str) -> list[Share]:
     return [
-        Share(value, count, count / sample.crashes, urlencode({key: value}))
+        Share(value, count, count / sample.size, urlencode({key: value}))
         for (key, value), count in sample.counts.items()
         if key == wanted
     ]
