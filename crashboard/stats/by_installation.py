@@ -11,11 +11,13 @@ from crashboard.stats.standout import Facet, Sample
 from ingest.counts import install_sketches
 from ingest.counts.install_sketches import Scope, Sketches
 from ingest.counts.sketch import Sketch, unpair
+from ingest.facts import Facts
 from ingest.models import Environment, Issue
 from symbols.base.batches import chunked
 
 #: A sample of installations may stand for crashes of which this share have an id.
 MIN_COVERAGE = 0.9
+_FACET_FIELDS = ("os_name", "os_version", "app_version", "device", "arch", "emulator", "tags")
 
 FacetsByEnvironment = dict[int, list[Facet]]
 
@@ -78,6 +80,8 @@ def _facets_of(*sketches: Sketch) -> FacetsByEnvironment:
     environment_ids = {unpair(key)[1] for sketch in sketches for key in sketch.keys}
     facets: FacetsByEnvironment = defaultdict(list)
     for ids in chunked(environment_ids):
-        for environment in Environment.objects.filter(pk__in=ids):
-            facets[environment.pk] = list(environment.facts.facets())
+        # Building models would take most of the time of an issue's page.
+        for row in Environment.objects.filter(pk__in=ids).values("pk", *_FACET_FIELDS):
+            pk = row.pop("pk")
+            facets[pk] = list(Facts(**row).facets())
     return facets

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import chain
 
-from django.db.models import Max
+from django.db.models import F, Max
 from django.utils import timezone
 
 from ingest import changes
@@ -72,7 +72,9 @@ class Repair:
     def catch_up(self) -> None:
         since, self.last_crash_id = self.last_crash_id, _last_crash_id()
         arrived = Crash.objects.filter(pk__range=(since + 1, self.last_crash_id))
-        entries = crash_entries(arrived.filter(project=self.project, install__isnull=False))
+        # Adding 0 keeps SQLite from reading all of the project's crashes by their index.
+        arrived = arrived.alias(of_project=F("project") + 0).filter(of_project=self.project.pk)
+        entries = crash_entries(arrived.exclude(install=None))
         for scope, added in install_sketches.sketches_of(entries).items():
             if mismatch := self.remaining.get(scope):
                 mismatch.stored.merge(added)

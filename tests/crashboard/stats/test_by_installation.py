@@ -31,7 +31,7 @@ def test_a_model_on_which_many_crash_stands_out_by_its_installations(project):
     crashes_on(project, phones(20) * 2, "usual")
     crashes_on(project, [None, "one"], "decode")
     issue = crashes_on(project, phones(8, "odd") * 2, "decode", device="odd")
-    excess = standing_out(issue)["odd"]
+    excess = standing_out(issue)["google odd"]
     assert (excess.count, excess.total, excess.other_count, excess.other_total) == (8, 10, 0, 20)
     assert breakdown.for_issue(issue).samples.unit == "installations"
 
@@ -55,5 +55,5 @@ def test_a_sample_finds_the_model_and_not_the_loop(project, monkeypatch):
     crashes_on(project, phones(70), "usual")
     crashes_on(project, ["stuck"] * 30, "decode", device="looping")
     issue = crashes_on(project, phones(55, "odd"), "decode", device="odd")
-    assert list(standing_out(issue)) == ["odd"]
+    assert list(standing_out(issue)) == ["google odd"]
     assert breakdown.for_issue(issue).samples.is_sampled

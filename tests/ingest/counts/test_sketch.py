@@ -25,7 +25,8 @@ def test_it_is_exact_up_to_its_size(count):
 
 
 def test_estimates_are_unbiased_and_as_close_as_documented():
-    errors = [sketch_of(random_keys(10_000, seed)).distinct / 10_000 - 1 for seed in range(50)]
+    # Each key comes twice, or the total would cut off every estimate that is too high.
+    errors = [sketch_of(random_keys(5000, seed) * 2).distinct / 5000 - 1 for seed in range(60)]
     assert abs(fmean(errors)) < 0.01
     assert fmean(error**2 for error in errors) ** 0.5 < 0.035
 
