@@ -40,6 +40,11 @@ class Installs:
         return 0 if self.is_exact else SIZE**-0.5
 
 
+def are_known(project: Project) -> bool:
+    """Tell whether any of the project's crashes has an installation's id."""
+    return InstallCount.objects.filter(project=project).exists()
+
+
 def of_releases(
     project: Project, releases: Collection[str] | None = None, *, certain_only: bool = False
 ) -> dict[str, Installs]:

@@ -60,9 +60,7 @@ def for_issue(issue: Issue) -> Breakdown:
     own = _issue_sample(issue)
     project = _project_sample(issue, [value for key, value in own.counts if key == "tag"])
     by_os = [
-        Share(
-            os_version.label, count, count / own.size, os_version.params, palette.css(os_version)
-        )
+        Share(os_version.label, count, count / own.size, os_version.params, palette.css(os_version))
         for os_version, count in os_versions.items()
     ]
     groups = [_group("os_version", by_os)]

@@ -19,12 +19,12 @@ from crashboard.search.context import SearchError
 from crashboard.search.crashes import terms_about_crashes
 from crashboard.search.issues import SORTS, parse_query, search, status_of
 from crashboard.web import links
+from ingest.counts import installs
 from ingest.models import Issue, Project
 from symbols.base.text import storable
 
 PAGE_SIZE = 25
 DEFAULT_QUERY = "is:open"
-SORT_LABELS = {"recent": "Recent", "count": "Count", "new": "New", "growing": "Growing"}
 
 #: How many issues match in each status, and the ids of those in the statuses asked for.
 Found = tuple[Counter[str], Paginator[int]]
@@ -39,7 +39,15 @@ def issue_list(request: HttpRequest, slug: str) -> HttpResponse:
         return _first_steps(request, project)
     query = request.GET.get("q", DEFAULT_QUERY).strip()
     sort = request.GET["sort"] if request.GET.get("sort") in SORTS else SORTS[0]
-    context = {"project": project, "query": query, "sort": sort, "sorts": SORT_LABELS}
+    has_installs = installs.are_known(project)
+    sorts = {name: name.title() for name in SORTS if name != "installs" or has_installs}
+    context = {
+        "project": project,
+        "query": query,
+        "sort": sort,
+        "sorts": sorts,
+        "has_installs": has_installs,
+    }
     try:
         results = _results(request, project, query, sort)
     except SearchError as error:

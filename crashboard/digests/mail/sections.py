@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from ingest.models import Activity, Issue, IssueOs, Project
 from symbols.base.batches import chunked, grouped
@@ -50,8 +50,9 @@ class Section:
 def collect_sections(project: Project, after: int, through: int) -> list[Section]:
     """Return the sections that are not empty. An issue is listed in only one of them."""
     new = _listed(project).filter(serial__gt=after, serial__lte=through)
-    commonest = [Item(issue) for issue in new.order_by("-count", "serial")[:MAX_NEW]]
-    known = sorted(_known(project, after, through), key=lambda i: (-i.issue.count, i.issue.pk))
+    by_reach = new.order_by(F("same_day_repeats") - F("count"), "serial")
+    commonest = [Item(issue) for issue in by_reach[:MAX_NEW]]
+    known = sorted(_known(project, after, through), key=_commonest_first)
     regressed = [item for item in known if item.regressed]
     reopened = [item for item in known if item.reopened and not item.regressed]
     spread = [item for item in known if item.reached and not (item.regressed or item.reopened)]
@@ -93,6 +94,11 @@ def sample_sections(project: Project) -> list[Section]:
     items = [Item(issue) for issue in _listed(project).order_by("-serial")[:SAMPLE_SIZE]]
     section = Section("Latest signatures", ("example", "examples"), "", items, len(items))
     return [section] if items else []
+
+
+def _commonest_first(item: Item) -> tuple[int, int]:
+    """An installation counts once a day, so that a crash loop does not come first."""
+    return item.issue.same_day_repeats - item.issue.count, item.issue.pk
 
 
 def _listed(project: Project) -> QuerySet[Issue]:

@@ -12,6 +12,7 @@ from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
 from ingest.maintenance.delete import delete_issue
 from tests.support.crashes import crash, settle, tombstone, upload
+from tests.support.installs import crashes_on, phones
 
 pytestmark = pytest.mark.usefixtures("subscription")
 
@@ -220,3 +221,10 @@ def test_a_disabled_account_gets_no_mail(project, subscription, member, next_rou
     member.save()
     issue_of(project, "secret")
     assert next_round() == []
+
+
+def test_a_crash_loop_is_listed_after_a_bug_that_hits_several(project, next_round):
+    crashes_on(project, ["stuck"] * 10, "read_database")
+    crashes_on(project, phones(3), "decode_frame")
+    (mail,) = next_round()
+    assert mail.text.index("decode_frame") < mail.text.index("read_database")
