@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import path, register_converter
 
 from crashboard.dashboard.views import (
     builds,
@@ -10,10 +10,15 @@ from crashboard.dashboard.views import (
     os_versions,
     paste,
     projects,
+    release,
+    releases,
     setup,
     triage_actions,
     uploads,
 )
+from crashboard.web.converters import VersionConverter
+
+register_converter(VersionConverter, "version")
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -48,6 +53,8 @@ urlpatterns = [
     path("projects/<slug:slug>/triage/", triage_actions.apply_triage, name="triage"),
     path("projects/<slug:slug>/os-versions/", os_versions.os_versions, name="os-versions"),
     path("projects/<slug:slug>/os-versions.csv", os_versions.trend_csv, name="os-versions-csv"),
+    path("projects/<slug:slug>/releases/", releases.release_list, name="releases"),
+    path("projects/<slug:slug>/releases/<version:version>/", release.release_page, name="release"),
     path("issues/<int:pk>/", issue.issue_page, name="issue"),
     path("issues/<int:pk>/trend.csv", issue.trend_csv, name="issue-csv"),
     path("issues/<int:pk>/similar/", issue.similar, name="issue-similar"),

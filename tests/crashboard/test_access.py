@@ -52,6 +52,7 @@ RULES = {
         crash-threads issue-upstream upstream-report uploads upload upload-original builds
         build-upload missing-builds paste-progress paste-summary project-changes issue-history""",
     ),
+    **each({"GET": VIEWER}, "releases release"),
     "upload-minidump": {"GET": ADMIN},
     "crash-log": {"GET": VIEWER},
     "account": form(VIEWER),
@@ -151,6 +152,7 @@ def url(project, viewer, member, admin, monkeypatch):
     facts = dict.fromkeys(("app_version", "os_build"), HOSTILE) | {"tags": {"<img src=x>": HOSTILE}}
     stored = crash(project, tombstone(*frames, message=HOSTILE), **facts)
     stored = correct_crash(stored, {"os_version": HOSTILE, "device": HOSTILE})
+    crash(project, tombstone(*frames, message=HOSTILE), app_version="1.0")
     triage.comment(stored.issue, HOSTILE, member)
     type(builds).objects.update(name=HOSTILE)
     project.uploads.update(name=HOSTILE)

@@ -9,6 +9,7 @@ from itertools import count, groupby
 from math import ceil, floor, log10
 
 from crashboard.dashboard.presenters.charts import HEIGHT, MAX_DATES, MAX_GRID_LINES
+from crashboard.stats.trends import today
 
 #: Keeps a value that lies on a grid line from getting one more line, by a rounding error.
 _SLACK = 1e-9
@@ -33,12 +34,16 @@ class Axis:
     min_span: float = 1
     #: The scale hangs down from this value. Without one, it rises from zero.
     top: float | None = None
+    #: The values are counts, so no grid line falls between two.
+    is_whole: bool = False
 
     def ticks(self, values: Sequence[float]) -> list[float]:
         """Return round values that cover these, lowest first."""
         origin, direction = (0, 1) if self.top is None else (self.top, -1)
         span = max([self.min_span, *(abs(value - origin) for value in values)]) * (1 - _SLACK)
         step = _round_step(span / MAX_GRID_LINES)
+        if self.is_whole:
+            step = ceil(step)
         steps = range(ceil(span / step) + 1)
         return sorted(round(origin + direction * step * number, 9) for number in steps)
 
@@ -62,6 +67,8 @@ class Stroke:
     path: str
     #: The points that have no neighbour, which a line would not show.
     dots: str
+    #: The step to today, which is not over.
+    unfinished: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,9 +109,13 @@ class LineChart:
         """Yield paths in which x counts days, and y pixels."""
         for line in self.lines:
             runs = list(self._runs(line))
+            unfinished = ""
+            if self.days[-1] == today() and line.values[-1] is not None and len(runs[-1]) > 1:
+                last_point = runs[-1].pop()
+                unfinished = f"M{runs[-1][-1]} {last_point}"
             path = "".join(f"M{' '.join(run)}" for run in runs if len(run) > 1)
             dots = "".join(f"M{run[0]}h0" for run in runs if len(run) == 1)
-            yield Stroke(line, path, dots)
+            yield Stroke(line, path, dots, unfinished)
 
     def columns(self) -> list[Column]:
         """Return the days that have a value."""

@@ -3,6 +3,8 @@ from io import StringIO
 from django.core.management import call_command
 
 from crashboard import demo
+from crashboard.releases.comparison import compare_issues
+from crashboard.releases.verdict import judge
 from ingest.models import Project
 from ingest.releases.queries import session_totals
 from tests.support.crashes import assert_counts_agree
@@ -28,4 +30,9 @@ def test_the_demo_tells_its_story_apart_from_real_crashes(db):
 
     assert session_totals(project, ())[()].crashed == project.crashes.count()
     looping = project.issues.get(title__endswith="read_header")
-    assert len(set(looping.crashes.values_list("install"))) == 1
+    assert (looping.installs, looping.is_crash_loop) == (1, True)
+    assert judge(project, "4.4.0", "4.3.0").outcome == "worse"
+    bad = compare_issues(project, "4.4.0", "4.3.0")
+    assert (bad.new.total, bad.regressed.total, bad.worse.total) == (1, 1, 1)
+    assert judge(project, "4.2.0", "4.1.0").outcome == "better"
+    assert compare_issues(project, "4.2.0", "4.1.0").gone.total == 2

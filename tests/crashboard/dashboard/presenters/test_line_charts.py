@@ -3,6 +3,7 @@ from datetime import date, timedelta
 import pytest
 from django.template.loader import render_to_string
 
+from crashboard.dashboard.presenters import line_charts
 from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
 from crashboard.dashboard.templatetags.rates import crash_free
 
@@ -32,6 +33,12 @@ def test_a_gap_breaks_the_line_and_a_lone_point_is_a_dot():
     [stroke] = chart.strokes()
     assert (stroke.path, stroke.dots) == ("M0.5,150.0 1.5,0.0", "M3.5,75.0h0")
     assert [column.texts for column in chart.columns()] == [["0.0"], ["1.0"], ["0.5"]]
+
+
+def test_the_step_to_today_is_drawn_apart(monkeypatch):
+    monkeypatch.setattr(line_charts, "today", lambda: date(2026, 6, 3))
+    [stroke] = chart_of(0, 1, 0).strokes()
+    assert (stroke.path, stroke.unfinished) == ("M0.5,150.0 1.5,0.0", "M1.5,0.0 2.5,150.0")
 
 
 @pytest.mark.parametrize("as_table", [False, True])
