@@ -20,7 +20,9 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 PERIODIC = {
     "ingest.tasks.find_outdated_traces": 2,
     "crashboard.digests.tasks.schedule_digests": 5,
+    "crashboard.alerts.triggers.tasks.check_releases": 20,
     "ingest.tasks.start_new_day": 30,
+    "crashboard.alerts.triggers.tasks.follow_traffic": 60,
     "ingest.tasks.prune": 600,
     "crashboard.sentry.cli.tasks.sweep": 600,
     "crashboard.tasks.delete_expired_sessions": 600,

@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "crashboard",
     "crashboard.accounts",
     "crashboard.alerts",
+    "crashboard.alerts.triggers",
     "crashboard.api",
     "crashboard.dashboard",
     "crashboard.digests",

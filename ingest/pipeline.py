@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
+from ingest.issues.signals import crashes_arrived
 from ingest.models import ArchiveListing, Project, Upload
 from ingest.uploads.listings import new_listing, save_listings
-from ingest.uploads.new_traces import analyse_new_stacks
+from ingest.uploads.new_traces import Analyses, analyse_new_stacks
 from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.store import store_crashes
 from symbols.base.batches import grouped
@@ -66,10 +67,16 @@ def process(lease: Lease[Upload]) -> None:
                 held = set(lease.still_held())
                 crashes = [crash for crash in portion.crashes if crash.upload in held]
                 save_listings(each for each in portion.listings if each.upload in held)
-                store_crashes(locked, crashes, analyses)
+                store_and_signal(locked, crashes, analyses)
                 for upload, reason in portion.rejected.items():
                     finish(lease.rows(upload), Upload.Status.REJECTED, reason)
                 finish(lease.rows(*portion.uploads), Upload.Status.PROCESSED)
+
+
+def store_and_signal(project: Project, crashes: list[UploadedCrash], analyses: Analyses) -> None:
+    after = project.latest_serial()
+    crash_ids = store_crashes(project, crashes, analyses)
+    crashes_arrived.send(Project, project=project, crash_ids=crash_ids, after=after)
 
 
 def read_in_portions(

@@ -10,7 +10,7 @@ from django.utils.choices import CallableChoiceIterator
 from crashboard.accounts.models import Scope, User
 from ingest.models import Project
 
-EMAIL_HELP = "For digests and password links."
+EMAIL_HELP = "For digests, password links, assignments and mentions."
 ROLE_HELP = "Viewers read. Members also upload and triage. Admins also manage and delete."
 
 
@@ -59,7 +59,7 @@ class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
 class ProfileForm(forms.ModelForm[User]):
     class Meta:
         model = User
-        fields = ["email", "timezone"]
+        fields = ["email", "timezone", "wants_mail"]
         labels = {"email": "E-mail"}
         help_texts = {
             "email": EMAIL_HELP,

@@ -45,6 +45,7 @@ class User(AbstractUser):
     timezone = models.CharField(
         "time zone", max_length=64, default="UTC", validators=[validate_timezone]
     )
+    wants_mail = models.BooleanField("mail me when I am assigned or mentioned", default=True)
     #: Sessions and password links are signed with these, so a new value ends the earlier ones.
     #: While one is empty, Django's own signature holds.
     session_salt = models.CharField(max_length=32, blank=True, editable=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from crashboard.accounts.models import User
@@ -29,6 +30,8 @@ class Alert:
     link: str = ""
     #: JSON that joins `issue` in a webhook's `data`.
     data: Mapping[str, Any] = field(default_factory=dict)
+    #: When it happened, if that was before now. A channel that was added since is not told.
+    happened_at: datetime | None = None
 
 
 def announce(project: Project, alerts: Iterable[Alert]) -> None:
@@ -37,7 +40,8 @@ def announce(project: Project, alerts: Iterable[Alert]) -> None:
     deliveries = []
     for alert in alerts:
         for channel in channels:
-            if alert.event in channel.events:
+            is_history = alert.happened_at and alert.happened_at < channel.created_at
+            if alert.event in channel.events and not is_history:
                 deliveries.append(_delivery(channel, alert))
     Delivery.objects.bulk_create(deliveries)
 

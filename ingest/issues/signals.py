@@ -1,6 +1,6 @@
-"""How other apps hear of merges and regrouping, since `ingest` cannot import them.
+"""How other apps hear of what happens to issues, since `ingest` cannot import them.
 
-Both are sent inside the transaction, with the project locked.
+Each is sent inside the transaction. Except for a comment, the project is locked.
 """
 
 from django.dispatch import Signal
@@ -9,3 +9,10 @@ from django.dispatch import Signal
 split_off = Signal()
 #: The issues that make up `family` may have changed.
 family_changed = Signal()
+#: The pipeline stored new crashes in `project`. `crash_ids` maps each `UploadedCrash` to its id,
+#: and `after` is the project's latest serial before that.
+crashes_arrived = Signal()
+#: A person or a token gave an issue to the user `assignee_id`, as `activity` records.
+assigned = Signal()
+#: `activity` is a new comment.
+commented = Signal()

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from django.contrib.auth.base_user import AbstractBaseUser
+from django.db import transaction
 from django.utils import timezone
 
-from ingest.issues import decisions
+from ingest.issues import decisions, signals
 from ingest.models import Activity, Issue, Project
 from ingest.versions import normalise
 
@@ -74,7 +75,10 @@ def assign(issue: Issue, assignee: AbstractBaseUser | None, actor: Actor) -> Iss
     with _locked_survivor(issue) as issue:
         if issue.assignee_id != assignee_id:
             decisions.decide_assignee(issue, assignee_id)
-            log(issue, Activity.Kind.ASSIGNED, actor, assignee.get_username() if assignee else "")
+            name = assignee.get_username() if assignee else ""
+            activity = log(issue, Activity.Kind.ASSIGNED, actor, name)
+            if assignee:
+                signals.assigned.send(Issue, activity=activity, assignee_id=assignee_id)
         return issue
 
 
@@ -82,7 +86,10 @@ def comment(issue: Issue, text: str, actor: Actor) -> Activity:
     """Comment on this very issue. If it was merged away, its survivor's history shows it."""
     if not text.strip():
         raise TriageError("The comment is empty.")
-    return log(issue, Activity.Kind.COMMENT, actor, text.strip())
+    with transaction.atomic():
+        activity = log(issue, Activity.Kind.COMMENT, actor, text.strip())
+        signals.commented.send(Issue, activity=activity)
+    return activity
 
 
 def log(

@@ -19,6 +19,14 @@ from ingest.models.projects import Project
 from ingest.models.traces import Trace
 from symbols.base.jobs import Job, failed_index
 
+#: Ends the sender of an upload that is part of an import, as those of `crashboard upload` are.
+BULK_MARK = ":bulk"
+
+
+def is_bulk_sender(sender: str) -> bool:
+    """Tell whether it is `crashboard import` or `crashboard upload`."""
+    return sender == "import" or sender.endswith(BULK_MARK)
+
 
 class Upload(Job):
     """The bytes that someone sent. All that is known of its crashes can be read again from it."""

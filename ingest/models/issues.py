@@ -200,6 +200,7 @@ class Activity(models.Model):
         SEPARATED = "separated", "separated by regrouping"
         ADJUSTED = "adjusted", "changed by a merge or by regrouping"
         NEW_OS = "new_os", "reached a new OS version"
+        SPIKE = "spike", "spiked"
         FILED = "filed", "filed upstream"
 
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="activities")
@@ -207,7 +208,8 @@ class Activity(models.Model):
     actor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    #: By kind: the comment, app version, assignee or OS version, or what was adjusted.
+    #: By kind: the comment, app version, assignee or OS version, a spike's figures, or what was
+    #: adjusted.
     #: On the issue that an unmerge took out, it is "from".
     text = models.TextField(blank=True)
     #: The other side of a merge, join or split.

@@ -133,7 +133,7 @@ class Project(models.Model):
     def take_serials(self, count: int = 1) -> Iterator[int]:
         """Reserve serials, which order what digests announce. The project must be locked.
 
-        Each new trace, regression and new OS version takes one, in the order of their commits.
+        Each new trace, regression, spike and new OS version takes one, in the order of commits.
         """
         return self._take("serial", count)
 

@@ -29,8 +29,10 @@ from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import requeue
 
 
-def store_crashes(project: Project, uploaded: list[UploadedCrash], analyses: Analyses) -> None:
-    """Store each crash, unless it is a copy of one that is stored already."""
+def store_crashes(
+    project: Project, uploaded: list[UploadedCrash], analyses: Analyses
+) -> dict[UploadedCrash, int]:
+    """Store each crash, unless it is a copy of a stored one. Return the ids of the new ones."""
     matches = find_repeats(project, uploaded)
     new = _add_crashes(project, matches.new, analyses) if matches.new else {}
 
@@ -46,6 +48,7 @@ def store_crashes(project: Project, uploaded: list[UploadedCrash], analyses: Ana
         _link_repeats(project, repeats, analyses)
     note_crashes(new, repeats)
     save_lacked_builds(uploaded)
+    return new
 
 
 def replace_crashes(

@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import builds, history, ingestion, pages, sdks, waits, workers
+from tests.benchmarks import builds, history, ingestion, pages, sdks, spikes, waits, workers
 
 MEASURES = {
     "cpu": ingestion.measure,
@@ -14,6 +14,7 @@ MEASURES = {
     "builds": builds.measure,
     "history": history.measure,
     "pages": pages.measure,
+    "spikes": spikes.measure,
     "waits-sqlite": waits.measure_sqlite,
     "waits-postgresql": waits.measure_postgresql,
     "workers": workers.measure,

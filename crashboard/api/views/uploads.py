@@ -4,7 +4,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.conf import settings
-from django.http import FileResponse, HttpResponseBase
+from django.http import FileResponse, HttpResponseBase, QueryDict
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import status
 from rest_framework.exceptions import PermissionDenied
@@ -27,6 +27,7 @@ from crashboard.web import passes
 from crashboard.web.downloads import attachment
 from ingest.formats import unpacks_to_more_than
 from ingest.models import Project, Upload
+from ingest.models.crashes import BULK_MARK
 from ingest.uploads import dumps
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
 from ingest.uploads.receive import receive_upload, upload_too_large
@@ -71,6 +72,9 @@ class Uploads(View):
             waiting.PARAMETER,
             *(OpenApiParameter(name) for name in FIELDS),
             OpenApiParameter("tag", many=True, description="key:value"),
+            OpenApiParameter(
+                "bulk", bool, description="Part of an import: only the last hour's crashes alert."
+            ),
             OpenApiParameter("name", description="The file's name."),
             OpenApiParameter(
                 "Idempotency-Key",
@@ -101,7 +105,7 @@ class UploadDetail(View):
         token = access.token_of(request)
         uploads = access.covered(request, Upload.objects.defer("compressed"))
         if not token.allows(Scope.READ):
-            uploads = uploads.filter(sender=_sender(token))
+            uploads = uploads.filter(sender__in=[_sender(token), _sender(token, is_bulk=True)])
         return _answer(request, access.get_or_404(uploads, "upload", pk=id), status.HTTP_200_OK)
 
 
@@ -128,7 +132,7 @@ def _receive(request: Request, project: Project) -> Received:
             _watch_for_large_archive(request, body.chunks),
             name=body.name,
             metadata=clean_metadata(body.fields, body.fields.getlist("tag")),
-            sender=_sender(access.token_of(request)),
+            sender=_sender(access.token_of(request), is_bulk=_is_bulk(body.fields)),
             idempotency_key=request.META.get("HTTP_IDEMPOTENCY_KEY", ""),
         )
     upload.compressed = b""  # They are stored, and a request that waits would hold on to them.
@@ -154,5 +158,9 @@ def _answer(request: Request, upload: Upload, code: int) -> HttpResponseBase:
     return response_with_long_list(summary, "crashes", crashes, code)
 
 
-def _sender(token: Token) -> str:
-    return f"token:{token.pk}"
+def _is_bulk(fields: QueryDict) -> bool:
+    return fields.get("bulk", "").lower() in {"1", "true", "yes"}
+
+
+def _sender(token: Token, *, is_bulk: bool = False) -> str:
+    return f"token:{token.pk}{BULK_MARK if is_bulk else ''}"

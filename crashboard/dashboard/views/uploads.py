@@ -15,6 +15,7 @@ from crashboard.accounts.models import Scope, Token, User
 from crashboard.dashboard.presenters.upload_receipts import STATES, add_files, receipts
 from crashboard.web.downloads import attachment
 from ingest.models import Project, Upload
+from ingest.models.crashes import BULK_MARK
 from ingest.uploads import dumps
 from symbols.base import jobs
 
@@ -121,7 +122,7 @@ def _is_withheld(request: HttpRequest, upload: Upload) -> bool:
 
 
 def _sender(upload: Upload) -> str:
-    kind, _, key = upload.sender.partition(":")
+    kind, _, key = upload.sender.removesuffix(BULK_MARK).partition(":")
     if kind == "user" and key.isdecimal():
         return str(User.objects.filter(pk=key).first() or "A deleted user")
     if kind == "token" and key.isdecimal():

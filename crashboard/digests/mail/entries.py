@@ -78,6 +78,8 @@ def _note(item: Item) -> str:
     notes = []
     if item.regressed:
         notes.append(f"Back in {item.regressed_in}" if item.regressed_in else "Back after its fix")
+    if item.spike:
+        notes.append(f"Spiked: {item.spike}")
     if item.reached:
         notes.append(f"Now on {_first_few(item.reached)}")
     if item.issue.status == Issue.Status.RESOLVED:

@@ -23,6 +23,8 @@ class Item:
     regressed_in: str = ""
     #: It was resolved, and regrouping showed a new signature to be the same bug.
     reopened: bool = False
+    #: The figures of its latest spike.
+    spike: str = ""
     #: The OS versions that it had not been seen on.
     reached: list[str] = field(default_factory=list)
 
@@ -50,13 +52,18 @@ class Section:
 def collect_sections(project: Project, after: int, through: int) -> list[Section]:
     """Return the sections that are not empty. An issue is listed in only one of them."""
     new = _listed(project).filter(serial__gt=after, serial__lte=through)
-    by_reach = new.order_by(F("same_day_repeats") - F("count"), "serial")
-    commonest = [Item(issue) for issue in by_reach[:MAX_NEW]]
-    known = sorted(_known(project, after, through), key=_commonest_first)
+    activities = _activities_by_issue(project, after, through)
+    commonest = []
+    for issue in new.order_by(F("same_day_repeats") - F("count"), "serial")[:MAX_NEW]:
+        commonest.append(Item(issue, spike=_latest_spike(activities.get(issue, []))))
+    known = sorted(_known(activities, after), key=_commonest_first)
     regressed = [item for item in known if item.regressed]
-    reopened = [item for item in known if item.reopened and not item.regressed]
-    spread = [item for item in known if item.reached and not (item.regressed or item.reopened)]
+    spiked = [item for item in known if item.spike and not item.regressed]
+    others = [item for item in known if not (item.regressed or item.spike)]
+    reopened = [item for item in others if item.reopened]
+    spread = [item for item in others if item.reached and not item.reopened]
     sections = [
+        Section("Spikes", ("spike", "spikes"), "sort=recent", spiked[:MAX_OTHER], len(spiked)),
         Section(
             "New signatures",
             ("new signature", "new signatures"),
@@ -106,15 +113,27 @@ def _listed(project: Project) -> QuerySet[Issue]:
     return issues.select_related("project")
 
 
-def _known(project: Project, after: int, through: int) -> Iterable[Item]:
-    """Find what happened to open issues that were announced before."""
+def _activities_by_issue(project: Project, after: int, through: int) -> dict[Issue, list[Activity]]:
     activities = Activity.objects.filter(
         issue__project=project, serial__gt=after, serial__lte=through
     ).select_related("issue__project")
-    by_issue = grouped(activities.order_by("serial"), lambda activity: activity.issue.survivor())
-    issues = [i for i in by_issue if i.serial <= after and i.status == Issue.Status.OPEN]
+    return grouped(activities.order_by("serial"), lambda activity: activity.issue.survivor())
+
+
+def _latest_spike(activities: list[Activity]) -> str:
+    spikes = [activity.text for activity in activities if activity.kind == Activity.Kind.SPIKE]
+    return spikes[-1] if spikes else ""
+
+
+def _known(by_issue: dict[Issue, list[Activity]], after: int) -> Iterable[Item]:
+    """Find what happened to issues that were announced before."""
+    issues = [i for i in by_issue if i.serial <= after and i.status != Issue.Status.IGNORED]
     os_versions = _os_labels(issues)
     for issue in issues:
+        spike = _latest_spike(by_issue[issue])
+        if issue.status == Issue.Status.RESOLVED:  # Versions from before its fix may still spike.
+            yield Item(issue, spike=spike)
+            continue
         texts = defaultdict(list)
         for activity in by_issue[issue]:
             texts[activity.kind].append(activity.text)
@@ -124,7 +143,7 @@ def _known(project: Project, after: int, through: int) -> Iterable[Item]:
         reached = [label for label in labels if (issue.pk, label) in os_versions]
         reopened = Activity.Kind.JOINED in texts
         latest = regressed_in[-1] if regressed_in else ""
-        yield Item(issue, bool(regressed_in), latest, reopened, reached)
+        yield Item(issue, bool(regressed_in), latest, reopened, spike, reached)
 
 
 def _os_labels(issues: list[Issue]) -> set[tuple[int, str]]:

@@ -32,7 +32,7 @@ class Command(LoadingCommand):
     def load_report(self, path: Path, metadata: Metadata) -> Outcome:
         if not path.stat().st_size:
             return Outcome(refusal="The file is empty.")
-        fields: dict[str, Any] = dict(metadata)
+        fields: dict[str, Any] = {**metadata, "bulk": 1}
         fields["tag"] = [":".join(tag) for tag in fields.pop("tags", {}).items()]
         response = self.server.send(f"projects/{self.project}/uploads/", path, fields)
         upload = self.server.result(response, "uploads")

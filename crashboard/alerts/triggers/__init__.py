@@ -1,0 +1,1 @@
+"""Deciding what alerts. The package above delivers it."""

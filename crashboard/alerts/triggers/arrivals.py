@@ -1,0 +1,54 @@
+"""Noting which crashes are live, as the pipeline stores them.
+
+Only the pipeline sends the signal, so regrouping, merging, reprocessing and restoring leave no note
+and alert nobody.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from django.utils import timezone
+
+from crashboard.alerts.triggers.liveness import is_live
+from crashboard.alerts.triggers.models import Arrival
+from ingest.models import Project
+from ingest.models.crashes import is_bulk_sender
+
+if TYPE_CHECKING:  # Every command loads this module, and few need the readers.
+    from ingest.uploads.read import UploadedCrash
+
+#: Arrivals fall due together, this often, so that a storm costs one check and not one a batch.
+CHECK_SECONDS = 5
+
+
+def note(project: Project, crash_ids: Mapping["UploadedCrash", int], after: int, **_: Any) -> None:
+    sizes = Counter(crash.upload.pk for crash in crash_ids)
+    live = []
+    for crash, crash_id in crash_ids.items():
+        if _is_live(crash, is_alone=sizes[crash.upload.pk] == 1):
+            live.append(crash_id)
+    if live:
+        Arrival.objects.create(
+            project=project,
+            crash_ids=live,
+            after=after,
+            through=project.latest_serial(),
+            due_at=_next_check(),
+        )
+
+
+def _is_live(crash: "UploadedCrash", *, is_alone: bool) -> bool:
+    upload = crash.upload
+    if upload.sender == "demo":
+        return False
+    if upload.is_pasted and is_alone:  # Someone is looking at it now, whatever its date.
+        return True
+    is_bulk = is_bulk_sender(upload.sender) or upload.is_pasted
+    return is_live(crash.occurred_at, upload.created_at, is_bulk=is_bulk)
+
+
+def _next_check() -> datetime:
+    checks = timezone.now().timestamp() // CHECK_SECONDS
+    return datetime.fromtimestamp((checks + 1) * CHECK_SECONDS, UTC)

@@ -1,0 +1,48 @@
+"""Checking the crashes that have arrived for new issues, regressions and spikes."""
+
+from collections import Counter
+from datetime import timedelta
+
+from django.utils import timezone
+
+from crashboard.alerts.announce import announce
+from crashboard.alerts.triggers import news, releases, spikes
+from crashboard.alerts.triggers.models import Arrival
+from ingest.models import Crash, Project
+from symbols.base.batches import chunked, grouped
+from symbols.base.jobs import Lease, drain
+
+BATCH_SIZE = 100
+#: An older arrival, such as one in a restored backup, is no news any more.
+MAX_AGE = timedelta(days=1)
+
+
+def check_pending() -> int:
+    return drain(Arrival.objects.all(), check, batch_size=BATCH_SIZE)
+
+
+def check(lease: Lease[Arrival]) -> None:
+    now = timezone.now()
+    for project_id, arrivals in grouped(lease.jobs, lambda each: each.project_id).items():
+        project = Project.including_deleted.get(pk=project_id)
+        recent = [each for each in arrivals if now - each.created_at < MAX_AGE]
+        live_counts = _count_by_issue(recent)
+        alerts = news.find(project, recent, live_counts)
+        found = spikes.find(project, live_counts, now)
+        last_arrived_at = max(each.created_at for each in arrivals)
+        # The alerts are queued as the arrivals go, so a kill neither loses nor repeats one.
+        with Project.locked(project_id) as project:
+            if len(lease.still_held(*arrivals)) < len(arrivals):
+                continue
+            announce(project, [*alerts, *spikes.record(project, found, last_arrived_at)])
+            releases.note_crashes(project)
+            lease.rows(*arrivals).delete()
+
+
+def _count_by_issue(arrivals: list[Arrival]) -> Counter[int]:
+    """Count the crashes by the issue that they belong to now."""
+    counts = Counter[int]()
+    for ids in chunked(pk for arrival in arrivals for pk in arrival.crash_ids):
+        crashes = Crash.objects.filter(pk__in=ids)
+        counts.update(crashes.values_list("trace__signature__issue", flat=True))
+    return counts
