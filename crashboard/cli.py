@@ -19,7 +19,9 @@ def main() -> None:
     try:
         _run(sys.argv[1:])
     except ImproperlyConfigured as error:
-        sys.exit(f"crashboard: {error}")
+        print(f"crashboard: {error}", file=sys.stderr)
+        # From `release`, 1 would mean that the release is worse.
+        sys.exit(2 if sys.argv[1:2] == ["release"] else 1)
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -31,8 +33,13 @@ def _run(arguments: list[str]) -> None:
         case ["version" | "--version"]:
             print(version("crashboard"))
         case _:
-            _configure(standalone=arguments[0] in STANDALONE)
+            _configure(standalone=_is_standalone(*arguments))
             execute_from_command_line(["crashboard", *arguments])
+
+
+def _is_standalone(command: str, *options: str) -> bool:
+    is_remote = any(option.partition("=")[0] == "--url" for option in options)
+    return command in STANDALONE or (command == "release" and is_remote)
 
 
 def _overview() -> str:

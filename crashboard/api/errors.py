@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError as ModelValidationError
 from rest_framework import exceptions, serializers, status, views
 from rest_framework.response import Response
 
+from crashboard.releases.report import NoReleaseError, SameReleaseError
 from crashboard.search.context import SearchError
 from ingest.issues.triage import TriageError
 from symbols.base.errors import EmptyError, TooLargeError
@@ -16,6 +17,8 @@ from symbols.base.text import storable
 _STATUSES: dict[type[Exception], int] = {
     EmptyError: status.HTTP_400_BAD_REQUEST,
     SearchError: status.HTTP_400_BAD_REQUEST,
+    SameReleaseError: status.HTTP_400_BAD_REQUEST,
+    NoReleaseError: status.HTTP_404_NOT_FOUND,
     TriageError: status.HTTP_409_CONFLICT,
     TooLargeError: status.HTTP_413_REQUEST_ENTITY_TOO_LARGE,
 }

@@ -1,7 +1,16 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from crashboard.api.views import builds, channels, crashes, issues, projects, uploads, upstream
+from crashboard.api.views import (
+    builds,
+    channels,
+    crashes,
+    issues,
+    projects,
+    releases,
+    uploads,
+    upstream,
+)
 
 v1 = [
     path("projects/", projects.Projects.as_view(), name="projects"),
@@ -12,6 +21,13 @@ v1 = [
     path("projects/<slug:slug>/channels/", channels.Channels.as_view(), name="channels"),
     path("channels/<int:id>/", channels.ChannelDetail.as_view(), name="channel"),
     path("channels/<int:id>/test/", channels.ChannelTest.as_view(), name="channel-test"),
+    path("projects/<slug:slug>/releases/", releases.Releases.as_view(), name="releases"),
+    path(
+        "projects/<slug:slug>/releases/<path:version>/",
+        releases.ReleaseDetail.as_view(),
+        name="release",
+    ),
+    path("projects/<slug:slug>/usage/", releases.Usage.as_view(), name="usage"),
     path("uploads/<uuid:id>/", uploads.UploadDetail.as_view(), name="upload"),
     path("uploads/<uuid:id>/raw/", uploads.UploadRaw.as_view(), name="upload-raw"),
     path("crashes/<int:id>/", crashes.CrashDetail.as_view(), name="crash"),

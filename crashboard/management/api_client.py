@@ -32,6 +32,9 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
+    def get(self, route: str, query: dict[str, Any]) -> Any:
+        return self._request("GET", route, query).json()
+
     def has_builds(self, files: set[StoredFile], app_version: str) -> bool:
         stored: set[StoredFile] = set()
         for chunk in chunked({file.sha256 for file in files}, 40):

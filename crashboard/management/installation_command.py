@@ -18,13 +18,17 @@ class InstallationCommand(CrashboardCommand):
     may_create = True
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        try:
-            if not self.may_create:
-                installation.require_installation()
-            installation.prepare()
-        except OperationalError as error:
-            raise CommandError(f"Cannot use the database: {error}") from None
+        prepare_database(may_create=self.may_create)
         return super().execute(*args, **options)
+
+
+def prepare_database(*, may_create: bool) -> None:
+    try:
+        if not may_create:
+            installation.require_installation()
+        installation.prepare()
+    except OperationalError as error:
+        raise CommandError(f"Cannot use the database: {error}") from None
 
 
 def get_project(slug: str) -> Project:

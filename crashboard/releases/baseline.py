@@ -29,7 +29,7 @@ class Size(NamedTuple):
 def previous(project: Project, version: str, releases: list[Release] | None = None) -> str | None:
     """Return the nearest older release on the same OS. Pass `releases_of(project)` if at hand.
 
-    Stray versions are passed over, and so are previews for a final release, unless that leaves none.
+    Stray versions, and previews before a final release, are chosen only if there is no other.
     """
     older = older_than(releases_of(project) if releases is None else releases, version)
     if not older:

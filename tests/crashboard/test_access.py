@@ -80,11 +80,12 @@ RULES = {
     **each(
         {"GET": READ},
         """metrics api:projects api:issues api:upload-raw api:crashes api:trend api:similar
-        api:history api:upstream api:changes""",
+        api:history api:upstream api:changes api:releases api:release""",
     ),
     **each({"GET": BUILDS}, "api:missing api:build-upload"),
     **each({"POST": WRITE}, "api:build-choice api:comments api:merge api:unmerge"),
     **each({"GET": READ, "PATCH": WRITE, "DELETE": scope()}, "api:crash api:issue"),
+    "api:usage": {"PUT": WRITE},
     "api:uploads": {"GET": READ, "POST": scope("upload")},
     "api:upload": {"GET": READ},  # An upload token sees its own, and this one is not.
     "api:filings": {"GET": READ, "POST": WRITE},

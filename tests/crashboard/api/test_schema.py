@@ -14,12 +14,14 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 CONFIG = """
 [dictionaries]
 slugs = {{ values = ["default"] }}
+versions = {{ values = ["2.0", "2.1"] }}
 ids = {{ values = [1, 2, 3, 4, 5, 6] }}
 builds = {{ values = ["{build}"] }}
 
 [parameters]
 "path.slug" = {{ dictionary = "slugs", probability = 0.9 }}
 "path.build_id" = {{ dictionary = "builds", probability = 0.5 }}
+"path.version" = {{ dictionary = "versions", probability = 0.5 }}
 "query.wait" = false
 
 [[operations]]
@@ -69,7 +71,10 @@ def test_schemathesis_finds_no_error_and_no_mismatch(tmp_path):
             tombstone(),
         ):
             site.upload(text)
-        site.upload(tombstone("decode", message="Oh no"))
+        site.upload(tombstone("decode", message="Oh no"), app_version="2.1")
+        row = {"day": "2026-06-15", "os_name": "Android", "sessions": 100}
+        usage = [row | {"app_version": version} for version in ("2.0", "2.1")]
+        site.api.put("projects/default/usage/", json=usage).raise_for_status()
         site.api.post("issues/1/filings/", json={"reference": "FB1234567"})
         # Deleting comes last, so that the other routes meet the data.
         for selection in ("--exclude-method", "--include-method"):

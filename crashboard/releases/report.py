@@ -1,0 +1,85 @@
+"""All that is known of one release, for the API and `crashboard release`."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.utils import timezone
+
+from crashboard.releases import summary
+from crashboard.releases.comparison import Comparison, compare_issues
+from crashboard.releases.summary import Day, OsSessions, Summary
+from crashboard.releases.verdict import Verdict, judge
+from ingest.counts.installs import Installs, of_release_days
+from ingest.models import Project
+from ingest.releases import libraries
+from ingest.releases.libraries import LibraryChanges
+from ingest.releases.order import Release, find_release, names_for, releases_of
+from symbols.base.text import escaped
+from symbols.builds.versions import versions_for
+
+DAYS = 30
+#: In each list, such as that of new issues.
+MAX_ISSUES = 100
+#: So many releases are named to someone who asks for one that there is not.
+SUGGESTIONS = 5
+
+
+class NoReleaseError(Exception):
+    pass
+
+
+class SameReleaseError(Exception):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    summary: Summary
+    by_os: list[OsSessions]
+    days: list[Day]
+    installs_by_day: dict[date, Installs]
+    against: str | None
+    verdict: Verdict
+    issues: Comparison
+    #: None unless builds of both releases are known.
+    libraries: LibraryChanges | None
+
+
+def report_on(project: Project, version: str, against: str | None = None) -> Report:
+    """Compare a release with another, by default the previous. Both may be spelled in any way."""
+    releases = releases_of(project)
+    figures = _summary_of(project, releases, version)
+    version = figures.version
+    if against:
+        against = _summary_of(project, releases, against).version
+    else:
+        against = summary.previous(project, version, releases)
+    if against == version:
+        raise SameReleaseError(f"Release {version!r} cannot be compared with itself.")
+    today = timezone.now().date()
+    days = [today - timedelta(ago) for ago in reversed(range(DAYS))]
+    changes = libraries.compare(project, version, against) if against else None
+    return Report(
+        summary=figures,
+        by_os=summary.by_os(project, version),
+        days=summary.by_day(project, [version], days)[version],
+        installs_by_day=of_release_days(project, version, certain_only=True),
+        against=against,
+        verdict=judge(project, version, against),
+        issues=compare_issues(project, version, against, limit=MAX_ISSUES),
+        libraries=changes if changes and changes.is_known else None,
+    )
+
+
+def _summary_of(project: Project, releases: list[Release], text: str) -> Summary:
+    """A release that nobody has run yet is told from a typo by its uploaded builds."""
+    if release := find_release(releases, text):
+        return summary.summaries(project, [release])[0]
+    shipped = versions_for(project.pk).filter(release__in=names_for(escaped(text)))
+    if version := shipped.values_list("release", flat=True).first():
+        return summary.unused(project, version)
+    newest = ", ".join(release.version for release in releases[::-1][:SUGGESTIONS])
+    raise NoReleaseError(
+        f"The project {project.slug} has no crash, session or build of release {text[:100]!r}. "
+        + (f"Its newest releases are: {newest}." if newest else "It has no releases yet.")
+    )
