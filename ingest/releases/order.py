@@ -1,14 +1,32 @@
 """A project's releases, and the order in which they came out."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Min, OuterRef, Subquery
+from django.db import connection
+from django.db.models import OuterRef, Subquery
 
 from ingest.formats.fields.releases import version_of
-from ingest.models import Project, ProjectRelease, ReleaseDay, SessionDay
+from ingest.models import Project, ProjectRelease, ReleaseDay
 from ingest.versions import VersionKey, release_of, version_key
+
+# It skips through the index from one release to the next. GROUP BY would read every day of each.
+_FIRST_SESSIONS = """
+    WITH RECURSIVE releases (name) AS (
+        SELECT CAST('' AS TEXT)
+        UNION ALL
+        SELECT (
+            SELECT MIN(app_version) FROM ingest_sessionday
+            WHERE project_id = %(project)s AND app_version > name
+        ) FROM releases WHERE name IS NOT NULL
+    )
+    SELECT name, (
+        SELECT day FROM ingest_sessionday
+        WHERE project_id = %(project)s AND app_version = name ORDER BY day LIMIT 1
+    ) FROM releases WHERE name > ''
+"""
 
 
 class Release(NamedTuple):
@@ -40,7 +58,7 @@ def find_release(releases: Iterable[Release], text: str) -> Release | None:
 def older_than(releases: list[Release], version: str) -> list[Release]:
     """Return the releases before one, nearest first. It need not be among them yet."""
     own = find_release(releases, version) or Release(version, date.max)
-    return [release for release in reversed(releases) if _age(release) < _age(own)]
+    return releases[: bisect_left(releases, _age(own), key=_age)][::-1]
 
 
 def _age(release: Release) -> tuple[VersionKey, date, str]:
@@ -55,5 +73,6 @@ def _first_crashes(project: Project) -> Iterable[tuple[str, date]]:
 
 
 def _first_sessions(project: Project) -> Iterable[tuple[str, date]]:
-    days = SessionDay.objects.filter(project=project).exclude(app_version="")
-    return days.values_list("app_version").annotate(Min("day"))
+    with connection.cursor() as cursor:
+        cursor.execute(_FIRST_SESSIONS, {"project": project.pk})
+        return list(cursor.fetchall())

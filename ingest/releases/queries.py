@@ -68,14 +68,19 @@ def _sources(project: Project, fields: set[str]) -> tuple[QuerySet[Any], QuerySe
     posted: QuerySet[Any] = days.filter(is_posted=True)
     if fields & _DETAILS:
         reported, posted = counters, usage.annotate(environment=Value(""))
-    if not usage.exists():
+    if not (last_posted := usage.values_list("day", flat=True).order_by("day").last()):
         return reported, posted.none()
-    if not counters.exists():
+    if not (first_reported := counters.values_list("day", flat=True).order_by("day").first()):
         return reported.none(), posted
-    return _not_overruled(reported, is_posted=False), _not_overruled(posted, is_posted=True)
+    # A team that moved to an SDK has few days with both, and the others need no check.
+    with_both = Q(day__range=(first_reported, last_posted))
+    return (
+        reported.exclude(with_both, _is_overruled(reported, is_posted=False)),
+        posted.exclude(with_both, _is_overruled(posted, is_posted=True)),
+    )
 
 
-def _not_overruled(rows: QuerySet[Any], *, is_posted: bool) -> QuerySet[Any]:
+def _is_overruled(rows: QuerySet[Any], *, is_posted: bool) -> Exists:
     """Where both sources cover a release's day on an OS, keep the SDK's, unless it is on trial."""
     same_day = SessionDay.objects.filter(
         project=OuterRef("project"), app_version=OuterRef("app_version"), day=OuterRef("day")
@@ -89,9 +94,9 @@ def _not_overruled(rows: QuerySet[Any], *, is_posted: bool) -> QuerySet[Any]:
     else:
         winners = rivals.filter(sessions__gt=OuterRef("sessions") * TRIAL_RATIO)
     if rows.model is SessionDay:
-        return rows.exclude(Exists(winners))
+        return Exists(winners)
     own_day = same_day.filter(is_posted=is_posted, os_name=os_name)
-    return rows.exclude(Exists(own_day.filter(Exists(winners))))
+    return Exists(own_day.filter(Exists(winners)))
 
 
 def _sums(
