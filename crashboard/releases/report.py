@@ -71,12 +71,16 @@ def report_on(project: Project, version: str, against: str | None = None) -> Rep
     )
 
 
-def _summary_of(project: Project, releases: list[Release], text: str) -> Summary:
+def uploaded_release(project: Project, text: str) -> str | None:
     """A release that nobody has run yet is told from a typo by its uploaded builds."""
+    shipped = versions_for(project.pk).filter(release__in=names_for(escaped(text)))
+    return shipped.values_list("release", flat=True).first()
+
+
+def _summary_of(project: Project, releases: list[Release], text: str) -> Summary:
     if release := find_release(releases, text):
         return summary.summaries(project, [release])[0]
-    shipped = versions_for(project.pk).filter(release__in=names_for(escaped(text)))
-    if version := shipped.values_list("release", flat=True).first():
+    if version := uploaded_release(project, text):
         return summary.unused(project, version)
     newest = ", ".join(release.version for release in releases[::-1][:SUGGESTIONS])
     raise NoReleaseError(

@@ -12,11 +12,10 @@ from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
 from crashboard.dashboard.presenters.palette import ReleasePalette
 from crashboard.dashboard.templatetags.rates import crash_free
 from crashboard.dashboard.templatetags.ui import compact, percent
-from crashboard.releases.summary import Day, by_day
+from crashboard.releases.summary import Day, Summary, by_day
 from crashboard.stats.trends import today
 from ingest.counts import installs
 from ingest.models import Project, ReleaseDay, SessionDay
-from ingest.releases.order import Release
 
 #: The values of `?days=`, and their labels.
 RANGES = {"7": "7d", "30": "30d", "90": "90d", "365": "1y"}
@@ -41,7 +40,7 @@ class ReleaseCharts:
     palette: ReleasePalette
     params: Mapping[str, str]
     #: The release that the page is about. Its rate is drawn however few sessions it has.
-    subject: Release | None = None
+    subject: Summary | None = None
 
     ranges = tuple(RANGES.items())
 
@@ -50,8 +49,8 @@ class ReleaseCharts:
         """By default a month, or three if that would hide the subject's rollout."""
         if self.params.get("days") in RANGES:
             return self.params["days"]
-        is_older = self.subject and (self._last_day - self.subject.first_day).days >= 30
-        return "90" if is_older else "30"
+        first_day = self.subject.first_day if self.subject else None
+        return "90" if first_day and (self._last_day - first_day).days >= 30 else "30"
 
     @property
     def as_table(self) -> bool:

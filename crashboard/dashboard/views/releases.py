@@ -46,6 +46,7 @@ def release_list(request: HttpRequest, slug: str) -> HttpResponse:
         "page": page,
         "rows": [(row, palette.css(row.version)) for row in rows],
         "has_sessions": has_sessions,
+        "has_installs": any(row.installs for row in rows),
         "charts": charts,
         "panels": [charts.adoption(), charts.crash_free()]
         if has_sessions

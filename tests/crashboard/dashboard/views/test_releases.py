@@ -186,7 +186,8 @@ def test_crash_free_rates_by_os_stand_beside_the_other_releases(client, project)
     add_sessions(project, "1.0", DAY, 1000, 1, "Android", "15")
     add_sessions(project, "1.1", DAY, 200, 4, "Android", "15")
     add_sessions(project, "1.1", DAY, 50, 0, "Android", "16")
-    assert "Android 16 50 100% Android 15 200 98.00% 99.90%" in words(client.get(f"{LIST}1.1/"))
+    table = "Android 16 50 *100% Android 15 200 98.00% 99.90% * Of fewer than 100 sessions"
+    assert table in words(client.get(f"{LIST}1.1/"))
 
 
 def test_libraries_are_compared_once_both_releases_have_builds(client, project):
@@ -200,6 +201,15 @@ def test_libraries_are_compared_once_both_releases_have_builds(client, project):
     assert expected in words(client.get(f"{LIST}1.1/"))
 
 
+def test_a_release_that_has_only_builds_shows_its_libraries(client, project):
+    add_crashes(project, "1.0", "decode")
+    ship("1.0", "libapp-1")
+    ship("1.1", "libapp-2")
+    text = words(client.get(f"{LIST}v1.1/"))
+    assert "No verdict against 1.0" in text
+    assert "Changed libapp.so" in text
+
+
 def test_a_long_group_of_issues_is_cut_until_more_are_asked_for(client, project, monkeypatch):
     monkeypatch.setattr(release, "FEW_ISSUES", 2)
     for function in ("decode", "render", "mix"):
@@ -207,7 +217,7 @@ def test_a_long_group_of_issues_is_cut_until_more_are_asked_for(client, project,
 
     few, more = client.get(f"{LIST}1.0/"), client.get(f"{LIST}1.0/", {"issues": "more"})
 
-    assert "3 new issues" in words(few)
+    assert "Issues: 3 new" in words(few)
     assert (few.text.count("data-row"), "Show more" in few.text) == (2, True)
     assert (more.text.count("data-row"), "Show more" in more.text) == (3, False)
 
