@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from crashboard.releases.exposure import Exposure
-from crashboard.releases.shifts import ShiftFinder, Shifts
+from crashboard.releases.shifts import ShiftFinder
 from ingest.counts import installs
 from ingest.models import Activity, InstallCount, Issue, IssueRelease, Project
 from ingest.releases.order import releases_of
@@ -59,26 +59,31 @@ def compare_issues(
     """With nothing to compare against, there are only new and regressed issues."""
     if against == version:
         against = None
-    lists = _Lists(project, version, against, limit)
-    new = _new(project, version, against)
-    regressed = _certain(project, version).filter(issue__in=_regressed_ids(project, version))
-    regressed = regressed.exclude(Exists(new.filter(issue=OuterRef("issue"))))
+    new = _ranked(_new(project, version, against))
+    regressed = _rank(project, version, _regressed_ids(project, version).difference(new))
     if against is None:
-        return Comparison(lists.group(new), lists.group(regressed))
+        changes = _changes(project, version, None, [*new[:limit], *regressed[:limit]], {})
+        return Comparison(_group(new, changes, limit), _group(regressed, changes, limit))
 
     exposure = Exposure(project, version, against)
     finder = ShiftFinder(project, version, against, exposure)
-    regressed_ids = set(regressed.values_list("issue", flat=True))
-    rises, falls = finder.rises(besides=new), finder.falls()
-    worse = _certain(project, version).filter(issue__in=rises.ratios.keys() - regressed_ids)
-    fallen = _certain(project, against).filter(issue__in=falls.ratios.keys() - regressed_ids)
-    remains = Exists(IssueRelease.objects.filter(issue=OuterRef("issue"), release=version))
+    rises, falls = finder.rises(besides=set(new)), finder.falls()
+    worse = _rank(project, version, rises.ratios.keys() - regressed)
+    fallen = _rank(project, against, falls.ratios.keys() - regressed)
+    remaining = IssueRelease.objects.filter(issue__in=fallen, release=version)
+    remaining_ids = set(remaining.values_list("issue", flat=True))
+    better = [pk for pk in fallen if pk in remaining_ids]
+    gone = [pk for pk in fallen if pk not in remaining_ids]
+
+    listed = [pk for ids in (new, regressed, worse, better, gone) for pk in ids[:limit]]
+    ratios = {pk: rises.ratios[pk] for pk in worse} | {pk: falls.ratios[pk] for pk in better}
+    changes = _changes(project, version, against, listed, ratios)
     return Comparison(
-        new=lists.group(new),
-        regressed=lists.group(regressed),
-        worse=lists.group(worse, rises),
-        better=lists.group(fallen.filter(remains), falls),
-        gone=lists.group(fallen.exclude(remains), Shifts({}, falls.is_complete)),
+        new=_group(new, changes, limit),
+        regressed=_group(regressed, changes, limit),
+        worse=_group(worse, changes, limit, rises.is_complete),
+        better=_group(better, changes, limit, falls.is_complete),
+        gone=_group(gone, changes, limit, falls.is_complete),
         by_share=exposure.by_share,
     )
 
@@ -118,41 +123,46 @@ def _regressed_ids(project: Project, version: str) -> set[int]:
     return ids
 
 
-@dataclass(frozen=True)
-class _Lists:
-    """Ranks the issues of a group, and adds their counts in both releases."""
-
-    project: Project
-    version: str
-    against: str | None
-    limit: int
-
-    def group(self, rows: QuerySet[IssueRelease], shifts: Shifts | None = None) -> Group:
-        shifts = shifts or Shifts({})
-        ids = list(_ranked(rows).values_list("issue", flat=True)[: self.limit])
-        total = len(ids) if len(ids) < self.limit else rows.count()
-        issues = Issue.objects.select_related("project").in_bulk(ids)
-        ours, theirs = self._counts(self.version, ids), self._counts(self.against, ids)
-        changes = [
-            IssueChange(issues[pk], *ours[pk], *theirs[pk], shifts.ratios.get(pk))
-            for pk in ids
-            if pk in issues
-        ]
-        return Group(changes, total, shifts.is_complete)
-
-    def _counts(
-        self, release: str | None, ids: Collection[int]
-    ) -> dict[int, tuple[int, int | None]]:
-        """Return each issue's crashes and installations."""
-        if release is None:
-            return dict.fromkeys(ids, (0, None))
-        rows = IssueRelease.objects.filter(issue__in=ids, release=release, is_certain=True)
-        crashes = dict(rows.values_list("issue", "count"))
-        known = installs.of_issues_in_release(self.project, release, ids, certain_only=True)
-        return {pk: (crashes.get(pk, 0), known[pk].count if pk in known else None) for pk in ids}
+def _group(
+    ids: list[int], changes: dict[int, IssueChange], limit: int, is_complete: bool = True
+) -> Group:
+    return Group([changes[pk] for pk in ids[:limit] if pk in changes], len(ids), is_complete)
 
 
-def _ranked(rows: QuerySet[IssueRelease]) -> QuerySet[IssueRelease]:
+def _changes(
+    project: Project,
+    version: str,
+    against: str | None,
+    ids: list[int],
+    ratios: dict[int, float | None],
+) -> dict[int, IssueChange]:
+    """Load the issues of all groups at once, with their counts in both releases."""
+    ours, theirs = _counts(project, version, ids), _counts(project, against, ids)
+    issues = Issue.objects.select_related("project").in_bulk(ids)
+    return {
+        pk: IssueChange(issue, *ours[pk], *theirs[pk], ratios.get(pk))
+        for pk, issue in issues.items()
+    }
+
+
+def _counts(
+    project: Project, release: str | None, ids: Collection[int]
+) -> dict[int, tuple[int, int | None]]:
+    """Return each issue's crashes and installations."""
+    if release is None:
+        return dict.fromkeys(ids, (0, None))
+    rows = IssueRelease.objects.filter(issue__in=ids, release=release, is_certain=True)
+    crashes = dict(rows.values_list("issue", "count"))
+    known = installs.of_issues_in_release(project, release, ids, certain_only=True)
+    return {pk: (crashes.get(pk, 0), known[pk].count if pk in known else None) for pk in ids}
+
+
+def _rank(project: Project, release: str, ids: Collection[int]) -> list[int]:
+    """Order those of some issues that have certain crashes in a release."""
+    return _ranked(_certain(project, release).filter(issue__in=ids)) if ids else []
+
+
+def _ranked(rows: QuerySet[IssueRelease]) -> list[int]:
     """Order by installations, where a crash that names none counts as one."""
     identified = InstallCount.objects.filter(
         project=OuterRef("project"),
@@ -162,4 +172,5 @@ def _ranked(rows: QuerySet[IssueRelease]) -> QuerySet[IssueRelease]:
         is_certain=True,
     )
     repeats = Subquery(identified.values(repeats=F("crashes") - F("count")))
-    return rows.order_by((F("count") - Coalesce(repeats, 0)).desc(), "-count", "issue")
+    in_order = rows.order_by((F("count") - Coalesce(repeats, 0)).desc(), "-count", "issue")
+    return list(in_order.values_list("issue", flat=True))

@@ -1,6 +1,6 @@
 """The issues that are more frequent in a release than in another, or less.
 
-The database finds the suspects by their totals. Each is then tested as a whole release is.
+The suspects are found by their totals. Each is then tested as a whole release is.
 """
 
 from collections import Counter, defaultdict
@@ -9,8 +9,8 @@ from datetime import date
 from math import log
 from typing import NamedTuple
 
-from django.db.models import Exists, F, FloatField, OuterRef, QuerySet, Subquery, Sum
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import OuterRef, Subquery, Sum
+from django.db.models.functions import Coalesce
 
 from crashboard.releases.exposure import Exposure, Os
 from crashboard.releases.ratios import ERROR_RATE, Likelihood
@@ -32,6 +32,13 @@ class Shifts(NamedTuple):
     ratios: dict[int, float | None]
     #: If not, there were more suspects than are tested.
     is_complete: bool = True
+
+
+class _Candidate(NamedTuple):
+    issue: int
+    crashes: int
+    #: In the other release, with those that may belong to it.
+    other_crashes: int
 
 
 @dataclass
@@ -68,28 +75,28 @@ class ShiftFinder:
     def __init__(self, project: Project, version: str, against: str, exposure: Exposure) -> None:
         self._project, self._version, self._against = project, version, against
         self._exposure = exposure
-        tested = self._frequent(version).count() + self._frequent(against).count()
+        self._frequent = {
+            version: _frequent(project, version, against),
+            against: _frequent(project, against, version),
+        }
+        tested = len(self._frequent[version]) + len(self._frequent[against])
         # Bonferroni's correction: this is the chance of any false claim in a list.
         self._error_rate = ERROR_RATE / max(tested, 1)
 
-    def rises(self, besides: QuerySet[IssueRelease]) -> Shifts:
-        is_besides = Exists(besides.filter(issue=OuterRef("issue")))
-        candidates = self._frequent(self._version).exclude(is_besides)
+    def rises(self, besides: set[int]) -> Shifts:
+        candidates = [each for each in self._frequent[self._version] if each.issue not in besides]
         return self._find(candidates, self._version, self._against)
 
     def falls(self) -> Shifts:
-        return self._find(self._frequent(self._against), self._against, self._version)
+        return self._find(self._frequent[self._against], self._against, self._version)
 
-    def _frequent(self, release: str) -> QuerySet[IssueRelease]:
-        return IssueRelease.objects.filter(
-            project=self._project, release=release, is_certain=True, count__gte=MIN_CRASHES
-        )
-
-    def _find(self, candidates: QuerySet[IssueRelease], more: str, fewer: str) -> Shifts:
+    def _find(self, candidates: list[_Candidate], more: str, fewer: str) -> Shifts:
         """Find the issues that are more frequent in the release `more`."""
         if not self._exposure.total(more) or not self._exposure.total(fewer):
             return Shifts({})
         suspects = self._suspects(candidates, more, fewer)
+        if not suspects:
+            return Shifts({})
         ids = suspects[:MAX_SUSPECTS]
         in_more, in_fewer = self._crashes(more, ids), self._crashes(fewer, ids)
         ratios = {}
@@ -118,18 +125,16 @@ class ShiftFinder:
         is_large = estimate is not None and estimate <= 1 / MIN_CHANGE
         return is_large and likelihood.is_below(1, self._error_rate)
 
-    def _suspects(self, candidates: QuerySet[IssueRelease], more: str, fewer: str) -> list[int]:
+    def _suspects(self, candidates: list[_Candidate], more: str, fewer: str) -> list[int]:
         """Screen by a chi-square test that is laxer than the real one."""
         odds = self._exposure.total(more) / self._exposure.total(fewer)
-        rows = IssueRelease.objects.filter(issue=OuterRef("issue"), release=fewer).values("issue")
-        other = Coalesce(Subquery(rows.annotate(all=Sum("count")).values("all")), 0)
-        counts = candidates.alias(other=Cast(other, FloatField()))
-        excess = F("count") - odds * F("other")
-        counts = counts.filter(count__gte=odds * MIN_CHANGE * F("other"))
-        counts = counts.alias(chi_square=excess * excess / (odds * (F("count") + F("other"))))
-        suspects = counts.filter(chi_square__gte=-log(self._error_rate), issue__is_deleted=False)
-        ids = suspects.order_by("-count", "issue").values_list("issue", flat=True)
-        return list(ids[: MAX_SUSPECTS + 1])
+        threshold = -log(self._error_rate)
+        suspects = []
+        for issue_id, crashes, other_crashes in candidates:
+            chi_square = (crashes - odds * other_crashes) ** 2 / (odds * (crashes + other_crashes))
+            if crashes >= odds * MIN_CHANGE * other_crashes and chi_square >= threshold:
+                suspects.append(issue_id)
+        return suspects
 
     def _crashes(self, release: str, ids: list[int]) -> dict[int, _Crashes]:
         found: dict[int, _Crashes] = defaultdict(_Crashes)
@@ -151,6 +156,17 @@ def _likelihood(
         count.sessions *= os_factor
     strata = Strata(release, baseline)
     return Likelihood(strata.all(), strata.dispersion(unidentified))
+
+
+def _frequent(project: Project, release: str, other: str) -> list[_Candidate]:
+    """Return the issues that are worth a test, those with most crashes first."""
+    rows = IssueRelease.objects.filter(
+        project=project, release=release, is_certain=True, count__gte=MIN_CRASHES
+    )
+    others = IssueRelease.objects.filter(issue=OuterRef("issue"), release=other).values("issue")
+    other_crashes = Coalesce(Subquery(others.annotate(all=Sum("count")).values("all")), 0)
+    counts = rows.order_by("-count", "issue").values_list("issue", "count", other_crashes)
+    return [_Candidate(*each) for each in counts]
 
 
 def _crashes_by_os(ids: list[int]) -> dict[int, Counter[Os]]:

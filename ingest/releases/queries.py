@@ -51,9 +51,9 @@ def session_totals(project: Project, by: tuple[str, ...], **filters: Any) -> Tot
     """
     reported, posted = _sources(project, {name.partition("__")[0] for name in (*by, *filters)})
     totals: Totals = {}
-    for key, sums in _sums(reported.filter(**filters), by, ("sessions", *_FAULTS)):
+    for key, sums in _sums(reported, filters, by, ("sessions", *_FAULTS)):
         totals[key] = SessionTotals(*sums)
-    for key, (sessions, crashed) in _sums(posted.filter(**filters), by, ("sessions", "crashed")):
+    for key, (sessions, crashed) in _sums(posted, filters, by, ("sessions", "crashed")):
         more = SessionTotals(sessions, crashed, posted=sessions)
         totals[key] = totals[key] + more if key in totals else more
     return dict(sorted(totals.items()))
@@ -100,8 +100,10 @@ def _is_overruled(rows: QuerySet[Any], *, is_posted: bool) -> Exists:
 
 
 def _sums(
-    rows: QuerySet[Any], by: tuple[str, ...], columns: tuple[str, ...]
+    rows: QuerySet[Any], filters: dict[str, Any], by: tuple[str, ...], columns: tuple[str, ...]
 ) -> list[tuple[tuple[Any, ...], list[int]]]:
+    if rows.query.is_empty():  # Building the query takes longer than running most.
+        return []
     # With the project among the groups, `by` may be empty.
-    grouped = rows.values_list("project", *by).annotate(*map(Sum, columns))
+    grouped = rows.filter(**filters).values_list("project", *by).annotate(*map(Sum, columns))
     return [(tuple(row[: len(by)]), row[len(by) :]) for _project, *row in grouped]

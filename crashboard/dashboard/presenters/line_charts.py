@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from html import escape
 from itertools import count, groupby
 from math import ceil, floor, log10
+
+from django.utils.safestring import SafeString, mark_safe
 
 from crashboard.dashboard.presenters.charts import HEIGHT, MAX_DATES, MAX_GRID_LINES
 from crashboard.stats.trends import today
@@ -127,6 +130,15 @@ class LineChart:
                 label = self.labels[index] if self.labels else f"{day.day} {day:%b %Y}"
                 columns.append(Column(label, self._percent(index), self._percent(1), texts))
         return columns
+
+    def lanes(self) -> SafeString:
+        """Draw what the pointer finds above each day. A template is too slow for so many."""
+        lanes = []
+        for column in self.columns():
+            box = f'x="{column.x}" width="{column.width}" height="{HEIGHT}"'
+            data = f'data-label="{escape(column.label)} (UTC)" data-texts="{escape(column.json)}"'
+            lanes.append(f'<rect class="lane" {box} {data}/>')
+        return mark_safe("".join(lanes))
 
     def _runs(self, line: Line) -> Iterator[list[str]]:
         """Yield the points between one gap and the next."""
