@@ -8,10 +8,8 @@ from django.db.models import Sum
 
 from ingest.counts import installs
 from ingest.models import Project, ReleaseDay
+from ingest.releases.coverage import Os, covering_os
 from ingest.releases.queries import session_totals
-
-#: An OS's name and version. What is unknown is "".
-Os = tuple[str, str]
 
 
 class Exposure:
@@ -46,13 +44,11 @@ class Exposure:
         if not _states_os(ours) or not _states_os(theirs):
             return 1 if self._has_run_on({name for name, _ in crashes if name}) else None
         expected = baseline_expected = 0.0
-        for (name, version), count in crashes.items():
-            # Posted sessions may be for "iOS 26" or "iOS", and a crash is on "iOS 26.4".
-            for os in ((name, version), (name, version.partition(".")[0]), (name, "")):
-                if sessions := ours[os] + theirs[os]:
-                    expected += count * ours[os] / sessions
-                    baseline_expected += count * theirs[os] / sessions
-                    break
+        both = ours + theirs
+        for crash_os, count in crashes.items():
+            if os := covering_os(crash_os, both):
+                expected += count * ours[os] / both[os]
+                baseline_expected += count * theirs[os] / both[os]
         if not expected or not baseline_expected:
             return None if expected or baseline_expected else 1
         return (expected / ours.total()) / (baseline_expected / theirs.total())

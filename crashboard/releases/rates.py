@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
-from math import inf
 
+from crashboard.releases.bunching import bunch_size
+from crashboard.releases.counts import Count, Counts, Place
 from crashboard.releases.ratios import Likelihood, Ratio
-from crashboard.releases.strata import Count, Counts, Place, Strata
+from crashboard.releases.strata import Strata
 
 #: `worse` needs so many crashes. `same` and `better` need so many to have been expected.
 MIN_CRASHES = 10
@@ -64,7 +65,7 @@ class Rates:
         self.is_identified_alike = _is_identified_alike(release, baseline)
         ours, theirs = self._counts(release), self._counts(baseline)
         self.strata = Strata(ours, theirs)
-        self.bunching = self.strata.dispersion(1 - identified_share([*release, *baseline]))
+        self.bunching = bunch_size(self.strata, 1 - identified_share([*release, *baseline]))
         self._dispersion = max(self.bunching, _counting_dispersion(release, baseline))
         self.compared = self.strata.total()
         self.expected = self.strata.expected()
@@ -78,7 +79,7 @@ class Rates:
 
     @cached_property
     def outcome(self) -> Outcome:
-        if self._is_worse():
+        if self.is_worse:
             return Outcome.WORSE
         if self.is_mostly_left_out:
             return Outcome.UNKNOWN
@@ -86,11 +87,10 @@ class Rates:
             return Outcome.SAME if self.is_spotless else Outcome.UNKNOWN
         if not self._at_worst.is_below(LARGE_RISE):
             return Outcome.UNKNOWN
-        estimate = _or_infinite(self._at_worst.estimate())
-        if estimate <= 1 / MIN_CHANGE and self._at_worst.is_below(1):
+        if self._at_worst.is_below(1) and not self._at_worst.exceeds(1 / MIN_CHANGE):
             return Outcome.BETTER
         # A rise that is proven but below `MIN_CHANGE` is `same` too.
-        return Outcome.SAME if estimate < SUSPECT_RISE else Outcome.UNKNOWN
+        return Outcome.UNKNOWN if self._at_worst.exceeds(SUSPECT_RISE) else Outcome.SAME
 
     @cached_property
     def ratio(self) -> Ratio | None:
@@ -106,13 +106,13 @@ class Rates:
     def is_spotless(self) -> bool:
         return self.compared.sessions >= SPOTLESS_SESSIONS and not self._at_worst.crashes
 
-    def _is_worse(self) -> bool:
-        if self.compared.crashes < MIN_CRASHES or not self._at_best.is_above(1):
-            return False
-        return _or_infinite(self._at_best.estimate()) >= MIN_CHANGE
+    @property
+    def is_worse(self) -> bool:
+        is_higher = self._at_best.exceeds(MIN_CHANGE) and self._at_best.is_above(1)
+        return is_higher and self.compared.crashes >= MIN_CRASHES
 
     def _likelihood(self, strata: Strata) -> Likelihood:
-        return Likelihood(strata.all(), self._dispersion)
+        return Likelihood(strata, self._dispersion)
 
     def _counts(self, cells: Sequence[Cell], at_most: bool = False) -> Counts:
         """Count an installation's crashes once a day, so that a crash loop counts as one.
@@ -161,7 +161,3 @@ def _is_stated_alike(trait: str, release: Sequence[Cell], baseline: Sequence[Cel
 def _stated_share(trait: str, cells: Sequence[Cell]) -> float:
     sessions = sum(cell.sessions for cell in cells)
     return sum(cell.sessions for cell in cells if getattr(cell, trait)) / (sessions or 1)
-
-
-def _or_infinite(ratio: float | None) -> float:
-    return inf if ratio is None else ratio

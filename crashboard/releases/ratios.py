@@ -22,7 +22,7 @@ ERROR_RATE = 0.05
 CONFIDENCE = 1 - 2 * ERROR_RATE
 #: By what factor the truth may differ from a tested ratio -> the weight of that guess. Any weights
 #: keep the error rate. These find a doubling soonest, and any other change in the end.
-ALTERNATIVES = {1.05: 0.02, 1.15: 0.05, 1.5: 0.33, 2: 0.50, 4: 0.07, 16: 0.03}
+ALTERNATIVES = {1.05: 0.02, 1.2: 0.05, 1.4: 0.1, 1.8: 0.75, 4: 0.05, 16: 0.03}
 #: A ratio beyond this, or below its inverse, counts as unbounded.
 MAX_RATIO = 1e6
 
@@ -34,6 +34,11 @@ class Stratum(NamedTuple):
     crashes: float
     baseline_sessions: float
     baseline_crashes: float
+
+    def baseline_rate(self, ratio: float) -> float:
+        """Return the baseline's crashes in a session, going by both releases and this ratio."""
+        crashes = self.crashes + self.baseline_crashes
+        return crashes / (self.sessions * ratio + self.baseline_sessions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +77,11 @@ class Likelihood:
 
     def estimate(self) -> float | None:
         """Return the ratio at which the release would have just the crashes that it has."""
-        return _first_ratio(lambda ratio: self._expected(ratio) >= self.crashes)
+        return _first_ratio(lambda ratio: not self.exceeds(ratio))
+
+    def exceeds(self, ratio: float) -> bool:
+        """Tell whether the estimate is above this ratio."""
+        return self.crashes > self._expected(ratio)
 
     def is_above(self, ratio: float, error_rate: float = ERROR_RATE) -> bool:
         higher = {ratio * factor: weight for factor, weight in ALTERNATIVES.items()}

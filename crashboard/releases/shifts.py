@@ -12,12 +12,15 @@ from typing import NamedTuple
 from django.db.models import OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
 
-from crashboard.releases.exposure import Exposure, Os
+from crashboard.releases.bunching import bunch_size
+from crashboard.releases.counts import Count, Counts, Place
+from crashboard.releases.exposure import Exposure
 from crashboard.releases.ratios import ERROR_RATE, Likelihood
-from crashboard.releases.strata import Count, Counts, Place, Strata
+from crashboard.releases.strata import Strata
 from ingest.counts import installs
 from ingest.counts.installs import Installs
 from ingest.models import IssueOs, IssueRelease, IssueReleaseDay, Project
+from ingest.releases.coverage import Os
 
 #: An issue is tested if it has so many crashes in one of the releases.
 MIN_CRASHES = 5
@@ -52,6 +55,10 @@ class _Crashes:
     @property
     def unidentified(self) -> int:
         return max(self.certain.total() - (self.installs.crashes if self.installs else 0), 0)
+
+    @property
+    def unidentified_share(self) -> float:
+        return self.unidentified / (self.certain.total() or 1)
 
     def at_least(self, exposure: Counter[date]) -> Counts:
         """Count the certain crashes, and each installation once."""
@@ -104,26 +111,23 @@ class ShiftFinder:
             os_factor = self._exposure.os_factor(by_os)
             if os_factor is None:
                 continue
-            high = in_more[issue_id].at_least(self._exposure.by_day(more))
-            low = in_fewer[issue_id].at_most(self._exposure.by_day(fewer))
-            unidentified = in_more[issue_id].unidentified / (in_more[issue_id].certain.total() or 1)
-            is_rise = more == self._version
-            likelihood = _likelihood(
-                *((high, low) if is_rise else (low, high)), os_factor, unidentified
-            )
-            if self._has_risen(likelihood) if is_rise else self._has_fallen(likelihood):
+            counts = {
+                more: in_more[issue_id].at_least(self._exposure.by_day(more)),
+                fewer: in_fewer[issue_id].at_most(self._exposure.by_day(fewer)),
+            }
+            for count in counts[self._version].values():
+                count.sessions *= os_factor
+            strata = Strata(counts[self._version], counts[self._against])
+            bunch = bunch_size(strata, in_more[issue_id].unidentified_share)
+            likelihood = Likelihood(strata, bunch)
+            if self._is_proven(likelihood, is_rise=more == self._version):
                 ratios[issue_id] = likelihood.estimate()
         return Shifts(ratios, is_complete=len(suspects) <= MAX_SUSPECTS)
 
-    def _has_risen(self, likelihood: Likelihood) -> bool:
-        estimate = likelihood.estimate()
-        is_large = estimate is None or estimate >= MIN_CHANGE
-        return is_large and likelihood.is_above(1, self._error_rate)
-
-    def _has_fallen(self, likelihood: Likelihood) -> bool:
-        estimate = likelihood.estimate()
-        is_large = estimate is not None and estimate <= 1 / MIN_CHANGE
-        return is_large and likelihood.is_below(1, self._error_rate)
+    def _is_proven(self, likelihood: Likelihood, is_rise: bool) -> bool:
+        if is_rise:
+            return likelihood.is_above(1, self._error_rate) and likelihood.exceeds(MIN_CHANGE)
+        return likelihood.is_below(1, self._error_rate) and not likelihood.exceeds(1 / MIN_CHANGE)
 
     def _suspects(self, candidates: list[_Candidate], more: str, fewer: str) -> list[int]:
         """Screen by a chi-square test that is laxer than the real one."""
@@ -147,15 +151,6 @@ class ShiftFinder:
         for issue_id, its_installs in known.items():
             found[issue_id].installs = its_installs
         return found
-
-
-def _likelihood(
-    release: Counts, baseline: Counts, os_factor: float, unidentified: float
-) -> Likelihood:
-    for count in release.values():
-        count.sessions *= os_factor
-    strata = Strata(release, baseline)
-    return Likelihood(strata.all(), strata.dispersion(unidentified))
 
 
 def _frequent(project: Project, release: str, other: str) -> list[_Candidate]:

@@ -6,7 +6,17 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import builds, history, ingestion, pages, sdks, spikes, waits, workers
+from tests.benchmarks import (
+    builds,
+    history,
+    ingestion,
+    pages,
+    sdks,
+    spikes,
+    verdicts,
+    waits,
+    workers,
+)
 
 MEASURES = {
     "cpu": ingestion.measure,
@@ -15,6 +25,7 @@ MEASURES = {
     "history": history.measure,
     "pages": pages.measure,
     "spikes": spikes.measure,
+    "verdicts": verdicts.measure,
     "waits-sqlite": waits.measure_sqlite,
     "waits-postgresql": waits.measure_postgresql,
     "workers": workers.measure,

@@ -1,12 +1,11 @@
 """How often the verdict on a simulated rollout is wrong. docs/releases.md has the method."""
 
 from dataclasses import replace
+from math import inf
 
-from crashboard.releases.rates import Outcome
-from tests.support.rollouts import Rollout, share_ever, share_worse_at
+from tests.support.rollouts import Rollout, is_passed, is_worse, share_ever
 
-RUNS = 1_000
-HALF = (0.5,) * 7
+RUNS = 400
 ROLLOUTS = {
     "Staged": Rollout(),
     "Early adopters on a crashier OS": Rollout(early_adopters=10),
@@ -15,9 +14,9 @@ ROLLOUTS = {
     "Crash loops": Rollout(has_loops=True),
     "All four": Rollout(early_adopters=10, delay_hours=12, outages=((3, 3),), has_loops=True),
     "Everyone updates at once": Rollout(shares=(1,) * 7, daily_sessions=5_000),
-    "Half update, no history": Rollout(shares=HALF, daily_sessions=5_000, history=0),
-    "Half update, in a mild outage": Rollout(
-        shares=HALF, daily_sessions=5_000, outages=((0, 1.5), (1, 1.5))
+    "Half update at once": Rollout(shares=(0.5,) * 7, daily_sessions=5_000),
+    "80% update at once, in a mild outage": Rollout(
+        shares=(0.8,) * 7, daily_sessions=5_000, outages=((0, 1.5),)
     ),
     "No installation ids": Rollout(has_ids=False),
     "Crash loops, no installation ids": Rollout(has_loops=True, has_ids=False),
@@ -26,14 +25,15 @@ ROLLOUTS = {
 
 def measure(_folder, scale):
     runs = max(round(RUNS * scale), 1)
-    yield f"{runs} rollouts each. False worse, asked hourly | doubling found by 50 expected, asked hourly | asked once | by 25, hourly | doubling ever called same"
+    yield f"Of {runs} rollouts: falsely worse; and of as many with a doubled rate: found by 50"
+    yield "expected crashes, found at 50 if asked only then, found by 25, and ever passed."
     for name, rollout in ROLLOUTS.items():
         doubled = replace(rollout, ratio=2)
         shares = (
-            share_ever(Outcome.WORSE, rollout, runs),
-            share_ever(Outcome.WORSE, doubled, runs, until_expected=50),
-            share_worse_at(50, doubled, runs),
-            share_ever(Outcome.WORSE, doubled, runs, until_expected=25),
-            share_ever(Outcome.SAME, doubled, runs, until_expected=100),
+            share_ever(is_worse, rollout, runs),
+            share_ever(is_worse, doubled, runs, until_expected=50),
+            share_ever(is_worse, doubled, runs, until_expected=50, every=inf),
+            share_ever(is_worse, doubled, runs, until_expected=25),
+            share_ever(is_passed, doubled, runs, until_expected=100),
         )
         yield f"{name:40}" + "".join(f"{share:8.1%}" for share in shares)

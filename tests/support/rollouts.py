@@ -53,14 +53,15 @@ class Hour(NamedTuple):
     #: Since the release came out.
     number: int
     reports: list[Report]
-    #: The crashes that the release would have had so far at the baseline's true rates.
+    #: The crashes that the release would have reported so far, at the baseline's true rates.
     expected: float
 
 
 def hours_of(rollout: Rollout, random: Random):
     """Yield each hour of the rollout. The first also brings all of the baseline's history."""
     due = defaultdict(list)
-    expected = 0
+    expected = on_their_way = 0
+    still_late = math.exp(-1 / rollout.delay_hours) if rollout.delay_hours else 0
     for start, length in _periods(rollout):
         day = start // 24
         outage = dict(rollout.outages).get(day, 1)
@@ -68,6 +69,7 @@ def hours_of(rollout: Rollout, random: Random):
             mean = sessions * SYSTEMS[os_version][1] * outage
             if version == RELEASE:
                 expected += mean
+                on_their_way += mean
                 mean *= rollout.ratio
             healthy = Report(version, FIRST_DAY + timedelta(day), os_version, sessions)
             due[max(start, 0)].append(healthy)
@@ -75,8 +77,9 @@ def hours_of(rollout: Rollout, random: Random):
                 at = start + random.randrange(length)
                 for arrival, report in _crashes(rollout, random, at, healthy):
                     due[max(arrival, 0)].append(report)
+        on_their_way *= still_late
         if start >= 0:
-            yield Hour(start, due.pop(start, []), expected)
+            yield Hour(start, due.pop(start, []), expected - on_their_way)
 
 
 def _periods(rollout):
@@ -143,24 +146,27 @@ class Counters:
         return Rates(list(self.cells[RELEASE].values()), list(self.cells[BASELINE].values()))
 
 
-def outcomes(rollout, random, every=1, until_expected=math.inf):
-    """Yield the outcome every few hours, and in the hour that brings so many expected crashes."""
+def looks(rollout, random, every=1, until_expected=math.inf):
+    """Yield the rates every few hours, and last in the hour that brings so many expected crashes."""
     counters = Counters(rollout.has_ids)
     for hour in hours_of(rollout, random):
         counters.add(hour.reports)
         is_last = hour.expected >= until_expected
         if is_last or (hour.number + 1) % every == 0:
-            yield counters.rates().outcome
+            yield counters.rates()
         if is_last:
             return
 
 
-def share_ever(outcome, rollout, runs, **when):
-    """Return the share of rollouts that have this outcome at least once."""
-    random = Random(1)
-    return sum(outcome in outcomes(rollout, random, **when) for _ in range(runs)) / runs
+def is_worse(rates):
+    return rates.is_worse
 
 
-def share_worse_at(expected, rollout, runs):
-    """Return the share of rollouts that are `worse` if asked just once."""
-    return share_ever(Outcome.WORSE, rollout, runs, every=10**6, until_expected=expected)
+def is_passed(rates):
+    return rates.outcome in {Outcome.SAME, Outcome.BETTER}
+
+
+def share_ever(holds, rollout, runs, **when):
+    """Return the share of rollouts in which something holds at one look or more."""
+    found = [any(map(holds, looks(rollout, Random(seed), **when))) for seed in range(runs)]
+    return sum(found) / runs

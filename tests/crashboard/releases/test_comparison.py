@@ -145,6 +145,7 @@ def test_loops_create_no_claim(project, add):
         use(project, day=day)
         add("begins", number == 0 and 1, ["daily"] * 20, day)
         add("ends", ["daily"] * 20, 0, day)
+        add("nameless", 1, 90 if number == 5 else 1, day)
     assert claims(project) == {}
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from ingest.models import SeenSession, Upload
+from ingest.models import SeenSession, SessionCount, Upload
 from ingest.releases.queries import SessionTotals, session_totals
 from tests.support.envelopes import RELEASE, envelope, item, session
 
@@ -66,6 +66,17 @@ def test_a_session_stays_where_it_was_first_counted(send, totals):
     send(envelope(session(sid="7084B690-0000-4000-8000-00000000000A")), os="Android-14")
     send(envelope(session("crashed", sid="7084b69000004000800000000000000a")), os="Android-15")
     assert totals("os_version") == {("14",): SessionTotals(1, crashed=1)}
+
+
+def test_an_installations_further_crashes_of_a_day_are_repeats(send):
+    for number in range(3):
+        for status in ("ok", "crashed", "crashed"):
+            send(envelope(session(status, sid=f"{number:032}", did="looping")))
+    others = session("crashed", did="other"), session("abnormal", did="other"), session("crashed")
+    send(envelope(*others, session("crashed", did=["not text"])))
+    send(envelope(session("crashed", did="looping", release="2.0")))
+    counters = SessionCount.objects.values_list("app_version", "crashed", "identified", "repeated")
+    assert set(counters) == {("1.2.0", 6, 4, 2), ("2.0", 1, 1, 0)}
 
 
 def test_aggregates_are_added_and_a_repeat_of_the_request_is_not(send, totals):
