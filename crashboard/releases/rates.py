@@ -68,7 +68,6 @@ class Rates:
         self.bunching = bunch_size(self.strata, 1 - identified_share([*release, *baseline]))
         self._dispersion = max(self.bunching, _counting_dispersion(release, baseline))
         self.compared = self.strata.total()
-        self.expected = self.strata.expected()
         self.left_out_sessions = sum(each.sessions for each in ours.values())
         self.left_out_sessions -= self.compared.sessions
 
@@ -91,6 +90,14 @@ class Rates:
             return Outcome.BETTER
         # A rise that is proven but below `MIN_CHANGE` is `same` too.
         return Outcome.UNKNOWN if self._at_worst.exceeds(SUSPECT_RISE) else Outcome.SAME
+
+    @cached_property
+    def expected(self) -> float:
+        """The crashes that the release would have at its baseline's rates."""
+        ratio = self._likely.estimate()
+        if ratio is None:
+            return 0
+        return sum(each.sessions * each.baseline_rate(ratio) for each in self.strata)
 
     @cached_property
     def ratio(self) -> Ratio | None:

@@ -28,7 +28,7 @@ MAX_RATIO = 1e6
 
 
 class Stratum(NamedTuple):
-    """Sessions of a release and of its baseline that are alike, and their crashes."""
+    """Sessions of a release and of its baseline that are alike, and their crashes. Both have some."""
 
     sessions: float
     crashes: float
@@ -60,13 +60,16 @@ class Likelihood:
     def __init__(self, strata: Iterable[Stratum], dispersion: float = 1) -> None:
         #: The release's, in bunches.
         self.crashes = 0.0
-        #: The release's sessions over the baseline's -> the crashes of both in such strata.
+        #: The odds of a crash being the release's, at equal rates -> the crashes with those odds.
         self._tosses: dict[float, float] = defaultdict(float)
+        # Odds within 1% of each other are taken as equal, so thousands of strata become few.
+        first_odds: dict[float, float] = {}
         for stratum in strata:
-            crashes = stratum.crashes + stratum.baseline_crashes
-            if crashes and stratum.sessions and stratum.baseline_sessions:
+            if crashes := stratum.crashes + stratum.baseline_crashes:
+                odds = stratum.sessions / stratum.baseline_sessions
+                odds = first_odds.setdefault(round(log(odds), 2), odds)
+                self._tosses[odds] += crashes / dispersion
                 self.crashes += stratum.crashes / dispersion
-                self._tosses[_odds(stratum)] += crashes / dispersion
 
     def low(self) -> float:
         lowest = _first_ratio(lambda ratio: not self.is_above(ratio))
@@ -105,11 +108,6 @@ class Likelihood:
     def _expected(self, ratio: float) -> float:
         tosses = self._tosses.items()
         return sum(crashes * odds * ratio / (1 + odds * ratio) for odds, crashes in tosses)
-
-
-def _odds(stratum: Stratum) -> float:
-    """Round to within half a percent, so that thousands of strata become a few hundred."""
-    return exp(round(log(stratum.sessions / stratum.baseline_sessions), 2))
 
 
 def _first_ratio(holds: Callable[[float], bool]) -> float | None:

@@ -44,10 +44,6 @@ class Strata:
             sum(each.baseline_crashes for each in self),
         )
 
-    def expected(self) -> float:
-        """Return the crashes that the release would have at its baseline's rates."""
-        return sum(each.sessions * each.baseline_crashes / each.baseline_sessions for each in self)
-
 
 def _paired(release: Counts, baseline: Counts) -> dict[Place, Stratum]:
     strata = {}
