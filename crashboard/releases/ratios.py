@@ -28,7 +28,7 @@ MAX_RATIO = 1e6
 
 
 class Stratum(NamedTuple):
-    """Sessions of a release and of its baseline that are alike, and their crashes. Both have some."""
+    """Some sessions of a release and some of its baseline that are alike, and their crashes."""
 
     sessions: float
     crashes: float

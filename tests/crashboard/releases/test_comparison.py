@@ -1,4 +1,6 @@
+import itertools
 from datetime import date, timedelta
+from random import Random
 
 import pytest
 from django.db import connection
@@ -7,10 +9,11 @@ from django.test.utils import CaptureQueriesContext
 from crashboard.releases import shifts
 from crashboard.releases.comparison import compare_issues
 from ingest.issues import merging, triage
-from ingest.models import Issue
+from ingest.models import Issue, IssueRelease, IssueReleaseDay
 from tests.support.bulk_crashes import add_crashes
 from tests.support.dated_crashes import on_android
 from tests.support.installs import phones
+from tests.support.rollouts import poisson
 from tests.support.sessions import add_sessions
 
 DAY = date(2026, 6, 15)
@@ -198,6 +201,23 @@ def test_a_deleted_issue_is_in_no_group(project, add):
     Issue.objects.update(is_deleted=True)
     comparison = compare_issues(project, "2.1", "2.0")
     assert [getattr(comparison, name).total for name in GROUPS] == [0] * 5
+
+
+def test_among_many_issues_chance_creates_no_claim(project):
+    random, means = Random(1), {"2.0": 30, "2.1": 10}
+    use(project, 30_000, 10_000)
+    issues = Issue.objects.bulk_create(
+        Issue(project=project, number=number, title=str(number)) for number in range(1_000)
+    )
+    rows = []
+    for issue, (release, mean) in itertools.product(issues, means.items()):
+        factor = 6 if (issue.number, release) == (7, "2.1") else 1
+        count = poisson(random, mean * factor)
+        rows.append({"issue": issue, "release": release, "count": count})
+    for model, day in ((IssueRelease, {}), (IssueReleaseDay, {"day": DAY})):
+        certain = {"project": project, "is_certain": True, **day}
+        model.objects.bulk_create(model(**row, **certain) for row in rows if row["count"])
+    assert claims(project) == {"worse": ["7"]}
 
 
 def test_queries_do_not_grow_with_the_issues(project, add):

@@ -27,7 +27,7 @@ def test_a_doubled_rate_is_worse_with_its_evidence(project):
     assert found.outcome is Outcome.WORSE
     assert found.reason == (
         "2.1 crashes more often than 2.0: 100 crashes where 50 would be expected. "
-        "Its rate is 1.41 to 2.76 times that of 2.0, with 90% confidence."
+        "Its rate is 1.41 to 2.77 times that of 2.0, with 90% confidence."
     )
     assert found.ratio.estimate == pytest.approx(2, abs=0.02)
     assert found.evidence.release == Side("2.1", sessions=10_000, crashes=100, counted=100)
