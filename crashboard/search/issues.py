@@ -12,7 +12,7 @@ from crashboard.search import comparisons, free_text, functions, terms
 from crashboard.search.context import SearchContext, SearchError
 from crashboard.search.filters import FILTERS
 from crashboard.search.terms import Term
-from crashboard.search.window import Window, is_about_window, window_of
+from crashboard.search.window import Window, installs_in, is_about_window, window_of
 from ingest.models import Issue, Project
 from symbols.base.text import storable
 
@@ -42,6 +42,9 @@ class Results:
             raise SearchError(f"sort takes {', '.join(SORTS)}.")
         if sort == "count" and self.window:
             return self.issues.order_by(self.window.crash_count().desc(), "-pk")
+        if sort == "installs" and self.window.whole_release:
+            installs = installs_in(self.window.whole_release)
+            return self.issues.order_by(installs.desc(), self.window.crash_count().desc(), "-pk")
         return self.issues.order_by(*_ORDERS[sort])
 
 

@@ -12,6 +12,7 @@ from crashboard.search import app_versions, comparisons, dates
 from crashboard.search.context import SearchContext, SearchError
 from crashboard.search.terms import Term
 from ingest.models import (
+    InstallCount,
     IssueDay,
     IssueRelease,
     IssueReleaseDay,
@@ -37,6 +38,13 @@ class Window:
     @property
     def has_dates(self) -> bool:
         return bool(self.since or self.until)
+
+    @property
+    def whole_release(self) -> str | None:
+        """Its only release, if it has all days of it. Only then are installations known."""
+        if self.releases and len(self.releases) == 1 and not self.has_dates:
+            return self.releases[0]
+        return None
 
     def has_crashes(self) -> Q:
         """Select the issues that have, or may have, a crash in it."""
@@ -118,6 +126,13 @@ def _releases(context: SearchContext, alternatives: list[Term]) -> list[str]:
     for term in comparisons.as_one_range(alternatives):
         meant.update(app_versions.releases(context, term.value))
     return [release.version for release in context.releases if release.version in meant]
+
+
+def installs_in(release: str) -> Expression:
+    """For sorting. An installation with both certain and ambiguous crashes counts twice."""
+    return _sum_for_issue(
+        InstallCount.objects.filter(project=OuterRef("project"), release=release, day=None)
+    )
 
 
 def _sum_for_issue(rows: QuerySet[Any]) -> Expression:

@@ -13,8 +13,9 @@ from crashboard.stats.os_versions import OsVersion, crashes_by_version
 from crashboard.upstream.issue_owners import first_owners
 from crashboard.upstream.models import Filing
 from crashboard.upstream.owners import Owner
+from ingest.counts.installs import Installs, of_issues_in_release
 from ingest.issues import queries
-from ingest.models import Issue
+from ingest.models import Issue, Project
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Row:
     contradicted: list[Filing] = field(default_factory=list)
     #: Its crashes in the releases and days that the list is about, if it is about some.
     in_window: int | None = None
+    #: Its installations in the release that the list is about, if it is about one.
+    release_installs: Installs | None = None
     #: Its crashes on the OS version that the list is about, if it is about one.
     on_version: int | None = None
     #: It was first seen on that version, but older ones have it too.
@@ -117,10 +120,17 @@ def for_list(ids: list[int], window: Window = EVERY_CRASH) -> list[Row]:
     for pk, owner in first_owners(in_order).items():
         rows[pk].owner = owner
     _add_sparklines(rows, window)
-    if window:
-        for pk, crashes in window.crash_counts(rows).items():
-            rows[pk].in_window = crashes
+    if window and in_order:
+        _add_counts(in_order[0].project, rows, window)
     return list(rows.values())
+
+
+def _add_counts(project: Project, rows: dict[int, Row], window: Window) -> None:
+    for pk, crashes in window.crash_counts(rows).items():
+        rows[pk].in_window = crashes
+    if window.whole_release:
+        for pk, installs in of_issues_in_release(project, window.whole_release, rows).items():
+            rows[pk].release_installs = installs
 
 
 def _add_sparklines(rows: dict[int, Row], window: Window) -> None:

@@ -1,9 +1,12 @@
 """What the list, the API and an issue's page show of a search for releases and days."""
 
+import re
+
 import pytest
 from django.utils.html import strip_tags
 
 from tests.support.dated_crashes import on_android
+from tests.support.installs import crashes_on, phones
 from tests.support.release_crashes import in_one_of
 
 pytestmark = pytest.mark.usefixtures("june_20")
@@ -60,6 +63,20 @@ def test_ambiguous_crashes_are_drawn_once_and_mentioned(client, project):
     assert rows(response) == [("unsure", 1, [0, 1])]
     assert "releases 2.0 and 2.0.1" in response.text
     assert "may belong to another release" in response.text
+
+
+def test_installations_follow_one_release_and_are_called_totals_otherwise(client, project):
+    crashes_on(project, phones(5), "old", app_version="2.0")
+    crashes_on(project, ["looping"] * 4, "old", app_version="2.1")
+    crashes_on(project, phones(3), "young", app_version="2.1")
+
+    def installs(query):
+        page = client.get(LIST, {"q": query, "sort": "installs"}).text
+        return re.findall(r'title="(\d+) installation', page), "each issue’s total" in page
+
+    assert installs("release:2.1") == (["3", "1"], False)
+    assert installs("release:>=2.0") == (["6", "3"], True)
+    assert installs("release:2.1 since:2020-01-01") == (["6", "3"], True)
 
 
 def test_app_version_keeps_the_totals_and_offers_the_release(client, old):
