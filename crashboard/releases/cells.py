@@ -7,7 +7,7 @@ from django.db.models import Sum
 from crashboard.releases.rates import TRAITS, Cell
 from ingest.counts import installs
 from ingest.counts.installs import Installs
-from ingest.models import Project, ReleaseDay, SessionCount
+from ingest.models import Project, ProjectRelease, ReleaseDay, SessionCount
 from ingest.releases.queries import session_totals
 from symbols.base.batches import grouped
 
@@ -20,13 +20,18 @@ def cells_of(project: Project, version: str) -> list[Cell]:
     uncertain = _uncertain_crashes(project, version)
     for day, its_cells in grouped(cells, lambda cell: cell.day).items():
         if day in reports:
-            take_repeats_from_reports(its_cells, reports[day])
+            _take_repeats_from_reports(its_cells, reports[day])
         if day in uncertain:
             _share_out(uncertain[day], [cell for cell in its_cells if cell.is_posted])
     return cells
 
 
-def take_repeats_from_reports(cells: list[Cell], reports: Installs) -> None:
+def reports_of(project: Project, version: str) -> int:
+    rows = ProjectRelease.objects.filter(project=project, release=version, is_certain=True)
+    return sum(rows.values_list("count", flat=True))
+
+
+def _take_repeats_from_reports(cells: list[Cell], reports: Installs) -> None:
     """Where a day's sessions do not name their installations, go by its crash reports."""
     crashes = sum(cell.crashes for cell in cells)
     if not crashes or any(cell.identified for cell in cells):

@@ -114,7 +114,8 @@ def _regressed_ids(project: Project, version: str) -> set[int]:
     for issue_id, merged_into, text in activities.values_list(
         "issue", "issue__merged_into", "text"
     ):
-        if release_of(text) == version:
+        # A crash with candidates left "2.1 or 2.1.1".
+        if version in map(release_of, text.split(" or ")):
             (merged if merged_into else ids).add(issue_id)
     while merged:
         rows = Issue.objects.filter(pk__in=merged).values_list("pk", "merged_into")

@@ -60,7 +60,9 @@ class Rates:
     of every doubt, and only `same` or `better` if it is so without.
     """
 
-    def __init__(self, release: Sequence[Cell], baseline: Sequence[Cell]) -> None:
+    def __init__(self, release: Sequence[Cell], baseline: Sequence[Cell], reports: int = 0) -> None:
+        """`reports` is how many crash reports the release has, even if no session shows them."""
+        self._reports = reports
         self.traits = [name for name in TRAITS if _is_stated_alike(name, release, baseline)]
         self.is_identified_alike = _is_identified_alike(release, baseline)
         ours, theirs = self._counts(release), self._counts(baseline)
@@ -111,7 +113,8 @@ class Rates:
 
     @property
     def is_spotless(self) -> bool:
-        return self.compared.sessions >= SPOTLESS_SESSIONS and not self._at_worst.crashes
+        has_crashed = self._at_worst.crashes or self._reports
+        return self.compared.sessions >= SPOTLESS_SESSIONS and not has_crashed
 
     @property
     def is_worse(self) -> bool:

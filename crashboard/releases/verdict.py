@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crashboard.releases.cells import cells_of
+from crashboard.releases.cells import cells_of, reports_of
 from crashboard.releases.rates import MIN_CRASHES, Cell, Outcome, Rates, identified_share
 from crashboard.releases.ratios import CONFIDENCE, Ratio
 from ingest.models import Project
@@ -62,8 +62,13 @@ def judge(project: Project, version: str, against: str | None) -> Verdict:
             lacking = f"Neither {version} nor {against} has sessions"
         reason = f"{lacking}, and crashes alone cannot tell a worse release from a more used one."
         return Verdict(Outcome.UNKNOWN, reason)
+    return _weigh(version, against, ours, theirs, reports_of(project, version))
 
-    rates = Rates(ours, theirs)
+
+def _weigh(
+    version: str, against: str, ours: list[Cell], theirs: list[Cell], reports: int
+) -> Verdict:
+    rates = Rates(ours, theirs, reports)
     evidence = Evidence(
         release=_side(version, ours, rates.compared.crashes),
         against=_side(against, theirs, rates.compared.baseline_crashes),
@@ -79,6 +84,9 @@ def judge(project: Project, version: str, against: str | None) -> Verdict:
             "The two are counted differently, so their rates cannot be compared."
         )
     notes = _notes(rates, evidence, ours, theirs)
+    uncovered = reports - evidence.release.crashes
+    if _is_posted(ours) and uncovered > _NOTEWORTHY * reports:
+        notes.append(f"The posted sessions do not cover {_crashes(uncovered)} of {version}.")
     return Verdict(rates.outcome, reason, rates.ratio, evidence, tuple(notes))
 
 
@@ -128,20 +136,24 @@ def _interval(ratio: Ratio, against: str) -> str:
     return f"Its rate is {bounds} times that of {against}, with {CONFIDENCE:.0%} confidence."
 
 
-def _notes(rates: Rates, evidence: Evidence, ours: list[Cell], theirs: list[Cell]) -> list[str]:
+def _notes_on_counts(side: Side, cells: list[Cell]) -> list[str]:
     notes = []
-    for side, cells in ((evidence.release, ours), (evidence.against, theirs)):
-        repeated = round(sum(cell.repeated for cell in cells))
-        if repeated > _NOTEWORTHY * side.crashes:
-            notes.append(
-                f"An installation counts once a day, which leaves out {_crashes(repeated)} "
-                f"of {side.version}."
-            )
-        if uncertain := round(sum(cell.uncertain for cell in cells)):
-            notes.append(
-                f"The interval allows for {_crashes(uncertain)} that may belong to {side.version} "
-                "or to another release."
-            )
+    repeated = round(sum(cell.repeated for cell in cells))
+    if repeated > _NOTEWORTHY * side.crashes:
+        notes.append(
+            f"An installation counts once a day, which leaves out {_crashes(repeated)} "
+            f"of {side.version}."
+        )
+    if uncertain := round(sum(cell.uncertain for cell in cells)):
+        notes.append(
+            f"The interval allows for {_crashes(uncertain)} that may belong to {side.version} "
+            "or to another release."
+        )
+    return notes
+
+
+def _notes(rates: Rates, evidence: Evidence, ours: list[Cell], theirs: list[Cell]) -> list[str]:
+    notes = _notes_on_counts(evidence.release, ours) + _notes_on_counts(evidence.against, theirs)
     if rates.bunching > 1:
         notes.append(
             "The ratio differs from day to day, as it does with crash loops, "

@@ -124,6 +124,15 @@ def test_a_regression_is_listed_once_under_the_release_that_brought_it(project, 
     assert change.issue == survivor
 
 
+def test_an_ambiguous_regression_counts_once_a_certain_crash_follows(project, add):
+    issue = add("back", 2, 0)
+    issue.activities.create(kind="regressed", text="2.1 or 2.1.1")
+    add_crashes(project, "back", ("2.1", "2.1.1"), DAY, 1)
+    assert claims(project) == {}
+    add("back", 0, 1)
+    assert claims(project) == {"regressed": ["back"]}
+
+
 def test_uncertain_crashes_create_no_claim(project, add):
     use(project)
     add_crashes(project, "maybe_new", ("2.1", "2.1.1"), DAY, 50)

@@ -2,17 +2,20 @@
 
 import uuid
 from dataclasses import replace
+from datetime import timedelta
 from math import exp, lgamma, log
 from random import Random
 
 import pytest
 
+from crashboard.releases.rates import Cell, Rates
 from crashboard.releases.ratios import Likelihood, Stratum
 from crashboard.releases.verdict import Outcome, judge
 from ingest.releases import sessions
 from ingest.releases.sessions import Group, Update
 from tests.support.rollouts import (
     BASELINE,
+    FIRST_DAY,
     RELEASE,
     Counters,
     Rollout,
@@ -75,6 +78,34 @@ def test_the_interval_holds_the_truth_at_every_crash(ratio):
         return False
 
     assert sum(is_ever_missed(Random(seed)) for seed in range(200)) / 200 <= 0.1
+
+
+def any_cells(random):
+    cells = []
+    for _ in range(random.randint(1, 6)):
+        count = random.choice([1, 3, 200, 10**4, 10**9])
+        crashes = round(count * random.choice([0, 0, 0.005, 0.02, 1]))
+        identified = random.choice([0, crashes])
+        repeated, uncertain = random.choice([0, identified]), random.choice([0, 0, 0, 30])
+        cell = Cell(
+            FIRST_DAY + timedelta(random.randrange(3)), count, crashes, identified, repeated
+        )
+        cells.append(replace(cell, uncertain=uncertain, os_version=random.choice(["", "1", "1"])))
+    return cells
+
+
+def test_on_any_counts_the_outcome_agrees_with_the_interval():
+    random, seen = Random(1), set()
+    for _ in range(1_000):
+        rates = Rates(any_cells(random), any_cells(random))
+        seen.add(rates.outcome)
+        if rates.ratio is None:
+            assert rates.outcome is Outcome.UNKNOWN or rates.is_spotless
+        elif rates.outcome is Outcome.WORSE:
+            assert rates.ratio.low >= 1
+        elif rates.outcome is not Outcome.UNKNOWN and not rates.is_spotless:
+            assert rates.ratio.high <= (1 if rates.outcome is Outcome.BETTER else 2)
+    assert seen == set(Outcome)
 
 
 def updates_for(project, reports):

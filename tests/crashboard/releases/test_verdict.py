@@ -204,6 +204,15 @@ def test_crashes_that_may_be_either_releases_create_no_claim(project):
     assert verdict(project).outcome is Outcome.WORSE
 
 
+def test_a_release_with_crashes_that_no_sessions_cover_is_not_spotless(project):
+    for version in ("2.0", "2.1"):
+        post_usage(project, version, DAY, 50_000)
+    add_crashes(project, "render", "2.1", NEXT_DAY, 40)
+    found = verdict(project)
+    assert found.outcome is Outcome.UNKNOWN
+    assert found.notes == ("The posted sessions do not cover 40 crashes of 2.1.",)
+
+
 def test_posted_sessions_are_not_compared_with_an_sdks(project):
     post_usage(project, "2.0", DAY, 100_000)
     add_sessions(project, "2.1", DAY, 10_000, 100)
