@@ -1,5 +1,6 @@
 """Checking the crashes that have arrived for new issues, regressions and spikes."""
 
+import time
 from collections import Counter
 from datetime import timedelta
 
@@ -19,6 +20,16 @@ MAX_AGE = timedelta(days=1)
 
 def check_pending() -> int:
     return drain(Arrival.objects.all(), check, batch_size=BATCH_SIZE)
+
+
+def catch_up(seconds: float) -> None:
+    """Check what has arrived so far at once, or wait for the worker that is checking it."""
+    deadline = time.monotonic() + seconds
+    so_far = Arrival.objects.filter(due_at__isnull=False, created_at__lte=timezone.now())
+    while so_far.exists() and time.monotonic() < deadline:
+        so_far.filter(claim=None).update(due_at=timezone.now())
+        if not drain(so_far, check, batch_size=BATCH_SIZE):
+            time.sleep(0.1)
 
 
 def check(lease: Lease[Arrival]) -> None:

@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from crashboard.alerts.triggers import checking
 from crashboard.changes import apply_pending
 from crashboard.config import data_folder
 from crashboard.digests import scheduling, sending
@@ -27,6 +28,7 @@ class Command(InstallationCommand):
         parser.add_argument("--now", action="store_true", help="Do not wait for the schedule.")
 
     def handle(self, *, now: bool, **options: Any) -> None:
+        checking.catch_up(WAIT_SECONDS)  # The latest crashes may be a spike.
         started_at = timezone.now()
         unsent = Digest.objects.filter(status=Digest.Status.PENDING).values_list("pk", flat=True)
         digests = Digest.objects.filter(Q(pk__in=list(unsent)) | Q(created_at__gte=started_at))

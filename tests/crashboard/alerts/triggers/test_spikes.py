@@ -1,8 +1,10 @@
 """Spikes through the database. test_rises.py has the statistics."""
 
 from datetime import timedelta
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 
 from crashboard.alerts.triggers import sessions
 from crashboard.alerts.triggers.models import SessionSample
@@ -61,6 +63,14 @@ def test_a_spike_goes_into_the_digest_without_a_channel(project, check, status):
     mail = DigestMail(scheduling.draft(subscription))
     assert mail.subject == "[Example App] 1 spike: decode"
     assert "Spiked: 40 crashes in 5 minutes" in mail.body
+
+
+def test_the_digest_command_does_not_wait_for_the_next_check(project, issue, smtp):
+    Subscription.objects.create(project=project, email="team@example.com")
+    burst(project)
+    call_command("digest", "--now", stdout=StringIO())
+
+    assert [mail.subject for mail in smtp.take()] == ["[Example App] 1 spike: decode"]
 
 
 def test_a_digest_lists_a_new_issue_once_with_its_spike(project, check):
