@@ -23,11 +23,6 @@ from symbols.base.jobs import Job, failed_index
 BULK_MARK = ":bulk"
 
 
-def is_bulk_sender(sender: str) -> bool:
-    """Tell whether it is `crashboard import` or `crashboard upload`."""
-    return sender == "import" or sender.endswith(BULK_MARK)
-
-
 class Upload(Job):
     """The bytes that someone sent. All that is known of its crashes can be read again from it."""
 

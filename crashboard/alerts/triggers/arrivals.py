@@ -14,7 +14,6 @@ from django.utils import timezone
 from crashboard.alerts.triggers.liveness import is_live
 from crashboard.alerts.triggers.models import Arrival
 from ingest.models import Project
-from ingest.models.crashes import is_bulk_sender
 
 if TYPE_CHECKING:  # Every command loads this module, and few need the readers.
     from ingest.uploads.read import UploadedCrash
@@ -41,12 +40,9 @@ def note(project: Project, crash_ids: Mapping["UploadedCrash", int], after: int,
 
 def _is_live(crash: "UploadedCrash", *, is_alone: bool) -> bool:
     upload = crash.upload
-    if upload.sender == "demo":
-        return False
     if upload.is_pasted and is_alone:  # Someone is looking at it now, whatever its date.
         return True
-    is_bulk = is_bulk_sender(upload.sender) or upload.is_pasted
-    return is_live(crash.occurred_at, upload.created_at, is_bulk=is_bulk)
+    return is_live(crash.occurred_at, upload.created_at, upload.sender)
 
 
 def _next_check() -> datetime:

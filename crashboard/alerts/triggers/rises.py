@@ -124,26 +124,32 @@ def like_before(timeline: Timeline, period: Period, cap: int | None = None) -> f
 def _rise_in(timeline: Timeline, period: Period) -> Rise | None:
     """Try each innocent explanation, the cheapest first."""
     crashes = timeline.count(period)
-    if crashes < MIN_INSTALLS:
+    if crashes < MIN_INSTALLS or crashes < _fewest_crashes(timeline, period):
         return None
-    needed = _fewest_crashes(timeline, period)
-    if crashes < needed or not _stands_out(crashes, _roughly_usual(timeline, period)):
+    usual = _roughly_usual(timeline, period)
+    if not _stands_out(crashes, usual):
         return None
+    growth = max(1, timeline.traffic_growth(period))
+    if not _stands_out(crashes, growth * usual):
+        return None
+    return _rise_without_loops(timeline, period, crashes, growth)
 
+
+def _rise_without_loops(
+    timeline: Timeline, period: Period, crashes: int, growth: float
+) -> Rise | None:
+    """Count no installation more often than the median one, neither now nor earlier."""
     sample = timeline.sample(period)
     per_install = _per_install([crash for crash in sample if crash.is_live])
     if len(per_install) < MIN_INSTALLS:
         return None
-    # Against crash loops, no installation counts more often than the median one, now or earlier.
     cap = median_low(per_install)
     counted = crashes * sum(min(each, cap) for each in per_install) // len(sample)
-    if counted < needed or not _stands_out(counted, _like_lead_up(timeline, period, cap)):
+    if counted < _fewest_crashes(timeline, period):
         return None
-    expected = like_before(timeline, period, cap)
-    if not _stands_out(counted, expected):
+    if not _stands_out(counted, growth * _like_lead_up(timeline, period, cap)):
         return None
-
-    expected *= max(1, timeline.traffic_growth(period))
+    expected = growth * like_before(timeline, period, cap)
     return Rise(period.length, crashes, expected) if _stands_out(counted, expected) else None
 
 

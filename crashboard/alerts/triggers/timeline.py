@@ -13,7 +13,6 @@ from crashboard.alerts.triggers import sessions
 from crashboard.alerts.triggers.liveness import is_live
 from crashboard.alerts.triggers.rises import Period, SampledCrash, like_before
 from ingest.models import Crash, Issue, Project
-from ingest.models.crashes import is_bulk_sender
 
 #: So many of a window's latest crashes are read to tell crash loops from a spike.
 SAMPLE_SIZE = 1_000
@@ -93,8 +92,7 @@ class IssueTimeline:
         rows = crashes.values_list("install", "occurred_at", "received_at", "upload__sender")
         sample = []
         for install, occurred_at, received_at, sender in rows[:SAMPLE_SIZE]:
-            is_bulk = is_bulk_sender(sender or "")
-            sample.append(SampledCrash(install, is_live(occurred_at, received_at, is_bulk=is_bulk)))
+            sample.append(SampledCrash(install, is_live(occurred_at, received_at, sender or "")))
         return sample
 
     def traffic_growth(self, period: Period) -> float:

@@ -116,6 +116,14 @@ def test_one_phone_in_a_loop_is_no_spike(project, issue, check):
     assert check() == []
 
 
+@pytest.mark.parametrize("sender", ["import", "token:1:bulk", "user:1"])
+def test_imported_crashes_that_state_no_time_are_no_spike(project, issue, check, sender):
+    send(project, *(report("decode", None) for _ in range(40)), sender=sender)
+    send(project, report("decode"))
+
+    assert check() == []
+
+
 def test_a_backlog_is_no_spike(project, channel, check):
     send(project, *spread("decode", 200, 20 * HOUR, ago=10 * HOUR))
     check()
