@@ -27,6 +27,7 @@ from ingest.models import (
     Upload,
     Usage,
 )
+from symbols.models import BuildVersion
 
 
 def delete_project(project: Project) -> None:
@@ -64,6 +65,7 @@ def _in_order(project: Project, deletion: Change) -> Iterator[QuerySet[Any]]:
     for by_release in (IssueReleaseDay, IssueRelease, ReleaseDay, ProjectRelease):
         yield by_release._default_manager.filter(project=project)
     yield InstallCount.objects.filter(project=project)
+    yield BuildVersion.objects.filter(project_id=project.pk)
     counters = SessionCount.objects.filter(project=project)
     counter_ids = first_ids(counters)
     yield SeenSession.objects.filter(counter__in=counter_ids)

@@ -3,11 +3,12 @@
 import re
 import uuid
 
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 
 from symbols.base.text import storable
 from symbols.base.version_names import normalise
 from symbols.binaries.ids import SHORT_LENGTH, short_id
+from symbols.builds.versions import versions_for
 from symbols.lookup.build_names import DEBUG_SUFFIX
 from symbols.models import Build, BuildName, BuildVersion
 
@@ -27,13 +28,15 @@ _BUNDLE_END = re.compile(
 )
 
 
-def search_builds(query: str) -> QuerySet[Build]:
+def search_builds(query: str, project_id: int | None = None) -> QuerySet[Build]:
     """Find builds by words: part of a name or app version, an architecture, or an id's start.
 
     A whole id finds its build whatever stands around it, so a report's line can be pasted.
+    For a project, the builds list only the versions that count for it.
     """
     query = storable(query).lower().strip()
-    builds = Build.objects.prefetch_related("files", "versions")
+    versions = versions_for(project_id) if project_id else BuildVersion.objects.all()
+    builds = Build.objects.prefetch_related("files", Prefetch("versions", versions))
     whole_ids = [text.replace("-", "") for text in _WHOLE_ID.findall(query)[:MAX_WORDS]]
     if whole_ids and (by_id := builds.filter(build_id__in=whole_ids)).exists():
         return by_id

@@ -49,7 +49,7 @@ class Builds(View):
     def get(self, request: Request) -> Response:
         """List stored builds, newest first. They serve every project."""
         query = self.valid(BuildQuery, request.query_params)
-        builds = search_builds(query["q"])
+        builds = search_builds(query["q"], access.token_of(request).project_id)
         if query["sha256"]:
             builds = builds.filter(files__sha256__in=query["sha256"]).distinct()
         return self.page(builds)

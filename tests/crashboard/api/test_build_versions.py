@@ -67,5 +67,8 @@ def test_a_token_for_one_project_gives_and_takes_versions_for_that_alone(
     index_uploads.index_pending()
     assert versions_of(api, crash(project, crashy.tombstone()))[0] == "2.0"
     assert versions_of(api, crash(other_project, crashy.tombstone()))[0] is None
+    # Or `crashboard upload` would skip the other app's build, as one that has this version.
+    for client, versions in ((api, ["2.0"]), (own, ["2.0"]), (others, [])):
+        assert client.get("/api/v1/builds/").json()["results"][0]["app_versions"] == versions
     route = f"/api/v1/builds/{crashy.BUILD_ID}/versions/2.0/"
     assert (others.delete(route).status_code, own.delete(route).status_code) == (403, 204)

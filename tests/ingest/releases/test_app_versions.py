@@ -4,6 +4,7 @@ import pytest
 
 from ingest.issues import triage
 from ingest.issues.corrections import correct_crash
+from ingest.maintenance.delete_project import delete_project
 from ingest.maintenance.reprocess import Reprocessing
 from ingest.models import Activity, Change, Crash, Issue, ProjectRelease, ReleaseDay
 from ingest.traces.outdated import find_outdated, is_up_to_date
@@ -118,6 +119,14 @@ def test_two_apps_that_share_a_library_keep_their_own_versions(project, other_pr
     assert label(crash(project, in_builds("libcodec-1"))) == "2.0"
     assert label(crash(other_project, in_builds("libcodec-1"))) == "7.3"
     assert label(crash(project, in_builds("libcodec-1"), app_version="2.1")) == "2.1"
+
+
+def test_a_deleted_project_takes_its_versions_along(other_project):
+    ship("2.0", "libcodec-1")
+    ship("7.3", "libcodec-1", project=other_project)
+    delete_project(other_project)
+    settle()
+    assert Build.objects.get().app_versions == ["2.0"]
 
 
 def test_correcting_the_time_of_a_crash_changes_its_candidates(project):
