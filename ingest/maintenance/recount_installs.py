@@ -48,7 +48,7 @@ def work_on(lease: Lease[Change]) -> None:
     if not others.exists() and mend(change.project):
         lease.rows().delete()
     else:
-        lease.release(due_at=timezone.now() + PAUSE)
+        lease.release(due_at=timezone.now() + PAUSE, queued_at=None)
 
 
 def mend(project: Project) -> bool:

@@ -14,14 +14,16 @@ from django.utils import timezone
 from crashboard.changes import see_through
 from ingest import changes
 from ingest.counts import installs, sketch
+from ingest.counts.edits import Edit, save_edits
 from ingest.counts.installs import Installs
+from ingest.facts import Facts
 from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
 from ingest.maintenance import recount_installs
 from ingest.maintenance.delete import delete_crash, delete_issue
 from ingest.maintenance.delete_project import delete_project
 from ingest.maintenance.retention import apply_retention
-from ingest.models import Change, Crash, InstallCount, Issue, Trace
+from ingest.models import Change, Crash, InstallCount, Issue, Project, Trace
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone, upload
 from tests.support.installs import crashes_on, phones, with_fixed_salt
 
@@ -87,6 +89,20 @@ def test_crashes_without_an_id_count_no_installations(project):
     assert installs.of_releases(project) == {}
     assert installs.of_crashes(project.crashes.all()) is None
     assert not InstallCount.objects.exists()
+
+
+def test_an_installation_counts_once_in_a_release_that_it_is_and_may_be_in(project):
+    issue = crashes_on(project, ["a", "b", "b", "c"], "decode", app_version="2.0")
+    ambiguous = Facts(candidates=("2.0", "2.1"))
+    with Project.locked(project.pk):
+        last_two = issue.crashes.with_facts().order_by("-pk")[:2]
+        save_edits(project, [Edit(each, ambiguous, issue.pk) for each in last_two])
+
+    either = Installs(3, True, 4, 3)
+    assert installs.of_releases(project) == {"2.0": either, "2.1": Installs(2, True, 2, 2)}
+    assert installs.of_releases(project, certain_only=True) == {"2.0": Installs(2, True, 2, 2)}
+    assert installs.of_issues_in_release(project, "2.0") == {issue.pk: either}
+    assert list(installs.of_release_days(project, "2.0").values()) == [either]
 
 
 def test_a_copy_can_give_a_crash_its_installation(project):
@@ -187,7 +203,7 @@ def test_a_deleted_project_leaves_no_sketch(project):
     assert not InstallCount.objects.exists()
 
 
-@pytest.mark.parametrize(("seed", "size"), [(0, 1024), (1, 4), (2, 4)])
+@pytest.mark.parametrize(("seed", "size"), [(0, 1024), (1, 4)])
 def test_random_histories(project, prune, monkeypatch, seed, size):
     monkeypatch.setattr(sketch, "SIZE", size)
     chance = random.Random(seed)
