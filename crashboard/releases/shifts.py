@@ -9,9 +9,6 @@ from datetime import date
 from math import log
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Subquery, Sum
-from django.db.models.functions import Coalesce
-
 from crashboard.releases.bunching import bunch_size
 from crashboard.releases.counts import Count, Counts, Place
 from crashboard.releases.exposure import Exposure
@@ -158,10 +155,14 @@ def _frequent(project: Project, release: str, other: str) -> list[_Candidate]:
     rows = IssueRelease.objects.filter(
         project=project, release=release, is_certain=True, count__gte=MIN_CRASHES
     )
-    others = IssueRelease.objects.filter(issue=OuterRef("issue"), release=other).values("issue")
-    other_crashes = Coalesce(Subquery(others.annotate(all=Sum("count")).values("all")), 0)
-    counts = rows.order_by("-count", "issue").values_list("issue", "count", other_crashes)
-    return [_Candidate(*each) for each in counts]
+    others = IssueRelease.objects.filter(
+        project=project, release=other, issue__in=rows.values("issue")
+    )
+    other_crashes: Counter[int] = Counter()
+    for issue_id, count in others.values_list("issue", "count"):
+        other_crashes[issue_id] += count
+    counts = rows.order_by("-count", "issue").values_list("issue", "count")
+    return [_Candidate(issue_id, count, other_crashes[issue_id]) for issue_id, count in counts]
 
 
 def _crashes_by_os(ids: list[int]) -> dict[int, Counter[Os]]:
