@@ -100,7 +100,7 @@ def test_without_sessions_the_page_leads_to_the_set_up(page, site):
     page.wait_for_url(f"{site.url}setup/")
 
 
-@pytest.mark.parametrize("width", [320, 375, 840, 1024])
+@pytest.mark.parametrize("width", [320, 375, 900, 1000])
 def test_nothing_is_cut_off_on_a_narrow_screen(page, rollout, width):
     page.set_viewport_size({"width": width, "height": 700})
     page.goto(f"{rollout.url}releases/")
