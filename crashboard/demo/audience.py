@@ -17,7 +17,7 @@ MIN_SHARE = 0.004
 #: Monday first.
 SESSIONS_BY_WEEKDAY = (12_900, 13_400, 13_300, 13_100, 12_200, 9_800, 10_300)
 #: By platform, each value's weight 90 days ago and today. While it is negative, it is not out yet.
-OS_VERSIONS = {
+OS_VERSIONS: dict[str, dict[str, tuple[float, float]]] = {
     "android": {"13": (3, 1), "14": (5, 3), "15": (5, 5), "16": (1, 5)},
     "apple": {"18.6": (5, 2), "26.1": (5, 2), "26.3": (1, 7), "26.4": (-4.2, 1.2)},
 }

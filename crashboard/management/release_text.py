@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from crashboard.dashboard.templatetags.rates import crash_free
+from crashboard.dashboard.numbers import crash_free
 from crashboard.management.terminal import plural
 from symbols.base.text import escaped
 

@@ -110,7 +110,8 @@ def _new(project: Project, version: str, against: str | None) -> QuerySet[IssueR
 def _regressed_ids(project: Project, version: str) -> set[int]:
     """Return the resolved issues that a crash in this release reopened."""
     activities = Activity.objects.filter(kind=Activity.Kind.REGRESSED, issue__project=project)
-    ids, merged = set(), set()
+    ids: set[int] = set()
+    merged: set[int] = set()
     for issue_id, merged_into, text in activities.values_list(
         "issue", "issue__merged_into", "text"
     ):

@@ -34,11 +34,18 @@ class Shifts(NamedTuple):
     is_complete: bool = True
 
 
-class _Candidate(NamedTuple):
-    issue: int
-    crashes: int
-    #: In the other release, with those that may belong to it.
-    other_crashes: int
+class _Totals:
+    """The crashes of each issue in one release."""
+
+    def __init__(self, project: Project, release: str) -> None:
+        rows = IssueRelease.objects.filter(project=project, release=release)
+        self.certain = dict(rows.filter(is_certain=True).values_list("issue", "count"))
+        self.uncertain = dict(rows.filter(is_certain=False).values_list("issue", "count"))
+        #: The issues that are worth a test.
+        self.frequent = {pk for pk, count in self.certain.items() if count >= MIN_CRASHES}
+
+    def at_most(self, issue_id: int) -> int:
+        return self.certain.get(issue_id, 0) + self.uncertain.get(issue_id, 0)
 
 
 @dataclass
@@ -79,22 +86,19 @@ class ShiftFinder:
     def __init__(self, project: Project, version: str, against: str, exposure: Exposure) -> None:
         self._project, self._version, self._against = project, version, against
         self._exposure = exposure
-        self._frequent = {
-            version: _frequent(project, version, against),
-            against: _frequent(project, against, version),
-        }
-        tested = len(self._frequent[version]) + len(self._frequent[against])
+        self._totals = {release: _Totals(project, release) for release in (version, against)}
+        tested = sum(len(totals.frequent) for totals in self._totals.values())
         # Bonferroni's correction: this is the chance of any false claim in a list.
         self._error_rate = ERROR_RATE / max(tested, 1)
 
     def rises(self, besides: set[int]) -> Shifts:
-        candidates = [each for each in self._frequent[self._version] if each.issue not in besides]
+        candidates = self._totals[self._version].frequent - besides
         return self._find(candidates, self._version, self._against)
 
     def falls(self) -> Shifts:
-        return self._find(self._frequent[self._against], self._against, self._version)
+        return self._find(self._totals[self._against].frequent, self._against, self._version)
 
-    def _find(self, candidates: list[_Candidate], more: str, fewer: str) -> Shifts:
+    def _find(self, candidates: set[int], more: str, fewer: str) -> Shifts:
         """Find the issues that are more frequent in the release `more`."""
         if not self._exposure.total(more) or not self._exposure.total(fewer):
             return Shifts({})
@@ -126,16 +130,18 @@ class ShiftFinder:
             return likelihood.is_above(1, self._error_rate) and likelihood.exceeds(MIN_CHANGE)
         return likelihood.is_below(1, self._error_rate) and not likelihood.exceeds(1 / MIN_CHANGE)
 
-    def _suspects(self, candidates: list[_Candidate], more: str, fewer: str) -> list[int]:
+    def _suspects(self, candidates: set[int], more: str, fewer: str) -> list[int]:
         """Screen by a chi-square test that is laxer than the real one."""
         odds = self._exposure.total(more) / self._exposure.total(fewer)
         threshold = -log(self._error_rate)
         suspects = []
-        for issue_id, crashes, other_crashes in candidates:
+        ours, theirs = self._totals[more], self._totals[fewer]
+        for issue_id in candidates:
+            crashes, other_crashes = ours.certain[issue_id], theirs.at_most(issue_id)
             chi_square = (crashes - odds * other_crashes) ** 2 / (odds * (crashes + other_crashes))
             if crashes >= odds * MIN_CHANGE * other_crashes and chi_square >= threshold:
                 suspects.append(issue_id)
-        return suspects
+        return sorted(suspects, key=lambda issue_id: (-ours.certain[issue_id], issue_id))
 
     def _crashes(self, release: str, ids: list[int]) -> dict[int, _Crashes]:
         found: dict[int, _Crashes] = defaultdict(_Crashes)
@@ -148,21 +154,6 @@ class ShiftFinder:
         for issue_id, its_installs in known.items():
             found[issue_id].installs = its_installs
         return found
-
-
-def _frequent(project: Project, release: str, other: str) -> list[_Candidate]:
-    """Return the issues that are worth a test, those with most crashes first."""
-    rows = IssueRelease.objects.filter(
-        project=project, release=release, is_certain=True, count__gte=MIN_CRASHES
-    )
-    others = IssueRelease.objects.filter(
-        project=project, release=other, issue__in=rows.values("issue")
-    )
-    other_crashes: Counter[int] = Counter()
-    for issue_id, count in others.values_list("issue", "count"):
-        other_crashes[issue_id] += count
-    counts = rows.order_by("-count", "issue").values_list("issue", "count")
-    return [_Candidate(issue_id, count, other_crashes[issue_id]) for issue_id, count in counts]
 
 
 def _crashes_by_os(ids: list[int]) -> dict[int, Counter[Os]]:

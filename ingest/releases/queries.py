@@ -61,15 +61,14 @@ def session_totals(project: Project, by: tuple[str, ...], **filters: Any) -> Tot
 
 def _sources(project: Project, fields: set[str]) -> tuple[QuerySet[Any], QuerySet[Any]]:
     """Return the SDKs' rows and the posted ones, such that no session is in both."""
-    days = SessionDay.objects.filter(project=project)
     counters = SessionCount.objects.filter(project=project, sessions__gt=0)
     usage = Usage.objects.filter(project=project)
-    reported: QuerySet[Any] = days.filter(is_posted=False)
-    posted: QuerySet[Any] = days.filter(is_posted=True)
+    reported: QuerySet[Any] = counters if fields & _DETAILS else _days(project, is_posted=False)
+    if not (last_posted := usage.values_list("day", flat=True).order_by("-day").first()):
+        return reported, usage.none()
+    posted: QuerySet[Any] = _days(project, is_posted=True)
     if fields & _DETAILS:
-        reported, posted = counters, usage.annotate(environment=Value(""))
-    if not (last_posted := usage.values_list("day", flat=True).order_by("day").last()):
-        return reported, posted.none()
+        posted = usage.annotate(environment=Value(""))
     if not (first_reported := counters.values_list("day", flat=True).order_by("day").first()):
         return reported.none(), posted
     # A team that moved to an SDK has few days with both, and the others need no check.
@@ -78,6 +77,10 @@ def _sources(project: Project, fields: set[str]) -> tuple[QuerySet[Any], QuerySe
         reported.exclude(with_both, _is_overruled(reported, is_posted=False)),
         posted.exclude(with_both, _is_overruled(posted, is_posted=True)),
     )
+
+
+def _days(project: Project, *, is_posted: bool) -> QuerySet[SessionDay]:
+    return SessionDay.objects.filter(project=project, is_posted=is_posted)
 
 
 def _is_overruled(rows: QuerySet[Any], *, is_posted: bool) -> Exists:

@@ -7,11 +7,10 @@ from functools import cached_property
 
 from django.urls import reverse
 
+from crashboard.dashboard.numbers import compact, crash_free, percent
 from crashboard.dashboard.presenters.charts import MIN_PEAK
 from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
 from crashboard.dashboard.presenters.palette import ReleasePalette
-from crashboard.dashboard.templatetags.rates import crash_free
-from crashboard.dashboard.templatetags.ui import compact, percent
 from crashboard.releases.summary import Day, Summary, by_day
 from crashboard.stats.trends import today
 from ingest.counts import installs

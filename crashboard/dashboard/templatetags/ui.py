@@ -8,7 +8,11 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
+from crashboard.dashboard.numbers import compact, percent
+
 register = template.Library()
+register.filter(compact)
+register.filter(percent)
 
 _UNITS = (
     (timedelta(days=365), "y"),
@@ -52,14 +56,6 @@ def in_place(push: bool = True) -> str:
 
 
 @register.filter
-def percent(share: float) -> str:
-    """Round a share, but never to all or none."""
-    if 0 < share < 0.01:
-        return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-@register.filter
 def ago(moment: datetime | None) -> str:
     """Say "5m ago" or "12d ago", with the exact time as a tooltip."""
     if not moment:
@@ -74,12 +70,3 @@ def ago(moment: datetime | None) -> str:
 @register.filter
 def exact(moment: datetime | None) -> str:
     return f"{timezone.localtime(moment):%Y-%m-%d %H:%M:%S %Z}" if moment else ""
-
-
-@register.filter
-def compact(number: int) -> str:
-    """Write 9,999 in full, then 12.3k and 4.5M."""
-    if number < 10_000:
-        return f"{number:,}"
-    value, unit = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
-    return f"{value:.3g}{unit}" if value < 999.5 else f"{value:,.0f}{unit}"

@@ -37,7 +37,7 @@ def release_list(request: HttpRequest, slug: str) -> HttpResponse:
         return render(request, "releases/none.html", {"project": project, "crashes": crashes})
 
     page = Paginator(releases[::-1], PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = summaries(project, page.object_list)
+    rows = summaries(project, list(page))
     palette = ReleasePalette(release.version for release in releases)
     charts = ReleaseCharts(project, _charted(rows), palette, request.GET.dict())
     has_sessions = any(row.sessions.sessions for row in rows)
