@@ -13,6 +13,7 @@ from crashboard.search.context import SearchContext, SearchError
 from crashboard.search.terms import Term
 from ingest.models import (
     InstallCount,
+    Issue,
     IssueDay,
     IssueRelease,
     IssueReleaseDay,
@@ -52,34 +53,30 @@ class Window:
 
     def crash_count(self) -> Expression:
         """Count an issue's crashes in it."""
-        first, *others = map(_sum_for_issue, self._counted_rows())
+        first, *others = [_sum_for_issue(rows, to_issue) for rows, to_issue in self._sources()]
         return sum(others, start=first)
 
     def crash_counts(self, issue_ids: Collection[int]) -> dict[int, int]:
-        counts = dict.fromkeys(issue_ids, 0)
-        for rows in self._counted_rows():
-            for pk, crashes in (
-                rows.filter(issue__in=issue_ids).values_list("issue").annotate(Sum("count"))
-            ):
-                counts[pk] += crashes
-        return counts
+        return dict(Issue.objects.filter(pk__in=issue_ids).values_list("pk", self.crash_count()))
 
     def crashes_by_day(
         self, issue_ids: Collection[int], first: date, last: date
     ) -> Iterable[tuple[int, date, int]]:
         """Yield an issue's id, a day and crashes to add to that day."""
-        for rows in replace(self, since=first, until=last)._counted_rows():
-            days = rows.filter(issue__in=issue_ids).values_list("issue", "day")
-            yield from days.annotate(Sum("count"))
+        for rows, to_issue in replace(self, since=first, until=last)._sources():
+            own = rows.filter(**{f"{to_issue}__in": issue_ids})
+            yield from own.values_list(to_issue, "day").annotate(Sum("count"))
 
-    def _counted_rows(self) -> list[QuerySet[Any]]:
-        """Return rows that together count each crash once."""
+    def _sources(self) -> list[tuple[QuerySet[Any], str]]:
+        """Return rows that together count each crash once, with the path to their issue."""
         if len(self.uncertain_releases) < 2:
-            return [self._rollup()]
+            return [(self._rollup(), "issue")]
         # The roll-ups count an ambiguous crash for each candidate. The ledger has it once.
         environments = app_versions.ambiguous_environments(self.uncertain_releases)
         ambiguous = Tally.objects.filter(self._days(), environment__in=environments)
-        return [self._rollup().filter(is_certain=True), ambiguous]
+        certain = self._rollup().filter(is_certain=True)
+        # By way of the trace, the ledger's key alone turns the other rows away.
+        return [(certain, "issue"), (ambiguous, "trace__signature__issue")]
 
     def _rollup(self) -> QuerySet[Any]:
         if self.releases is None:
@@ -135,6 +132,6 @@ def installs_in(release: str) -> Expression:
     )
 
 
-def _sum_for_issue(rows: QuerySet[Any]) -> Expression:
-    own = rows.filter(issue=OuterRef("pk")).values("issue")
+def _sum_for_issue(rows: QuerySet[Any], to_issue: str = "issue") -> Expression:
+    own = rows.filter(**{to_issue: OuterRef("pk")}).values(to_issue)
     return Coalesce(Subquery(own.annotate(total=Sum("count")).values("total")), 0)
