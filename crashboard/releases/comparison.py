@@ -60,7 +60,7 @@ def compare_issues(
     if against == version:
         against = None
     new = _ranked(_new(project, version, against))
-    regressed = _rank(project, version, _regressed_ids(project, version).difference(new))
+    regressed = _rank(version, _regressed_ids(project, version).difference(new))
     if against is None:
         changes = _changes(project, version, None, [*new[:limit], *regressed[:limit]], {})
         return Comparison(_group(new, changes, limit), _group(regressed, changes, limit))
@@ -68,8 +68,8 @@ def compare_issues(
     exposure = Exposure(project, version, against)
     finder = ShiftFinder(project, version, against, exposure)
     rises, falls = finder.rises(besides=set(new)), finder.falls()
-    worse = _rank(project, version, rises.ratios.keys() - regressed)
-    fallen = _rank(project, against, falls.ratios.keys() - regressed)
+    worse = _rank(version, rises.ratios.keys() - regressed)
+    fallen = _rank(against, falls.ratios.keys() - regressed)
     remaining = IssueRelease.objects.filter(issue__in=fallen, release=version)
     remaining_ids = set(remaining.values_list("issue", flat=True))
     better = [pk for pk in fallen if pk in remaining_ids]
@@ -88,10 +88,9 @@ def compare_issues(
     )
 
 
-def _certain(project: Project, release: str) -> QuerySet[IssueRelease]:
-    return IssueRelease.objects.filter(
-        project=project, release=release, is_certain=True, issue__is_deleted=False
-    )
+def _certain(release: str, issues: QuerySet[Issue]) -> QuerySet[IssueRelease]:
+    """Start from the issues, which are few. With the project, SQLite would scan the release."""
+    return IssueRelease.objects.filter(issue__in=issues, release=release, is_certain=True)
 
 
 def _new(project: Project, version: str, against: str | None) -> QuerySet[IssueRelease]:
@@ -101,8 +100,8 @@ def _new(project: Project, version: str, against: str | None) -> QuerySet[IssueR
         if release.version == version:
             came_out = datetime.combine(release.first_day, time(), UTC)
             known = IssueRelease.objects.filter(issue=OuterRef("issue"), release__in=older)
-            recent = _certain(project, version).filter(issue__first_seen__gte=came_out)
-            return recent.exclude(Exists(known))
+            recent = project.issues.filter(first_seen__gte=came_out)
+            return _certain(version, recent).exclude(Exists(known))
         older.append(release.version)
     return IssueRelease.objects.none()
 
@@ -159,9 +158,9 @@ def _counts(
     return {pk: (crashes.get(pk, 0), known[pk].count if pk in known else None) for pk in ids}
 
 
-def _rank(project: Project, release: str, ids: Collection[int]) -> list[int]:
+def _rank(release: str, ids: Collection[int]) -> list[int]:
     """Order those of some issues that have certain crashes in a release."""
-    return _ranked(_certain(project, release).filter(issue__in=ids)) if ids else []
+    return _ranked(_certain(release, Issue.objects.filter(pk__in=ids))) if ids else []
 
 
 def _ranked(rows: QuerySet[IssueRelease]) -> list[int]:

@@ -27,6 +27,8 @@ PAGES = {
     "list by count": f"{LIST}?sort=count",
     "list by growth": f"{LIST}?sort=growing",
     "search by facts": f"{LIST}?q=is:open+os_version:15+device:device7",
+    "search by release": f"{LIST}?q=release:{VERSIONS[-9]}&sort=count",
+    "search by date": f"{LIST}?q=since:7d&sort=count",
     "free-text search": f"{LIST}?q=Layer77",
     "issue page": "/issues/{issue}/",
     "trend": "/api/v1/issues/{issue}/trend/?days=90",
