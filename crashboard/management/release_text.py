@@ -67,6 +67,8 @@ def _issues(report: Json, group: str) -> Iterator[str]:
         counts = plural(issue["comparison"]["crashes"], "crash", "crashes")
         if before := issue["comparison"]["against_crashes"]:
             counts += f"; {before:,} in {report['against']}"
+        if ratio := issue["comparison"]["ratio"]:
+            counts += f"; {ratio:.2f} times the {'share' if is_by_share else 'rate'}"
         yield f"  {issue['short_id']}  {issue['title']} ({counts})"
     if total > MAX_ISSUES:
         yield f"  and {total - MAX_ISSUES:,} more"

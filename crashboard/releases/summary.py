@@ -12,15 +12,13 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
-from crashboard.releases.baseline import previous
+from crashboard.releases.baseline import previous as previous
 from ingest.counts import installs
 from ingest.counts.installs import Installs
 from ingest.models import Project, ProjectDay, ProjectRelease, ReleaseDay, SessionDay
 from ingest.releases.order import Release, releases_of
 from ingest.releases.queries import SessionTotals, session_totals
 from ingest.versions import version_key
-
-__all__ = ["Day", "OsSessions", "Summary", "by_day", "by_os", "by_os_of", "previous", "summaries"]
 
 #: Adoption is measured over so many days, up to the last that has sessions. That one is partial.
 ADOPTION_DAYS = 2

@@ -9,6 +9,8 @@ _LABEL = re.compile(r"(?:v|ver\.?|version|release)[-: ]*(?=\d)", re.IGNORECASE |
 _WITH_COMMAS = re.compile(r"\d+(?:,\d+)+(?![\d.,])", re.ASCII)
 # " (212)" in "2.4 (212)", "+212" in "2.4+212", " build 212" in "2.4 build 212"
 _BUILD_NUMBER = re.compile(r"(?<=\w)(?: ?\(\w[\w.]*\)|\+[\w.-]+| build \d+)$", re.IGNORECASE)
+# "com.example.app@" in Sentry's "com.example.app@2.4+212"
+_PACKAGE = re.compile(r"^\S+@(?=v?\d)", re.IGNORECASE | re.ASCII)
 
 
 def normalise(version: str) -> str:
@@ -22,8 +24,8 @@ def normalise(version: str) -> str:
 
 @lru_cache(maxsize=1024)
 def release_of(app_version: str) -> str:
-    """Return the name of a version's release: "2.4" for "v2.4", "2.4 (212)" and "2.4+212"."""
-    return _BUILD_NUMBER.sub("", normalise(app_version.strip()))
+    """Return the name of a version's release: "2.4" for "v2.4", "2.4 (212)" and "app@2.4+212"."""
+    return _BUILD_NUMBER.sub("", normalise(_PACKAGE.sub("", app_version.strip())))
 
 
 def build_number_of(app_version: str) -> str:

@@ -175,7 +175,8 @@ class ReleaseReportSerializer(ReleaseSerializer):
     better = _issues("better")
     gone = _issues("gone")
     issue_totals = IssueTotalsSerializer(
-        source="issues", help_text=f"The lists themselves hold up to {MAX_ISSUES} issues each."
+        source="issues",
+        help_text=f"There are at least so many. The lists hold up to {MAX_ISSUES} issues each.",
     )
     issues_by_share = serializers.BooleanField(
         source="issues.by_share", help_text="Issues were compared by shares, for want of sessions."

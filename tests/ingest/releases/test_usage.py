@@ -5,6 +5,8 @@ from datetime import date
 import pytest
 
 from crashboard import changes
+from ingest.issues.corrections import correct_crash
+from ingest.maintenance.delete import delete_issue
 from ingest.maintenance.delete_project import delete_project
 from ingest.models import SessionDay, Usage
 from ingest.releases import session_days, usage
@@ -47,6 +49,16 @@ def test_crashed_sessions_are_the_crashes_of_the_same_release_day_and_os(
     for act in (send_crashes, post) if crashes_come_first else (post, send_crashes):
         act()
     assert total(project) == SessionTotals(100, crashed=2, posted=100)
+
+
+def test_crashed_sessions_follow_a_correction_and_a_deletion(project):
+    post_usage(project, "app@2.1+7", MONDAY, 100)
+    stored = crash_on(project, MONDAY, app_version="2.0")
+    correct_crash(stored, {"app_version": "app@2.1+7"})
+    assert total(project).crashed == 1
+    delete_issue(stored.issue)
+    changes.apply_pending()
+    assert total(project) == SessionTotals(100, posted=100)
 
 
 def test_a_crash_counts_once_in_the_narrowest_row_that_covers_it(project):
