@@ -24,7 +24,10 @@ def aggregates(*buckets):
 
 def test_sessions_are_counted_by_release_environment_and_os(send, totals):
     send(envelope(session(), session("crashed"), session(environment=None)), os="Android-14")
-    send(envelope(session("abnormal", release="2.0", environment="beta")), os="iPadOS-18.1.0")
+    send(
+        envelope(session("abnormal", release="app@v2.0 (7)", environment="beta")),
+        os="iPadOS-18.1.0",
+    )
     send(envelope(session("unhandled"), session("exited", errors=3)))
     assert totals("app_version", "environment", "os_name", "os_version") == {
         ("1.2.0", "production", "Android", "14"): SessionTotals(2, crashed=1),
