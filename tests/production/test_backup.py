@@ -30,6 +30,12 @@ route = f"/os/iOS-18.1/api/{{dsn.project_id}}/envelope/?sentry_key={{dsn.key}}"
 body = {envelope(session("crashed"), session(), crash(handled=True))!r}
 Client(SERVER_NAME="localhost").post(route, body, "text/plain")
 """
+QUEUE_AN_ALERT = """
+from crashboard.alerts.announce import queue_test
+from ingest.models import Project
+project = Project.objects.create(slug="app", name="App")
+queue_test(project.channels.create(type="mail", email="team@example.com"))
+"""
 
 
 def tables_of(backup):
@@ -157,6 +163,19 @@ def test_a_restore_that_fails_can_be_tried_again(backup, tmp_path):
     target.run("restore", backup)
     target.run("recount", "--check")
     assert "is not empty" in refusal(target, "restore", backup)
+
+
+@slow
+def test_a_restore_keeps_channels_and_sends_no_old_alert(tmp_path):
+    old, new = Installation(tmp_path / "old"), Installation(tmp_path / "new")
+    old.run("migrate")
+    old.python(QUEUE_AN_ALERT)
+    old.run("backup", tmp_path / "old.zip")
+    new.run("restore", tmp_path / "old.zip")
+
+    show = "row = Delivery.objects.get(); print(row.channel, row.status, row.due_at)"
+    code = f"from crashboard.alerts.models import Delivery; {show}"
+    assert new.python(code) == "team@example.com rejected None"
 
 
 def test_a_backup_needs_an_installation_and_replaces_no_file(tmp_path):
