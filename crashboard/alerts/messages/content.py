@@ -143,7 +143,11 @@ def _issue_lines(issue: Issue, release: str) -> list[str]:
 
 
 def _crashes(issue: Issue) -> str:
-    return f"{issue.count:,} crash{pluralize(issue.count, 'es')}"
+    text = f"{issue.count:,} crash{pluralize(issue.count, 'es')}"
+    if issue.installs:
+        about = "" if issue.installs_are_exact else "about "
+        text = _joined([text, f"{about}{issue.installs:,} installation{pluralize(issue.installs)}"])
+    return _joined([text, "crash loop" if issue.is_crash_loop else ""])
 
 
 def _commonest_releases(issue: Issue) -> str:

@@ -36,7 +36,8 @@ def texts(payload):
 @pytest.fixture
 def issue(project):
     for os, version in (("15", "2.1"), ("15", "2.1"), ("14", "2.0")):
-        stored = crash(project, tombstone("decode_frame", "play", os=os), app_version=version)
+        text = tombstone("decode_frame", "play", os=os)
+        stored = crash(project, text, app_version=version, install=f"phone {os}")
     return Issue.objects.get(pk=stored.issue_id)
 
 
@@ -72,7 +73,7 @@ def test_a_message_says_what_where_and_how_many(project, issue, add_channel, rec
     said = "\n".join(texts(receiver.requests[0].json))
     for fact in (
         *("Spike", "Example App", f"APP-1 {issue.title}", "400 crashes in 10 minutes."),
-        *("3 crashes · SIGSEGV · libapp.so", "Release: 2.1 (2), 2.0 (1)"),
+        *("3 crashes · 2 installations · SIGSEGV · libapp.so", "Release: 2.1 (2), 2.0 (1)"),
         *("OS: Android 15 (2), Android 14 (1)", "#0 decode_frame in libapp.so"),
         absolute("issue", issue.pk),
     ):
