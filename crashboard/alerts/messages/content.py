@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from django.db.models import Sum
 from django.template.defaultfilters import pluralize
 
 from crashboard.alerts.models import Delivery, Event
@@ -151,9 +150,10 @@ def _crashes(issue: Issue) -> str:
 
 
 def _commonest_releases(issue: Issue) -> str:
-    rows = issue.releases.filter(is_certain=True, count__gt=0).exclude(release="")
-    totals = rows.values_list("release").annotate(total=Sum("count")).order_by("-total", "release")
-    names = [f"{release} ({total:,})" for release, total in totals[: MAX_RELEASES + 1]]
+    rows = issue.releases.filter(count__gt=0).exclude(release="")
+    names = []
+    for row in rows.order_by("-is_certain", "-count", "release")[: MAX_RELEASES + 1]:
+        names.append(f"{row.release} ({'' if row.is_certain else 'possibly '}{row.count:,})")
     shown = ", ".join(names[:MAX_RELEASES])
     return f"{shown} and more" if len(names) > MAX_RELEASES else shown
 

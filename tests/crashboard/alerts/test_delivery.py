@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection, transaction
+from django.db.models import F
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from crashboard.alerts import history, pacing, tasks
@@ -34,6 +35,16 @@ def issue_ids(requests):
         for some in data.get("issue_ids", {}).values() or [[data["issue"]["id"]]]:
             ids += some
     return ids
+
+
+def start_worker():
+    def run():
+        tasks.send_alerts.run()
+        connection.close()
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    return thread
 
 
 def test_a_webhook_is_signed_and_shows_the_issue_as_the_api_does(
@@ -222,18 +233,12 @@ def test_rows_do_not_pile_up_in_an_outage(project, channel, receiver, monkeypatc
 
 def test_a_silent_channel_holds_up_no_other(transactional_db, project, add_channel, receiver):
     may_answer = threading.Event()
-
-    def run_task():
-        tasks.send_alerts.run()
-        connection.close()
-
     with Receiver() as silent:
         silent.usual_answer = lambda handler: may_answer.wait() and Answer()(handler)
         add_channel(url=silent.url, events=["new"])
         add_channel(events=["spike"])
         announce_issues(project)
-        worker = threading.Thread(target=run_task)
-        worker.start()
+        worker = start_worker()
         eventually(lambda: silent.requests)
         announce_issues(project, event=Event.SPIKE)
         eventually(lambda: receiver.requests)
@@ -241,6 +246,14 @@ def test_a_silent_channel_holds_up_no_other(transactional_db, project, add_chann
         may_answer.set()
         worker.join()
     assert list(Delivery.objects.values_list("status", flat=True)) == ["processed"] * 2
+
+
+def test_several_workers_tell_of_each_issue_once(transactional_db, project, channel, receiver):
+    issues = announce_issues(project, 200)
+    Delivery.objects.update(created_at=F("created_at") - MINUTE)
+    for worker in [start_worker() for _ in range(3)]:
+        worker.join()
+    assert sorted(issue_ids(receiver.requests)) == [issue.pk for issue in issues]
 
 
 def test_alerts_follow_merges_and_end_with_their_issue(project, channel, receiver):

@@ -80,6 +80,14 @@ def test_a_message_says_what_where_and_how_many(project, issue, add_channel, rec
         assert fact in said
 
 
+def test_a_release_that_is_only_a_candidate_is_marked(project, issue, add_channel, receiver):
+    add_channel("mattermost")
+    issue.releases.filter(release="2.1").update(is_certain=False)
+    announce(project, [Alert(Event.NEW, issue)])
+    send()
+    assert "Release: 2.0 (1), 2.1 (possibly 2)\n" in receiver.requests[0].json["text"]
+
+
 def test_slack_gets_users_text_only_as_plain_text(hostile_payloads):
     for payload in hostile_payloads("slack"):
         assert (payload["mrkdwn"], payload["link_names"]) == (False, False)
