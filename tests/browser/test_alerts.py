@@ -43,7 +43,7 @@ def test_add_a_webhook_test_it_and_outlast_an_outage(page, server, site, receive
 
     receiver.take()
     receiver.answers.append(Answer(503))
-    site.upload(tombstone("decode_frame"))
+    site.upload(tombstone("decode_frame", at=None))
     eventually(lambda: receiver.requests)
     page.goto(f"{site.url}alerts/")
     expect(results.get_by_text("Sent", exact=True)).to_have_count(2)
