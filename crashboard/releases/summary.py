@@ -127,7 +127,8 @@ def by_os_of(project: Project, versions: Collection[str]) -> dict[str, list[OsSe
 def by_os_since(project: Project, first_day: date) -> list[OsSessions]:
     """Like `by_os`, for all releases together."""
     totals = session_totals(project, ("os_name", "os_version"), day__gte=first_day)
-    return _in_order([OsSessions(*os, sessions) for os, sessions in totals.items() if any(os)])
+    rows = [OsSessions(name, version, sessions) for (name, version), sessions in totals.items()]
+    return _in_order([row for row in rows if row.os_name or row.os_version])
 
 
 def _in_order(rows: list[OsSessions]) -> list[OsSessions]:

@@ -28,9 +28,10 @@ def sum_days(apps: Any, schema_editor: Any) -> None:
     model = apps.get_model("ingest", "SessionDay")
     counters = apps.get_model("ingest", "SessionCount").objects.filter(sessions__gt=0)
     key = ("project_id", "app_version", "day", "os_name")
+    sums: list[Any] = [Sum(name) for name in SUMS]
     rows = (
         model(is_posted=False, **dict(zip((*key, *SUMS), values, strict=True)))
-        for values in counters.values_list(*key).annotate(*map(Sum, SUMS))
+        for values in counters.values_list(*key).annotate(*sums)
     )
     model.objects.bulk_create(rows, batch_size=1000)
 

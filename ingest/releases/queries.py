@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum, Value
-from django.db.models.lookups import Exact
+from django.db.models.lookups import Exact, GreaterThanOrEqual
 
 from ingest.models import Project, SessionCount, SessionDay, Usage
 
@@ -92,8 +92,8 @@ def _is_overruled(rows: QuerySet[Any], *, is_posted: bool) -> Exists:
     overlaps = Q(os_name=os_name) | Q(os_name="") | Exact(Value(""), os_name)
     rivals = same_day.filter(overlaps, is_posted=not is_posted)
     if is_posted:
-        rivals = rivals.alias(weight=F("sessions") * TRIAL_RATIO)
-        winners = rivals.filter(weight__gte=OuterRef("sessions"))
+        weight = F("sessions") * TRIAL_RATIO
+        winners = rivals.filter(GreaterThanOrEqual(weight, OuterRef("sessions")))
     else:
         winners = rivals.filter(sessions__gt=OuterRef("sessions") * TRIAL_RATIO)
     if rows.model is SessionDay:
@@ -107,6 +107,7 @@ def _sums(
 ) -> list[tuple[tuple[Any, ...], list[int]]]:
     if rows.query.is_empty():  # Building the query takes longer than running most.
         return []
+    sums: list[Any] = [Sum(column) for column in columns]
     # With the project among the groups, `by` may be empty.
-    grouped = rows.filter(**filters).values_list("project", *by).annotate(*map(Sum, columns))
+    grouped = rows.filter(**filters).values_list("project", *by).annotate(*sums)
     return [(tuple(row[: len(by)]), row[len(by) :]) for _project, *row in grouped]

@@ -57,9 +57,10 @@ def rebuild(project: Project) -> None:
 
 
 def _create_from(counters: QuerySet[Any]) -> None:
-    sums = _SUMS[counters.model]
+    columns = _SUMS[counters.model]
+    sums: list[Any] = [Sum(column) for column in columns]
     rows = []
-    for values in counters.values_list(*_KEY).annotate(*map(Sum, sums)):
-        fields = dict(zip((*_KEY, *sums), values, strict=True))
+    for values in counters.values_list(*_KEY).annotate(*sums):
+        fields = dict(zip((*_KEY, *columns), values, strict=True))
         rows.append(SessionDay(is_posted=counters.model is Usage, **fields))
     SessionDay.objects.bulk_create(rows, batch_size=1000)
