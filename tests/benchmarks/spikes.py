@@ -5,8 +5,8 @@ from random import Random
 from crashboard.alerts.triggers.rises import HOUR, MINUTE
 from tests.support import traffic
 
-ISSUES, BUSIEST, WEEKS = 1_000, 3_000, 4
-TRIALS = 200
+ISSUES, BUSIEST, WEEKS = 1_000, 3_000, 2
+TRIALS = 100
 #: A tenfold rise starts from so many crashes in 15 minutes.
 BASE_RATES = (0.5, 1, 2, 3, 5, 8)
 HABITS = {

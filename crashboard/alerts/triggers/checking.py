@@ -13,13 +13,21 @@ from ingest.models import Crash, Project
 from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import Lease, drain
 
-BATCH_SIZE = 100
+BATCH_SIZE = 500
+COSTLY_SECONDS = 0.5
+REST_FACTOR = 10
+MAX_REST_SECONDS = 15
 #: An older arrival, such as one in a restored backup, is no news any more.
 MAX_AGE = timedelta(days=1)
 
 
-def check_pending() -> int:
-    return drain(Arrival.objects.all(), check, batch_size=BATCH_SIZE)
+def check_pending() -> None:
+    """Check what is due. After a costly check, rest, so that a storm leaves time for ingestion."""
+    started = time.thread_time()
+    drain(Arrival.objects.all(), check, batch_size=BATCH_SIZE)
+    cost = time.thread_time() - started
+    if cost > COSTLY_SECONDS:
+        time.sleep(min(cost * REST_FACTOR, MAX_REST_SECONDS))
 
 
 def catch_up(seconds: float) -> None:

@@ -126,11 +126,11 @@ def _rise_in(timeline: Timeline, period: Period) -> Rise | None:
     crashes = timeline.count(period)
     if crashes < MIN_INSTALLS or crashes < _fewest_crashes(timeline, period):
         return None
-    usual = _roughly_usual(timeline, period)
-    if not _stands_out(crashes, usual):
+    if not _stands_out(crashes, _roughly_usual(timeline, period)):
         return None
     growth = max(1, timeline.traffic_growth(period))
-    if not _stands_out(crashes, growth * usual):
+    # In a surge every issue comes this far, and counting is far cheaper than reading crashes.
+    if growth > FACTOR and not _stands_out(crashes, growth * like_before(timeline, period)):
         return None
     return _rise_without_loops(timeline, period, crashes, growth)
 
