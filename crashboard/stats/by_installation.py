@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import chain
 
-from crashboard.stats.standout import Facet, Sample
+from crashboard.stats.standout import Facet, Sample, is_comparable
 from ingest.counts import install_sketches
 from ingest.counts.install_sketches import Scope, Sketches
 from ingest.counts.sketch import Sketch, unpair
@@ -35,6 +35,8 @@ class Samples:
 
 def recounted(issue: Issue, own_crashes: Sample, project_crashes: Sample) -> Samples:
     """Take the counts of crashes, and return those of installations."""
+    if not is_comparable(own_crashes, project_crashes):
+        return Samples(own_crashes, project_crashes)
     stored = install_sketches.load(issue.project, [Scope(), Scope(issue.pk)])
     if Scope() not in stored:
         return Samples(own_crashes, project_crashes)

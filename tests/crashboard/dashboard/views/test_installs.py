@@ -39,7 +39,8 @@ def test_the_list_shows_installations_and_marks_the_loop(issues, signed_in, view
     assert response.text.count(">Crash loop<") == 1
 
 
-def test_an_issue_shows_its_installations(issues, signed_in, viewer):
+def test_an_issue_shows_its_installations(project, issues, signed_in, viewer):
+    crashes_on(project, phones(10), "other")
     page = signed_in(viewer).get(reverse("issue", args=[issues["loop"].pk])).text
     assert "<b>1</b> installation<" in page
     assert ">Crash loop<" in page
