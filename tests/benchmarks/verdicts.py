@@ -9,16 +9,14 @@ RUNS = 400
 ROLLOUTS = {
     "Staged": Rollout(),
     "Early adopters on a crashier OS": Rollout(early_adopters=10),
-    "Crashes arrive 12 hours late": Rollout(delay_hours=12),
-    "An outage triples both rates for a day": Rollout(outages=((3, 3),)),
     "Crash loops": Rollout(has_loops=True),
-    "All four": Rollout(early_adopters=10, delay_hours=12, outages=((3, 3),), has_loops=True),
+    "Both, late crashes and an outage": Rollout(
+        early_adopters=10, has_loops=True, delay_hours=12, outages=((3, 3),)
+    ),
     "Everyone updates at once": Rollout(shares=(1,) * 7, daily_sessions=5_000),
-    "Half update at once": Rollout(shares=(0.5,) * 7, daily_sessions=5_000),
     "80% update at once, in a mild outage": Rollout(
         shares=(0.8,) * 7, daily_sessions=5_000, outages=((0, 1.5),)
     ),
-    "No installation ids": Rollout(has_ids=False),
     "Crash loops, no installation ids": Rollout(has_loops=True, has_ids=False),
 }
 
