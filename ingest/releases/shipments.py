@@ -96,7 +96,7 @@ def _shipping_all(libraries: Sequence[Library], moment: datetime) -> set[str]:
 
 
 def _ruled_out(releases: set[str], libraries: Sequence[Library], moment: datetime) -> set[str]:
-    ruled_out = set()
+    ruled_out: set[str] = set()
     for library in libraries:
         if library.others:
             ruled_out.update(name for name in releases if library.rules_out(name, moment))

@@ -14,7 +14,8 @@ _PACKAGE = re.compile(r"^\S+@(?=v?\d)", re.IGNORECASE | re.ASCII)
 
 
 def normalise(version: str) -> str:
-    """Write "V2.4", "version 2.4" and "2,4" as "2.4". Other text stays as it is."""
+    """Write "V2.4", "version 2.4", "2,4" and "app@2.4" as "2.4". Other text stays as it is."""
+    version = _PACKAGE.sub("", version)
     if label := _LABEL.match(version):
         version = version[label.end() :]
     if numbers := _WITH_COMMAS.match(version):
@@ -25,7 +26,7 @@ def normalise(version: str) -> str:
 @lru_cache(maxsize=1024)
 def release_of(app_version: str) -> str:
     """Return the name of a version's release: "2.4" for "v2.4", "2.4 (212)" and "app@2.4+212"."""
-    return _BUILD_NUMBER.sub("", normalise(_PACKAGE.sub("", app_version.strip())))
+    return _BUILD_NUMBER.sub("", normalise(app_version.strip()))
 
 
 def build_number_of(app_version: str) -> str:

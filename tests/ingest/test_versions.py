@@ -5,7 +5,7 @@ from ingest.versions import at_or_after, is_comparable, is_plain, normalise, rel
 SPELLINGS = ["2.4", "v2.4", "V2.4.0", "version 2.4", "Version: 2.4", "ver. 2.4", "2,4", "V 2,4,0"]
 
 
-@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize("spelling", [*SPELLINGS, "com.example.app@2.4"])
 def test_spellings_of_one_version_compare_alike(spelling):
     others = ["2.1", "2.3.9", "2.4 beta", "2.4.0", "2.10", "3"]
     assert [other for other in others if at_or_after(other, spelling)] == ["2.4.0", "2.10", "3"]
