@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
 
-from crashboard.alerts.triggers.liveness import is_live
+from crashboard.alerts.triggers import liveness
 from crashboard.alerts.triggers.models import Arrival
 from ingest.models import Project
 
@@ -24,17 +24,24 @@ CHECK_SECONDS = 5
 
 def note(project: Project, crash_ids: Mapping["UploadedCrash", int], after: int, **_: Any) -> None:
     sizes = Counter(crash.upload.pk for crash in crash_ids)
-    live = []
+    live, lone = [], []
     for crash, crash_id in crash_ids.items():
-        if _is_live(crash, is_alone=sizes[crash.upload.pk] == 1):
+        is_alone = sizes[crash.upload.pk] == 1
+        if _is_live(crash, is_alone=is_alone):
             live.append(crash_id)
-    if live:
+        elif is_alone and liveness.may_be_lone_report(crash.upload):
+            lone.append(crash_id)
+    if len(lone) > liveness.MAX_LONE_CRASHES:
+        lone = []
+    if live or lone:
         Arrival.objects.create(
             project=project,
             crash_ids=live,
+            lone_crash_ids=lone,
             after=after,
             through=project.latest_serial(),
-            due_at=_next_check(),
+            # The first crash of an import looks lone until the next ones arrive.
+            due_at=_next_check() + liveness.IMPORT_GAP if lone else _next_check(),
         )
 
 
@@ -42,7 +49,7 @@ def _is_live(crash: "UploadedCrash", *, is_alone: bool) -> bool:
     upload = crash.upload
     if upload.is_pasted and is_alone:  # Someone is looking at it now, whatever its date.
         return True
-    return is_live(crash.occurred_at, upload.created_at, upload.sender)
+    return liveness.is_live(crash.occurred_at, upload.created_at, upload.sender)
 
 
 def _next_check() -> datetime:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from crashboard.alerts.announce import announce
-from crashboard.alerts.triggers import news, releases, spikes
+from crashboard.alerts.triggers import liveness, news, releases, spikes
 from crashboard.alerts.triggers.models import Arrival
 from ingest.models import Crash, Project
 from symbols.base.batches import chunked, grouped
@@ -54,14 +54,24 @@ def check(lease: Lease[Arrival]) -> None:
             if len(lease.still_held(*arrivals)) < len(arrivals):
                 continue
             announce(project, [*alerts, *spikes.record(project, found, last_arrived_at)])
-            releases.note_crashes(project)
+            if live_counts:
+                releases.note_crashes(project)
             lease.rows(*arrivals).delete()
 
 
 def _count_by_issue(arrivals: list[Arrival]) -> Counter[int]:
     """Count the crashes by the issue that they belong to now."""
     counts = Counter[int]()
-    for ids in chunked(pk for arrival in arrivals for pk in arrival.crash_ids):
+    for ids in chunked(pk for arrival in arrivals for pk in _live_crash_ids(arrival)):
         crashes = Crash.objects.filter(pk__in=ids)
         counts.update(crashes.values_list("trace__signature__issue", flat=True))
     return counts
+
+
+def _live_crash_ids(arrival: Arrival) -> list[int]:
+    ids = list(arrival.crash_ids)
+    lone = Crash.objects.filter(pk__in=arrival.lone_crash_ids)
+    for pk, received_at in lone.values_list("pk", "received_at"):
+        if not liveness.is_among_old_crashes(arrival.project_id, received_at):
+            ids.append(pk)
+    return ids

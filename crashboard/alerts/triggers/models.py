@@ -15,6 +15,8 @@ class Arrival(Job):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     crash_ids = models.JSONField()
+    #: Old crashes, which count as live unless they prove to be part of an import.
+    lone_crash_ids = models.JSONField(default=list)
     #: Storing them took the project's serials above `after`, up to and including `through`.
     after = models.PositiveBigIntegerField()
     through = models.PositiveBigIntegerField()

@@ -36,7 +36,8 @@ def test_a_new_issue_alerts_once(project, check):
         ("dsn:1", 30 * HOUR, True),
         ("dsn:1", 3 * DAY, False),
         ("token:1", None, True),
-        ("token:1", 30 * DAY, False),
+        ("token:1", 30 * DAY, True),
+        ("token:1:bulk", 30 * DAY, False),
         ("user:1", 30 * DAY, True),
         ("import", None, False),
         ("import", 2 * HOUR, False),
@@ -49,6 +50,26 @@ def test_only_a_live_crash_is_news(project, check, sender, ago, alerts):
     send(project, report("decode", ago), sender=sender)
 
     assert events(check()) == (["new"] if alerts else [])
+
+
+def test_a_backdated_crash_is_no_news(project, check, clock):
+    send(project, report("decode", None), occurred_at=(clock.now - 30 * DAY).isoformat())
+
+    assert check() == []
+
+
+@pytest.mark.parametrize(("count", "seconds_apart", "alerts"), [(2, 1, 2), (3, 7, 0), (3, 60, 3)])
+def test_old_reports_that_are_posted_close_together_are_an_import(
+    project, clock, count, seconds_apart, alerts
+):
+    for number in range(count):
+        send(project, report(f"bug_{number}", 30 * DAY))
+        clock.advance(seconds=seconds_apart)
+        checking.check_pending()
+    clock.advance(seconds=20)
+    checking.check_pending()
+
+    assert events(Delivery.objects.all()) == ["new"] * alerts
 
 
 def test_a_pasted_file_of_many_crashes_is_an_import(project, check):
