@@ -6,7 +6,7 @@ from django.db.models import Sum
 
 from crashboard.releases.rates import TRAITS, Cell
 from ingest.counts import installs
-from ingest.counts.installs import Installs
+from ingest.counts.install_sketches import Installs
 from ingest.models import Project, ProjectRelease, ReleaseDay, SessionCount
 from ingest.releases.queries import session_totals
 from symbols.base.batches import grouped
@@ -38,10 +38,9 @@ def _take_repeats_from_reports(cells: list[Cell], reports: Installs) -> None:
         return
     # There may be more reports than crashed sessions: a hang, for one, need not end a session.
     most = max(crashes, reports.crashes)
-    repeats = reports.crashes - reports.install_days
     for cell in cells:
         cell.identified = cell.crashes * reports.crashes / most
-        cell.repeated = cell.crashes * repeats / most
+        cell.repeated = cell.crashes * reports.same_day_repeats / most
         error = reports.install_days * reports.relative_error
         cell.counting_variance = cell.crashes / crashes * error**2
 

@@ -83,5 +83,5 @@ def _crashes_by_day(project: Project, release: str) -> Counter[date]:
     rows = ReleaseDay.objects.filter(project=project, release=release, is_certain=True)
     crashes = Counter(dict(rows.values_list("day").annotate(Sum("count"))))
     for day, known in installs.of_release_days(project, release, certain_only=True).items():
-        crashes[day] -= known.crashes - known.install_days
+        crashes[day] -= known.same_day_repeats
     return +crashes

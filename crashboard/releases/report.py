@@ -9,7 +9,8 @@ from crashboard.releases import summary
 from crashboard.releases.comparison import Comparison, compare_issues
 from crashboard.releases.summary import Day, OsSessions, Summary
 from crashboard.releases.verdict import Verdict, judge
-from ingest.counts.installs import Installs, of_release_days
+from ingest.counts.install_sketches import Installs
+from ingest.counts.installs import of_release_days
 from ingest.models import Project
 from ingest.releases import libraries
 from ingest.releases.libraries import LibraryChanges

@@ -15,7 +15,7 @@ from crashboard.releases.exposure import Exposure
 from crashboard.releases.ratios import ERROR_RATE, Likelihood
 from crashboard.releases.strata import Strata
 from ingest.counts import installs
-from ingest.counts.installs import Installs
+from ingest.counts.install_sketches import Installs
 from ingest.models import IssueOs, IssueRelease, IssueReleaseDay, Project
 from ingest.releases.coverage import Os
 

@@ -14,7 +14,7 @@ from django.db.models import Sum
 
 from crashboard.releases.baseline import previous as previous
 from ingest.counts import installs
-from ingest.counts.installs import Installs
+from ingest.counts.install_sketches import Installs
 from ingest.models import Project, ProjectDay, ProjectRelease, ReleaseDay, SessionDay
 from ingest.releases.order import Release, releases_of
 from ingest.releases.queries import SessionTotals, session_totals

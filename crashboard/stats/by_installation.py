@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from crashboard.stats.standout import Facet, Sample, is_comparable
-from ingest.counts import install_sketches
+from ingest.counts import install_store
 from ingest.counts.install_sketches import Scope, Sketches
 from ingest.counts.sketch import Sketch, unpair
 from ingest.facts import Facts
@@ -37,7 +37,7 @@ def recounted(issue: Issue, own_crashes: Sample, project_crashes: Sample) -> Sam
     """Take the counts of crashes, and return those of installations."""
     if not is_comparable(own_crashes, project_crashes):
         return Samples(own_crashes, project_crashes)
-    stored = install_sketches.load(issue.project, [Scope(), Scope(issue.pk)])
+    stored = install_store.load(issue.project, [Scope(), Scope(issue.pk)])
     if Scope() not in stored:
         return Samples(own_crashes, project_crashes)
     ours = stored.get(Scope(issue.pk), Sketches()).environments

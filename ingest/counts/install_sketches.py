@@ -1,24 +1,13 @@
-"""What crashes add to the sketches of installations, and saving those inside `Project.locked`."""
+"""What crashes add to the sketches of installations. `install_store` saves them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from django.db import connection
-
-from ingest.counts.entries import LEDGER, Entry
-from ingest.counts.sketch import Sketch, key_of, pair
-from ingest.counts.upsert import Key
-from ingest.models import Change, InstallCount, Issue, Project, Tally
-from symbols.base.batches import chunked
-
-#: The columns of `InstallCount`, and of `Issue`, that follow from the sketches.
-SUMMARY = ("count", "is_exact", "crashes", "install_days")
-ISSUE_COLUMNS = ("installs", "installs_are_exact", "same_day_repeats")
-PACKED = ("packed_installs", "packed_days", "packed_environments")
-Summary = tuple[int, bool, int, int]
+from ingest.counts.entries import Entry
+from ingest.counts.sketch import SIZE, Sketch, key_of, pair
 
 
 class Scope(NamedTuple):
@@ -38,6 +27,28 @@ class Scope(NamedTuple):
         return bool(self.issue_id) and not self.release
 
 
+@dataclass(frozen=True, slots=True)
+class Installs:
+    """What a scope's sketches tell. `InstallCount` has a column for each field."""
+
+    count: int
+    #: If not, `count` is an estimate.
+    is_exact: bool
+    #: How many crashes have an installation's id. This is never an estimate.
+    crashes: int
+    #: Each installation counts once for each day on which it crashed.
+    install_days: int
+
+    @property
+    def same_day_repeats(self) -> int:
+        return self.crashes - self.install_days
+
+    @property
+    def relative_error(self) -> float:
+        """The standard error of `count`, as a share of it."""
+        return 0 if self.is_exact else SIZE**-0.5
+
+
 @dataclass(slots=True)
 class Sketches:
     """Those of one scope: see `InstallCount`."""
@@ -45,6 +56,10 @@ class Sketches:
     installs: Sketch = field(default_factory=Sketch)
     days: Sketch = field(default_factory=Sketch)
     environments: Sketch = field(default_factory=Sketch)
+
+    @classmethod
+    def unpack(cls, packed: Iterable[bytes | memoryview]) -> "Sketches":
+        return cls(*map(Sketch.unpack, packed))
 
     def __iter__(self) -> Iterator[Sketch]:
         return iter((self.installs, self.days, self.environments))
@@ -60,16 +75,18 @@ class Sketches:
     def agrees_with(self, other: "Sketches") -> bool:
         return all(own.agrees_with(others) for own, others in zip(self, other, strict=True))
 
-    def summary(self) -> Summary:
+    def summary(self) -> Installs:
         crashes, installs = self.installs.total, self.installs.distinct
-        return installs, self.installs.is_exact, crashes, max(self.days.distinct, installs)
+        return Installs(
+            installs, self.installs.is_exact, crashes, max(self.days.distinct, installs)
+        )
 
     def issue_columns(self) -> tuple[int | None, bool, int]:
-        installs, is_exact, crashes, install_days = self.summary()
-        if not crashes:
+        installs = self.summary()
+        if not installs.crashes:
             return None, True, 0
         # Too small a sample could make any issue look like a loop.
-        return installs, is_exact, 0 if self.is_thin else crashes - install_days
+        return installs.count, installs.is_exact, 0 if self.is_thin else installs.same_day_repeats
 
 
 ByScope = dict[Scope, Sketches]
@@ -84,88 +101,6 @@ def sketches_of(entries: Iterable[Entry]) -> ByScope:
         elif entry.pruned_installs:
             _add_pruned(by_scope, entry, Sketch.unpack(entry.pruned_installs))
     return dict(by_scope)
-
-
-def replace(project: Project, old: Iterable[Entry], new: Iterable[Entry]) -> None:
-    """Take some entries out of the sketches, and put others in."""
-    removed, added = sketches_of(old), sketches_of(new)
-    scopes = [scope for scope in removed | added if removed.get(scope) != added.get(scope)]
-    stored = load(project, scopes)
-    changed = {}
-    for scope in scopes:
-        changed[scope] = sketches = stored.get(scope) or Sketches()
-        if scope in removed:
-            sketches.merge(removed[scope], sign=-1)
-        if scope in added:
-            sketches.merge(added[scope])
-    save(project, changed)
-    if removed and any(sketches.is_thin for sketches in changed.values()):
-        _count_again_later(project)
-
-
-def keep_in_tallies(entries: Iterable[Entry]) -> None:
-    """Note the installations of pruned crashes in their tallies, so that they can still move."""
-    by_tally: dict[Key, Sketch] = defaultdict(Sketch)
-    for entry in entries:
-        tally_key = (entry.trace_id, entry.issue_id, entry.day, entry.environment_id)
-        if entry.install is not None:
-            by_tally[tally_key].add(key_of(entry.install))
-        elif entry.pruned_installs:
-            by_tally[tally_key].merge(Sketch.unpack(entry.pruned_installs))
-    for tally_key, sketch in by_tally.items():
-        tally = Tally.objects.filter(**dict(zip(LEDGER.key, tally_key, strict=True)))
-        sketch.merge(Sketch.unpack(tally.values_list("pruned_installs", flat=True).first()))
-        tally.update(pruned_installs=sketch.pack())
-
-
-def load(project: Project, scopes: Collection[Scope]) -> ByScope:
-    by_key = {scope.key: scope for scope in scopes}
-    stored = {}
-    for keys in chunked(by_key):
-        rows = InstallCount.objects.filter(project=project, key__in=keys)
-        for key, *packed in rows.values_list("key", *PACKED):
-            stored[by_key[key]] = Sketches(*map(Sketch.unpack, packed))
-    return stored
-
-
-def save(project: Project, by_scope: Mapping[Scope, Sketches]) -> None:
-    """Write the sketches, delete the empty ones, and update their issues."""
-    rows: list[Key] = []
-    issues: list[Key] = []
-    empty = []
-    for scope, sketches in by_scope.items():
-        if sketches.installs.total:
-            day = connection.ops.adapt_datefield_value(scope.day)
-            place = (project.pk, scope.key, scope.issue_id, scope.release, scope.is_certain, day)
-            rows.append((*place, *sketches.summary(), *(sketch.pack() for sketch in sketches)))
-        else:
-            empty.append(scope.key)
-        if scope.is_whole_issue:
-            issues.append((*sketches.issue_columns(), scope.issue_id))
-    for keys in chunked(empty):
-        InstallCount.objects.filter(project=project, key__in=keys).delete()
-    _execute(_UPSERT, rows)
-    _execute(_UPDATE_ISSUE, issues)
-
-
-_COLUMNS = ("project_id", "key", "issue_id", "release", "is_certain", "day", *SUMMARY, *PACKED)
-# The ORM would take longer to build these statements than the database takes to run them.
-_UPSERT = f"""
-    INSERT INTO "{InstallCount._meta.db_table}" ({", ".join(f'"{name}"' for name in _COLUMNS)})
-    VALUES ({", ".join(["%s"] * len(_COLUMNS))})
-    ON CONFLICT ("project_id", "key") DO UPDATE
-    SET {", ".join(f'"{name}" = EXCLUDED."{name}"' for name in (*SUMMARY, *PACKED))}
-"""
-_UPDATE_ISSUE = f"""
-    UPDATE "{Issue._meta.db_table}"
-    SET "installs" = %s, "installs_are_exact" = %s, "same_day_repeats" = %s WHERE "id" = %s
-"""
-
-
-def _execute(sql: str, rows: list[Key]) -> None:
-    if rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(sql, rows)
 
 
 def _scopes_of(entry: Entry) -> Iterator[Scope]:
@@ -198,9 +133,3 @@ def _add_pruned(by_scope: ByScope, entry: Entry, installs: Sketch) -> None:
             sketches.days.merge(on_day)
         if not scope.release:
             sketches.environments.merge(installs.paired_with(entry.environment_id))
-
-
-def _count_again_later(project: Project) -> None:
-    waiting = project.changes.filter(status=Change.Status.PENDING, claim=None)
-    if not waiting.filter(kind=Change.Kind.COUNT_INSTALLS).exists():
-        Change.start(project.pk, Change.Kind.COUNT_INSTALLS)

@@ -5,39 +5,15 @@ A crash that may belong to several releases counts in each, unless `certain_only
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import UTC, date
+from datetime import date
 from typing import Any
 
-from django.db.models import Count, QuerySet
-from django.db.models.functions import TruncDate
+from django.db.models import QuerySet
 
-from ingest.counts.install_sketches import PACKED, SUMMARY, Sketches
-from ingest.counts.sketch import SIZE, Sketch
-from ingest.models import Crash, InstallCount, Project
-from ingest.models.issues import is_crash_loop
+from ingest.counts.install_sketches import Installs, Sketches
+from ingest.counts.install_store import PACKED, SUMMARY
+from ingest.models import InstallCount, Project
 from symbols.base.batches import chunked
-
-
-@dataclass(frozen=True)
-class Installs:
-    count: int
-    #: If not, `count` is an estimate.
-    is_exact: bool
-    #: How many crashes have an installation's id. This is never an estimate.
-    crashes: int
-    #: Each installation counts once for each day on which it crashed.
-    install_days: int
-
-    @property
-    def is_crash_loop(self) -> bool:
-        """Judged by the crashes that have an id."""
-        return is_crash_loop(self.crashes, self.crashes - self.install_days)
-
-    @property
-    def relative_error(self) -> float:
-        """The standard error of `count`, as a share of it."""
-        return 0 if self.is_exact else SIZE**-0.5
 
 
 def are_known(project: Project) -> bool:
@@ -77,20 +53,6 @@ def of_issues_in_release(
     return found
 
 
-def of_crashes(crashes: QuerySet[Crash]) -> Installs | None:
-    """Count exactly, by reading each crash. This is for a few, such as those of the last hour."""
-    identified = crashes.exclude(install=None).order_by()
-    days = list(
-        identified.values_list("install", TruncDate("occurred_at", tzinfo=UTC)).annotate(
-            Count("pk")
-        )
-    )
-    if not days:
-        return None
-    installs = {install for install, _, _ in days}
-    return Installs(len(installs), True, sum(count for _, _, count in days), len(days))
-
-
 def _rows(project: Project, certain_only: bool) -> QuerySet[InstallCount]:
     rows = InstallCount.objects.filter(project=project)
     return rows.filter(is_certain=True) if certain_only else rows
@@ -106,7 +68,7 @@ def _read(rows: QuerySet[InstallCount], column: str) -> dict[Any, Installs]:
     for values in chunked(in_two_rows):
         unions: dict[Any, Sketches] = defaultdict(Sketches)
         for value, *packed in rows.filter(**{f"{column}__in": values}).values_list(column, *PACKED):
-            unions[value].merge(Sketches(*map(Sketch.unpack, packed)))
+            unions[value].merge(Sketches.unpack(packed))
         for value, union in unions.items():
-            found[value] = Installs(*union.summary())
+            found[value] = union.summary()
     return found

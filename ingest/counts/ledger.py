@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from django.db.models import F, Q, QuerySet
 
-from ingest.counts import growth, install_sketches, times
+from ingest.counts import growth, install_store, times
 from ingest.counts.entries import (
     ISSUE_DAYS,
     ISSUE_OS_VERSIONS,
@@ -57,10 +57,10 @@ def replace(
     for table in (LEDGER, TRACES, ISSUES, *ISSUE_ROLLUPS, *PROJECT_ROLLUPS):
         _drop_unchanged(removed[table], added[table])
         add_to_table(table, difference(added[table], removed[table]))
-    install_sketches.replace(project, old, new)
+    install_store.replace(project, old, new)
     if are_pruned:
         LEDGER.update(_ADD_TO_PRUNED, added[LEDGER])
-        install_sketches.keep_in_tallies(new)
+        install_store.keep_in_tallies(new)
     times.narrow_tallies(removed[LEDGER])
     times.narrow_issues(removed[ISSUE_OS_VERSIONS])
     update_derived_columns(_issue_ids(removed) | _issue_ids(added))
@@ -70,7 +70,7 @@ def mark_as_pruned(project: Project, crashes: QuerySet[Crash]) -> None:
     """Keep counting crashes that retention is about to remove."""
     entries = list(crash_entries(crashes))
     LEDGER.update(_ADD_TO_PRUNED, totals_of(project, entries)[LEDGER])
-    install_sketches.keep_in_tallies(entries)
+    install_store.keep_in_tallies(entries)
 
 
 def add_to_table(table: CountTable, totals: Totals) -> None:

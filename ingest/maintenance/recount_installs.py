@@ -14,10 +14,9 @@ from django.db.models import F, Max
 from django.utils import timezone
 
 from ingest import changes
-from ingest.counts import install_sketches
+from ingest.counts import install_store
 from ingest.counts.entries import crash_entries, tally_entries
-from ingest.counts.install_sketches import PACKED, Scope, Sketches, Summary
-from ingest.counts.sketch import Sketch
+from ingest.counts.install_sketches import Installs, Scope, Sketches, sketches_of
 from ingest.models import Change, Crash, InstallCount, Issue, Project, Tally
 from symbols.base.batches import chunked
 from symbols.base.jobs import Lease
@@ -75,7 +74,7 @@ class Repair:
         # Adding 0 keeps SQLite from reading all of the project's crashes by their index.
         arrived = arrived.alias(of_project=F("project") + 0).filter(of_project=self.project.pk)
         entries = crash_entries(arrived.exclude(install=None))
-        for scope, added in install_sketches.sketches_of(entries).items():
+        for scope, added in sketches_of(entries).items():
             if mismatch := self.remaining.get(scope):
                 mismatch.stored.merge(added)
                 mismatch.expected.merge(added)
@@ -83,7 +82,7 @@ class Repair:
     def replace(self, scopes: Sequence[Scope]) -> None:
         """Call this inside `Project.locked`."""
         self.catch_up()
-        stored = install_sketches.load(self.project, scopes)
+        stored = install_store.load(self.project, scopes)
         issues = Issue.including_deleted.filter(pk__in=[scope.issue_id for scope in scopes])
         issue_ids = {None, *issues.values_list("pk", flat=True)}
         mended = {}
@@ -91,18 +90,18 @@ class Repair:
             is_explained = self.remaining[scope].stored.agrees_with(stored.get(scope, Sketches()))
             if is_explained and scope.issue_id in issue_ids:
                 mended[scope] = self.remaining.pop(scope).expected
-        install_sketches.save(self.project, mended)
+        install_store.save(self.project, mended)
 
 
 def _mismatches(project: Project) -> Iterator[tuple[Scope, Mismatch]]:
     crashes = project.crashes.exclude(install=None)
     tallies = Tally.objects.filter(trace__project=project, pruned__gt=0)
     entries = chain(crash_entries(crashes), tally_entries(tallies.exclude(pruned_installs=None)))
-    expected = install_sketches.sketches_of(entries)
+    expected = sketches_of(entries)
     issues = Issue.including_deleted.filter(project=project).exclude(installs=None)
     in_issues = {
         Scope(pk): tuple(columns)
-        for pk, *columns in issues.values_list("pk", *install_sketches.ISSUE_COLUMNS)
+        for pk, *columns in issues.values_list("pk", *install_store.ISSUE_COLUMNS)
     }
 
     for scope, stored, summary in _stored(project):
@@ -116,11 +115,11 @@ def _mismatches(project: Project) -> Iterator[tuple[Scope, Mismatch]]:
         yield scope, Mismatch(Sketches(), expected.get(scope, Sketches()), is_wrong=True)
 
 
-def _stored(project: Project) -> Iterator[tuple[Scope, Sketches, Summary]]:
+def _stored(project: Project) -> Iterator[tuple[Scope, Sketches, Installs]]:
     for row in InstallCount.objects.filter(project=project).iterator(chunk_size=100):
         scope = Scope(row.issue_id, row.release, row.is_certain, row.day)
-        sketches = Sketches(*(Sketch.unpack(getattr(row, name)) for name in PACKED))
-        yield scope, sketches, (row.count, row.is_exact, row.crashes, row.install_days)
+        sketches = Sketches.unpack(getattr(row, name) for name in install_store.PACKED)
+        yield scope, sketches, Installs(row.count, row.is_exact, row.crashes, row.install_days)
 
 
 def _last_crash_id() -> int:

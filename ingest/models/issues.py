@@ -12,10 +12,6 @@ LOOP_MIN_CRASHES = 10
 LOOP_MIN_SHARE = 0.8
 
 
-def is_crash_loop(crashes: int, same_day_repeats: int) -> bool:
-    return crashes >= LOOP_MIN_CRASHES and same_day_repeats / crashes >= LOOP_MIN_SHARE
-
-
 class IssueQuerySet(models.QuerySet["Issue"]):
     def visible(self) -> "IssueQuerySet":
         """Leave out the issues of a project that is being deleted."""
@@ -132,7 +128,9 @@ class Issue(models.Model):
 
     @property
     def is_crash_loop(self) -> bool:
-        return is_crash_loop(self.count, self.same_day_repeats)
+        if self.count < LOOP_MIN_CRASHES:
+            return False
+        return self.same_day_repeats / self.count >= LOOP_MIN_SHARE
 
     def survivor(self) -> "Issue":
         """Return the issue that holds this one's crashes now."""

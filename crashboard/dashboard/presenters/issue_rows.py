@@ -13,7 +13,8 @@ from crashboard.stats.os_versions import OsVersion, crashes_by_version
 from crashboard.upstream.issue_owners import first_owners
 from crashboard.upstream.models import Filing
 from crashboard.upstream.owners import Owner
-from ingest.counts.installs import Installs, of_issues_in_release
+from ingest.counts.install_sketches import Installs
+from ingest.counts.installs import of_issues_in_release
 from ingest.issues import queries
 from ingest.models import Issue, Project
 

@@ -15,7 +15,7 @@ from crashboard.changes import see_through
 from ingest import changes
 from ingest.counts import installs, sketch
 from ingest.counts.edits import Edit, save_edits
-from ingest.counts.installs import Installs
+from ingest.counts.install_sketches import Installs
 from ingest.facts import Facts
 from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
@@ -68,8 +68,6 @@ def test_a_loop_is_one_installation(project):
         wide.pk: Installs(12, True, 12, 12),
     }
     assert list(installs.of_issues_in_release(project, "2.0", [wide.pk])) == [wide.pk]
-    assert installs.of_crashes(loop.crashes.all()).is_crash_loop
-    assert installs.of_crashes(project.crashes.all()) == Installs(13, True, 42, 13)
 
 
 def test_crashing_once_a_day_is_no_loop(project):
@@ -87,7 +85,6 @@ def test_crashes_without_an_id_count_no_installations(project):
     issue = crashes_on(project, [None] * 12, "decode", app_version="2.0")
     assert (issue.installs, issue.is_crash_loop) == (None, False)
     assert installs.of_releases(project) == {}
-    assert installs.of_crashes(project.crashes.all()) is None
     assert not InstallCount.objects.exists()
 
 
