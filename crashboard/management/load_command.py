@@ -15,7 +15,8 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
 from crashboard.management.base import CrashboardCommand
-from crashboard.management.terminal import plural, progress_bar
+from crashboard.management.terminal import progress_bar
+from crashboard.wording import plural
 from ingest.facts import Metadata
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
 from symbols.base.text import escaped

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crashboard.dashboard.numbers import crash_free
-from crashboard.management.terminal import plural
+from crashboard.wording import plural
 from symbols.base.text import escaped
 
 Json = dict[str, Any]

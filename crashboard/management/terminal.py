@@ -1,4 +1,4 @@
-"""Progress bars and counts, for a person at a terminal."""
+"""Progress bars, for a person at a terminal."""
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
@@ -14,7 +14,3 @@ def progress_bar() -> Progress:
         transient=True,
         disable=not console.is_terminal,
     )
-
-
-def plural(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from crashboard.releases.cells import cells_of, reports_of
 from crashboard.releases.rates import MIN_CRASHES, Cell, Outcome, Rates, identified_share
 from crashboard.releases.ratios import CONFIDENCE, Ratio
+from crashboard.wording import plural
 from ingest.models import Project
 
 __all__ = ["CONFIDENCE", "Evidence", "Outcome", "Ratio", "Side", "Verdict", "judge"]
@@ -173,7 +174,7 @@ def _notes(rates: Rates, evidence: Evidence, ours: list[Cell], theirs: list[Cell
 
 
 def _crashes(count: int) -> str:
-    return "1 crash" if count == 1 else f"{count:,} crashes"
+    return plural(count, "crash", "crashes")
 
 
 def _rounded(expected: float) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import F, QuerySet
 
+from crashboard.wording import plural
 from ingest.models import Activity, Issue, IssueOs, Project
 from symbols.base.batches import chunked, grouped
 
@@ -45,8 +46,7 @@ class Section:
 
     @property
     def summary(self) -> str:
-        singular, plural = self.nouns
-        return f"{self.total:,} {singular if self.total == 1 else plural}"
+        return plural(self.total, *self.nouns)
 
 
 def collect_sections(project: Project, after: int, through: int) -> list[Section]:

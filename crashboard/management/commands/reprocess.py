@@ -3,7 +3,8 @@ from functools import partial
 from typing import Any
 
 from crashboard.management.installation_command import InstallationCommand, get_projects
-from crashboard.management.terminal import plural, progress_bar
+from crashboard.management.terminal import progress_bar
+from crashboard.wording import plural
 from ingest.maintenance.reprocess import Reprocessing, readable_uploads
 from ingest.models import Project
 from symbols.base.text import escaped
