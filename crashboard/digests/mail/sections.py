@@ -51,11 +51,7 @@ class Section:
 
 def collect_sections(project: Project, after: int, through: int) -> list[Section]:
     """Return the sections that are not empty. An issue is listed in only one of them."""
-    new = _listed(project).filter(serial__gt=after, serial__lte=through)
     activities = _activities_by_issue(project, after, through)
-    commonest = []
-    for issue in new.order_by(F("same_day_repeats") - F("count"), "serial")[:MAX_NEW]:
-        commonest.append(Item(issue, spike=_latest_spike(activities.get(issue, []))))
     known = sorted(_known(activities, after), key=_commonest_first)
     regressed = [item for item in known if item.regressed]
     spiked = [item for item in known if item.spike and not item.regressed]
@@ -63,34 +59,14 @@ def collect_sections(project: Project, after: int, through: int) -> list[Section
     reopened = [item for item in others if item.reopened]
     spread = [item for item in others if item.reached and not item.reopened]
     sections = [
-        Section("Spikes", ("spike", "spikes"), "sort=recent", spiked[:MAX_OTHER], len(spiked)),
-        Section(
-            "New signatures",
-            ("new signature", "new signatures"),
-            "sort=new",
-            commonest,
-            new.count(),
-        ),
-        Section(
-            "Regressions",
-            ("regression", "regressions"),
-            "q=is:regressed",
-            regressed[:MAX_OTHER],
-            len(regressed),
-        ),
-        Section(
-            "Reopened by regrouping",
-            ("reopened issue", "reopened issues"),
-            "sort=recent",
-            reopened[:MAX_OTHER],
-            len(reopened),
-        ),
-        Section(
+        _section("Spikes", ("spike", "spikes"), spiked),
+        _new_section(project, after, through, activities),
+        _section("Regressions", ("regression", "regressions"), regressed, "q=is:regressed"),
+        _section("Reopened by regrouping", ("reopened issue", "reopened issues"), reopened),
+        _section(
             "On a new OS version",
             ("issue on a new OS version", "issues on a new OS version"),
-            "sort=recent",
-            spread[:MAX_OTHER],
-            len(spread),
+            spread,
         ),
     ]
     return [section for section in sections if section.items]
@@ -101,6 +77,23 @@ def sample_sections(project: Project) -> list[Section]:
     items = [Item(issue) for issue in _listed(project).order_by("-serial")[:SAMPLE_SIZE]]
     section = Section("Latest signatures", ("example", "examples"), "", items, len(items))
     return [section] if items else []
+
+
+def _section(
+    title: str, nouns: tuple[str, str], items: list[Item], query: str = "sort=recent"
+) -> Section:
+    return Section(title, nouns, query, items[:MAX_OTHER], len(items))
+
+
+def _new_section(
+    project: Project, after: int, through: int, activities: dict[Issue, list[Activity]]
+) -> Section:
+    new = _listed(project).filter(serial__gt=after, serial__lte=through)
+    commonest = []
+    for issue in new.order_by(F("same_day_repeats") - F("count"), "serial")[:MAX_NEW]:
+        commonest.append(Item(issue, spike=_latest_spike(activities.get(issue, []))))
+    nouns = ("new signature", "new signatures")
+    return Section("New signatures", nouns, "sort=new", commonest, new.count())
 
 
 def _commonest_first(item: Item) -> tuple[int, int]:
