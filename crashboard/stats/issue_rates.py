@@ -21,7 +21,7 @@ from ingest.versions import release_of
 MIN_SESSIONS = 100
 
 
-class Cell(NamedTuple):
+class SessionGroup(NamedTuple):
     """The sessions of one release on one day and OS, and the issue's crashes among them."""
 
     day: date
@@ -33,14 +33,14 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Rate:
-    """Some cells, added up by day."""
+    """Some groups, added up by day."""
 
     sessions: Counter[date] = field(default_factory=Counter)
     crashes: Counter[date] = field(default_factory=Counter)
 
-    def add(self, cell: Cell) -> None:
-        self.sessions[cell.day] += cell.sessions
-        self.crashes[cell.day] += cell.crashes
+    def add(self, group: SessionGroup) -> None:
+        self.sessions[group.day] += group.sessions
+        self.crashes[group.day] += group.crashes
 
     def per_thousand(self, first: date, last: date) -> float | None:
         days = [day for day in self.sessions if first <= day <= last]
@@ -53,7 +53,7 @@ def has_sessions(project: Project) -> bool:
     return SessionDay.objects.filter(project=project).exists()
 
 
-def cells(issue: Issue, first: date, last: date) -> list[Cell]:
+def session_groups(issue: Issue, first: date, last: date) -> list[SessionGroup]:
     by = ("day", "app_version", "os_name", "os_version")
     totals = session_totals(issue.project, by, day__range=(first, last))
     sessions: dict[tuple[date, str], dict[Os, int]] = defaultdict(dict)
@@ -68,7 +68,7 @@ def cells(issue: Issue, first: date, last: date) -> list[Cell]:
     found = []
     for (day, release), by_os in sessions.items():
         for os, count in by_os.items():
-            found.append(Cell(day, release, os, count, crashes[day, release, os]))
+            found.append(SessionGroup(day, release, os, count, crashes[day, release, os]))
     return found
 
 

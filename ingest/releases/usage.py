@@ -39,7 +39,7 @@ class Key(NamedTuple):
     build_number: str
 
 
-class Cell(NamedTuple):
+class DayOnOs(NamedTuple):
     """The part of a release that one posted count covers."""
 
     day: date
@@ -101,11 +101,11 @@ def count_crashes(project_id: int, release: str, days: Collection[date]) -> None
     """
     posted = Usage.objects.filter(project=project_id, app_version=release, day__in=days)
     rows = list(posted.order_by("build_number"))
-    left = _crashes_by_cell(project_id, release, rows)
+    left = _covered_crashes(project_id, release, rows)
     changed = []
     for row in rows:
-        crashed = min(left[_cell_of(row)], row.sessions)
-        left[_cell_of(row)] -= crashed
+        crashed = min(left[_day_on_os(row)], row.sessions)
+        left[_day_on_os(row)] -= crashed
         if crashed != row.crashed:
             row.crashed = crashed
             changed.append(row)
@@ -113,17 +113,17 @@ def count_crashes(project_id: int, release: str, days: Collection[date]) -> None
     session_days.sum_posted(project_id, release, days)
 
 
-def _cell_of(row: Usage) -> Cell:
-    return Cell(row.day, (row.os_name, row.os_version))
+def _day_on_os(row: Usage) -> DayOnOs:
+    return DayOnOs(row.day, (row.os_name, row.os_version))
 
 
-def _crashes_by_cell(project_id: int, release: str, rows: list[Usage]) -> Counter[Cell]:
+def _covered_crashes(project_id: int, release: str, rows: list[Usage]) -> Counter[DayOnOs]:
     posted: dict[date, set[Os]] = defaultdict(set)
-    for day, os in map(_cell_of, rows):
+    for day, os in map(_day_on_os, rows):
         posted[day].add(os)
     certain = ReleaseDay.objects.filter(project=project_id, release=release, is_certain=True)
-    crashes: Counter[Cell] = Counter()
+    crashes: Counter[DayOnOs] = Counter()
     for row in certain.filter(day__in=list(posted)):
         if covering := covering_os((row.os_name, row.os_version), posted[row.day]):
-            crashes[Cell(row.day, covering)] += row.count
+            crashes[DayOnOs(row.day, covering)] += row.count
     return crashes

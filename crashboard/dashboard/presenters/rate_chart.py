@@ -7,7 +7,7 @@ from crashboard.dashboard.presenters.charts import Chart
 from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
 from crashboard.dashboard.presenters.palette import COLOURS, Palette, ReleasePalette
 from crashboard.stats import issue_rates
-from crashboard.stats.issue_rates import Cell, Rate
+from crashboard.stats.issue_rates import Rate, SessionGroup
 from crashboard.stats.os_versions import OsVersion
 from ingest.models import Issue
 from ingest.releases.order import Release
@@ -35,11 +35,11 @@ def build(
     """Draw the same periods as `bars`, by `exact` or `major` OS version or by `app` version."""
     columns = bars.columns
     first, last = columns[0].first, columns[-1].last
-    cells = issue_rates.cells(issue, first, last)
+    groups = issue_rates.session_groups(issue, first, last)
     whole = Rate()
-    for cell in cells:
-        whole.add(cell)
-    parts = _by_release(cells, releases) if by == "app" else _by_os(cells, by, palette)
+    for group in groups:
+        whole.add(group)
+    parts = _by_release(groups, releases) if by == "app" else _by_os(groups, by, palette)
     lines = []
     for part in [_Part("All sessions", "colour-all", whole), *parts]:
         values = [part.rate.per_thousand(column.first, column.last) for column in columns]
@@ -56,24 +56,24 @@ def _write(rate: float) -> str:
     return "<0.01" if 0 < rate < 0.01 else f"{rate:,.2f}"
 
 
-def _by_release(cells: list[Cell], releases: list[Release]) -> list[_Part]:
+def _by_release(groups: list[SessionGroup], releases: list[Release]) -> list[_Part]:
     """Take the most used releases. One in which the issue never crashed is worth seeing too."""
     rates: dict[str, Rate] = defaultdict(Rate)
-    for cell in cells:
-        rates[cell.release].add(cell)
+    for group in groups:
+        rates[group.release].add(group)
     most_used = sorted(rates, key=lambda name: -rates[name].sessions.total())[:COLOURS]
     names = [release.version for release in releases if release.version in most_used]
     palette = ReleasePalette(names)
     return [_Part(name, palette.css(name), rates[name]) for name in names]
 
 
-def _by_os(cells: list[Cell], by: str, palette: Palette) -> list[_Part]:
+def _by_os(groups: list[SessionGroup], by: str, palette: Palette) -> list[_Part]:
     """Take the versions on which the issue crashed."""
     rates: dict[OsVersion, Rate] = defaultdict(Rate)
-    for cell in cells:
-        version = OsVersion(*cell.os)
+    for group in groups:
+        version = OsVersion(*group.os)
         if version.version:
-            rates[version.major if by == "major" else version].add(cell)
+            rates[version.major if by == "major" else version].add(group)
     crashing = [version for version, rate in rates.items() if rate.crashes.total()]
     crashing.sort(key=lambda version: version.order)
     return [_Part(version.label, palette.css(version), rates[version]) for version in crashing]
