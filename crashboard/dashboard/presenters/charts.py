@@ -1,21 +1,25 @@
-"""The geometry of charts. Widths are percentages, so that text keeps its size on any screen."""
+"""The geometry of bar charts and sparklines."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import count
-from math import ceil, inf
+from math import inf
 
 from django.utils.safestring import SafeString, mark_safe
 
+from crashboard.dashboard.presenters.axes import (
+    HEIGHT,
+    MAX_GRID_LINES,
+    date_labels,
+    day_and_month,
+    x_percent,
+)
 from crashboard.stats.trends import AnyTrend
 from ingest.releases.order import Release
 
-HEIGHT = 150
 MAX_COLUMNS = 120
-MAX_DATES = 7
-MAX_GRID_LINES = 4
 #: Marks get a label only so far apart, as a share of the width, on wide and on narrow screens.
 LABEL_GAP = 0.09
 NARROW_LABEL_GAP = 0.24
@@ -47,8 +51,8 @@ class Column:
 
     @property
     def label(self) -> str:
-        last = f"{_day(self.last)} {self.last.year}"
-        return last if self.first == self.last else f"{_day(self.first)} to {last}"
+        last = f"{day_and_month(self.last)} {self.last.year}"
+        return last if self.first == self.last else f"{day_and_month(self.first)} to {last}"
 
 
 @dataclass(frozen=True)
@@ -106,13 +110,7 @@ class Chart:
         return [(tick, round(HEIGHT - HEIGHT * tick / self._ticks[-1])) for tick in self._ticks]
 
     def dates(self) -> Iterator[tuple[str, str]]:
-        """Yield labels and their x, starting from today."""
-        columns = self.columns
-        step = ceil(len(columns) / MAX_DATES)
-        is_long = len(self.trend.days) > 300
-        for index in range(len(columns) - 1, -1, -step):
-            day = columns[index].last
-            yield f"{day:%b %Y}" if is_long else _day(day), self._percent(index + 0.5)
+        return date_labels([column.last for column in self.columns], self.trend.days[0])
 
     def marks(self) -> Iterator[Mark]:
         """Yield the columns in which a release was first seen. The newer get their labels first."""
@@ -152,7 +150,7 @@ class Chart:
                 yield f'<rect {box} class="hatch"/>'
 
     def _percent(self, columns: float) -> str:
-        return f"{100 * columns / len(self.columns):.2f}%"
+        return x_percent(columns, len(self.columns))
 
 
 def sparkline(counts: Sequence[int]) -> str:
@@ -172,7 +170,3 @@ def _round_numbers() -> Iterator[int]:
     for power in count():
         for digit in (1, 2, 5):
             yield digit * 10**power
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {day:%b}"

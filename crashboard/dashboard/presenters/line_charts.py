@@ -11,7 +11,13 @@ from math import ceil, floor, log10
 
 from django.utils.safestring import SafeString, mark_safe
 
-from crashboard.dashboard.presenters.charts import HEIGHT, MAX_DATES, MAX_GRID_LINES
+from crashboard.dashboard.presenters.axes import (
+    HEIGHT,
+    MAX_GRID_LINES,
+    date_labels,
+    day_and_month,
+    x_percent,
+)
 from crashboard.stats.trends import today
 
 #: Keeps a value that lies on a grid line from getting one more line, by a rounding error.
@@ -52,7 +58,9 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Column:
+class DayColumn:
+    """The values of one day, as the table and the tooltip give them."""
+
     label: str
     x: str
     width: str
@@ -102,11 +110,7 @@ class LineChart:
         return [(self.axis.write_tick(tick), round(self._y(tick))) for tick in self._ticks]
 
     def dates(self) -> Iterator[tuple[str, str]]:
-        """Yield labels and their x, starting from the last day."""
-        is_long = (self.days[-1] - self.days[0]).days > 300
-        for index in range(len(self.days) - 1, -1, -ceil(len(self.days) / MAX_DATES)):
-            day = self.days[index]
-            yield f"{day:%b %Y}" if is_long else f"{day.day} {day:%b}", self._percent(index + 0.5)
+        return date_labels(self.days, self.days[0])
 
     def strokes(self) -> Iterator[Stroke]:
         """Yield paths in which x counts days, and y pixels."""
@@ -120,15 +124,15 @@ class LineChart:
             dots = "".join(f"M{run[0]}h0" for run in runs if len(run) == 1)
             yield Stroke(line, path, dots, unfinished)
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[DayColumn]:
         """Return the days that have a value."""
         columns = []
         for index, day in enumerate(self.days):
             values = [line.values[index] for line in self.lines]
             texts = ["" if value is None else self.axis.write_value(value) for value in values]
             if any(texts):
-                label = self.labels[index] if self.labels else f"{day.day} {day:%b %Y}"
-                columns.append(Column(label, self._percent(index), self._percent(1), texts))
+                label = self.labels[index] if self.labels else f"{day_and_month(day)} {day.year}"
+                columns.append(DayColumn(label, self._percent(index), self._percent(1), texts))
         return columns
 
     def lanes(self) -> SafeString:
@@ -155,7 +159,7 @@ class LineChart:
         return HEIGHT * (high - value) / (high - low)
 
     def _percent(self, days: float) -> str:
-        return f"{100 * days / len(self.days):.2f}%"
+        return x_percent(days, len(self.days))
 
 
 def _round_step(at_least: float) -> float:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from math import ceil
 
+from crashboard.dashboard.presenters.axes import day_and_month
 from crashboard.search import dates, terms
 from crashboard.search.terms import Term
 from crashboard.search.window import Window
@@ -40,7 +41,7 @@ class SparkRange:
     def label(self) -> str:
         if self.last == today():
             return f"Last {self.days:,} days" if self.days > 1 else "Today"
-        end = f"{self.last.day} {self.last:%b}"
+        end = day_and_month(self.last)
         return f"{self.days:,} days to {end}" if self.days > 1 else end
 
 
