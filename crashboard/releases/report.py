@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from django.utils import timezone
 
 from crashboard.releases import summary
+from crashboard.releases.baseline import previous
 from crashboard.releases.comparison import Comparison, compare_issues
 from crashboard.releases.summary import Day, OsSessions, Summary
 from crashboard.releases.verdict import Verdict, judge
@@ -54,7 +55,7 @@ def report_on(project: Project, version: str, against: str | None = None) -> Rep
     if against:
         against = _summary_of(project, releases, against).version
     else:
-        against = summary.previous(project, version, releases)
+        against = previous(project, version, releases)
     if against == version:
         raise SameReleaseError(f"Release {version!r} cannot be compared with itself.")
     today = timezone.now().date()

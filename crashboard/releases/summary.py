@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
-from crashboard.releases.baseline import previous as previous
 from ingest.counts import installs
 from ingest.counts.install_sketches import Installs
 from ingest.models import Project, ProjectDay, ProjectRelease, ReleaseDay, SessionDay

@@ -8,8 +8,6 @@ from crashboard.releases.ratios import CONFIDENCE, Ratio
 from crashboard.wording import plural
 from ingest.models import Project
 
-__all__ = ["CONFIDENCE", "Evidence", "Outcome", "Ratio", "Side", "Verdict", "judge"]
-
 _TRAIT_LABELS = {"environment": "environment", "os_name": "OS", "os_version": "OS version"}
 #: A share of crashes or sessions below this is not worth a note.
 _NOTEWORTHY = 0.05

@@ -12,7 +12,8 @@ from crashboard.alerts.announce import Alert, announce
 from crashboard.alerts.models import Channel, Event
 from crashboard.alerts.triggers.models import ReleaseWatch, WorseRelease
 from crashboard.releases.baseline import previous
-from crashboard.releases.verdict import Outcome, judge
+from crashboard.releases.rates import Outcome
+from crashboard.releases.verdict import judge
 from crashboard.web import links
 from ingest.models import Project, ReleaseDay, SessionDay
 from ingest.releases.order import Release, releases_of

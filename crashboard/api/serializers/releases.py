@@ -8,9 +8,10 @@ from rest_framework import serializers
 from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.api.serializers.resources import IssueSerializer
 from crashboard.releases.comparison import IssueChange
+from crashboard.releases.rates import Outcome
+from crashboard.releases.ratios import CONFIDENCE
 from crashboard.releases.report import DAYS, MAX_ISSUES, Report
 from crashboard.releases.summary import Day, OsSessions, Summary
-from crashboard.releases.verdict import CONFIDENCE, Outcome
 
 VERDICTS = [outcome.value for outcome in Outcome]
 

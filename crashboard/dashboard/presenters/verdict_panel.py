@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from math import log
 
-from crashboard.releases.verdict import CONFIDENCE, Outcome, Ratio, Verdict
+from crashboard.releases.rates import Outcome
+from crashboard.releases.ratios import CONFIDENCE, Ratio
+from crashboard.releases.verdict import Verdict
 
 #: The scale runs from one over this to this, and takes the first that holds the interval.
 REACHES = (2, 5, 10)

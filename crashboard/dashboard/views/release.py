@@ -14,9 +14,10 @@ from crashboard.dashboard.presenters.line_charts import LineChart
 from crashboard.dashboard.presenters.palette import ReleasePalette
 from crashboard.dashboard.presenters.release_charts import ReleaseCharts
 from crashboard.dashboard.presenters.verdict_panel import verdict_panel
+from crashboard.releases.baseline import previous
 from crashboard.releases.comparison import compare_issues
 from crashboard.releases.report import uploaded_release
-from crashboard.releases.summary import Summary, previous, summaries, unused
+from crashboard.releases.summary import Summary, summaries, unused
 from crashboard.releases.verdict import judge
 from crashboard.search.terms import Term
 from ingest.facts import MAX_LENGTH

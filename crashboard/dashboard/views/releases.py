@@ -14,7 +14,8 @@ from crashboard.accounts.models import Scope
 from crashboard.dashboard.presenters.palette import ReleasePalette
 from crashboard.dashboard.presenters.release_charts import ReleaseCharts
 from crashboard.dashboard.presenters.verdict_panel import verdict_panel
-from crashboard.releases.summary import Summary, previous, summaries
+from crashboard.releases.baseline import previous
+from crashboard.releases.summary import Summary, summaries
 from crashboard.releases.verdict import judge
 from ingest.models import Project
 from ingest.releases.order import Release, releases_of

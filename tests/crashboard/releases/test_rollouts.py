@@ -8,9 +8,9 @@ from random import Random
 
 import pytest
 
-from crashboard.releases.rates import Cell, Rates
+from crashboard.releases.rates import Cell, Outcome, Rates
 from crashboard.releases.ratios import Likelihood, Stratum
-from crashboard.releases.verdict import Outcome, judge
+from crashboard.releases.verdict import judge
 from ingest.releases import sessions
 from ingest.releases.sessions import Group, Update
 from tests.support.rollouts import (

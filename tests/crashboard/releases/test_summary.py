@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from crashboard.releases.summary import OsSessions, by_day, by_os, previous, summaries
+from crashboard.releases.baseline import previous
+from crashboard.releases.summary import OsSessions, by_day, by_os, summaries
 from ingest.models import ProjectRelease, ReleaseDay
 from ingest.releases.queries import SessionTotals
 from tests.support.crashes import backtrace, crash

@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from crashboard.releases.verdict import Outcome, Side, judge
+from crashboard.releases.rates import Outcome
+from crashboard.releases.verdict import Side, judge
 from tests.support.bulk_crashes import add_crashes
 from tests.support.installs import phones, with_fixed_salt
 from tests.support.sessions import add_sessions, post_usage

@@ -11,7 +11,7 @@ from django.utils.html import strip_tags
 
 from crashboard.dashboard.presenters.verdict_panel import IntervalPlot
 from crashboard.dashboard.views import release, releases
-from crashboard.releases.verdict import Ratio
+from crashboard.releases.ratios import Ratio
 from tests.support.crashes import tombstone, upload
 from tests.support.pages import query_count
 from tests.support.release_crashes import in_one_of
