@@ -110,6 +110,11 @@ class Likelihood:
         return sum(crashes * odds * ratio / (1 + odds * ratio) for odds, crashes in tosses)
 
 
+def write_ratio(ratio: float) -> str:
+    """Write "1.85", but "24"."""
+    return f"{ratio:.2f}" if ratio < 10 else f"{ratio:,.0f}"
+
+
 def _first_ratio(holds: Callable[[float], bool]) -> float | None:
     """Find by bisection the ratio from which on something holds, to three digits."""
     below, above = 1 / MAX_RATIO, MAX_RATIO

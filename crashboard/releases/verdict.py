@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from crashboard.releases.cells import cells_of, reports_of
 from crashboard.releases.rates import MIN_CRASHES, Cell, Outcome, Rates, identified_share
-from crashboard.releases.ratios import CONFIDENCE, Ratio
+from crashboard.releases.ratios import CONFIDENCE, Ratio, write_ratio
 from crashboard.wording import plural
 from ingest.models import Project
 
@@ -129,9 +129,9 @@ def _reason(rates: Rates, evidence: Evidence) -> str:
 
 
 def _interval(ratio: Ratio, against: str) -> str:
-    bounds = f"at least {_times(ratio.low)}"
+    bounds = f"at least {write_ratio(ratio.low)}"
     if ratio.high is not None:
-        bounds = f"{_times(ratio.low)} to {_times(ratio.high)}"
+        bounds = f"{write_ratio(ratio.low)} to {write_ratio(ratio.high)}"
     return f"Its rate is {bounds} times that of {against}, with {CONFIDENCE:.0%} confidence."
 
 
@@ -177,7 +177,3 @@ def _crashes(count: int) -> str:
 
 def _rounded(expected: float) -> str:
     return f"{expected:g}" if expected < MIN_CRASHES else f"{expected:,.0f}"
-
-
-def _times(ratio: float) -> str:
-    return f"{ratio:.2f}" if ratio < 10 else f"{ratio:,.0f}"

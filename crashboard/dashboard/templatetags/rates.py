@@ -3,6 +3,7 @@
 from django import template
 
 from crashboard.dashboard.numbers import crash_free
+from crashboard.releases.ratios import write_ratio
 
 register = template.Library()
 register.filter(crash_free)
@@ -10,12 +11,7 @@ register.filter(crash_free)
 
 @register.filter
 def times(ratio: float) -> str:
-    """Write a ratio with as many digits as a verdict's reason does."""
-    return (
-        f"{ratio:.2f}\N{MULTIPLICATION SIGN}"
-        if ratio < 10
-        else f"{ratio:,.0f}\N{MULTIPLICATION SIGN}"
-    )
+    return f"{write_ratio(ratio)}\N{MULTIPLICATION SIGN}"
 
 
 @register.filter
