@@ -11,7 +11,7 @@ from crashboard.releases.exposure import Exposure
 from crashboard.releases.shifts import ShiftFinder
 from ingest.counts import installs
 from ingest.models import Activity, InstallCount, Issue, IssueRelease, Project
-from ingest.releases.order import releases_of
+from ingest.releases.order import Release, releases_of
 from ingest.versions import release_of
 
 #: The issues listed in each group.
@@ -54,12 +54,16 @@ class Comparison:
 
 
 def compare_issues(
-    project: Project, version: str, against: str | None, limit: int = LIMIT
+    project: Project,
+    version: str,
+    against: str | None,
+    limit: int = LIMIT,
+    releases: list[Release] | None = None,
 ) -> Comparison:
-    """With nothing to compare against, there are only new and regressed issues."""
+    """With no `against`, issues are only new or regressed. Pass `releases_of` if at hand."""
     if against == version:
         against = None
-    new = _ranked(_new(project, version, against))
+    new = _ranked(_new(project, version, against, releases or releases_of(project)))
     regressed = _rank(version, _regressed_ids(project, version).difference(new))
     if against is None:
         changes = _changes(project, version, None, [*new[:limit], *regressed[:limit]], {})
@@ -93,10 +97,12 @@ def _certain(release: str, issues: QuerySet[Issue]) -> QuerySet[IssueRelease]:
     return IssueRelease.objects.filter(issue__in=issues, release=release, is_certain=True)
 
 
-def _new(project: Project, version: str, against: str | None) -> QuerySet[IssueRelease]:
+def _new(
+    project: Project, version: str, against: str | None, releases: list[Release]
+) -> QuerySet[IssueRelease]:
     """It is in no older release, not even possibly, and did not crash before this one came out."""
     older = [against] if against else []
-    for release in releases_of(project):
+    for release in releases:
         if release.version == version:
             came_out = datetime.combine(release.first_day, time(), UTC)
             known = IssueRelease.objects.filter(issue=OuterRef("issue"), release__in=older)

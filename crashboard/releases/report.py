@@ -1,15 +1,14 @@
 """All that is known of one release, for the API and `crashboard release`."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
-
-from django.utils import timezone
+from datetime import date
 
 from crashboard.releases import summary
 from crashboard.releases.baseline import previous
 from crashboard.releases.comparison import Comparison, compare_issues
 from crashboard.releases.summary import Day, OsSessions, Summary
 from crashboard.releases.verdict import Verdict, judge
+from crashboard.stats.trends import last_days, today
 from ingest.counts.install_sketches import Installs
 from ingest.counts.installs import of_release_days
 from ingest.models import Project
@@ -50,40 +49,37 @@ class Report:
 def report_on(project: Project, version: str, against: str | None = None) -> Report:
     """Compare a release with another, by default the previous. Both may be spelled in any way."""
     releases = releases_of(project)
-    figures = _summary_of(project, releases, version)
-    version = figures.version
+    version = _version_named(project, releases, version)
     if against:
-        against = _summary_of(project, releases, against).version
+        against = _version_named(project, releases, against)
     else:
         against = previous(project, version, releases)
     if against == version:
         raise SameReleaseError(f"Release {version!r} cannot be compared with itself.")
-    today = timezone.now().date()
-    days = [today - timedelta(ago) for ago in reversed(range(DAYS))]
     changes = libraries.compare(project, version, against) if against else None
     return Report(
-        summary=figures,
+        summary=summary.of_versions(project, [version], releases)[0],
         by_os=summary.by_os(project, version),
-        days=summary.by_day(project, [version], days)[version],
+        days=summary.by_day(project, [version], last_days(DAYS, today()))[version],
         installs_by_day=of_release_days(project, version, certain_only=True),
         against=against,
         verdict=judge(project, version, against),
-        issues=compare_issues(project, version, against, limit=MAX_ISSUES),
+        issues=compare_issues(project, version, against, MAX_ISSUES, releases),
         libraries=changes if changes and changes.is_known else None,
     )
 
 
-def uploaded_release(project: Project, text: str) -> str | None:
-    """A release that nobody has run yet is told from a typo by its uploaded builds."""
+def find_version(project: Project, releases: list[Release], text: str) -> str | None:
+    """Name the release that a person means, which may have only uploaded builds so far."""
+    if release := find_release(releases, text):
+        return release.version
     shipped = versions_for(project.pk).filter(release__in=names_for(escaped(text)))
     return shipped.values_list("release", flat=True).first()
 
 
-def _summary_of(project: Project, releases: list[Release], text: str) -> Summary:
-    if release := find_release(releases, text):
-        return summary.summaries(project, [release])[0]
-    if version := uploaded_release(project, text):
-        return summary.unused(project, version)
+def _version_named(project: Project, releases: list[Release], text: str) -> str:
+    if version := find_version(project, releases, text):
+        return version
     newest = ", ".join(release.version for release in releases[::-1][:SUGGESTIONS])
     raise NoReleaseError(
         f"The project {project.slug} has no crash, session or build of release {text[:100]!r}. "

@@ -66,9 +66,10 @@ def summaries(project: Project, releases: Sequence[Release] | None = None) -> li
     return _summaries(project, dict(releases))
 
 
-def unused(project: Project, version: str) -> Summary:
-    """Summarise a release that has no crash or session yet."""
-    return _summaries(project, {version: None})[0]
+def of_versions(project: Project, versions: list[str], releases: list[Release]) -> list[Summary]:
+    """A version that is not among `releases` has no crash or session yet."""
+    first_days = dict(releases)
+    return _summaries(project, {version: first_days.get(version) for version in versions})
 
 
 def _summaries(project: Project, first_days: dict[str, date | None]) -> list[Summary]:

@@ -52,6 +52,11 @@ def today() -> date:
     return timezone.now().date()
 
 
+def last_days(count: int, until: date) -> list[date]:
+    """Return so many days, oldest first."""
+    return [until - timedelta(ago) for ago in reversed(range(count))]
+
+
 def for_issue(issue: Issue, days: int | None, exact: bool = True) -> Trend[OsVersion]:
     """Return the last `days` days up to today, or all time for None."""
     return _trend(issue.days.all(), days, exact)

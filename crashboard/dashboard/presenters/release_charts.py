@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 
 from django.urls import reverse
@@ -12,7 +12,7 @@ from crashboard.dashboard.presenters.charts import MIN_PEAK
 from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
 from crashboard.dashboard.presenters.palette import ReleasePalette
 from crashboard.releases.summary import Day, Summary, by_day
-from crashboard.stats.trends import today
+from crashboard.stats.trends import last_days, today
 from ingest.counts import installs
 from ingest.models import Project, ReleaseDay, SessionDay
 
@@ -57,7 +57,7 @@ class ReleaseCharts:
 
     @cached_property
     def days(self) -> list[date]:
-        return [self._last_day - timedelta(back) for back in reversed(range(int(self.range)))]
+        return last_days(int(self.range), self._last_day)
 
     def adoption(self) -> LineChart:
         return self._chart("Adoption", SHARE, lambda _, day: day.adoption or None)

@@ -16,14 +16,14 @@ from crashboard.dashboard.presenters.release_charts import ReleaseCharts
 from crashboard.dashboard.presenters.verdict_panel import verdict_panel
 from crashboard.releases.baseline import previous
 from crashboard.releases.comparison import compare_issues
-from crashboard.releases.report import uploaded_release
-from crashboard.releases.summary import Summary, summaries, unused
+from crashboard.releases.report import find_version
+from crashboard.releases.summary import Summary, of_versions
 from crashboard.releases.verdict import judge
 from crashboard.search.terms import Term
 from ingest.facts import MAX_LENGTH
 from ingest.models import Project
 from ingest.releases import libraries
-from ingest.releases.order import Release, find_release, older_than, releases_of
+from ingest.releases.order import Release, older_than, releases_of
 from symbols.base.text import storable
 
 #: How many issues a group lists at first, and with `?issues=more`.
@@ -38,7 +38,7 @@ NEIGHBOURS = 6
 def release_page(request: HttpRequest, slug: str, version: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     releases = releases_of(project)
-    name = _find(project, releases, version)
+    name = find_version(project, releases, version)
     if not name:
         raise Http404
     chosen, complaint = _chosen(request, project, releases, name)
@@ -48,15 +48,10 @@ def release_page(request: HttpRequest, slug: str, version: str) -> HttpResponse:
         "complaint": complaint,
         **_menu(releases, name),
         **_figures(request, project, releases, [name, against] if against else [name]),
-        **_comparison(request, project, name, against),
+        **_comparison(request, project, releases, name, against),
         **os_rates.table(project, name, against),
     }
     return render(request, "releases/release.html", context)
-
-
-def _find(project: Project, releases: list[Release], text: str) -> str | None:
-    release = find_release(releases, text)
-    return release.version if release else uploaded_release(project, text)
 
 
 def _chosen(
@@ -66,7 +61,7 @@ def _chosen(
     asked = storable(request.GET.get("against", "")).strip()[:MAX_LENGTH]
     if not asked:
         return None, ""
-    chosen = _find(project, releases, asked)
+    chosen = find_version(project, releases, asked)
     if chosen == version:
         return None, "A release cannot be compared with itself."
     return chosen, "" if chosen else f"This project has no release “{asked}”."
@@ -83,9 +78,7 @@ def _figures(
     request: HttpRequest, project: Project, releases: list[Release], versions: list[str]
 ) -> dict[str, Any]:
     """The first of the versions is the page's own."""
-    in_use = summaries(project, [release for release in releases if release.version in versions])
-    by_version = {row.version: row for row in in_use}
-    rows = [by_version.get(version) or unused(project, version) for version in versions]
+    rows = of_versions(project, versions, releases)
     palette = ReleasePalette(release.version for release in releases)
     charts = ReleaseCharts(project, versions[::-1], palette, request.GET.dict(), rows[0])
     return {
@@ -107,10 +100,15 @@ def _panels(charts: ReleaseCharts, release: Summary) -> list[LineChart]:
 
 
 def _comparison(
-    request: HttpRequest, project: Project, version: str, against: str | None
+    request: HttpRequest,
+    project: Project,
+    releases: list[Release],
+    version: str,
+    against: str | None,
 ) -> dict[str, Any]:
     shows_more = request.GET.get("issues") == "more"
-    issues = compare_issues(project, version, against, MORE_ISSUES if shows_more else FEW_ISSUES)
+    limit = MORE_ISSUES if shows_more else FEW_ISSUES
+    issues = compare_issues(project, version, against, limit, releases)
     sections = issue_changes.sections(issues, version, against)
     return {
         "against": against,
