@@ -63,8 +63,8 @@ def compare_issues(
     """With no `against`, issues are only new or regressed. Pass `releases_of` if at hand."""
     if against == version:
         against = None
-    new = _ranked(_new(project, version, against, releases or releases_of(project)))
-    regressed = _rank(version, _regressed_ids(project, version).difference(new))
+    new = _most_affected_first(_new(project, version, against, releases or releases_of(project)))
+    regressed = _in_order(version, _regressed_ids(project, version).difference(new))
     if against is None:
         changes = _changes(project, version, None, [*new[:limit], *regressed[:limit]], {})
         return Comparison(_group(new, changes, limit), _group(regressed, changes, limit))
@@ -72,8 +72,8 @@ def compare_issues(
     exposure = Exposure(project, version, against)
     finder = ShiftFinder(project, version, against, exposure)
     rises, falls = finder.rises(besides=set(new)), finder.falls()
-    worse = _rank(version, rises.ratios.keys() - regressed)
-    fallen = _rank(against, falls.ratios.keys() - regressed)
+    worse = _in_order(version, rises.ratios.keys() - regressed)
+    fallen = _in_order(against, falls.ratios.keys() - regressed)
     remaining = IssueRelease.objects.filter(issue__in=fallen, release=version)
     remaining_ids = set(remaining.values_list("issue", flat=True))
     better = [pk for pk in fallen if pk in remaining_ids]
@@ -115,11 +115,10 @@ def _new(
 def _regressed_ids(project: Project, version: str) -> set[int]:
     """Return the resolved issues that a crash in this release reopened."""
     activities = Activity.objects.filter(kind=Activity.Kind.REGRESSED, issue__project=project)
+    regressions = activities.values_list("issue", "issue__merged_into", "text")
     ids: set[int] = set()
     merged: set[int] = set()
-    for issue_id, merged_into, text in activities.values_list(
-        "issue", "issue__merged_into", "text"
-    ):
+    for issue_id, merged_into, text in regressions:
         # A crash with candidates left "2.1 or 2.1.1".
         if version in map(release_of, text.split(" or ")):
             (merged if merged_into else ids).add(issue_id)
@@ -164,12 +163,12 @@ def _counts(
     return {pk: (crashes.get(pk, 0), known[pk].count if pk in known else None) for pk in ids}
 
 
-def _rank(release: str, ids: Collection[int]) -> list[int]:
+def _in_order(release: str, ids: Collection[int]) -> list[int]:
     """Order those of some issues that have certain crashes in a release."""
-    return _ranked(_certain(release, Issue.objects.filter(pk__in=ids))) if ids else []
+    return _most_affected_first(_certain(release, Issue.objects.filter(pk__in=ids))) if ids else []
 
 
-def _ranked(rows: QuerySet[IssueRelease]) -> list[int]:
+def _most_affected_first(rows: QuerySet[IssueRelease]) -> list[int]:
     """Order by installations, where a crash that names none counts as one."""
     identified = InstallCount.objects.filter(
         project=OuterRef("project"),

@@ -6,7 +6,7 @@ from datetime import date
 from crashboard.releases import summary
 from crashboard.releases.baseline import previous
 from crashboard.releases.comparison import Comparison, compare_issues
-from crashboard.releases.summary import Day, OsSessions, Summary
+from crashboard.releases.summary import DayFigures, OsSessions, Summary
 from crashboard.releases.verdict import Verdict, judge
 from crashboard.stats.trends import last_days, today
 from ingest.counts.install_sketches import Installs
@@ -37,7 +37,7 @@ class SameReleaseError(Exception):
 class Report:
     summary: Summary
     by_os: list[OsSessions]
-    days: list[Day]
+    days: list[DayFigures]
     installs_by_day: dict[date, Installs]
     against: str | None
     verdict: Verdict

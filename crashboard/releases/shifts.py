@@ -146,10 +146,12 @@ class ShiftFinder:
     def _crashes(self, release: str, ids: list[int]) -> dict[int, _Crashes]:
         found: dict[int, _Crashes] = defaultdict(_Crashes)
         rows = IssueReleaseDay.objects.filter(issue__in=ids, release=release)
-        for issue_id, day, is_certain, count in rows.values_list(
-            "issue", "day", "is_certain", "count"
-        ):
-            (found[issue_id].certain if is_certain else found[issue_id].uncertain)[day] = count
+        days = rows.values_list("issue", "day", "is_certain", "count")
+        for issue_id, day, is_certain, count in days:
+            if is_certain:
+                found[issue_id].certain[day] = count
+            else:
+                found[issue_id].uncertain[day] = count
         known = installs.of_issues_in_release(self._project, release, ids, certain_only=True)
         for issue_id, its_installs in known.items():
             found[issue_id].installs = its_installs
@@ -158,9 +160,9 @@ class ShiftFinder:
 
 def _crashes_by_os(ids: list[int]) -> dict[int, Counter[Os]]:
     found: dict[int, Counter[Os]] = {issue_id: Counter() for issue_id in ids}
-    rows = IssueOs.objects.filter(issue__in=ids)
-    for issue_id, name, version, count in rows.values_list(
+    rows = IssueOs.objects.filter(issue__in=ids).values_list(
         "issue", "os_name", "os_version", "count"
-    ):
+    )
+    for issue_id, name, version, count in rows:
         found[issue_id][name, version] += count
     return found

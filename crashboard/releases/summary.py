@@ -48,7 +48,7 @@ class Summary(Figures):
 
 
 @dataclass(frozen=True, slots=True)
-class Day(Figures):
+class DayFigures(Figures):
     day: date
 
 
@@ -138,7 +138,7 @@ def _in_order(rows: list[OsSessions]) -> list[OsSessions]:
 
 def by_day(
     project: Project, versions: Collection[str], days: Sequence[date]
-) -> dict[str, list[Day]]:
+) -> dict[str, list[DayFigures]]:
     """Return, for each release, its figures on each of the days, which are in order.
 
     The installations of a day are in `installs.of_release_days`.
@@ -153,10 +153,10 @@ def by_day(
     sessions = session_totals(project, by, app_version__in=versions, day__range=span)
     all_sessions = session_totals(project, ("day",), day__range=span)
 
-    def figures(version: str, day: date) -> Day:
+    def figures(version: str, day: date) -> DayFigures:
         its_sessions = sessions.get((version, day), SessionTotals())
         everyones = all_sessions.get((day,), SessionTotals())
-        return Day(
+        return DayFigures(
             day=day,
             crashes=crashes[version, day, True],
             possible_crashes=crashes[version, day, False],

@@ -11,7 +11,7 @@ from crashboard.releases.comparison import IssueChange
 from crashboard.releases.rates import Outcome
 from crashboard.releases.ratios import CONFIDENCE
 from crashboard.releases.report import DAYS, MAX_ISSUES, Report
-from crashboard.releases.summary import Day, OsSessions, Summary
+from crashboard.releases.summary import DayFigures, OsSessions, Summary
 
 VERDICTS = [outcome.value for outcome in Outcome]
 
@@ -60,7 +60,7 @@ class ReleaseDaySerializer(SessionsSerializer):
     crash_share = Number()
     installs = serializers.SerializerMethodField()
 
-    def get_installs(self, day: Day) -> int | None:
+    def get_installs(self, day: DayFigures) -> int | None:
         installs = self.context["installs_by_day"].get(day.day)
         return installs.count if installs else None
 

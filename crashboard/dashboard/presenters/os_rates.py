@@ -10,7 +10,7 @@ from ingest.releases.queries import SessionTotals
 FEW_SESSIONS = 100
 
 
-class Row(NamedTuple):
+class OsRate(NamedTuple):
     label: str
     sessions: SessionTotals
     against: SessionTotals | None
@@ -24,7 +24,7 @@ def table(project: Project, version: str, against: str | None) -> dict[str, Any]
     by_release = by_os_of(project, [version, against] if against else [version])
     theirs = {(name, number): totals for name, number, totals in by_release.get(against or "", ())}
     rows = [
-        Row(f"{name} {number}".strip(), totals, theirs.get((name, number)))
+        OsRate(f"{name} {number}".strip(), totals, theirs.get((name, number)))
         for name, number, totals in by_release[version]
     ]
     return {

@@ -11,7 +11,7 @@ from crashboard.dashboard.numbers import compact, crash_free, percent
 from crashboard.dashboard.presenters.charts import MIN_PEAK
 from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
 from crashboard.dashboard.presenters.palette import ReleasePalette
-from crashboard.releases.summary import Day, Summary, by_day
+from crashboard.releases.summary import DayFigures, Summary, by_day
 from crashboard.stats.trends import last_days, today
 from ingest.counts import installs
 from ingest.models import Project, ReleaseDay, SessionDay
@@ -79,7 +79,7 @@ class ReleaseCharts:
             for version in self.versions
         }
 
-        def affected(version: str, day: Day) -> int | None:
+        def affected(version: str, day: DayFigures) -> int | None:
             """Crashes that name no installation leave a gap, since their number is unknown."""
             if day.day in counts[version]:
                 return counts[version][day.day].count
@@ -93,10 +93,10 @@ class ReleaseCharts:
         return _last_use(self.project, [self.subject.version] if self.subject else self.versions)
 
     @cached_property
-    def _figures(self) -> dict[str, list[Day]]:
+    def _figures(self) -> dict[str, list[DayFigures]]:
         return by_day(self.project, self.versions, self.days)
 
-    def _crash_free(self, version: str, day: Day) -> float | None:
+    def _crash_free(self, version: str, day: DayFigures) -> float | None:
         is_marginal = day.sessions.sessions < FEW_SESSIONS and (day.adoption or 0) < SMALL_ADOPTION
         is_subject = self.subject and self.subject.version == version
         return None if is_marginal and not is_subject else day.sessions.crash_free
@@ -105,7 +105,7 @@ class ReleaseCharts:
         self,
         title: str,
         axis: Axis,
-        value_of: Callable[[str, Day], float | None],
+        value_of: Callable[[str, DayFigures], float | None],
         *,
         from_first_use: bool = False,
     ) -> LineChart:
@@ -120,7 +120,7 @@ class ReleaseCharts:
         return LineChart(title, self.days, lines, axis)
 
 
-def _first_use(days: list[Day]) -> int:
+def _first_use(days: list[DayFigures]) -> int:
     in_use = (index for index, day in enumerate(days) if day.crashes or day.sessions.sessions)
     return next(in_use, len(days))
 
