@@ -47,10 +47,6 @@ class ChannelQuerySet(models.QuerySet["Channel"]):
         """Leave out the channels that carry one person's mail."""
         return self.filter(user=None)
 
-    def wanting(self, event: Event) -> list["Channel"]:
-        enabled = self.shared().filter(is_enabled=True)
-        return [channel for channel in enabled if event in channel.events]
-
 
 class Channel(models.Model):
     """A chat room, mailbox or webhook that gets some of a project's alerts."""

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from django.template.defaultfilters import pluralize
-
 from crashboard.alerts.models import Delivery, Event
 from crashboard.digests.mail import entries, sections
 from crashboard.digests.mail.entries import one_line
 from crashboard.web import links
+from crashboard.wording import plural
 from ingest.models import Issue
 
 #: The lengths to which lines are cut, one after the other, until a message fits its service.
@@ -92,10 +91,7 @@ def by_urgency(alerts: Sequence[Delivery]) -> list[Delivery]:
 
 def _counted(alerts: Sequence[Delivery]) -> str:
     counts = Counter(alert.event for alert in alerts)
-    parts = []
-    for event, (singular, plural) in NOUNS.items():
-        if counts[event]:
-            parts.append(f"{counts[event]:,} {singular if counts[event] == 1 else plural}")
+    parts = [plural(counts[event], *nouns) for event, nouns in NOUNS.items() if counts[event]]
     return ", ".join(parts)
 
 
@@ -142,10 +138,10 @@ def _issue_lines(issue: Issue, release: str) -> list[str]:
 
 
 def _crashes(issue: Issue) -> str:
-    text = f"{issue.count:,} crash{pluralize(issue.count, 'es')}"
+    text = plural(issue.count, "crash", "crashes")
     if issue.installs:
         about = "" if issue.installs_are_exact else "about "
-        text = _joined([text, f"{about}{issue.installs:,} installation{pluralize(issue.installs)}"])
+        text = _joined([text, about + plural(issue.installs, "installation")])
     return _joined([text, "crash loop" if issue.is_crash_loop else ""])
 
 
