@@ -3,6 +3,7 @@
 A correction overrides the report, which overrides the upload's metadata.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -11,11 +12,13 @@ from typing import Any, TypedDict
 from ingest.crash import Crash, Platform
 from ingest.formats.fields import os_spellings
 from ingest.formats.fields.os_versions import is_beta, with_beta
-from ingest.versions import normalise, release_of
+from ingest.versions import normalise, release_of, version_key
 
 MAX_LENGTH = 100
 MAX_TAGS = 20
 MAX_CANDIDATES_NAMED = 3
+# "2.0 to 2.3 (4 releases)"
+_CANDIDATE_RANGE = re.compile(r"(?P<first>.+) to (?P<last>.+) \(\d+ releases\)")
 OS_NAMES = os_spellings.OS_NAMES
 #: An earlier time comes from a clock that was never set.
 EARLIEST = datetime(2008, 1, 1, tzinfo=UTC)
@@ -153,6 +156,13 @@ class Facts:
         if "os_version" in changes and (correction.beta or not still_beta):
             changes["beta_number"] = correction.beta_number
         return _normalised(replace(self, **changes))
+
+
+def label_includes(label: str, release: str) -> bool:
+    """Tell whether a release is among those that a `Facts.app_version_label` names."""
+    if ends := _CANDIDATE_RANGE.fullmatch(label):
+        return version_key(ends["first"]) <= version_key(release) <= version_key(ends["last"])
+    return release in map(release_of, label.split(" or "))
 
 
 def facts_of(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:

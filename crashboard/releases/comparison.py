@@ -10,9 +10,9 @@ from django.db.models.functions import Coalesce
 from crashboard.releases.exposure import Exposure
 from crashboard.releases.shifts import ShiftFinder
 from ingest.counts import installs
+from ingest.facts import label_includes
 from ingest.models import Activity, InstallCount, Issue, IssueRelease, Project
 from ingest.releases.order import Release, releases_of
-from ingest.versions import release_of
 
 #: The issues listed in each group.
 LIMIT = 20
@@ -119,8 +119,7 @@ def _regressed_ids(project: Project, version: str) -> set[int]:
     ids: set[int] = set()
     merged: set[int] = set()
     for issue_id, merged_into, text in regressions:
-        # A crash with candidates left "2.1 or 2.1.1".
-        if version in map(release_of, text.split(" or ")):
+        if label_includes(text, version):
             (merged if merged_into else ids).add(issue_id)
     while merged:
         rows = Issue.objects.filter(pk__in=merged).values_list("pk", "merged_into")

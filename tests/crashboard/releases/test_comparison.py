@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from crashboard.releases import shifts
 from crashboard.releases.comparison import compare_issues
+from ingest.facts import Facts
 from ingest.issues import merging, triage
 from ingest.models import Issue, IssueRelease, IssueReleaseDay
 from tests.support.bulk_crashes import add_crashes
@@ -124,13 +125,16 @@ def test_a_regression_is_listed_once_under_the_release_that_brought_it(project, 
     assert change.issue == survivor
 
 
-def test_an_ambiguous_regression_counts_once_a_certain_crash_follows(project, add):
+@pytest.mark.parametrize("candidates", [("2.1", "2.1.1"), ("2.0.9", "2.1", "2.1.1", "2.10")])
+def test_an_ambiguous_regression_counts_once_a_certain_crash_follows(project, add, candidates):
     issue = add("back", 2, 0)
-    issue.activities.create(kind="regressed", text="2.1 or 2.1.1")
-    add_crashes(project, "back", ("2.1", "2.1.1"), DAY, 1)
+    issue.activities.create(kind="regressed", text=Facts(candidates=candidates).app_version_label)
+    add_crashes(project, "back", candidates, DAY, 1)
     assert claims(project) == {}
     add("back", 0, 1)
     assert claims(project) == {"regressed": ["back"]}
+    add_crashes(project, "back", "3.0", DAY, 1)
+    assert claims(project, "3.0", "2.1") == {}
 
 
 def test_uncertain_crashes_create_no_claim(project, add):
