@@ -129,9 +129,10 @@ def test_an_upload_that_fails_blocks_no_other(project, monkeypatch):
     store = store_crashes
 
     def fussy(project, uploaded, analyses):
-        store(project, uploaded, analyses)
+        stored = store(project, uploaded, analyses)
         if any(each.upload.name == "bad" for each in uploaded):
             raise ValueError("no good")
+        return stored
 
     monkeypatch.setattr(pipeline, "store_crashes", fussy)
     for name in ("before", "bad", "after"):
