@@ -8,6 +8,7 @@ from crashboard.releases.rates import TRAITS, Cell
 from ingest.counts import installs
 from ingest.counts.install_sketches import Installs
 from ingest.models import Project, ProjectRelease, ReleaseDay, SessionCount
+from ingest.releases.coverage import Os, covering_os
 from ingest.releases.queries import session_totals
 from symbols.base.batches import grouped
 
@@ -16,11 +17,11 @@ def cells_of(project: Project, version: str) -> list[Cell]:
     cells = _sessions(project, version)
     if not cells:
         return []
-    reports = installs.of_release_days(project, version, certain_only=True)
+    reports = installs.of_release_days_by_os(project, version)
     uncertain = _uncertain_crashes(project, version)
     for day, its_cells in grouped(cells, lambda cell: cell.day).items():
         if day in reports:
-            _take_repeats_from_reports(its_cells, reports[day])
+            _take_repeats_by_os(its_cells, reports[day])
         if day in uncertain:
             _share_out(uncertain[day], [cell for cell in its_cells if cell.is_posted])
     return cells
@@ -29,6 +30,19 @@ def cells_of(project: Project, version: str) -> list[Cell]:
 def reports_of(project: Project, version: str) -> int:
     rows = ProjectRelease.objects.filter(project=project, release=version, is_certain=True)
     return sum(rows.values_list("count", flat=True))
+
+
+def _take_repeats_by_os(cells: list[Cell], reports: dict[Os, Installs]) -> None:
+    """A loop on one OS says nothing of the crashes on another."""
+    by_os = grouped(cells, lambda cell: (cell.os_name, cell.os_version))
+    covered = grouped(reports, lambda os: covering_os(os, by_os))
+    # An SDK's sessions may spell their OS otherwise than its reports. Posted ones are matched.
+    unmatched = [
+        cell for os in by_os if os not in covered for cell in by_os[os] if not cell.is_posted
+    ]
+    for covering, systems in covered.items():
+        its_reports = Installs.sum_of([reports[os] for os in systems])
+        _take_repeats_from_reports(by_os[covering] if covering else unmatched, its_reports)
 
 
 def _take_repeats_from_reports(cells: list[Cell], reports: Installs) -> None:

@@ -82,6 +82,6 @@ def _crashes_by_day(project: Project, release: str) -> Counter[date]:
     """Count an installation once a day, or its crash loop would shrink every other share."""
     rows = ReleaseDay.objects.filter(project=project, release=release, is_certain=True)
     crashes = Counter(dict(rows.values_list("day").annotate(Sum("count"))))
-    for day, known in installs.of_release_days(project, release, certain_only=True).items():
+    for day, known in installs.of_release_days(project, release).items():
         crashes[day] -= known.same_day_repeats
     return +crashes

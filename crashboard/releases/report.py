@@ -61,7 +61,7 @@ def report_on(project: Project, version: str, against: str | None = None) -> Rep
         summary=summary.of_versions(project, [version], releases)[0],
         by_os=summary.by_os(project, version),
         days=summary.by_day(project, [version], last_days(DAYS, today()))[version],
-        installs_by_day=of_release_days(project, version, certain_only=True),
+        installs_by_day=of_release_days(project, version),
         against=against,
         verdict=judge(project, version, against),
         issues=compare_issues(project, version, against, MAX_ISSUES, releases),

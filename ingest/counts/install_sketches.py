@@ -1,7 +1,7 @@
 """What crashes add to the sketches of installations. `install_store` saves them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -17,10 +17,13 @@ class Scope(NamedTuple):
     release: str = ""
     is_certain: bool = True
     day: date | None = None
+    os_name: str = ""
+    os_version: str = ""
 
     @property
     def key(self) -> str:
-        return f"{self.issue_id or ''}/{self.day or ''}/{self.is_certain:d}/{self.release}"
+        key = f"{self.issue_id or ''}/{self.day or ''}/{self.is_certain:d}/{self.release}"
+        return f"{key}\n{self.os_name}\n{self.os_version}" if self.day else key
 
     @property
     def is_whole_issue(self) -> bool:
@@ -38,6 +41,16 @@ class Installs:
     crashes: int
     #: Each installation counts once for each day on which it crashed.
     install_days: int
+
+    @classmethod
+    def sum_of(cls, parts: Collection["Installs"]) -> "Installs":
+        """Add up scopes that share no installation."""
+        return cls(
+            count=sum(part.count for part in parts),
+            is_exact=all(part.is_exact for part in parts),
+            crashes=sum(part.crashes for part in parts),
+            install_days=sum(part.install_days for part in parts),
+        )
 
     @property
     def same_day_repeats(self) -> int:
@@ -107,9 +120,10 @@ def _scopes_of(entry: Entry) -> Iterator[Scope]:
     yield Scope()
     yield Scope(entry.issue_id)
     is_certain = bool(entry.facts.app_version)
+    os = (entry.facts.os_name, entry.facts.os_version)
     for release in entry.facts.releases:
         yield Scope(None, release, is_certain)
-        yield Scope(None, release, is_certain, entry.day)
+        yield Scope(None, release, is_certain, entry.day, *os)
         yield Scope(entry.issue_id, release, is_certain)
 
 

@@ -19,7 +19,7 @@ PACKED = ("packed_installs", "packed_days", "packed_environments")
 ISSUE_COLUMNS = ("installs", "installs_are_exact", "same_day_repeats")
 
 _VALUES = (*SUMMARY, *PACKED)
-_COLUMNS = ("project_id", "key", "issue_id", "release", "is_certain", "day", *_VALUES)
+_COLUMNS = ("project_id", "key", *Scope._fields, *_VALUES)
 # The ORM would take longer to build these statements than the database takes to run them.
 _UPSERT = f"""
     INSERT INTO "{InstallCount._meta.db_table}" ({", ".join(f'"{name}"' for name in _COLUMNS)})
@@ -83,8 +83,9 @@ def save(project: Project, by_scope: Mapping[Scope, Sketches]) -> None:
     for scope, sketches in by_scope.items():
         if sketches.installs.total:
             day = connection.ops.adapt_datefield_value(scope.day)
-            place = (project.pk, scope.key, scope.issue_id, scope.release, scope.is_certain, day)
-            rows.append((*place, *_values_of(sketches)))
+            place = (scope.issue_id, scope.release, scope.is_certain, day)
+            os = (scope.os_name, scope.os_version)
+            rows.append((project.pk, scope.key, *place, *os, *_values_of(sketches)))
         else:
             empty.append(scope.key)
         if scope.is_whole_issue:

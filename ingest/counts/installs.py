@@ -8,11 +8,12 @@ from collections.abc import Collection
 from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 
 from ingest.counts.install_sketches import Installs, Sketches
 from ingest.counts.install_store import PACKED, SUMMARY
 from ingest.models import InstallCount, Project
+from ingest.releases.coverage import Os
 from symbols.base.batches import chunked
 
 
@@ -29,11 +30,23 @@ def of_releases(
     return _read(rows if releases is None else rows.filter(release__in=releases), "release")
 
 
-def of_release_days(
-    project: Project, release: str, *, certain_only: bool = False
-) -> dict[date, Installs]:
-    rows = _rows(project, certain_only).filter(release=release, issue=None)
-    return _read(rows.exclude(day=None), "day")
+def of_release_days(project: Project, release: str) -> dict[date, Installs]:
+    """Count only certain crashes. A phone that crashes on two OS versions in a day counts twice."""
+    estimates = Count("pk", filter=Q(is_exact=False))
+    sums = [Sum(column) for column in ("count", "crashes", "install_days")]
+    rows = _day_rows(project, release).values_list("day").annotate(*sums, estimates=estimates)
+    return {
+        day: Installs(count, not estimated, crashes, install_days)
+        for day, count, crashes, install_days, estimated in rows
+    }
+
+
+def of_release_days_by_os(project: Project, release: str) -> dict[date, dict[Os, Installs]]:
+    found: dict[date, dict[Os, Installs]] = defaultdict(dict)
+    rows = _day_rows(project, release).values_list("day", "os_name", "os_version", *SUMMARY)
+    for day, os_name, os_version, *summary in rows:
+        found[day][os_name, os_version] = Installs(*summary)
+    return dict(found)
 
 
 def of_issues_in_release(
@@ -56,6 +69,10 @@ def of_issues_in_release(
 def _rows(project: Project, certain_only: bool) -> QuerySet[InstallCount]:
     rows = InstallCount.objects.filter(project=project)
     return rows.filter(is_certain=True) if certain_only else rows
+
+
+def _day_rows(project: Project, release: str) -> QuerySet[InstallCount]:
+    return _rows(project, certain_only=True).filter(release=release, issue=None).exclude(day=None)
 
 
 def _read(rows: QuerySet[InstallCount], column: str) -> dict[Any, Installs]:

@@ -117,7 +117,7 @@ def _mismatches(project: Project) -> Iterator[tuple[Scope, Mismatch]]:
 
 def _stored(project: Project) -> Iterator[tuple[Scope, Sketches, Installs]]:
     for row in InstallCount.objects.filter(project=project).iterator(chunk_size=100):
-        scope = Scope(row.issue_id, row.release, row.is_certain, row.day)
+        scope = Scope(*(getattr(row, name) for name in Scope._fields))
         sketches = Sketches.unpack(getattr(row, name) for name in install_store.PACKED)
         yield scope, sketches, Installs(row.count, row.is_exact, row.crashes, row.install_days)
 

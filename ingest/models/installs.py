@@ -8,16 +8,19 @@ from ingest.models.projects import Project
 
 
 class InstallCount(Counted):
-    """The installations of a project, an issue, a release, a release's day or an issue in one."""
+    """The installations of a project, an issue, a release, an issue in one or its day on an OS."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
-    #: The next four fields as one text, since a unique constraint ignores rows with a null.
-    key = models.CharField(max_length=140)
+    #: The next six fields as one text, since a unique constraint ignores rows with a null.
+    key = models.CharField(max_length=350)
     issue = models.ForeignKey(Issue, models.CASCADE, null=True, related_name="install_counts")
     release = models.CharField(max_length=100, blank=True)
     #: See `ByRelease.is_certain`.
     is_certain = models.BooleanField()
     day = models.DateField(null=True)
+    #: A day is split by OS as its sessions are, so that a crash loop is discounted where it was.
+    os_name = models.CharField(max_length=100, blank=True)
+    os_version = models.CharField(max_length=100, blank=True)
 
     # With `count`, these are denormalised from the sketches: see `counts.installs.Installs`.
     is_exact = models.BooleanField()

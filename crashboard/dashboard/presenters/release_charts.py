@@ -75,8 +75,7 @@ class ReleaseCharts:
 
     def installs(self) -> LineChart:
         counts = {
-            version: installs.of_release_days(self.project, version, certain_only=True)
-            for version in self.versions
+            version: installs.of_release_days(self.project, version) for version in self.versions
         }
 
         def affected(version: str, day: DayFigures) -> int | None:

@@ -156,6 +156,37 @@ def test_a_loop_in_the_baseline_hides_nothing(project):
     assert verdict(project).outcome is Outcome.WORSE
 
 
+@pytest.mark.parametrize("source", ["sdk", "posted"])
+@pytest.mark.parametrize("sessions_there", [0, 1_000])
+@pytest.mark.parametrize(
+    ("looping_in", "crashes", "outcome"), [("2.0", 60, "same"), ("2.1", 120, "worse")]
+)
+def test_a_loop_on_one_os_discounts_no_crash_on_another(
+    project, source, sessions_there, looping_in, crashes, outcome
+):
+    def add(version, os_version, sessions, installs):
+        if installs:
+            add_crashes(project, "render", version, DAY, installs, ("Android", os_version))
+        if source == "posted":
+            post_usage(project, version, DAY, sessions, "Android", os_version)
+        elif sessions:
+            add_sessions(project, version, DAY, sessions, len(installs), "Android", os_version)
+
+    add("2.0", "14", 20_000, phones(60))
+    add("2.1", "14", 20_000, phones(crashes, "new"))
+    add(looping_in, "16", sessions_there, ["looping"] * 200)
+    found = verdict(project)
+    assert found.outcome == outcome
+    assert (found.evidence.release.counted, found.evidence.against.counted) == (crashes, 60)
+
+
+def test_a_loop_is_found_where_sessions_spell_their_os_otherwise(project):
+    for version, installs in (("2.0", phones(60)), ("2.1", phones(59) + ["looping"] * 200)):
+        add_crashes(project, "render", version, DAY, installs, ("iOS", "26.4.1"))
+        add_sessions(project, version, DAY, 20_000, len(installs), "iOS", "26.4")
+    assert verdict(project).evidence.release.counted == 60
+
+
 def test_ids_in_only_one_release_create_no_claim(project):
     add_crashes(project, "render", "2.0", DAY, phones(100) * 3)
     add_crashes(project, "render", "2.1", DAY, 300)

@@ -99,7 +99,7 @@ def test_an_installation_counts_once_in_a_release_that_it_is_and_may_be_in(proje
     assert installs.of_releases(project) == {"2.0": either, "2.1": Installs(2, True, 2, 2)}
     assert installs.of_releases(project, certain_only=True) == {"2.0": Installs(2, True, 2, 2)}
     assert installs.of_issues_in_release(project, "2.0") == {issue.pk: either}
-    assert list(installs.of_release_days(project, "2.0").values()) == [either]
+    assert list(installs.of_release_days(project, "2.0").values()) == [Installs(2, True, 2, 2)]
 
 
 def test_a_copy_can_give_a_crash_its_installation(project):
