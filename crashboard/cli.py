@@ -9,10 +9,19 @@ import django
 import django_stubs_ext
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, get_commands, load_command_class
+from django.core.management import BaseCommand, ManagementUtility, get_commands, load_command_class
 
 #: These run where there is no installation, and must not create one.
 STANDALONE = {"symbolicate", "upload"}
+
+
+class _Utility(ManagementUtility):
+    def fetch_command(self, subcommand: str) -> BaseCommand:
+        """Exit with 2 for an unknown command. Django's 1 would pass for a worse release."""
+        try:
+            return super().fetch_command(subcommand)
+        except SystemExit:
+            sys.exit(2)
 
 
 def main() -> None:
@@ -34,7 +43,7 @@ def _run(arguments: list[str]) -> None:
             print(version("crashboard"))
         case _:
             _configure(standalone=_is_standalone(*arguments))
-            execute_from_command_line(["crashboard", *arguments])
+            _Utility(["crashboard", *arguments]).execute()
 
 
 def _is_standalone(command: str, *options: str) -> bool:

@@ -32,6 +32,13 @@ def reports_of(project: Project, version: str) -> int:
     return sum(rows.values_list("count", flat=True))
 
 
+def crashes_in_no_rate(project: Project, days: set[date]) -> int:
+    """Count the project's crashes of some days that no session accounts for."""
+    crashes = project.days.filter(day__in=days).aggregate(all=Sum("count", default=0))["all"]
+    totals = session_totals(project, (), day__in=days)
+    return max(int(crashes) - sum(each.crashed for each in totals.values()), 0)
+
+
 def _take_repeats_by_os(cells: list[Cell], reports: dict[Os, Installs]) -> None:
     """A loop on one OS says nothing of the crashes on another."""
     by_os = grouped(cells, lambda cell: (cell.os_name, cell.os_version))

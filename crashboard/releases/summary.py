@@ -46,6 +46,13 @@ class Summary(Figures):
     #: The installations that crashed. None if no crash names its installation.
     installs: Installs | None
 
+    @property
+    def omitted_crashes(self) -> int:
+        """Those that its rate leaves out, if all its sessions are posted. An SDK counts its own."""
+        if not self.sessions.posted or self.sessions.posted < self.sessions.sessions:
+            return 0
+        return max(self.crashes + self.possible_crashes - self.sessions.crashed, 0)
+
 
 @dataclass(frozen=True, slots=True)
 class DayFigures(Figures):

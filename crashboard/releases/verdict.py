@@ -1,8 +1,8 @@
 """Whether a release is worse than another, in words. docs/releases.md has the method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from crashboard.releases.cells import cells_of, reports_of
+from crashboard.releases.cells import cells_of, crashes_in_no_rate, reports_of
 from crashboard.releases.rates import MIN_CRASHES, Cell, Outcome, Rates, identified_share
 from crashboard.releases.ratios import CONFIDENCE, Ratio, write_ratio
 from crashboard.wording import plural
@@ -11,6 +11,8 @@ from ingest.models import Project
 _TRAIT_LABELS = {"environment": "environment", "os_name": "OS", "os_version": "OS version"}
 #: A share of crashes or sessions below this is not worth a note.
 _NOTEWORTHY = 0.05
+#: With no more than this share of its expected crashes, a release's reports may be going astray.
+_SUSPECT_SHARE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ class Evidence:
 class Verdict:
     outcome: Outcome
     reason: str
-    #: None if there is no crash to go by.
+    #: None if there is no crash to go by, or the release's may be missing.
     ratio: Ratio | None = None
     #: None unless both releases have sessions.
     evidence: Evidence | None = None
@@ -61,7 +63,26 @@ def judge(project: Project, version: str, against: str | None) -> Verdict:
             lacking = f"Neither {version} nor {against} has sessions"
         reason = f"{lacking}, and crashes alone cannot tell a worse release from a more used one."
         return Verdict(Outcome.UNKNOWN, reason)
-    return _weigh(version, against, ours, theirs, reports_of(project, version))
+    verdict = _weigh(version, against, ours, theirs, reports_of(project, version))
+    if verdict.outcome in (Outcome.SAME, Outcome.BETTER) and _is_posted(ours):
+        return _unless_astray(project, verdict, ours)
+    return verdict
+
+
+def _unless_astray(project: Project, verdict: Verdict, cells: list[Cell]) -> Verdict:
+    """Posted sessions look spotless if their crashes have no version, or another spelling."""
+    evidence = verdict.evidence
+    if not evidence or evidence.release.counted > _SUSPECT_SHARE * evidence.expected:
+        return verdict
+    astray = crashes_in_no_rate(project, {cell.day for cell in cells})
+    if astray <= evidence.expected / 2:
+        return verdict
+    reason = (
+        f"{evidence.release.version} has {_crashes(evidence.release.counted)}, but its days have "
+        f"{astray:,} more that no posted count covers, which may be its own. "
+        "Check that crashes have an app version, and that it is spelled as in the counts."
+    )
+    return replace(verdict, outcome=Outcome.UNKNOWN, reason=reason, ratio=None)
 
 
 def _weigh(

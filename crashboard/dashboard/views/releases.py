@@ -19,6 +19,7 @@ from crashboard.releases.summary import Summary, summaries
 from crashboard.releases.verdict import judge
 from ingest.models import Project
 from ingest.releases.order import Release, releases_of
+from ingest.versions import is_comparable
 
 PAGE_SIZE = 25
 #: The charts show the most used of a page's releases, and then the newest.
@@ -69,7 +70,10 @@ def _latest(
     project: Project, releases: list[Release], rows: list[Summary]
 ) -> dict[str, Any] | None:
     """Judge the newest release that people use."""
-    for row in rows:
+    # A word sorts after every number, so a "nightly" would be the newest for ever.
+    numbered = [row for row in rows if is_comparable(row.version)]
+    is_mostly_numbered = sum(row.adoption or 0 for row in numbered) > 0.5
+    for row in numbered if is_mostly_numbered else rows:
         if (row.adoption or 0) >= MIN_ADOPTION:
             against = previous(project, row.version, releases)
             verdict = judge(project, row.version, against)

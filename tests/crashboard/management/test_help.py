@@ -36,6 +36,12 @@ def test_a_commands_help_has_only_its_own_options(shell):
     }
 
 
+def test_a_mistyped_command_does_not_pass_for_a_worse_release(shell):
+    result = shell.attempt("relase", "2.1")
+    assert result.returncode == 2
+    assert "Did you mean release?" in result.stderr
+
+
 def test_the_version_is_crashboards(shell):
     project = tomllib.loads((needs.ROOT / "pyproject.toml").read_text())["project"]
     assert shell.run("--version") == project["version"]

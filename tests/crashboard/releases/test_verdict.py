@@ -245,6 +245,30 @@ def test_a_release_with_crashes_that_no_sessions_cover_is_not_spotless(project):
     assert found.notes == ("The posted sessions do not cover 40 crashes of 2.1.",)
 
 
+@pytest.mark.parametrize("baseline_crashes", [0, 40])
+@pytest.mark.parametrize("stated", ["", "2.1.0"])
+def test_a_release_whose_crashes_go_astray_does_not_pass(project, stated, baseline_crashes):
+    for version in ("2.0", "2.1"):
+        post_usage(project, version, DAY, 20_000)
+    if baseline_crashes:
+        add_crashes(project, "render", "2.0", DAY, baseline_crashes)
+    assert verdict(project).outcome == ("better" if baseline_crashes else "same")
+    add_crashes(project, "render", stated, DAY, 120)
+    found = verdict(project)
+    assert (found.outcome, found.ratio) == (Outcome.UNKNOWN, None)
+    assert "2.1 has 0 crashes, but its days have 120 more" in found.reason
+
+
+@pytest.mark.parametrize(("own", "astray", "outcome"), [(0, 3, "better"), (60, 500, "same")])
+def test_crashes_with_no_version_do_not_hold_up_every_release(project, own, astray, outcome):
+    for version, crashes in (("2.0", 60), ("2.1", own)):
+        post_usage(project, version, DAY, 20_000)
+        if crashes:
+            add_crashes(project, "render", version, DAY, crashes)
+    add_crashes(project, "render", "", DAY, astray)
+    assert verdict(project).outcome == outcome
+
+
 def test_posted_sessions_are_not_compared_with_an_sdks(project):
     post_usage(project, "2.0", DAY, 100_000)
     add_sessions(project, "2.1", DAY, 10_000, 100)

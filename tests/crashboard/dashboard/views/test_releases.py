@@ -15,7 +15,7 @@ from crashboard.releases.ratios import Ratio
 from tests.support.crashes import tombstone, upload
 from tests.support.pages import query_count
 from tests.support.release_crashes import in_one_of
-from tests.support.sessions import add_sessions
+from tests.support.sessions import add_sessions, post_usage
 from tests.support.shipped import ship
 
 LIST = "/projects/app/releases/"
@@ -73,6 +73,21 @@ def test_the_latest_release_is_not_a_debug_build(client, project):
     for version, sessions in {"1.0": 9000, "1.1": 9000, "debug": 3}.items():
         add_sessions(project, version, DAY, sessions)
     assert client.get(LIST).context["latest"]["version"] == "1.1"
+
+
+@pytest.mark.parametrize(("sessions", "latest"), [(2_000, "1.1"), (20_000, "nightly")])
+def test_a_named_release_is_the_latest_only_if_most_use_names(client, project, sessions, latest):
+    for version, count in {"1.0": 9000, "1.1": 9000, "nightly": sessions}.items():
+        add_sessions(project, version, DAY, count)
+    assert client.get(LIST).context["latest"]["version"] == latest
+
+
+def test_a_rate_says_how_many_crashes_its_posted_sessions_omit(client, project):
+    post_usage(project, "2.0", DAY, 10_000)
+    add_crashes(project, "2.0", "decode", 1)
+    assert "omits" not in words(client.get(LIST))
+    add_crashes(project, "2.0", "decode", 3, day=DAY + timedelta(1))
+    assert "99.99% omits 3 crashes" in words(client.get(LIST))
 
 
 @pytest.mark.parametrize("url", [LIST, f"{LIST}2.1/"])
