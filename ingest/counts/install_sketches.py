@@ -23,7 +23,7 @@ class Scope(NamedTuple):
     @property
     def key(self) -> str:
         key = f"{self.issue_id or ''}/{self.day or ''}/{self.is_certain:d}/{self.release}"
-        return f"{key}\n{self.os_name}\n{self.os_version}" if self.day else key
+        return f"{key}\n{self.os_name}\n{self.os_version}".rstrip("\n")
 
     @property
     def is_whole_issue(self) -> bool:

@@ -24,6 +24,7 @@ from ingest.maintenance.delete import delete_crash, delete_issue
 from ingest.maintenance.delete_project import delete_project
 from ingest.maintenance.retention import apply_retention
 from ingest.models import Change, Crash, InstallCount, Issue, Project, Trace
+from tests.support.bulk_crashes import add_crashes
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone, upload
 from tests.support.installs import crashes_on, phones, with_fixed_salt
 
@@ -68,6 +69,16 @@ def test_a_loop_is_one_installation(project):
         wide.pk: Installs(12, True, 12, 12),
     }
     assert list(installs.of_issues_in_release(project, "2.0", [wide.pk])) == [wide.pk]
+
+
+def test_a_releases_day_adds_up_its_os_versions(project):
+    day, older, newer = date(2026, 6, 15), ("Android", "14"), ("Android", "15")
+    add_crashes(project, "decode", "2.0", day, ["stuck"] * 5, older)
+    add_crashes(project, "decode", "2.0", day, phones(3), newer)
+    assert installs.of_release_days(project, "2.0") == {day: Installs(4, True, 8, 4)}
+    assert installs.of_release_days_by_os(project, "2.0") == {
+        day: {older: Installs(1, True, 5, 1), newer: Installs(3, True, 3, 3)}
+    }
 
 
 def test_crashing_once_a_day_is_no_loop(project):
