@@ -14,7 +14,7 @@ _keys = itertools.count()
 def with_fixed_salt(project):
     """Make the sketches sample the same installations in every run."""
     project.install_salt = uuid.UUID(int=1)
-    project.save()
+    project.save(update_fields=["install_salt"])
     return project
 
 
