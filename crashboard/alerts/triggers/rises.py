@@ -12,20 +12,25 @@ from typing import NamedTuple, Protocol
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 
-#: A sudden rise shows in a short window, and that of a rare crash only in a long one.
-WINDOWS = (5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR)
+#: A sudden rise shows in a short window. That of a rare crash, or one that phones report hours
+#: later, shows only in a long one.
+WINDOWS = (5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, DAY)
 #: A spike is more than this many times the usual, beyond what chance explains.
 FACTOR = 3
 CHANCE = 0.01
 MIN_INSTALLS = 10
 #: An issue is young until it is this many windows old. It then takes many crashes to spike.
 HISTORY_WINDOWS = 5
+#: This much history is enough for any window.
+LONGEST_HISTORY = 30 * HOUR
 MIN_CRASHES_WHILE_YOUNG = 100
 EARLIER_DAYS = 7
 #: On earlier days the window is widened by this much at both ends, to have more to go on.
 MARGIN = 30 * MINUTE
 RUSH_MARGIN = 5 * MINUTE
 CALM_PERIOD = HOUR
+#: A slow spike has quiet hours, so its calm must last as long as it took for this many crashes.
+CALM_CRASHES = 60
 #: A spike that lasts this long has become the issue's usual rate.
 LONGEST_SPIKE = DAY
 
@@ -91,7 +96,9 @@ def find_rise(timeline: Timeline, now: datetime, calm_since: datetime | None = N
     if timeline.count(Period(now - WINDOWS[-1], now)) < MIN_INSTALLS:
         return None
     for window in WINDOWS:
-        if calm_since and now - window < calm_since:
+        # A slow spike may only have paused for the night. Then yesterday must be able to show it.
+        rest = window if window <= HOUR else window + DAY
+        if calm_since and now - rest < calm_since:
             break
         if rise := _rise_in(timeline, Period(now - window, now)):
             return rise
@@ -100,12 +107,13 @@ def find_rise(timeline: Timeline, now: datetime, calm_since: datetime | None = N
 
 def has_calmed(timeline: Timeline, rise: Rise, began_at: datetime, now: datetime) -> bool:
     """Tell whether the issue is back near the rate that was expected before the rise."""
-    if now - began_at < CALM_PERIOD:
-        return False
     if now - began_at >= LONGEST_SPIKE:
         return True
+    shortest = max(CALM_PERIOD, rise.window * (CALM_CRASHES / rise.crashes))
+    if now - began_at < shortest:
+        return False
     # The longer a spike has lasted, the likelier it is that one hour is quiet by chance.
-    period = Period(now - max(CALM_PERIOD, (now - began_at) / 3), now)
+    period = Period(now - max(shortest, (now - began_at) / 3), now)
     usual = rise.expected * (period.length / rise.window)
     if _on_earlier_days(timeline, period):  # Otherwise every night would look like calm.
         usual = min(usual, _like_earlier_days(timeline, period))
@@ -154,7 +162,7 @@ def _rise_without_loops(
 
 
 def _fewest_crashes(timeline: Timeline, period: Period) -> float:
-    history_start = period.start - HISTORY_WINDOWS * period.length
+    history_start = period.start - min(HISTORY_WINDOWS * period.length, LONGEST_HISTORY)
     if timeline.first_seen <= history_start:
         return MIN_INSTALLS
     # In a project that has only begun to report, every steady issue starts from nothing.

@@ -48,13 +48,14 @@ def _growth_over_earlier_days(project: Project, period: Period) -> float | None:
     today = period.end.date()
     totals = session_totals(project, ("day",), day__range=(today - EARLIER_DAYS * DAY, today))
     by_day = {day: total.sessions for (day,), total in totals.items() if total.sessions}
-    of_today = by_day.pop(today, 0)
-    if not of_today or not by_day:
+    earlier = [count for day, count in by_day.items() if day < period.start.date()]
+    if today not in by_day or not earlier:
         return None
-    busiest = max(by_day.values())
-    if of_today < SURGE * busiest:
+    busiest = max(earlier)
+    latest = max(by_day[today], by_day.get(period.start.date(), 0))
+    if latest < SURGE * busiest:
         return 1
-    return 1 + (of_today - busiest) / (busiest * (period.length / DAY))
+    return 1 + (latest - busiest) / (busiest * (period.length / DAY))
 
 
 def _read_counters(project: Project, latest: SessionSample | None, now: datetime) -> SessionSample:

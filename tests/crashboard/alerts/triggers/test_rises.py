@@ -48,9 +48,19 @@ def test_a_rise_that_lasts_for_days_alerts_once(hour):
     assert len(spikes(reports, since=NOW)) == 1
 
 
+@pytest.mark.parametrize("per_day", [20, 100])
+def test_a_slow_rise_does_not_alert_again_after_a_quiet_night(per_day):
+    counts, end = [], NOW + 3 * DAY
+    for chance in map(Random, range(10)):
+        rise = steady(chance, 9 * per_day, NOW + chance.random() * DAY, end)
+        counts.append(len(spikes(steady(chance, per_day, START, end) + rise, since=NOW)))
+
+    assert set(counts) == {1}
+
+
 @pytest.mark.parametrize(("installs", "count"), [(1, 0), (9, 0), (60, 1)])
 def test_it_takes_many_installations(installs, count):
-    reports = history(2) + burst(400, NOW, installs=installs)
+    reports = history(2, NOW - DAY) + burst(400, NOW, installs=installs)
 
     assert len(spikes(reports, since=NOW)) == count
 

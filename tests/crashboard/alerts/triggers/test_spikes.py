@@ -42,6 +42,22 @@ def test_26_crashes_and_then_400_alert_once(project, issue, check, signed_in, vi
     assert "Spiked</b>: 400 crashes" in signed_in(viewer).get(f"/issues/{issue.pk}/").text
 
 
+@pytest.mark.parametrize(("length", "ago"), [(20 * HOUR, MINUTE), (MINUTE, 8 * HOUR)])
+def test_a_rise_that_is_reported_hours_later_alerts_once(
+    project, channel, check, clock, length, ago
+):
+    send(project, *spread("decode", 26, 3 * DAY, ago=DAY))
+    check()
+    send(project, *spread("decode", 400, length, ago=ago))
+    (alert,) = check()
+    assert alert.note.startswith("400 crashes in 24 hours")
+
+    clock.advance(hours=2)
+    check()
+    send(project, report("decode"))
+    assert check() == []
+
+
 @pytest.mark.parametrize("minutes", [0, 6, 90])
 def test_a_young_issue_in_a_new_project_spikes_too(project, channel, check, clock, minutes):
     burst(project, 26)
@@ -185,6 +201,15 @@ def test_more_posted_sessions_are_no_spike(project, issue, check, clock, growth,
     assert events(check()) == alerts
 
 
+def test_yesterdays_posted_sessions_explain_yesterdays_crashes(project, issue, check, clock):
+    for days in range(8):
+        count = 20_000 if days == 1 else 1_000
+        post_usage(project, "2.0", clock.now.date() - timedelta(days), count)
+    send(project, *spread("decode", 40, 10 * HOUR, ago=13 * HOUR))
+
+    assert check() == []
+
+
 @pytest.mark.parametrize(("rising", "spikes"), [(1, 1), (6, 0)])
 def test_without_sessions_the_other_issues_tell_the_traffic(
     project, channel, check, rising, spikes
@@ -206,13 +231,13 @@ def test_pruned_days_are_not_taken_for_quiet_ones(project, issue, check, setting
 
 
 def test_samples_run_on_over_midnight_and_old_ones_go(project, clock):
-    for _ in range(26):
-        clock.advance(minutes=30)
-        add_sessions(project, "2.0", clock.now.date(), 100)
+    for _ in range(50):
+        clock.advance(hours=1)
+        add_sessions(project, "2.0", clock.now.date(), 200)
         sessions.take_samples()
         sessions.take_samples()
     clock.advance(hours=1)
     add_sessions(project, "2.0", clock.now.date(), 600)
 
     assert sessions.growth(project, Period(clock.now - HOUR, clock.now)) == 3
-    assert SessionSample.objects.count() == 25
+    assert SessionSample.objects.count() == 49
