@@ -42,7 +42,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 def _sentences(detail: Any, field: str = "") -> Iterator[str]:
     if isinstance(detail, dict):
         for name, value in detail.items():
-            yield from _sentences(value, field if name in {"non_field_errors", "__all__"} else name)
+            # The errors of a list's items are keyed by their positions.
+            is_field = isinstance(name, str) and name not in {"non_field_errors", "__all__"}
+            yield from _sentences(value, name if is_field else field)
     elif isinstance(detail, list):
         for item in detail:
             yield from _sentences(item, field)

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from crashboard.alerts.forms import MAX_URL
 from crashboard.alerts.models import CHANNEL_EVENTS, Channel, Delivery
-from crashboard.api.serializers.fields import Serializer, Text
+from crashboard.api.serializers.fields import Choice, Serializer, Text
 
 EVENTS = [event.value for event in CHANNEL_EVENTS]
 
@@ -13,11 +13,11 @@ class ChannelChangeSerializer(Serializer):
     url = serializers.CharField(required=False, max_length=MAX_URL, help_text="Except for `mail`.")
     email = serializers.CharField(required=False, help_text="For `mail`.")
     name = serializers.CharField(required=False, allow_blank=True)
-    events = serializers.ListField(child=serializers.ChoiceField(EVENTS), default=EVENTS)
+    events = serializers.ListField(child=Choice(EVENTS), default=EVENTS)
 
 
 class NewChannelSerializer(ChannelChangeSerializer):
-    type = serializers.ChoiceField(Channel.Type.choices)
+    type = Choice(Channel.Type.choices)
 
 
 class DeliverySerializer(serializers.ModelSerializer[Delivery]):

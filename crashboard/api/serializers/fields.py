@@ -9,6 +9,15 @@ class Serializer(serializers.Serializer[Any]):
     pass
 
 
+class Choice(serializers.ChoiceField):
+    """A choice that says what there is to choose from."""
+
+    def __init__(self, choices: Any, **options: Any) -> None:
+        super().__init__(choices, **options)
+        message = f"{self.error_messages['invalid_choice']} Give one of {', '.join(self.choices)}."
+        self.error_messages = {**self.error_messages, "invalid_choice": message}
+
+
 class Text(serializers.CharField):
     """A string that is null when unknown."""
 

@@ -47,6 +47,17 @@ def test_the_api_gives_a_webhooks_secret_once_and_its_url_never(api, receiver):
     assert api.get(ROUTE).json()["results"] == []
 
 
+def test_a_wrong_choice_is_answered_with_the_right_ones(api):
+    answer = api.post(ROUTE, {"type": "Slack", "events": ["new", "issue.spike"]}, JSON)
+
+    assert answer.json()["detail"] == (
+        'events: "issue.spike" is not a valid choice. '
+        "Give one of new, regressed, spike, release_worse. "
+        'type: "Slack" is not a valid choice. '
+        "Give one of slack, discord, teams, mattermost, mail, webhook."
+    )
+
+
 def test_only_a_webhook_has_a_secret(api):
     created = api.post(ROUTE, {"type": "mail", "email": "team@example.com"}, JSON).json()
     assert (created["email"], created["secret"]) == ("team@example.com", None)
