@@ -130,3 +130,21 @@ def test_a_persons_mail_is_no_channel_to_set_up(project, member, api, browser):
     assert api.get(ROUTE).json()["results"] == []
     assert api.delete(f"/api/v1/channels/{pk}/").status_code == 404
     assert browser.get(f"{PAGE}{pk}/").status_code == 404
+
+
+def test_results_keep_refreshing_if_a_test_leaves_while_they_are_read(
+    browser, channel, monkeypatch
+):
+    read = Channel.last_results.fget
+
+    def read_and_then_finish(channel):
+        results = read(channel)
+        channel.deliveries.update(status="processed")
+        return results
+
+    monkeypatch.setattr(Channel, "last_results", property(read_and_then_finish))
+
+    fragment = browser.post(f"{PAGE}{channel.pk}/test/", headers={"HX-Request": "true"}).text
+
+    assert "Sending" in fragment
+    assert "hx-get" in fragment
