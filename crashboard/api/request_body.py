@@ -46,3 +46,8 @@ def read_body(request: Request, limit: int, too_large: Callable[[], Exception]) 
             yield Body([str(form["file"]).encode()], "", fields)
         else:
             raise ParseError("The form has no field `file`. With curl, use -F file=@PATH.")
+
+
+def is_on(fields: QueryDict, name: str) -> bool:
+    """Read a switch, such as `?wait=1`."""
+    return fields.get(name, "").lower() in {"1", "true", "yes"}

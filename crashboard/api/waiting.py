@@ -7,6 +7,7 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework import status
 from rest_framework.request import Request
 
+from crashboard.api.request_body import is_on
 from crashboard.web import passes
 from symbols.base.jobs import Job
 
@@ -21,7 +22,7 @@ PARAMETER = OpenApiParameter("wait", bool, description="Answer once it is proces
 
 
 def is_asked_for(fields: QueryDict) -> bool:
-    return fields.get("wait", "").lower() in {"1", "true", "yes"}
+    return is_on(fields, "wait")
 
 
 def wait_for(request: Request, job: Job, seconds: float, *fields: str) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.conf import settings
-from django.http import FileResponse, HttpResponseBase, QueryDict
+from django.http import FileResponse, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import status
 from rest_framework.exceptions import PermissionDenied
@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from crashboard.accounts.models import Scope, Token
 from crashboard.api import access, waiting
 from crashboard.api.long_lists import response_with_long_list
-from crashboard.api.request_body import read_body
+from crashboard.api.request_body import is_on, read_body
 from crashboard.api.schema import file_body
 from crashboard.api.serializers.resources import (
     CrashSerializer,
@@ -132,7 +132,7 @@ def _receive(request: Request, project: Project) -> Received:
             _watch_for_large_archive(request, body.chunks),
             name=body.name,
             metadata=clean_metadata(body.fields, body.fields.getlist("tag")),
-            sender=_sender(access.token_of(request), is_bulk=_is_bulk(body.fields)),
+            sender=_sender(access.token_of(request), is_bulk=is_on(body.fields, "bulk")),
             idempotency_key=request.META.get("HTTP_IDEMPOTENCY_KEY", ""),
         )
     upload.compressed = b""  # They are stored, and a request that waits would hold on to them.
@@ -156,10 +156,6 @@ def _answer(request: Request, upload: Upload, code: int) -> HttpResponseBase:
     rows = upload.all_crashes().iterator(CRASHES_AT_ONCE)
     crashes = map(CrashSerializer().to_representation, rows)
     return response_with_long_list(summary, "crashes", crashes, code)
-
-
-def _is_bulk(fields: QueryDict) -> bool:
-    return fields.get("bulk", "").lower() in {"1", "true", "yes"}
 
 
 def _sender(token: Token, *, is_bulk: bool = False) -> str:
