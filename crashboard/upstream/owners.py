@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
-from crashboard.upstream.findings.rules import blames_the_caller, is_illegal_instruction
+from crashboard.upstream.findings.instructions import is_illegal_instruction
+from crashboard.upstream.findings.rules import blames_the_caller
 from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
 from crashboard.upstream.trackers import Tracker
 from ingest.crash import Crash, Platform
