@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from crashboard.upstream import owners
 from crashboard.upstream.models import Library, OwnTracker
-from crashboard.upstream.owner_rules import Kind
+from crashboard.upstream.owner_rules import Kind, OwnerRule
 from crashboard.upstream.owners import Owner
 from ingest.issues import queries
 from ingest.models import Issue, Trace
@@ -14,6 +14,10 @@ from ingest.models import Issue, Trace
 
 def owners_of(issue: Issue) -> list[Owner]:
     return _chains([issue]).get(issue.pk, [])
+
+
+def libraries_of(project_id: int) -> list[OwnerRule]:
+    return [library.compiled() for library in Library.objects.filter(project=project_id)]
 
 
 def library_names(issue: Issue) -> list[str]:

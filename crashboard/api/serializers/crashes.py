@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from crashboard.api.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
+from crashboard.upstream.owners import Owner, chain
 from ingest.crash import FrameStatus, Kind, Language, Trust
 
 FRAME_STATUSES = [status.value for status in FrameStatus]
@@ -72,6 +73,11 @@ class FindingSerializer(Serializer):
     evidence = serializers.CharField()
 
 
+class OwnerSerializer(Serializer):
+    name = serializers.CharField()
+    reason = serializers.CharField()
+
+
 class ReportSerializer(Serializer):
     """Takes anything that has a resolved `report`, a `signature` and `releases`."""
 
@@ -116,7 +122,15 @@ class ReportSerializer(Serializer):
     instructions = InstructionSerializer(source="report.instructions", many=True)
     signature = SignatureSerializer()
     findings = serializers.SerializerMethodField()
+    owners = serializers.SerializerMethodField(help_text="Whose bug it may be, best first.")
 
     @extend_schema_field(FindingSerializer(many=True))
     def get_findings(self, crash: Any) -> Any:
         return FindingSerializer(findings_for(crash.report), many=True).data
+
+    @extend_schema_field(OwnerSerializer(many=True))
+    def get_owners(self, crash: Any) -> Any:
+        return OwnerSerializer(self.owners_of(crash), many=True).data
+
+    def owners_of(self, crash: Any) -> list[Owner]:
+        return chain(crash.report)

@@ -1,5 +1,7 @@
 """Projects, uploads, issues and builds as JSON."""
 
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -12,7 +14,10 @@ from crashboard.api.serializers.crashes import (
     ReportSerializer,
 )
 from crashboard.api.serializers.fields import Serializer, Text
+from crashboard.upstream.issue_owners import libraries_of
 from crashboard.upstream.models import Filing
+from crashboard.upstream.owner_rules import OwnerRule
+from crashboard.upstream.owners import Owner, chain
 from crashboard.web.links import absolute
 from ingest.maintenance import under_way
 from ingest.models import Activity, Crash, Issue, Project
@@ -55,6 +60,14 @@ class CrashSerializer(ReportSerializer):
         help_text="The app version that it was sent with, if that ships other builds."
     )
     url = Link("crash")
+
+    def owners_of(self, crash: Crash) -> list[Owner]:
+        return chain(crash.report, self._libraries_of(crash.project_id))
+
+    @cached_property
+    def _libraries_of(self) -> Callable[[int], list[OwnerRule]]:
+        """One serializer writes a whole list, so a project's libraries are fetched once."""
+        return cache(libraries_of)
 
 
 class CrashDetailSerializer(CrashSerializer):
