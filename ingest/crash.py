@@ -4,7 +4,7 @@ A value that the report does not state is None.
 """
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from symbols.unwind.process import Process
@@ -127,12 +127,17 @@ class Instruction:
 
 @dataclass(slots=True)
 class LogLine:
-    """Something that the app noted before it crashed, such as an SDK's breadcrumb."""
+    """What the app noted before it crashed: a line of logcat, or an SDK's breadcrumb."""
 
     text: str
     time: datetime | None = None
     level: str | None = None
+    #: A breadcrumb's category, or logcat's tag.
     category: str | None = None
+    #: In place of `time` for logcat, whose times have no year or zone.
+    before_crash: timedelta | None = None
+    #: None if the log names no threads.
+    in_crashed_thread: bool | None = None
 
 
 @dataclass(slots=True)

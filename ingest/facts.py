@@ -203,6 +203,17 @@ def time_of(crash: Crash, metadata: Metadata, zone: tzinfo, received_at: datetim
     return received_at
 
 
+def dated(crash: Crash, occurred_at: datetime | None) -> Crash:
+    """Return the crash at its settled time, from which the lines of a logcat get theirs."""
+    log = []
+    for line in crash.log:
+        if occurred_at and line.before_crash is not None:
+            log.append(replace(line, time=occurred_at - line.before_crash))
+        else:
+            log.append(line)
+    return replace(crash, occurred_at=occurred_at, log=log)
+
+
 def metadata_time(metadata: Metadata) -> datetime | None:
     text = metadata.get("occurred_at")
     return datetime.fromisoformat(text) if text else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.utils.text import capfirst
 from rich.console import Console
 from rich.text import Text
 
@@ -73,6 +74,10 @@ def _stacks(result: Result) -> Iterator[tuple[str, str]]:
     if explanation := kinds.why_no_stack(crash):
         yield f"  {explanation}", "dim"
     yield from _stack(crash.frames, result.signature.decisions)
+    for stack in crash.heap_stacks:
+        yield "", ""
+        yield f"  {capfirst(stack.name)}", ""
+        yield from _stack(stack.frames, [])
 
 
 def _stack(frames: list[Frame], decisions: list[grouping.Decision]) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+#: Of a crash's log: its last lines, and the characters of each. SDKs keep 100 breadcrumbs.
+MAX_LOG_LINES = 200
+MAX_LOG_TEXT = 1_000
+
 
 class LimitError(Exception):
     """A file is over a limit. The message names the setting that raises it."""

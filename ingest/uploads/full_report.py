@@ -1,10 +1,9 @@
 """Reading a stored crash's registers, log and other threads from its upload."""
 
-from dataclasses import replace
-
 from ingest import formats, grouping
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import LogLine
+from ingest.facts import dated
 from ingest.models import Crash
 from ingest.resolution import resolve
 from ingest.unwinding import unwind
@@ -22,15 +21,13 @@ def full_report(crash: Crash) -> ParsedCrash | None:
     max_frames = configured_report_limits().max_frames
     walked = unwind(report, catalog, all_threads=True, max_frames=max_frames).crash
     resolved = resolve(walked, catalog, chosen=crash.trace.chosen, all_threads=True)
-    return replace(crash.facts.applied_to(resolved), occurred_at=crash.occurred_at)
+    return dated(crash.facts.applied_to(resolved), crash.occurred_at)
 
 
-def read_log(crash: Crash) -> list[LogLine] | None:
-    """Return None if the crash had a log, and its upload is no longer kept."""
-    if not crash.log_lines:
-        return []
+def read_log(crash: Crash) -> list[LogLine]:
+    """Read the log alone, which needs no builds. It is empty once the upload is pruned."""
     report = _read_again(crash)
-    return report.log if report else None
+    return dated(report, crash.occurred_at).log if report else []
 
 
 def _read_again(crash: Crash) -> ParsedCrash | None:

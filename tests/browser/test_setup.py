@@ -94,5 +94,5 @@ def test_breadcrumbs_open_on_the_crashs_page(page, site):
     crumb = {"timestamp": "2026-06-15T09:59:58.250Z", "message": "Tapped play"}
     site.upload(sentry_events.bare(sentry_events.watchdog() | {"breadcrumbs": [crumb]}))
     page.goto(site.issues()[0]["url"])
-    page.locator("summary", has_text="Breadcrumbs").click()
-    expect(page.get_by_label("Breadcrumbs")).to_contain_text("Tapped play")
+    page.locator("summary", has_text="Log before the crash").click()
+    expect(page.get_by_label("Log, oldest first")).to_contain_text("Tapped play")

@@ -55,8 +55,25 @@ class InstructionSerializer(Serializer):
 class LogLineSerializer(Serializer):
     time = serializers.DateTimeField(allow_null=True)
     level = Text()
-    category = Text()
+    category = Text(help_text="A breadcrumb's category, or logcat's tag.")
     text = serializers.CharField()
+    in_crashed_thread = serializers.BooleanField(allow_null=True)
+
+
+class ThreadSerializer(Serializer):
+    name = serializers.CharField()
+    frames = FrameSerializer(many=True)
+
+
+class SurroundingsSerializer(Serializer):
+    """What a report holds besides the crashed stack. Null if its upload cannot be read now."""
+
+    log = LogLineSerializer(many=True, allow_null=True, help_text="Oldest first.")
+    registers = serializers.DictField(child=Address(), allow_null=True)
+    threads = ThreadSerializer(many=True, allow_null=True, help_text="All but the crashed one.")
+    heap_stacks = ThreadSerializer(
+        many=True, allow_null=True, help_text="Where the memory was freed and allocated."
+    )
 
 
 class SignatureSerializer(Serializer):

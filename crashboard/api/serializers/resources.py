@@ -1,17 +1,17 @@
 """Projects, uploads, issues and builds as JSON."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from crashboard.api.serializers.crashes import (
     KINDS,
     FindingSerializer,
-    LogLineSerializer,
     ReportSerializer,
+    SurroundingsSerializer,
 )
 from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.upstream.issue_owners import libraries_of
@@ -21,7 +21,8 @@ from crashboard.upstream.owners import Owner, chain
 from crashboard.web.links import absolute
 from ingest.maintenance import under_way
 from ingest.models import Activity, Crash, Issue, Project
-from ingest.uploads.full_report import read_log
+from ingest.uploads.full_report import full_report
+from symbols.base.errors import OutageError
 from symbols.base.jobs import Job
 from symbols.models import Build, BuildFile
 
@@ -70,17 +71,20 @@ class CrashSerializer(ReportSerializer):
         return cache(libraries_of)
 
 
-class CrashDetailSerializer(CrashSerializer):
+class CrashDetailSerializer(CrashSerializer, SurroundingsSerializer):
     """One crash, with what has to be read from its upload. Lists leave that out."""
 
-    log = serializers.SerializerMethodField(
-        help_text="Breadcrumbs, oldest first. Null if there were some, and the upload is pruned."
-    )
+    def to_representation(self, instance: Crash) -> dict[str, Any]:
+        return {**CrashSerializer(instance, context=self.context).data, **_surroundings(instance)}
 
-    @extend_schema_field(LogLineSerializer(many=True, allow_null=True))
-    def get_log(self, crash: Crash) -> Any:
-        log = read_log(crash)
-        return None if log is None else LogLineSerializer(log, many=True).data
+
+def _surroundings(crash: Crash) -> dict[str, Any]:
+    # What is stored of the crash is still given while the storage of builds is down.
+    with suppress(OutageError):
+        if report := full_report(crash):
+            return SurroundingsSerializer(report).data
+    unknown = dict.fromkeys(SurroundingsSerializer().fields)
+    return unknown if crash.log_lines else unknown | {"log": []}
 
 
 class JobSerializer(Serializer):

@@ -106,7 +106,7 @@ class CrashDetail(View):
     serializer_class = CrashDetailSerializer
 
     @extend_schema(
-        responses=OpenApiResponse(CrashDetailSerializer, "The crash, with its stack and its log.")
+        responses=OpenApiResponse(CrashDetailSerializer, "The crash, with its threads and its log.")
     )
     def get(self, request: Request, id: int) -> Response:
         """Show a crash."""

@@ -10,7 +10,7 @@ from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard import crash_selection
 from crashboard.dashboard.forms.crashes import CorrectionForm
-from crashboard.dashboard.presenters.breadcrumbs import breadcrumbs
+from crashboard.dashboard.presenters.log import log_rows
 from crashboard.dashboard.presenters.thread_pages import thread_page
 from crashboard.dashboard.views.issue import current_issue
 from ingest.issues import triage
@@ -44,10 +44,14 @@ def threads(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @requires(Scope.READ)
 def log(request: HttpRequest, pk: int) -> HttpResponse:
-    """Breadcrumbs: a fragment that loads on demand, as it reads the upload."""
+    """The log before the crash: a fragment that loads on demand, as it reads the upload."""
     crash = get_object_or_404(Crash.objects.visible(), pk=pk)
-    context = {"breadcrumbs": breadcrumbs(read_log(crash) or [], crash.occurred_at)}
-    return render(request, "dashboard/issue/breadcrumbs.html", context)
+    lines = read_log(crash)
+    context = {
+        "rows": log_rows(lines, crash.occurred_at),
+        "has_other_threads": any(line.in_crashed_thread is False for line in lines),
+    }
+    return render(request, "dashboard/issue/log.html", context)
 
 
 @require_http_methods(["GET", "POST"])

@@ -9,7 +9,7 @@ from typing import Any
 from django.core.management import CommandError
 from rich.console import Console
 
-from crashboard.api.serializers.crashes import ReportSerializer
+from crashboard.api.serializers.crashes import ReportSerializer, SurroundingsSerializer
 from crashboard.management.base import CrashboardCommand
 from crashboard.management.crash_text import Result, show
 from ingest import facts, formats, grouping
@@ -50,7 +50,7 @@ class Command(CrashboardCommand):
             entries = [
                 {
                     "file": file,
-                    "crashes": ReportSerializer(results, many=True).data,
+                    "crashes": [_as_json(result) for result in results],
                     "detail": detail,
                 }
                 for file, results, detail in outcomes
@@ -62,6 +62,10 @@ class Command(CrashboardCommand):
                 show(console, *outcome)
         if not all(results for _, results, _ in outcomes):
             sys.exit(1)
+
+
+def _as_json(result: Result) -> dict[str, Any]:
+    return {**ReportSerializer(result).data, **SurroundingsSerializer(result.report).data}
 
 
 def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str | None]:
@@ -77,9 +81,9 @@ def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str |
     results = []
     for crash in reading.crashes:
         occurred_at = facts.reported_time(crash, UTC, datetime.now(UTC))
-        walked = unwind(crash, catalog, max_frames=allowed.max_frames).crash
+        walked = unwind(crash, catalog, all_threads=True, max_frames=allowed.max_frames).crash
         app_version = crash.app_version and normalise(crash.app_version)
-        resolved = resolve(walked, catalog)
-        resolved = replace(resolved, occurred_at=occurred_at, app_version=app_version)
+        resolved = resolve(walked, catalog, all_threads=True)
+        resolved = facts.dated(replace(resolved, app_version=app_version), occurred_at)
         results.append(Result(resolved, grouping.sign(resolved)))
     return results, reading.detail

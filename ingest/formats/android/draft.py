@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ingest.crash import Crash, Frame, Thread
 from ingest.formats.android.header import new_crash, thread_title
-from ingest.formats.unwrap import Stamp
+from ingest.formats.unwrap import Line, Stamp
 
 #: Tags under which the system or an engine logs a crash, at any level on old versions.
 CRASH_TAGS = ("DEBUG", "CRASH", "AEE", "AEE_AED", "AEE/AED", "", None)
@@ -39,6 +39,9 @@ class Draft:
     frames_are_quoted: bool = False
     #: By path: xCrash lists them apart from the frames.
     build_ids: dict[str, str | None] = field(default_factory=dict)
+    #: What its process had logged above the report, and the log that a file has below it.
+    logged: list[Line] = field(default_factory=list)
+    copied_log: list[Line] = field(default_factory=list)
 
     def ends_at(self, key: str) -> bool:
         """Tell whether a field cannot belong to this report."""

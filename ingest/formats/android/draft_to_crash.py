@@ -1,6 +1,7 @@
 """Turning a finished draft into a crash, if its lines add up to one."""
 
 from ingest.crash import Crash
+from ingest.formats.android import log
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.header import apply_header
 from ingest.formats.android.vendors import (
@@ -43,6 +44,7 @@ def to_crash(draft: Draft) -> Crash | None:
     if crash.format == "play" or draft.header.keys() == {"backtrace"}:
         crash.message = crash.message or draft.title_message
     _complete_frames(draft)
+    _add_log(draft)
     return crash
 
 
@@ -93,3 +95,11 @@ def _complete_frames(draft: Draft) -> None:
     total = int(draft.header.get("total frames", 0))
     if total > len(crash.frames) > 0:
         mark_partial(crash, f"The report lists {len(crash.frames):,} of {total:,} frames.")
+
+
+def _add_log(draft: Draft) -> None:
+    crash = draft.crash
+    # Old versions copy the lines of every process.
+    copied = [line for line in draft.copied_log if line.stamp and line.stamp.pid == str(crash.pid)]
+    entries = log.in_order(log.entries_of(copied)) or log.entries_of(draft.logged)
+    log.set_log(crash, entries, draft.stamp.time if draft.stamp else None)

@@ -13,6 +13,8 @@ from ingest.crash import Crash, Frame, Thread
 from ingest.formats.android.fingerprints import set_fingerprint
 from ingest.formats.android.frame_parts import mapped_frame
 from ingest.formats.android.header import new_crash
+from ingest.formats.android.log import set_log
+from ingest.formats.android.protobuf_log import log_entries
 from ingest.formats.fields.frames import hex_id, name_frame
 from ingest.formats.fields.identity import android_identity
 from ingest.formats.fields.partial import mark_partial
@@ -33,6 +35,7 @@ SCHEMA: dict[str, dict[int, tuple[str, str | list[str]]]] = {
         14: ("abort_message", "bytes"),
         15: ("causes", ["Cause"]),
         16: ("threads", ["ThreadEntry"]),
+        18: ("log_buffers", ["LogBuffer"]),
     },
     "Signal": {
         2: ("name", "bytes"),
@@ -57,6 +60,15 @@ SCHEMA: dict[str, dict[int, tuple[str, str | list[str]]]] = {
         5: ("offset", "uint64"),
         6: ("path", "bytes"),
         8: ("build_id", "bytes"),
+    },
+    "LogBuffer": {2: ("messages", ["LogMessage"])},
+    "LogMessage": {
+        1: ("time", "bytes"),
+        2: ("pid", "uint32"),
+        3: ("tid", "uint32"),
+        4: ("priority", "uint32"),
+        5: ("tag", "bytes"),
+        6: ("text", "bytes"),
     },
 }
 ARCHITECTURES = {0: "arm", 1: "arm64", 2: "x86", 3: "x86_64", 4: "riscv64"}
@@ -110,6 +122,7 @@ def _crash(tombstone: Any) -> Crash:
     set_fingerprint(crash, _text(tombstone.fingerprint))
     set_time(crash, _text(tombstone.time))
     crash.identity = android_identity(crash)
+    set_log(crash, log_entries(tombstone))
     for cause in tombstone.causes:
         _add_cause(crash, cause)
     for entry in sorted(tombstone.threads, key=lambda entry: entry.tid):

@@ -9,6 +9,7 @@ from ingest.formats.android import abridged_frames, line_patterns, numbered_fram
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.draft_to_crash import is_crash, to_crash
 from ingest.formats.android.header import is_notice_of
+from ingest.formats.android.log import RecentLines
 from ingest.formats.android.vendors import (
     crashlytics,
     grapheneos,
@@ -29,6 +30,8 @@ def read(document: Document) -> Iterator[Crash]:
     for line in document.lines:
         if line.text and not (reader.in_copied_log and line.stamp):
             line.is_read = reader.take(line)
+        if line.stamp and not line.is_read:
+            reader.note_logged(line)
     return filter(None, map(to_crash, reader.drafts))
 
 
@@ -47,6 +50,14 @@ class _Reader:
         self.exported: dict[str, str] = {}
         #: The last line that was neither a frame nor a field.
         self.last_text = ""
+        self.recent = RecentLines()
+
+    def note_logged(self, line: Line) -> None:
+        """Keep a line of a log that is no part of a report."""
+        if self.in_copied_log and self.latest:
+            self.latest.copied_log.append(line)
+        else:
+            self.recent.add(line)
 
     def take(self, line: Line) -> bool:
         """Read a line. Return True to consume it, so that later readers skip it."""
@@ -126,6 +137,7 @@ class _Reader:
         if "code" in notice or not (self.notice and "notice" in self.notice.header):
             self.notice = self._begin(line)
             self.notice.header["notice"] = notice
+            self.notice.logged = self.recent.of(line.stamp.pid if line.stamp else None)
 
     def _take_thread_dump(self, line: Line) -> None:
         draft = self._current(line)
@@ -185,8 +197,10 @@ class _Reader:
         draft.add_field(key, value)
         if key == "pid":
             draft.stamp = line.stamp or draft.stamp
+            draft.logged = self.recent.of(value.partition(",")[0])
             if self.notice and is_notice_of(self.notice.header.get("notice", ""), value):
                 draft.header["notice"] = self.notice.header.pop("notice")
+                draft.logged = self.notice.logged or draft.logged
         return draft
 
     def _take_numbered_frame(self, line: Line, match: re.Match[str]) -> None:

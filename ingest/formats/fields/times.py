@@ -1,7 +1,6 @@
 """The times that reports and logs print."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
 from ingest.crash import Crash
@@ -25,17 +24,25 @@ BROWSER_FORMAT = "%a %b %d %Y %H:%M:%S GMT%z"
 
 def set_time(crash: Crash, text: str | None) -> None:
     """Take the time of a crash from `text`, if it holds a usable one."""
+    time = parse_time(text, LEAP_YEAR)
+    if text and time and EARLIEST_YEAR <= time.year <= LATEST_YEAR:
+        match = TIME.match(text)
+        crash.occurred_at = time
+        crash.year_is_known = not match or bool(match["year"])
+
+
+def parse_time(text: str | None, year: int) -> datetime | None:
+    """Return the time that `text` starts with, in `year` unless it names its own."""
     if not text:
-        return
+        return None
     match = TIME.match(text)
-    with suppress(ValueError):
-        time = _from_fields(match) if match else _from_other_form(text)
-        if EARLIEST_YEAR <= time.year <= LATEST_YEAR:
-            crash.occurred_at = time
-            crash.year_is_known = not match or bool(match["year"])
+    try:
+        return _from_fields(match, year) if match else _from_other_form(text)
+    except ValueError:
+        return None
 
 
-def _from_fields(match: re.Match[str]) -> datetime:
+def _from_fields(match: re.Match[str], year: int) -> datetime:
     zone = UTC if match["utc"] else None
     if sign := match["sign"]:
         offset = timedelta(hours=int(match["hours"]), minutes=int(match["minutes"]))
@@ -44,7 +51,7 @@ def _from_fields(match: re.Match[str]) -> datetime:
         int, match.group("month", "day", "hour", "minute", "second")
     )
     microsecond = int((match["fraction"] or "")[:6].ljust(6, "0"))
-    year = int(match["year"] or LEAP_YEAR)
+    year = int(match["year"] or year)
     return datetime(year, month, day, hour, minute, second, microsecond, tzinfo=zone)
 
 

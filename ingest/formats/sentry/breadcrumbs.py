@@ -4,13 +4,11 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from ingest.crash import LogLine
+from ingest.formats.limits import MAX_LOG_LINES, MAX_LOG_TEXT
 from ingest.formats.sentry.kinds import listed
 from ingest.formats.sentry.values import time_of
 from ingest.formats.unwrap.embedded_json import Node
 
-#: SDKs keep 100 unless they are told otherwise.
-MAX_BREADCRUMBS = 200
-MAX_TEXT = 1_000
 MAX_LABEL = 60
 MAX_FIELDS = 12
 UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -18,7 +16,7 @@ UNDATED = datetime.min.replace(tzinfo=UTC)
 
 def log_of(event: Node, *, is_brief: bool) -> list[LogLine]:
     """Return the latest breadcrumbs, oldest first."""
-    crumbs = listed(event["breadcrumbs"])[-MAX_BREADCRUMBS:]
+    crumbs = listed(event["breadcrumbs"])[-MAX_LOG_LINES:]
     if is_brief:
         return [LogLine("")] * len(crumbs)
     log = [_line(crumb) for crumb in crumbs]
@@ -36,7 +34,7 @@ def _line(crumb: Node) -> LogLine:
     category = crumb["category"].text or crumb["type"].text
     level = crumb["level"].text
     return LogLine(
-        text=" ".join(words).strip()[:MAX_TEXT],
+        text=" ".join(words).strip()[:MAX_LOG_TEXT],
         time=time_of(crumb["timestamp"].value),
         level=level and level[:MAX_LABEL],
         category=None if category in (None, "default") else category[:MAX_LABEL],

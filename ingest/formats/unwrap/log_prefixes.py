@@ -14,6 +14,7 @@ DATE_TIME = rf"(?:\d{{4}}[-/])?\d\d?[-/]\d\d?[ T\t]{CLOCK}"
 TIME = rf"(?:(?P<time>{DATE_TIME}|{CLOCK}|\d{{1,10}}\.\d{{3,9}}+):?\s++)?+"
 LEVEL = r"(?P<level>[VDIWEFA])"
 PID = r"(?P<pid>\d{1,7}+)"
+TID = r"(?P<tid>\d{1,7}+)"
 UID = r"(?:\w{1,20}+:?\s++)??"
 #: With Android Studio's tag column hidden, a tombstone's own words stand where a tag would.
 NOT_A_TAG = r"(?!(?:Revision|ABI|Timestamp|Cmdline|pid|uid|Cause|backtrace):)"
@@ -22,27 +23,28 @@ LOGCAT_LAYOUTS = [
     re.compile(TIME + layout)
     for layout in (
         # 06-15 15:26:52.592  6317  6317 F DEBUG   : backtrace:
-        rf"(?:{UID}{PID}\s++\d{{1,7}}+\s++)?{LEVEL}(?: |\t++){NOT_A_TAG}"
+        rf"(?:{UID}{PID}\s++{TID}\s++)?{LEVEL}(?: |\t++){NOT_A_TAG}"
         r"(?P<tag>[^\s:]{1,60}+)(?: *+:(?: |$)|\t)",
         # 04-16 20:48:46.100 F/DEBUG   ( 3700): backtrace:
-        # 09-29 10:25:50.204 13444-13444/? A/DEBUG: backtrace:
-        rf"(?:(?:\d{{1,7}}+-\d{{1,7}}+/\S*+|\?|[a-z]++\.[\w.:]++)\s++)?{LEVEL}/"
-        rf"(?P<tag>[^\s:(]{{0,60}}+) *+"
+        rf"(?:(?:\?|[a-z]++\.[\w.:]++)\s++)?{LEVEL}/(?P<tag>[^\s:(]{{0,60}}+) *+"
         rf"(?:\( *+(?:\w{{1,20}}+: *+)?{PID}\))?:(?: |$)",
+        # 09-29 10:25:50.204 13444-13444/? A/DEBUG: backtrace:
+        rf"{PID}-{TID}/\S*+\s++{LEVEL}/(?P<tag>[^\s:(]{{0,60}}+) *+(?:\( *+\d++\))?:(?: |$)",
         # 2025-03-17 17:50:32.363  8088-8088  DEBUG     crash_dump64     A  backtrace:
-        rf"{PID}-\d{{1,7}}+\s++(?P<tag>\S++)\s++(?:\S++\s++)??{LEVEL}(?: {{1,2}}|$)",
+        rf"{PID}-{TID}\s++(?P<tag>\S++)\s++(?:\S++\s++)??{LEVEL}(?: {{1,2}}|$)",
         # 2024/12/19 16:11:57.341 11940 16594 Error CRASH backtrace:
-        rf"{PID}\s++\d{{1,7}}+\s++(?=(?:Verbose|Debug|Info|Warn|Error|Fatal)\s){LEVEL}\w++"
+        rf"{PID}\s++{TID}\s++(?=(?:Verbose|Debug|Info|Warn|Error|Fatal)\s){LEVEL}\w++"
         r"\s++(?P<tag>\S++) ?",
         # 06-15 15:26:52.592<tab>Google Pixel 8<tab>Error<tab>6317<tab>DEBUG<tab>backtrace:
         rf"[^\t]{{1,80}}+\t{LEVEL}[a-z]++\t{PID}\t(?P<tag>[^\t]{{1,60}}+)(?:\t|$)",
         # F( 3700: 3700) backtrace:
-        rf"{LEVEL}\( *+{PID}(?:: *+\w++)?\)(?P<tag>)(?: |$)",
+        rf"{LEVEL}\( *+{PID}(?:: *+(?:{TID}|0x\w++))?\)(?P<tag>)(?: |$)",
     )
 ]
 # [ 05-06 14:36:47.000 28800:28800 F/DEBUG    ]
 LONG_HEADER = re.compile(
-    rf"\[ ++{TIME}(?:\w{{1,20}}+: *+)??{PID}: *+\w++ {LEVEL}/(?P<tag>[^\s\]]*+) *+\]$"
+    rf"\[ ++{TIME}(?:\w{{1,20}}+: *+)??{PID}: *+(?:{TID}|0x\w++) "
+    rf"{LEVEL}/(?P<tag>[^\s\]]*+) *+\]$"
 )
 # main.log:212:06-15 15:26:52.592     Line 212: 06-15 15:26:52.592       as found by a search
 SEARCH_RESULT = re.compile(r"[^'\"#]{1,100}?(?=(?:\d{4}-)?\d\d-\d\d \d\d:\d\d:\d\d\.\d{3})")
@@ -83,6 +85,7 @@ class Stamp:
     level: str | None = None
     tag: str | None = None
     pid: str | None = None
+    tid: str | None = None
 
 
 @dataclass(slots=True)
@@ -156,4 +159,4 @@ def _without_markdown(text: str) -> str:
 
 
 def _stamp(match: re.Match[str]) -> Stamp:
-    return Stamp(*match.group("time", "level", "tag", "pid"))
+    return Stamp(*match.group("time", "level", "tag", "pid"), tid=match.groupdict().get("tid"))

@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from crashboard.dashboard.presenters.breadcrumbs import breadcrumbs
+from crashboard.dashboard.presenters.log import log_rows
 from crashboard.digests.mail.entries import describe
 from crashboard.digests.mail.sections import Item
 from ingest.crash import LogLine
@@ -152,7 +152,7 @@ def test_each_javascript_crash_shows_its_own_column(project, client):
 
 
 def test_breadcrumbs_are_text_and_timed_from_the_crash(logged, client):
-    assert "Breadcrumbs 2" in card(client, logged)
+    assert "Log before the crash 2 lines" in card(client, logged)
     fragment = client.get(f"/crashes/{logged.pk}/log/").text
     assert "<b>" not in fragment
     words = html.unescape(strip_tags(fragment)).replace("\N{MINUS SIGN}", "-").split()
@@ -166,7 +166,7 @@ def test_breadcrumbs_are_text_and_timed_from_the_crash(logged, client):
 def test_a_breadcrumbs_distance_takes_a_fitting_unit(seconds, offset):
     moment = datetime(2026, 6, 15, tzinfo=UTC)
     log = [LogLine("timed", moment + timedelta(seconds=seconds)), LogLine("untimed")]
-    shown = [crumb.offset.replace("\N{MINUS SIGN}", "-") for crumb in breadcrumbs(log, moment)]
+    shown = [row.offset.replace("\N{MINUS SIGN}", "-") for row in log_rows(log, moment)]
     assert shown == [offset, ""]
 
 
@@ -177,6 +177,7 @@ def test_the_api_gives_one_crashs_log(logged, one_of_each, with_token):
         "level": "error",
         "category": None,
         "text": "No track",
+        "in_crashed_thread": None,
     }
     java = api.get(f"/api/v1/crashes/{one_of_each['exception'].pk}/").json()
     assert (java["kind"], java["log"], java["frames"][0]["language"]) == ("exception", [], "java")

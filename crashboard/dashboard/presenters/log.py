@@ -10,7 +10,7 @@ _UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
 @dataclass(frozen=True)
-class Breadcrumb:
+class LogRow:
     line: LogLine
     #: Such as "-1.5 s"; "" if the line has no time.
     offset: str
@@ -21,8 +21,8 @@ class Breadcrumb:
         return _TONES.get((self.line.level or "").lower(), "")
 
 
-def breadcrumbs(log: list[LogLine], crashed_at: datetime) -> list[Breadcrumb]:
-    return [Breadcrumb(line, _offset(line.time, crashed_at) if line.time else "") for line in log]
+def log_rows(log: list[LogLine], crashed_at: datetime) -> list[LogRow]:
+    return [LogRow(line, _offset(line.time, crashed_at) if line.time else "") for line in log]
 
 
 def _offset(time: datetime, crashed_at: datetime) -> str:
