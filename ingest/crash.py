@@ -6,6 +6,7 @@ A value that the report does not state is None.
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import ClassVar
 
 from symbols.unwind.process import Process
 from symbols.unwind.process import Trust as Trust
@@ -141,6 +142,39 @@ class LogLine:
 
 
 @dataclass(slots=True)
+class Termination:
+    """The system's own account of why it ended a process. A crash's signal is none."""
+
+    WATCHDOG: ClassVar[int] = 0x8BADF00D
+    HELD_LOCK: ClassVar[int] = 0xDEAD10CC
+    LATE_TASK: ClassVar[int] = 0x2182BAD2
+    OWN_LIMIT: ClassVar[str] = "per-process-limit"
+
+    #: The part of an Apple system that did it, such as FRONTBOARD or DYLD.
+    namespace: str | None = None
+    code: int | None = None
+    #: The watchdog's event, the missing usage description, or the reason for a memory kill.
+    reason: str | None = None
+    in_foreground: bool | None = None
+    #: The memory that the process used, in bytes.
+    footprint: int | None = None
+
+    @property
+    def is_watchdog(self) -> bool:
+        return self.code == self.WATCHDOG
+
+    @property
+    def limit(self) -> int | None:
+        """No report states a limit, but a process that is killed for its own has just passed it."""
+        return self.footprint if self.reason == self.OWN_LIMIT else None
+
+    @property
+    def label(self) -> str:
+        """Such as "FRONTBOARD 0x8badf00d"."""
+        return " ".join(filter(None, [self.namespace, hex(self.code) if self.code else None]))
+
+
+@dataclass(slots=True)
 class Crash:
     format: str
     addressing: Addressing
@@ -185,6 +219,7 @@ class Crash:
     message: str | None = None
     #: The system's own diagnoses, such as a tombstone's "Cause:" lines.
     causes: list[str] = field(default_factory=list)
+    termination: Termination | None = None
     #: Set by resolution: the real name of each obfuscated class in `exception` and `causes`.
     real_classes: dict[str, str] = field(default_factory=dict)
 

@@ -7,12 +7,14 @@ from itertools import takewhile
 
 from crashboard.upstream.findings.instructions import is_illegal_instruction
 from crashboard.upstream.findings.rules import blames_the_caller
+from crashboard.upstream.findings.terminations import blames_nobody
 from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
 from crashboard.upstream.trackers import Tracker
 from ingest.crash import Crash, Platform
 from ingest.crash import Kind as CrashKind
 from ingest.grouping import Rules, is_system, short_name
 from ingest.grouping.calls import Call, after_handlers, calls_of
+from ingest.grouping.kills import kill_of
 from ingest.grouping.rules import Role
 
 MAX_OWNERS = 8
@@ -45,7 +47,7 @@ def chain(
     advice = "" if own_tracker else "An admin can set the project's tracker in its settings."
     app = OwnerRule(APP, tracker=own_tracker, kind=Kind.APP, advice=advice)
     owned: dict[OwnerRule, list[Call]] = {}
-    attributed = list(_attribute(crash, libraries, app))
+    attributed = [] if blames_nobody(crash) else list(_attribute(crash, libraries, app))
     for library, call in attributed:
         owned.setdefault(library, []).append(call)
     top = attributed[0][1] if attributed and crash.starts_at_top else None
@@ -55,9 +57,8 @@ def chain(
         owners = [Owner(APP, reason, own_tracker, Kind.APP, advice=advice)]
     if owners[0].kind is Kind.SYSTEM and owners[1:] and blames_the_caller(crash):
         system, caller, *rest = owners
-        outcome = (
-            "It waited for the OS" if crash.kind is CrashKind.HANG else "The OS refused that call"
-        )
+        has_waited = crash.kind is CrashKind.HANG or kill_of(crash)
+        outcome = "It waited for the OS" if has_waited else "The OS refused that call"
         reason = f"{caller.reason} {outcome}."
         owners = [replace(caller, reason=reason), *rest, system]
     if crash.emulator and crash.platform is Platform.ANDROID and is_illegal_instruction(crash):

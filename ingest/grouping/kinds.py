@@ -1,4 +1,4 @@
-"""What exceptions, hangs and terminations for memory add to a signature, and how they are titled.
+"""What exceptions, hangs and kills by the system add to a signature, and how they are titled.
 
 The kind is in each of their keys, so none shares an issue with a crash of another kind.
 """
@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ingest.crash import Crash, Kind, Language
 from ingest.grouping import titles
+from ingest.grouping.kills import WATCHDOG, Kill, kill_of, waits_for_events
+from ingest.grouping.memory import circumstances, memory_label
 from ingest.grouping.parts import By, Walk
 from ingest.grouping.text import messages
 from ingest.grouping.text.managed_names import without_package
@@ -27,12 +29,25 @@ class Heading(NamedTuple):
     message: str
     title: str
     reason: str
+    #: Set where no frame counts.
+    summary: str = ""
+    #: The label alone tells one bug.
+    is_specific: bool = False
+
+
+def termination_label(crash: Crash) -> str:
+    """Return all that a signature takes from the system's reason for ending the app."""
+    if crash.kind is Kind.MEMORY and crash.termination:
+        return f"{crash.kind} {memory_label(crash, crash.termination)}"
+    kill = kill_of(crash)
+    return f"killed {kill.name}" if kill else ""
 
 
 def heading_of(crash: Crash, walk: Walk) -> Heading:
+    if kill := kill_of(crash):
+        return _heading_of_kill(termination_label(crash), kill, walk)
     if crash.kind is Kind.MEMORY:
-        reason = "Only the kind of crash counts."
-        return Heading(crash.kind, "", MEMORY_TITLE, reason)
+        return _heading_of_memory(crash)
     if crash.kind is Kind.HANG:
         reason = "The app hung, which is kept apart from a crash in the same place."
         return Heading(crash.kind, "", titles.kind_title(walk, "Hang", ""), reason)
@@ -43,6 +58,30 @@ def heading_of(crash: Crash, walk: Walk) -> Heading:
     if len(name.rpartition(".")[2]) <= MAX_GENERATED_NAME:
         return Heading(crash.kind, message, title, "The exception's type is obfuscated.")
     return Heading(f"{crash.kind} {name}", message, title, f"The exception's type counts: {name}.")
+
+
+def _heading_of_kill(label: str, kill: Kill, walk: Walk) -> Heading:
+    reason = "The system killed the app, and its reason counts."
+    if walk.parts:
+        return Heading(label, "", titles.kind_title(walk, kill.title, ""), reason)
+    title = kill.title
+    if kill is WATCHDOG:
+        title += " with the main thread idle" if waits_for_events(walk.calls) else " with no stack"
+    summary = "Grouped by the system's reason for the kill, since no frame shows its cause."
+    return Heading(label, "", title, reason, summary, kill.is_specific)
+
+
+def _heading_of_memory(crash: Crash) -> Heading:
+    if not crash.termination:
+        reason = "Only the kind of crash counts."
+        return Heading(crash.kind, "", MEMORY_TITLE, reason, MEMORY_SUMMARY)
+    return Heading(
+        label=termination_label(crash),
+        message="",
+        title=f"Killed{circumstances(crash.termination)}",
+        reason="The system's reason counts, with the process and whether it was in the foreground.",
+        summary="Grouped by the system's reason for the kill, which does not say what used memory.",
+    )
 
 
 def _frames_suffice(walk: Walk) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ingest.crash import Crash, Kind
 from ingest.grouping import titles
-from ingest.grouping.kinds import MEMORY_SUMMARY, heading_of
+from ingest.grouping.kills import kill_of
+from ingest.grouping.kinds import heading_of
 from ingest.grouping.parts import Walk
 from ingest.grouping.rules import IMPLIED_MESSAGES, VAGUE_MESSAGES, Fault, Rules
 from ingest.grouping.text import messages
@@ -44,7 +45,7 @@ class ComputedSignature:
 
 def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
     result = walk(crash, rules or Rules.default())
-    if crash.kind is not Kind.NATIVE:
+    if crash.kind is not Kind.NATIVE or kill_of(crash):
         return _sign_other_kind(crash, result)
     # The allocator describes one corruption in many ways, and a fault's message is an older one.
     message_counts = result.fault is Fault.ABORT or not result.is_specific
@@ -68,7 +69,7 @@ def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
 
 def _sign_other_kind(crash: Crash, result: Walk) -> ComputedSignature:
     heading = heading_of(crash, result)
-    weak = not (result.is_specific or heading.message)
+    weak = not (result.is_specific or heading.is_specific or heading.message)
     main = titles.main_part(result)
     summary = titles.summary(result, has_message=bool(heading.message), is_weak=weak)
     decisions = [*_frame_decisions(crash, result), Decision(None, True, heading.reason)]
@@ -80,7 +81,7 @@ def _sign_other_kind(crash: Crash, result: Walk) -> ComputedSignature:
         library=main.call.frame.module if main else None,
         weak=weak,
         provisional=result.awaits_a_build,
-        summary=MEMORY_SUMMARY if crash.kind is Kind.MEMORY else summary,
+        summary=heading.summary or summary,
         decisions=decisions,
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ingest.crash import Crash, Frame, Kind
 from ingest.grouping.calls import PAGE_MASK
+from ingest.grouping.kinds import termination_label
 from ingest.grouping.libraries import is_system
 from ingest.grouping.text.messages import masked
 
@@ -21,6 +22,8 @@ def hash_trace(crash: Crash) -> str:
     ]
     if crash.kind is not Kind.NATIVE:
         lines.append(crash.kind)
+    if label := termination_label(crash):
+        lines.append(label)
     return hashlib.sha256("\0".join(lines).encode(errors="replace")).hexdigest()[:32]
 
 

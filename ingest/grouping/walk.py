@@ -5,6 +5,7 @@ from itertools import dropwhile, pairwise
 
 from ingest.crash import Crash, Kind
 from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry
+from ingest.grouping.kills import WATCHDOG, Kill, kill_of, waits_for_events
 from ingest.grouping.libraries import is_system
 from ingest.grouping.parts import By, Walk
 from ingest.grouping.recursion import find_cycle
@@ -23,6 +24,8 @@ OVERFLOW_MESSAGES = ("Maximum call stack size exceeded", "Stack Overflow")
 
 def walk(crash: Crash, rules: Rules) -> Walk:
     calls = calls_of(crash, rules)
+    if kill := kill_of(crash):
+        return _walk_kill(kill, calls)
     if crash.kind is Kind.NATIVE:
         believed = without_guesses(calls)
         result = _walk_native(crash, believed)
@@ -56,6 +59,18 @@ def _walk_hang(calls: Sequence[Call]) -> Walk:
     result = Walk(calls)
     _descend(result, calls)
     result.is_specific = False
+    return result
+
+
+def _walk_kill(kill: Kill, calls: Sequence[Call]) -> Walk:
+    """Keep the app's code that was at work, or else the OS's code that blocked the main thread."""
+    result = _walk_hang(calls)
+    is_blocked = kill is WATCHDOG and not waits_for_events(calls)
+    if is_blocked or (kill.stack_counts and result.is_specific):
+        return result
+    result = Walk(calls)
+    for call in calls:
+        result.skip(call, "is only where the thread happened to be when the app was killed")
     return result
 
 

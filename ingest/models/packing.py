@@ -17,6 +17,7 @@ from ingest.crash import (
     Kind,
     Language,
     Platform,
+    Termination,
     Trust,
 )
 from ingest.grouping import is_system
@@ -58,6 +59,8 @@ def pack(crash: Crash) -> bytes:
     for name in _STACKS:
         packed[name] = [_pack_frame(frame) for frame in getattr(crash, name)]
     packed["instructions"] = [_changed(instruction) for instruction in crash.instructions]
+    if crash.termination:
+        packed["termination"] = _changed(crash.termination)
     # Paths, build ids and C++ names repeat so much that this takes a tenth of the room.
     return zlib.compress(json.dumps(packed, separators=(",", ":")).encode(), level=1)
 
@@ -71,6 +74,7 @@ def unpack(data: bytes | memoryview) -> Crash:
         "frames": [_unpack_frame(frame) for frame in packed["frames"]],
         "exception_frames": [_unpack_frame(frame) for frame in packed["exception_frames"]],
         "instructions": [Instruction(**instruction) for instruction in packed["instructions"]],
+        "termination": _unpack_termination(packed),
     }
     return Crash(**packed | converted)
 
@@ -98,6 +102,8 @@ def pack_details(crash: Crash) -> Packed:
             ]
     if crash.log:
         details["log_lines"] = len(crash.log)
+    if crash.termination:
+        details["termination"] = _changed(crash.termination)
     details["listing"] = [_changed(instruction) for instruction in crash.instructions]
     return {name: value for name, value in details.items() if value not in ([], {})}
 
@@ -108,6 +114,7 @@ def with_details(stack: Crash, details: Packed) -> Crash:
     crash = replace(
         stack,
         registers=details.get("registers", {}),
+        termination=_unpack_termination(details),
         **{name: details.get(name, defaults[name]) for name in _DETAILS},
     )
     rename_exceptions(crash)
@@ -163,7 +170,11 @@ def _unpack_frame(packed: Packed) -> Frame:
     return frame
 
 
-def _changed(value: Crash | Frame | InlinedCall | Instruction) -> Packed:
+def _unpack_termination(packed: Packed) -> Termination | None:
+    return Termination(**packed["termination"]) if "termination" in packed else None
+
+
+def _changed(value: Crash | Frame | InlinedCall | Instruction | Termination) -> Packed:
     """Return the fields that are not at their default."""
     kind: type = type(value)
     packed = {}

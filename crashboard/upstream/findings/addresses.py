@@ -16,8 +16,7 @@ def null_dereference(crash: Crash) -> Finding | None:
     address = bad_address(crash)
     if address is None or address >= NEAR_NULL:
         return None
-    top = top_frame(crash)
-    if top and top.address == address and not top.function and not top.module:
+    if _is_jump_to(address, crash):
         text = "A null function pointer was called."
     elif address < NULL_PAGE:
         text = "A null pointer was dereferenced" + (
@@ -29,6 +28,14 @@ def null_dereference(crash: Crash) -> Finding | None:
     is_exact = address > 0 or not (crash.arch or "").startswith("x86") or names_a_page(crash)
     evidence = f"The fault address is {address:#x}."
     return Finding("null_dereference", text, address < NULL_PAGE and is_exact, evidence)
+
+
+def _is_jump_to(address: int, crash: Crash) -> bool:
+    """Whether the fault was in fetching an instruction. With no stack, the registers show it."""
+    if address in [crash.registers.get(name) for name in ("pc", "rip", "eip")]:
+        return True
+    top = top_frame(crash)
+    return bool(top and top.address == address and not top.function and not top.module)
 
 
 def misaligned_access(crash: Crash) -> Finding | None:

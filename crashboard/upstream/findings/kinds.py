@@ -2,6 +2,7 @@
 
 import re
 
+from crashboard.upstream.findings import terminations
 from crashboard.upstream.findings.evidence import Finding, quote
 from ingest.crash import Crash, Kind
 from ingest.grouping import Rules
@@ -21,6 +22,8 @@ _IDLE = ("android.os.MessageQueue.nativePollOnce", "android::Looper::pollInner")
 
 
 def findings_of_kind(crash: Crash) -> list[Finding]:
+    if crash.kind is Kind.MEMORY and crash.termination:
+        return [terminations.out_of_memory(crash.termination)]
     if crash.kind is Kind.MEMORY:
         text = "Probably the system ended the app for using too much memory."
         evidence = "The SDK found that the last run ended in the foreground, with no crash or exit."
@@ -47,6 +50,8 @@ def _of_exception(crash: Crash) -> list[Finding]:
 def _of_hang(crash: Crash) -> list[Finding]:
     evidence = quote(crash.message) if crash.message else "The SDK reports a hang."
     findings = [Finding("hang", "The main thread stopped responding.", True, evidence)]
+    if idle := terminations.idle_main_thread(crash):
+        return [*findings, idle]
     for call in calls_of(crash, Rules.default()):
         if call.name in _IDLE:
             text = "Probably the stack was taken after the hang, and does not show its cause."

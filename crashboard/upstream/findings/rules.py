@@ -11,9 +11,12 @@ from crashboard.upstream.findings.evidence import (
     Finding,
 )
 from crashboard.upstream.findings.kinds import findings_of_kind
+from crashboard.upstream.findings.terminations import failed_to_load, findings_of_kill
 from ingest.crash import Crash, Kind
+from ingest.grouping.kills import kill_of
 
 _RULES: list[Callable[[Crash], Finding | None]] = [
+    failed_to_load,
     addresses.null_dereference,
     instructions.illegal_instruction,
     instructions.cpu_feature,
@@ -29,6 +32,7 @@ _RULES: list[Callable[[Crash], Finding | None]] = [
 ]
 #: Where one of these applies, the OS only refused or detected a mistake of its caller.
 _CALLERS_MISTAKES: list[Callable[[Crash], Finding | None]] = [
+    failed_to_load,
     runtimes.uncaught_exception,
     runtimes.jni_misuse,
     runtimes.swift_trap,
@@ -39,6 +43,8 @@ def findings_for(crash: Crash) -> list[Finding]:
     """Return what can be said about the crash, certain findings first."""
     if crash.kind is not Kind.NATIVE:
         return findings_of_kind(crash)
+    if findings := findings_of_kill(crash):
+        return findings
     findings = list(filter(None, (rule(crash) for rule in _RULES)))
     if any(finding.kind in ("stack_overflow", "heap_error") for finding in findings):
         # Both end at a guard page, which then needs no other explanation.
@@ -48,6 +54,6 @@ def findings_for(crash: Crash) -> list[Finding]:
 
 def blames_the_caller(crash: Crash) -> bool:
     """Whether code that crashed this way was, as a rule, called wrongly."""
-    if crash.kind is not Kind.NATIVE:
+    if crash.kind is not Kind.NATIVE or kill_of(crash):
         return True
     return any(rule(crash) for rule in _CALLERS_MISTAKES)

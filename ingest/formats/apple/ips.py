@@ -8,6 +8,8 @@ from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_lines import parse_frame
 from ingest.formats.apple.frame_symbols import set_source
 from ingest.formats.apple.images import ImageList, LoadedImage
+from ingest.formats.apple.null_calls import restore_caller
+from ingest.formats.apple.termination import set_termination
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.frames import hex_id, module_name, name_frame
 from ingest.formats.fields.identity import apple_identity
@@ -15,32 +17,58 @@ from ingest.formats.fields.os_versions import set_os
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
 from ingest.formats.unwrap import Document
+from ingest.formats.unwrap.document import JsonReport
 from ingest.formats.unwrap.embedded_json import Node
 
 KEYS = ("bug_type", "faultingThread", "usedImages", "procName")
 CRASH_BUG_TYPE = "309"
+MAX_NAMESPACE = 32
+SIMULATED = (
+    "This report is marked as simulated: the system recorded a fault, and the process ran on. "
+    "It is not a crash."
+)
 
 
 def read(document: Document) -> Iterator[Crash]:
-    metadata = Node()
-    for report in document.objects:
+    for report, metadata in _bodies(document):
         body = report.node
-        if not (body["procName"] or body["exception"] or body["threads"]):
-            metadata = body
-            continue
-        if (body["bug_type"].text or metadata["bug_type"].text) in (CRASH_BUG_TYPE, None):
+        if _is_simulated(body, metadata):
+            document.refusal = SIMULATED
+        elif (body["bug_type"].text or metadata["bug_type"].text) in (CRASH_BUG_TYPE, None):
             crash = _crash(body, metadata)
             if not report.is_whole or not body["usedImages"]:
                 mark_partial(crash, "The report's JSON is cut off or damaged.")
             yield crash
-        metadata = Node()
+
+
+def simulated_pids(document: Document) -> set[int | None]:
+    """Return the processes that survived. The text half of a Translated Report does not say so."""
+    bodies = [(report.node, metadata) for report, metadata in _bodies(document)]
+    return {body["pid"].number for body, metadata in bodies if _is_simulated(body, metadata)}
+
+
+def _bodies(document: Document) -> Iterator[tuple[JsonReport, Node]]:
+    """Yield each report's body, with the line of metadata above it."""
+    metadata = Node()
+    for report in document.objects:
+        node = report.node
+        if node["procName"] or node["exception"] or node["threads"]:
+            yield report, metadata
+            metadata = Node()
+        else:
+            metadata = node
+
+
+def _is_simulated(body: Node, metadata: Node) -> bool:
+    """The word is about the fault, and has nothing to do with the Simulator."""
+    return bool(metadata["is_simulated"] or body["isSimulated"])
 
 
 def _crash(body: Node, metadata: Node) -> Crash:
     crash = Crash("ips", Addressing.LOADED, Platform.APPLE)
     images = [_image(entry) for entry in body["usedImages"]]
-    _set_stacks(crash, body, images)
     _set_fault(crash, body)
+    _set_stacks(crash, body, images)
     _set_origin(crash, body, metadata)
     places = [*_remarks(body), body["procPath"].text, body["parentProc"].text]
     header.note_simulator(crash, [*places, *(image.path for image in images)])
@@ -62,12 +90,15 @@ def _set_stacks(crash: Crash, body: Node, images: list[LoadedImage]) -> None:
     threads = list(body["threads"])
     triggered = (number for number, thread in enumerate(threads) if thread["triggered"])
     crashed = next(triggered, body["faultingThread"].number)
+    if crash.termination and crash.termination.is_watchdog:
+        crashed = 0  # the main thread, whichever one the signal reached
     for number, thread in enumerate(threads):
         name = thread["name"].text or thread["queue"].text
         frames = [_frame(entry, images) for entry in thread["frames"]]
         if number == crashed:
             crash.frames, crash.thread_name = frames, name
             crash.registers = _registers(thread["threadState"])
+            restore_caller(crash, ImageList(images), _named(thread["threadState"]["lr"]))
         elif frames:
             crash.threads.append(Thread(header.thread_title(number, name), frames))
     crash.exception_frames = [
@@ -94,6 +125,12 @@ def _frame(entry: Node, images: list[LoadedImage]) -> Frame:
     return name_frame(frame, entry["symbol"].text)
 
 
+def _named(register: Node) -> Frame:
+    frame = Frame(function_offset=register["symbolLocation"].number)
+    set_source(frame, register["sourceFile"].text, register["sourceLine"].number)
+    return name_frame(frame, register["symbol"].text)
+
+
 def _printed_frames(text: str, images: list[LoadedImage]) -> list[Frame]:
     parsed = (parse_frame(line.strip()) for line in text.splitlines())
     frames = [frame for _, frame in filter(None, parsed)]
@@ -117,6 +154,8 @@ def _set_fault(crash: Crash, body: Node) -> None:
         causes.insert(0, termination["indicator"])
     crash.causes = [cause.text for cause in causes if cause.text]
     crash.message = crash.message or fatal_message("\n".join(crash.causes))
+    namespace = termination["namespace"].text
+    set_termination(crash, namespace and namespace[:MAX_NAMESPACE], termination["code"].number)
 
 
 def _remarks(body: Node) -> list[str]:

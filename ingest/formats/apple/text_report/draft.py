@@ -15,6 +15,8 @@ from ingest.formats.apple.header import (
     thread_title,
 )
 from ingest.formats.apple.images import ImageList, LoadedImage
+from ingest.formats.apple.null_calls import restore_caller
+from ingest.formats.apple.termination import set_legacy_termination, set_stated_termination
 from ingest.formats.fields.architectures import architecture, architecture_of_registers
 from ingest.formats.fields.identity import apple_identity
 from ingest.formats.fields.os_versions import ANDROID, set_os
@@ -29,6 +31,8 @@ VERSION = re.compile(r"(?P<version>[^(]*+)(?:\((?P<build>[^)]*+)\))?")
 THREAD_NUMBER = re.compile(r"\d{1,9}")
 #: Crashlytics' offsets stay below this, and system libraries load above it even in 32 bits.
 LOWEST_ADDRESS = 1 << 28
+#: The "Exception Type" of a kill, up to iOS 9.
+LEGACY_KILL = "00000020"
 
 
 @dataclass(slots=True)
@@ -46,6 +50,8 @@ class Draft:
     frame_count: int = 0
     #: The message, with whatever else its section holds.
     remarks: list[str] = field(default_factory=list)
+    #: The lines that continue the termination reason.
+    termination_details: list[str] = field(default_factory=list)
     fatal_message: str | None = None
     logged_at: str | None = None
     simulator: str | None = None
@@ -66,18 +72,18 @@ class Draft:
     def result(self) -> Crash | None:
         """Return the crash, or None if the lines did not add up to one."""
         header = self.header
-        if (
-            not self.is_fatal
-            or "Event" in header
-            or "NOT a crash" in header.get("Exception Note", "")
-        ):
-            return None
-        crashed = self._crashed_thread()
-        if not (self._states_a_crash() or self.thrown or (crashed and crashed.frames)):
+        if not self.is_fatal or "Event" in header:
             return None
         crash = Crash(self.format, Addressing.LOADED, Platform.APPLE, registers=self.registers)
-        self._set_stacks(crash, crashed)
         self._set_fault(crash)
+        is_watchdog = bool(crash.termination and crash.termination.is_watchdog)
+        # iOS 9 said the same of the watchdog's kills.
+        if "NOT a crash" in header.get("Exception Note", "") and not is_watchdog:
+            return None
+        crashed = (self._main_thread() if is_watchdog else None) or self._crashed_thread()
+        if not (self._states_a_crash() or self.thrown or (crashed and crashed.frames)):
+            return None
+        self._set_stacks(crash, crashed)
         self._set_origin(crash)
         crash.identity = apple_identity(crash, header.get("Incident Identifier"))
         return crash
@@ -89,6 +95,10 @@ class Draft:
         # With no native stack under it, any other name may be that of an obfuscated Java class.
         is_objective_c = self.header.get("Fatal Exception", "").startswith("NS")
         return is_uncaught or is_begun or is_objective_c or "Exception Type" in keys
+
+    def _main_thread(self) -> Thread | None:
+        thread = self.threads.get("0")
+        return thread if thread and thread.frames else None
 
     def _crashed_thread(self) -> Thread | None:
         if self.crashed or not self.frame_count:
@@ -118,7 +128,9 @@ class Draft:
         for thread in self.threads.values():
             frames += thread.frames
         strip_symbol_underscores(frames)
-        ImageList(self.images).place(frames)
+        images = ImageList(self.images)
+        images.place(frames)
+        restore_caller(crash, images)
         if self.format == "crashlytics":
             _take_addresses_as_offsets(frames)
         if "Process" in self.header and not self.images:
@@ -133,9 +145,19 @@ class Draft:
         crash.message = message_of(remarks) or self.fatal_message
         if name := header.get("Fatal Exception"):
             crash.message = f"{name}: {crash.message}" if crash.message else name
-        causes = ("Termination Reason", "Termination Description", "Exception Message")
-        crash.causes = [header[key] for key in causes if key in header]
+        self._set_termination(crash)
+
+    def _set_termination(self, crash: Crash) -> None:
+        header = self.header
+        reason = header.get("Termination Reason", "")
+        description = header.get("Termination Description", "")
+        causes = [reason, description, *self.termination_details, header.get("Exception Message")]
+        crash.causes = [cause for cause in causes if cause]
         crash.message = crash.message or fatal_message("\n".join(crash.causes))
+        if header.get("Exception Type", "").startswith(LEGACY_KILL):
+            set_legacy_termination(crash, header.get("Exception Codes", ""))
+        elif reason or description:
+            set_stated_termination(crash, reason or description)
 
     def _set_origin(self, crash: Crash) -> None:
         header = self.header

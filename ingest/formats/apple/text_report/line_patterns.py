@@ -19,6 +19,10 @@ KEYS = (
 KEY_SPELLINGS = {key.casefold(): key for key in KEYS}
 # Exception Type:  EXC_BAD_ACCESS (SIGSEGV)     Exception type: EXC_CRASH (SIGABRT)
 FIELD = re.compile(rf"(?=[A-Z#])(?P<key>(?ai:{'|'.join(KEYS)})):\s++(?P<value>.+)")
+# <RBSTerminateContext| domain:10     ProcessVisibility: Foreground     This app has crashed because
+TERMINATION_DETAIL = re.compile(
+    r"<RBSTerminateContext|(?:Process|Watchdog)Visibility: |This app has crashed because"
+)
 # Thread 0 Crashed:: Dispatch queue: com.apple.main-thread     Thread 0 name:  Worker
 THREAD = re.compile(
     r"Thread (?P<number>\d{1,9})(?:(?P<crashed> [Cc]rashed| \(crashed\))| name)?(?::{1,2}\s*+|$)"

@@ -7,6 +7,7 @@ from ingest.crash import Crash, Frame, Thread
 from ingest.formats.apple.fatal_messages import UNCAUGHT, VAGUE_ENDING, continued, fatal_message
 from ingest.formats.apple.frame_lines import parse_frame
 from ingest.formats.apple.images import LoadedImage
+from ingest.formats.apple.ips import simulated_pids
 from ingest.formats.apple.text_report import line_patterns
 from ingest.formats.apple.text_report.draft import Draft
 from ingest.formats.apple.text_report.table_rows import take_rows
@@ -28,7 +29,9 @@ def read(document: Document) -> Iterator[Crash]:
             reader.take_frame(rows[position].number, rows[position].frame)
         elif not line.is_read:
             line.is_read = reader.take(line)
-    return filter(None, map(Draft.result, reader.drafts))
+    survivors = simulated_pids(document)
+    crashes = filter(None, map(Draft.result, reader.drafts))
+    return (crash for crash in crashes if crash.pid not in survivors)
 
 
 class _Reader:
@@ -37,7 +40,7 @@ class _Reader:
         #: Where frames go, under a heading that announces them.
         self.stack: list[Frame] | None = None
         self.last_number = -1
-        #: "remarks" or "registers", under the heading of either.
+        #: "remarks", "registers" or "termination", under the heading of one.
         self.section: str | None = None
         #: The last line that meant nothing, which Crashlytics uses for a thread's name.
         self.last_text = ""
@@ -50,7 +53,7 @@ class _Reader:
         """Read a line. Return True to consume it, so that later readers skip it."""
         text = line_patterns.LIST_ITEM.sub("", line.text).rstrip("| ")  # a table's empty cells
         if not text:
-            if self.draft.remarks or self.draft.registers:
+            if self.draft.remarks or self.draft.registers or self.section == "termination":
                 self.section = None
         elif numbered := parse_frame(text, self._due_number()):
             self.take_frame(*numbered)
@@ -89,7 +92,8 @@ class _Reader:
             self.draft.header[key] = value
             if self.draft.has_stack():
                 self.draft.postscript.add(key)
-        self._enter(None)
+        goes_on = key.startswith("Termination") and "SIGNAL" not in value
+        self._enter(None, "termination" if goes_on and not self.draft.has_stack() else None)
 
     def _take_section(self, match: re.Match[str]) -> None:
         draft = self.draft
@@ -181,6 +185,9 @@ class _Reader:
                 draft.registers[register["name"]] = int(register["value"], 16)
         elif self.section == "remarks" and len(draft.remarks) < MAX_REMARKS:
             draft.remarks.append(text)
+        elif self._continues_termination(text):
+            draft.termination_details.append(text)
+            self.section = "termination"
         elif awaits_throw and self._take_addresses(text):
             pass
         elif awaits_throw and draft.format == "crashlytics":
@@ -192,6 +199,15 @@ class _Reader:
         else:
             return False
         return True
+
+    def _continues_termination(self, text: str) -> bool:
+        """The reason runs to a blank line, though a paste may have put those between its lines."""
+        draft = self.draft
+        if "Termination Reason" not in draft.header or draft.has_stack():
+            return False
+        if len(draft.termination_details) >= MAX_REMARKS or text.startswith("Terminating Process"):
+            return False
+        return self.section == "termination" or bool(line_patterns.TERMINATION_DETAIL.match(text))
 
     def _take_fatal_message(self, line: Line, words: str) -> None:
         draft = self.draft

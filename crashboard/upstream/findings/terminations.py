@@ -1,0 +1,77 @@
+"""Findings about an app that the system ended: for not responding, for memory, or at its launch."""
+
+from crashboard.upstream.findings.addresses import null_dereference
+from crashboard.upstream.findings.evidence import Finding
+from ingest.crash import Crash, Kind, Termination
+from ingest.grouping import Rules, is_system
+from ingest.grouping.calls import calls_of
+from ingest.grouping.kills import WATCHDOG, kill_of, waits_for_events
+from ingest.grouping.memory import circumstances
+from ingest.grouping.walk import walk
+
+MEGABYTE = 1 << 20
+_STATES = {True: "in the foreground", False: "in the background", None: None}
+
+
+def findings_of_kill(crash: Crash) -> list[Finding]:
+    """Return the findings of a kill. The rules that read a fault from the stack do not apply."""
+    kill, termination = kill_of(crash), crash.termination
+    if not (kill and termination):
+        return []
+    if kill is WATCHDOG:
+        findings = [_watchdog(termination), idle_main_thread(crash)]
+    else:
+        findings = [Finding("terminated", kill.explanation, True, _reason(termination))]
+    # An app can fault, and then hang in its own handler until it is killed.
+    return list(filter(None, [*findings, null_dereference(crash)]))
+
+
+def _watchdog(termination: Termination) -> Finding:
+    evidence = _reason(termination)
+    event = termination.reason and f"during “{termination.reason}”"
+    if when := ", ".join(filter(None, [event, _STATES[termination.in_foreground]])):
+        evidence += f" It came {when}."
+    return Finding("watchdog", WATCHDOG.explanation, True, evidence)
+
+
+def _reason(termination: Termination) -> str:
+    return f"The termination reason is {termination.label}."
+
+
+def idle_main_thread(crash: Crash) -> Finding | None:
+    if not waits_for_events(calls_of(crash, Rules.default())):
+        return None
+    text = "Probably the stack was taken after the hang, and does not show its cause."
+    return Finding("idle_stack", text, False, "The thread waits for events in its run loop.")
+
+
+def failed_to_load(crash: Crash) -> Finding | None:
+    if not crash.termination or crash.termination.namespace != "DYLD":
+        return None
+    text = (
+        "The dynamic loader ended the app, because it could not load a library or find a symbol. "
+        "As a rule, a framework is not embedded or not signed, or the OS is too old for an API."
+    )
+    return Finding("terminated", text, True, _reason(crash.termination))
+
+
+def out_of_memory(termination: Termination) -> Finding:
+    text = f"The system killed the app{circumstances(termination)}."
+    evidence = f"The system's reason is “{termination.reason}”."
+    if termination.footprint:
+        evidence += f" The app's footprint was {megabytes(termination.footprint)}"
+        evidence += ", so its limit is no higher." if termination.limit else "."
+    return Finding("out_of_memory", text, True, evidence)
+
+
+def megabytes(size: int) -> str:
+    return f"{size / MEGABYTE:,.0f} MB"
+
+
+def blames_nobody(crash: Crash) -> bool:
+    """Whether the system ended the app for a reason that no frame of its stack shows."""
+    if kill := kill_of(crash):
+        return not (kill.stack_counts and walk(crash, Rules.default()).is_specific)
+    if failed_to_load(crash):
+        return all(is_system(frame) or not frame.module for frame in crash.frames)
+    return crash.kind is Kind.HANG and bool(idle_main_thread(crash))
