@@ -8,7 +8,7 @@ from itertools import chain, islice
 from ingest.crash import Crash
 from ingest.formats import not_a_crash
 from ingest.formats.archives import Unpacker
-from ingest.formats.copies import Folds, merge_copies
+from ingest.formats.copies import Folds, fold_console_output, merge_copies
 from ingest.formats.limits import LimitError, ReportLimits
 from ingest.formats.normalise import normalise
 from ingest.formats.registry import (
@@ -184,5 +184,7 @@ def _read_text(text: str, limits: ReportLimits) -> tuple[list[Crash], str | None
     crashes = list(islice(found, limits.max_crashes * MAX_COPIES + 1))
     if not crashes:
         return [], not_a_crash.explain_text(document)
+    if len(crashes) <= limits.max_crashes * MAX_COPIES:
+        crashes = fold_console_output(crashes)
     suggest_os(crashes, document)
     return crashes, None

@@ -7,6 +7,7 @@ from ingest.crash import Crash
 from ingest.formats import bugsnag_sentry, minidump
 from ingest.formats.android import android_studio, protobuf, tombstone
 from ingest.formats.apple import appcenter, ips, lldb, metrickit, pytorch, swift, text_report
+from ingest.formats.consoles import dart_vm, gdb, godot, rust, terminate
 from ingest.formats.limits import ReportLimits
 from ingest.formats.sentry import reader as sentry
 from ingest.formats.unwrap import Document
@@ -23,7 +24,11 @@ class Reader:
 
 #: In order: each is offered the lines that those above it have not marked as read.
 TEXT_READERS = [
+    Reader(gdb.read, markers=gdb.MARKERS),
+    Reader(dart_vm.read, markers=dart_vm.MARKERS),
+    Reader(godot.read, markers=godot.MARKERS),
     Reader(tombstone.read, markers=tombstone.MARKERS),
+    Reader(rust.read, markers=rust.MARKERS),
     Reader(swift.read, markers=swift.MARKERS),
     Reader(pytorch.read, markers=pytorch.MARKERS),
     Reader(lldb.read, markers=lldb.MARKERS),
@@ -31,6 +36,7 @@ TEXT_READERS = [
     Reader(bugsnag_sentry.read, markers=bugsnag_sentry.MARKERS),
     Reader(android_studio.read),
     Reader(appcenter.read),
+    Reader(terminate.read, markers=terminate.MARKERS),
     Reader(sentry.read, keys=sentry.KEYS),
     Reader(ips.read, keys=ips.KEYS),
     Reader(metrickit.read, keys=metrickit.KEYS),

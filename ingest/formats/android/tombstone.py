@@ -28,7 +28,7 @@ QUIET_LEVELS = ("V", "D", "I", "W")
 def read(document: Document) -> Iterator[Crash]:
     reader = _Reader()
     for line in document.lines:
-        if line.text and not (reader.in_copied_log and line.stamp):
+        if line.text and not line.is_read and not (reader.in_copied_log and line.stamp):
             line.is_read = reader.take(line)
         if line.stamp and not line.is_read:
             reader.note_logged(line)

@@ -6,11 +6,12 @@ exception beside the debugger's stack.
 """
 
 from ingest.crash import Crash
+from ingest.formats.copies.console_output import fold_console_output
 from ingest.formats.copies.excerpts import merge_excerpts
 from ingest.formats.copies.fill_in import Folds
 from ingest.formats.copies.same_process import merge_same_process
 
-__all__ = ["Folds", "merge_copies"]
+__all__ = ["Folds", "fold_console_output", "merge_copies"]
 
 
 def merge_copies(crashes: list[Crash], folds: Folds) -> list[Crash]:

@@ -2,6 +2,7 @@
 
 from ingest.crash import Crash
 from ingest.formats.copies.compare import are_close, differ
+from ingest.formats.copies.console_output import CONSOLE_FORMATS
 from ingest.formats.copies.fill_in import Folds
 
 #: An excerpt that differs from a report in one of these belongs to another crash.
@@ -30,7 +31,8 @@ def merge_excerpts(crashes: list[Crash], folds: Folds) -> list[Crash]:
 
 
 def _is_excerpt(crash: Crash, of: Crash) -> bool:
-    if differ(crash, of, DECISIVE_FIELDS):
+    # Console output has had its chance, in its own file.
+    if crash.format in CONSOLE_FORMATS or differ(crash, of, DECISIVE_FIELDS):
         return False
     if crash.occurred_at and of.occurred_at and not are_close(crash.occurred_at, of.occurred_at):
         return False

@@ -41,6 +41,14 @@ SOFT_BREAK_REACH = 4096
 MIN_SOFT_BREAKS = 3
 # \_\_pthread\_kill
 MARKDOWN_ESCAPE = re.compile(r"\\(?P<character>[_*#<>\[\]`~])")
+# [libink.so](http://libink.so/)     [pen.cc:12](https://github.com/ink/ink/blob/main/pen.cc#L12)
+# [#01](https://github.com/ink/ink/issues/01)     <http://libink.so|libink.so>       from Slack
+LINK = re.compile(
+    r"\[(?P<label>[^\[\]\n]{1,300}+)\]\((?:https?://|mailto:)[^\s()]{1,2000}+\)"
+    r"|<(?:https?://|mailto:)[^\s|<>]{1,2000}+\|(?P<slack_label>[^<>\n]{1,300}+)>"
+)
+# libink.so<http://libink.so>     pen.cc <http://pen.cc/>       from a mail's plain-text part
+REPEATED_AS_LINK = re.compile(r" ?<https?://(?P<name>[\w.+-]{1,200}+(?::\d++)?)/?>")
 
 
 def plain(text: str) -> str:
@@ -63,7 +71,22 @@ def plain(text: str) -> str:
         text = QUOTE.sub(_unquote, text)
     if "\\" in text and any(escape in text for escape in ("\\_", "\\#", "\\*")):
         text = MARKDOWN_ESCAPE.sub(r"\g<character>", text)
+    if "://" in text or "mailto:" in text:
+        text = _without_links(text)
     return text
+
+
+def _without_links(text: str) -> str:
+    """Keep only the label of each link. Chat and mail programs take `libink.so` for a site."""
+    if "](" in text or "|" in text:
+        text = LINK.sub(lambda link: link["label"] or link["slack_label"], text)
+    return REPEATED_AS_LINK.sub(_without_repeat, text) if "<http" in text else text
+
+
+def _without_repeat(link: re.Match[str]) -> str:
+    name = link["name"].lower()
+    before = link.string[max(link.start() - len(name), 0) : link.start()]
+    return "" if before.lower() == name else link[0]
 
 
 def _with_unix_line_ends(text: str) -> str:

@@ -1,0 +1,189 @@
+"""A Rust panic, with the backtrace that `RUST_BACKTRACE` adds to it."""
+
+import re
+from collections.abc import Iterator
+
+from ingest.crash import Addressing, Crash, Frame
+from ingest.formats.apple.frame_symbols import set_source
+from ingest.formats.consoles.writers import lines_by_process, tag_of, take_stamp
+from ingest.formats.fields.frames import HEX, name_frame
+from ingest.formats.unwrap import Document, Line
+
+MARKERS = ("panicked at", "stack backtrace:", "has overflowed its stack", "rust_begin_unwind")
+
+# thread 'main' (4242) panicked at src/main.rs:3:49:
+# thread 'main' panicked at 'index out of bounds', src/main.rs:3:49       before Rust 1.73
+# thread 'main' has overflowed its stack
+HEADING = re.compile(
+    r"(?:[Tt]hread '(?P<thread>[^']{0,200}+)'(?: \((?P<tid>\d{1,19}+)\))? )?"
+    r"(?:panicked at(?: (?P<rest>['\"].*+|[^:]{1,300}+(?::[\\/][^:]{1,300}+)?:\d++:\d++.*+)|$)"
+    r"|(?P<overflow>has overflowed its stack))"
+)
+# 'index out of bounds', src/main.rs:3:49
+OLD_FORM = re.compile(r"'(?P<words>.*)', (?P<place>\S[^'\n]{0,300}?\.rs:\d++(?::\d++)?)", re.DOTALL)
+# 3: ink::draw     3:     0x55d1c0ffee00 - ink::draw::h0123456789abcdef     3: <unknown>
+FRAME = re.compile(rf"(?P<number>\d{{1,5}}+):\s++(?:0x(?P<address>{HEX}) -\s*+)?(?P<name>.*+)")
+# at ./src/main.rs:3:49
+SOURCE = re.compile(r"(?:^| )at (?P<file>(?:[A-Za-z]:)?[^:]{1,500}+):(?P<line>\d{1,9}+)(?::\d++)?$")
+# ink::draw     <ink::Pen as core::ops::Drop>::drop       an inlined call's caller has no number
+UNNUMBERED = re.compile(r"(?:- )?(?P<name>(?:\w++::|<[\w&]).*+)")
+# note: run with `RUST_BACKTRACE=1`     fatal runtime error: failed to initiate panic, error 5
+AFTER_MESSAGE = re.compile(
+    r"note: |[Ss]tack backtrace:|fatal runtime error: |thread (?:caused|panicked)|error: "
+    r"|Aborted|\(lldb\)|\(gdb\)|Process \d|Program received|Thread \d|libc\+\+abi|={8}"
+)
+# panic in a function that cannot unwind     called `Result::unwrap()` on an `Err` value: Any { .. }
+CONSEQUENCE = re.compile(
+    r"panic in a (?:function that cannot unwind|destructor during cleanup)"
+    r"|Any \{ \.\. \}|value: Any$|PoisonError|JoinError::Panic|a scoped thread panicked"
+)
+BACKTRACE = "stack backtrace:"
+MAX_MESSAGE_LINES = 12
+
+
+def read(document: Document) -> Iterator[Crash]:
+    if not any(marker in document.text for marker in MARKERS):
+        return
+    for lines in lines_by_process(document):
+        reader = _Reader()
+        for line in lines:
+            line.is_read = reader.take(line)
+        yield from _first_causes(reader.finish())
+
+
+class _Reader:
+    """Reads the panics of one process."""
+
+    def __init__(self) -> None:
+        self.panics: list[Crash] = []
+        #: The log tag of the last panic. Lines with another are not its own.
+        self.tag: str | None = None
+        #: The lines so far of a message that may go on.
+        self.message: list[str] | None = None
+        self.in_backtrace = False
+        self.last_number = -1
+
+    def take(self, line: Line) -> bool:
+        """Read a line, and return True for a frame. A debugger's reader may want the others."""
+        text = line.text
+        if heading := _heading(text):
+            self._begin(line)
+            self._take_heading(heading)
+        elif text.endswith(BACKTRACE) or _is_top_frame(text):
+            return self._take_backtrace(line)
+        elif tag_of(line) != self.tag:
+            pass
+        elif self.in_backtrace and text:
+            self.in_backtrace = self._take_frame(text)
+            return self.in_backtrace
+        elif self.message is not None:
+            self._continue_message(self.message, text)
+        return False
+
+    def finish(self) -> list[Crash]:
+        self._close_message()
+        return [panic for panic in self.panics if panic.message or _shows_a_panic(panic.frames)]
+
+    def _begin(self, line: Line) -> None:
+        self._close_message()
+        self.panics.append(Crash("rust", Addressing.LOADED))
+        take_stamp(self.panics[-1], line)
+        self.tag, self.in_backtrace = tag_of(line), False
+
+    def _take_heading(self, heading: re.Match[str]) -> None:
+        panic = self.panics[-1]
+        if heading["thread"] not in ("<unnamed>", "<unknown>", ""):
+            panic.thread_name = heading["thread"]
+        if heading["overflow"]:
+            panic.message = "fatal runtime error: stack overflow"
+        else:
+            self.message = [heading["rest"]] if heading["rest"] else []
+
+    def _continue_message(self, message: list[str], text: str) -> None:
+        is_whole = bool(message and OLD_FORM.match("\n".join(message)))
+        if is_whole or AFTER_MESSAGE.match(text) or len(message) >= MAX_MESSAGE_LINES:
+            self._close_message()
+        elif text:
+            message.append(text)
+        elif len(message) > 1:
+            self._close_message()
+
+    def _close_message(self) -> None:
+        if self.message:
+            self.panics[-1].message = _message(self.message)
+        self.message = None
+
+    def _take_backtrace(self, line: Line) -> bool:
+        self._close_message()
+        if not self.panics or self.panics[-1].frames or tag_of(line) != self.tag:
+            self._begin(line)
+        self.in_backtrace, self.last_number = True, -1
+        return self._take_frame(line.text)
+
+    def _take_frame(self, text: str) -> bool:
+        frames = self.panics[-1].frames
+        source = SOURCE.search(text)
+        text = text[: source.start()] if source else text
+        if (numbered := FRAME.match(text)) and int(numbered["number"]) > self.last_number:
+            if not frames:
+                self.panics[-1].starts_at_top = int(numbered["number"]) <= 1
+            self.last_number = int(numbered["number"])
+            _add_frame(frames, numbered["name"], numbered["address"])
+        elif frames and (unnumbered := UNNUMBERED.match(text)):
+            frames[-1].is_inlined = True
+            frames.append(name_frame(Frame(address=frames[-1].address), unnumbered["name"]))
+        elif text or not frames:
+            return text.startswith("[... omitted")
+        if source:
+            set_source(frames[-1], source["file"], source["line"])
+        return True
+
+
+def _heading(text: str) -> re.Match[str] | None:
+    """Without a thread's name, as from a panic hook, it takes a Rust file to make a heading."""
+    if "panicked at" not in text and "overflowed" not in text:
+        return None
+    heading = HEADING.search(text)
+    is_sure = heading and (heading["thread"] is not None or ".rs:" in (heading["rest"] or ""))
+    return heading if is_sure else None
+
+
+def _is_top_frame(text: str) -> bool:
+    """Recognise a backtrace that was copied without the line above it."""
+    return text.startswith("0: ") and ("rust_begin_unwind" in text or "backtrace" in text)
+
+
+def _message(lines: list[str]) -> str:
+    """Put a panic's place and words in today's order, whichever version printed them."""
+    text = "\n".join(lines)
+    if old := OLD_FORM.match(text):
+        return f"panicked at {old['place']}: {old['words']}"
+    return "panicked at " + text.replace(":\n", ": ", 1).removesuffix(":")
+
+
+def _add_frame(frames: list[Frame], name: str, address: str | None) -> None:
+    frame = Frame(address=int(address, 16) if address else None)
+    # Recursion repeats an address too, but also the name.
+    if frames and frame.address and frames[-1].address == frame.address:
+        frames[-1].is_inlined = frames[-1].raw_function != name
+    frames.append(name_frame(frame, name))
+
+
+def _shows_a_panic(frames: list[Frame]) -> bool:
+    """Error libraries print such a backtrace too, for an error that the program handles."""
+    names = [frame.function or "" for frame in frames]
+    return any("::panicking::panic" in name or "rust_begin_unwind" in name for name in names)
+
+
+def _first_causes(panics: list[Crash]) -> list[Crash]:
+    """Fold each panic that only follows from the one before it into that one."""
+    causes: list[Crash] = []
+    for panic in panics:
+        if not (causes and CONSEQUENCE.search(panic.message or "")):
+            causes.append(panic)
+            continue
+        first = causes[-1]
+        first.causes.append(f"Then it {panic.message}")
+        if not first.frames and panic.thread_name == first.thread_name:
+            first.frames = panic.frames
+    return causes
