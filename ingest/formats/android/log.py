@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from ingest.crash import Crash, LogLine
@@ -69,7 +70,9 @@ def set_log(crash: Crash, entries: list[Entry], reported_at: str | None = None) 
     `reported_at` is the time that the same log gives for the crash's report.
     """
     crashed_at = _time_on_the_logs_clock(crash, reported_at)
-    crash.log = [_log_line(entry, crash, crashed_at) for entry in entries[-MAX_LOG_LINES:]]
+    newest_first = (_log_line(entry, crash, crashed_at) for entry in reversed(entries))
+    earlier = dropwhile(lambda line: _is_after(line, crash), newest_first)
+    crash.log = list(islice(earlier, MAX_LOG_LINES))[::-1]
     crash.message = crash.message or _fatal_message(crash.log)
 
 
@@ -110,6 +113,14 @@ def _log_line(entry: Entry, crash: Crash, crashed_at: datetime | None) -> LogLin
         before_crash=_time_before(crashed_at, entry.time) if crashed_at else None,
         in_crashed_thread=entry.tid == crash.tid if entry.tid and crash.tid else None,
     )
+
+
+def _is_after(line: LogLine, crash: Crash) -> bool:
+    """Other threads go on logging while the tombstone is written."""
+    if line.in_crashed_thread or line.before_crash is None or not crash.occurred_at:
+        return False
+    has_whole_seconds = not crash.occurred_at.microsecond
+    return line.before_crash < timedelta(seconds=-1 if has_whole_seconds else 0)
 
 
 def _fatal_message(log: list[LogLine]) -> str | None:

@@ -9,13 +9,15 @@ from symbols.base.text import storable
 
 #: By the number of an `android_LogPriority`.
 LEVELS = {2: "V", 3: "D", 4: "I", 5: "W", 6: "E", 7: "F"}
+#: Of each buffer. The last of them may be from after the crash.
+MAX_MESSAGES = 2 * MAX_LOG_LINES
 
 
 def log_entries(tombstone: Any) -> list[Entry]:
     """Return the last lines of the crashing process, oldest first."""
     entries: list[Entry] = []
     for buffer in tombstone.log_buffers:
-        for message in buffer.messages[-MAX_LOG_LINES:]:
+        for message in buffer.messages[-MAX_MESSAGES:]:
             if message.pid == tombstone.pid:
                 entries += _entries(message)
     return in_order(entries)

@@ -19,7 +19,7 @@ from ingest.formats.android.vendors import (
     unity,
     xcrash,
 )
-from ingest.formats.unwrap import Document, Line
+from ingest.formats.unwrap import Document, Line, Stamp
 
 MARKERS = (" pc ", " (SIG", "Abort message: ", "Crash dump: ")
 QUIET_LEVELS = ("V", "D", "I", "W")
@@ -31,7 +31,7 @@ def read(document: Document) -> Iterator[Crash]:
         if line.text and not line.is_read and not (reader.in_copied_log and line.stamp):
             line.is_read = reader.take(line)
         if line.stamp and not line.is_read:
-            reader.note_logged(line)
+            reader.note_logged(line, line.stamp)
     return filter(None, map(to_crash, reader.drafts))
 
 
@@ -52,11 +52,11 @@ class _Reader:
         self.last_text = ""
         self.recent = RecentLines()
 
-    def note_logged(self, line: Line) -> None:
+    def note_logged(self, line: Line, stamp: Stamp) -> None:
         """Keep a line of a log that is no part of a report."""
         if self.in_copied_log and self.latest:
             self.latest.copied_log.append(line)
-        else:
+        elif (stamp.tag, stamp.pid) not in self.by_writer:
             self.recent.add(line)
 
     def take(self, line: Line) -> bool:

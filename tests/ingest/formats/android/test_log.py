@@ -63,6 +63,12 @@ def test_each_crash_of_a_log_has_its_own_lines():
     assert [texts(crash) for crash in found] == [["first"], ["second"]]
 
 
+def test_the_head_of_a_report_that_the_process_wrote_itself_is_no_log():
+    report = prefixed("03-04 10:11:12.345  4100  4123 E CRASH   : ", TOMBSTONE)
+    assert "Revision" in report
+    assert texts(only(logged("opened") + report)) == ["opened"]
+
+
 def test_only_the_last_lines_are_kept():
     log = "".join(logged(f"line {number}") for number in range(500))
     assert texts(only(log + REPORT)) == [f"line {number}" for number in range(300, 500)]
@@ -129,6 +135,16 @@ def test_a_files_copied_log_is_read_once_and_in_order():
         f"--------- log system\n{system}"
     )
     assert (texts(crash), crash.message) == (["first", "system", "last"], "last")
+
+
+@pytest.mark.parametrize(
+    ("crashed_at", "kept"), [("12.123456789", ["before"]), ("12", ["before", "that second"])]
+)
+def test_what_other_threads_logged_during_the_dump_is_left_out(crashed_at, kept):
+    times = {"before": "12.000", "that second": "12.900", "after": "13.500"}
+    log = "".join(logged(text, at=f"03-04 10:11:{at}", tid=4100) for text, at in times.items())
+    report = TOMBSTONE.replace("12.123456789", crashed_at)
+    assert texts(only(f"{report}--------- log main\n{log}")) == kept
 
 
 def test_a_log_that_runs_into_the_new_year():
