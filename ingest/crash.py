@@ -11,6 +11,9 @@ from typing import ClassVar
 from symbols.unwind.process import Process
 from symbols.unwind.process import Trust as Trust
 
+#: How the libraries begin that run ARM code on an x86 device.
+TRANSLATORS = ("libndk_translation", "libberberis", "libhoudini")
+
 
 class Platform(StrEnum):
     """The family of operating systems, which a dump shows even when it names no OS."""
@@ -107,6 +110,10 @@ class Frame:
     needs_debug_file: bool = False
     #: Ids of the builds that fit the stack: one if inferred, several if ambiguous.
     candidates: list[str] = field(default_factory=list)
+
+    @property
+    def is_in_translator(self) -> bool:
+        return (self.module or "").startswith(TRANSLATORS)
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from gzip import GzipFile
 
 from ingest.formats.limits import ReportLimits
-from ingest.formats.not_a_crash import EMPTY
+from ingest.formats.not_a_crash import BUGREPORT_ANR, EMPTY
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
@@ -31,6 +31,8 @@ METADATA_MEMBER = re.compile(r"(?:^|/)(?:\._|\.DS_Store$)")
 BUGREPORT_TEXT = re.compile(r"(?:bugreport|dumpstate)-[^/]*\.txt")
 # FS/data/tombstones/tombstone_03.pb
 TOMBSTONE_FILE = re.compile(r"tombstone|native_crash")
+# FS/data/anr/anr_2024-01-02-03-04-05-678
+BUGREPORT_TRACE = re.compile(r"(?:^|/)FS/data/anr/")
 
 LEFT_OUT_OF_BUGREPORT = "Not read. Of a bugreport, only the tombstones and the main log are."
 LOG_TOO_LARGE = (
@@ -73,7 +75,9 @@ class Unpacker:
         self._bytes_at_depth[depth] = self._bytes_at_depth.get(depth, 0) + len(data)
         if self._room(depth) < 0:
             raise self.limits.too_large()
-        if not is_container(data):
+        if BUGREPORT_TRACE.search(name):  # The bugreport was unpacked, and packed again.
+            self.skipped.append((name, BUGREPORT_ANR))
+        elif not is_container(data):
             yield name, data
         elif depth == MAX_NESTING:
             self._refuse(name, f"Archives nested more than {MAX_NESTING} deep are not opened.")
@@ -153,6 +157,8 @@ class Unpacker:
                 tombstones.append(member)
             elif BUGREPORT_TEXT.fullmatch(member.filename):
                 logs.append(member)
+            elif BUGREPORT_TRACE.search(member.filename):
+                self.skipped.append((_path(name, member.filename), BUGREPORT_ANR))
             else:
                 self.skipped.append((_path(name, member.filename), LEFT_OUT_OF_BUGREPORT))
         if tombstones and sum(member.file_size for member in tombstones + logs) > self._room(depth):

@@ -16,7 +16,14 @@ NOTHING = (
     "No native crash was found. Expected an Android tombstone or logcat, "
     "an lldb or Xcode backtrace, or an Apple crash report."
 )
-ANR = "This is an ANR (Application Not Responding) or thread dump, not a native crash."
+ANR = (
+    "This is a thread dump, or a part of an ANR (Application Not Responding) report, that does not "
+    "show a hung main thread. Upload the app's ANR trace, with the thread “main” and its heading."
+)
+BUGREPORT_ANR = (
+    "A bugreport's ANR traces are not read, since it has those of every app. "
+    "To add one, upload its file from the folder FS/data/anr by itself."
+)
 JETSAM = "This is a jetsam event: the system ended a process to free memory. It is not a crash."
 PANIC = "This is a kernel panic, not an app's crash."
 HANG = "This is a report of a hang or of resource use, not a crash."

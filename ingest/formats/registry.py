@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ingest.crash import Crash
 from ingest.formats import bugsnag_sentry, minidump
-from ingest.formats.android import android_studio, protobuf, tombstone
+from ingest.formats.android import android_studio, anr, protobuf, tombstone
 from ingest.formats.apple import appcenter, ips, lldb, metrickit, pytorch, swift, text_report
 from ingest.formats.consoles import dart_vm, gdb, godot, rust, terminate
 from ingest.formats.limits import ReportLimits
@@ -29,6 +29,7 @@ TEXT_READERS = [
     Reader(godot.read, markers=godot.MARKERS),
     Reader(tombstone.read, markers=tombstone.MARKERS),
     Reader(rust.read, markers=rust.MARKERS),
+    Reader(anr.read, markers=anr.MARKERS),
     Reader(swift.read, markers=swift.MARKERS),
     Reader(pytorch.read, markers=pytorch.MARKERS),
     Reader(lldb.read, markers=lldb.MARKERS),

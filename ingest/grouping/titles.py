@@ -15,7 +15,9 @@ _FAULTS = {Fault.ABORT: "Abort", Fault.HEAP: "Allocator crash", Fault.OVERFLOW: 
 
 def title(walk: Walk, message: str, signal: str) -> str:
     where = _cycle(walk) if walk.is_cycle else _where(walk)
-    if walk.is_fragment:
+    if not walk.is_specific and any(call.frame.is_in_translator for call in walk.reached()):
+        where = "translated code" if walk.fault else "Crash in translated code"
+    elif walk.is_fragment:
         where = f"code called by {where}" if walk.fault else f"Crash under {where}"
     if message:
         message = _clip(message, MAX_MESSAGE)

@@ -4,6 +4,7 @@ import re
 
 from crashboard.upstream.findings import terminations
 from crashboard.upstream.findings.evidence import Finding, quote
+from crashboard.upstream.findings.locks import awaited_lock
 from ingest.crash import Crash, Kind
 from ingest.grouping import Rules
 from ingest.grouping.calls import calls_of
@@ -48,8 +49,10 @@ def _of_exception(crash: Crash) -> list[Finding]:
 
 
 def _of_hang(crash: Crash) -> list[Finding]:
-    evidence = quote(crash.message) if crash.message else "The SDK reports a hang."
+    evidence = quote(crash.message) if crash.message else "The report is of a hang."
     findings = [Finding("hang", "The main thread stopped responding.", True, evidence)]
+    if lock := awaited_lock(crash):
+        return [*findings, lock]
     if idle := terminations.idle_main_thread(crash):
         return [*findings, idle]
     for call in calls_of(crash, Rules.default()):

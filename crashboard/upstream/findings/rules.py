@@ -6,7 +6,15 @@ report itself says so, and likely when it is our reading of the evidence.
 
 from collections.abc import Callable
 
-from crashboard.upstream.findings import addresses, heap, instructions, runtimes, stack, system
+from crashboard.upstream.findings import (
+    addresses,
+    heap,
+    instructions,
+    runtimes,
+    stack,
+    system,
+    translation,
+)
 from crashboard.upstream.findings.evidence import (
     Finding,
 )
@@ -26,6 +34,7 @@ _RULES: list[Callable[[Crash], Finding | None]] = [
     runtimes.uncaught_exception,
     runtimes.swift_trap,
     runtimes.jni_misuse,
+    translation.translated_code,
     system.gpu_driver,
     addresses.page_boundary,
     system.system_only,
@@ -36,6 +45,7 @@ _CALLERS_MISTAKES: list[Callable[[Crash], Finding | None]] = [
     runtimes.uncaught_exception,
     runtimes.jni_misuse,
     runtimes.swift_trap,
+    translation.translated_code,
 ]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ingest.crash import Crash, Frame, Thread
 from ingest.formats.android.header import new_crash, thread_title
+from ingest.formats.android.translation import Guest, guest_title, has_translator
 from ingest.formats.unwrap import Line, Stamp
 
 #: Tags under which the system or an engine logs a crash, at any level on old versions.
@@ -42,6 +43,10 @@ class Draft:
     #: What its process had logged above the report, and the log that a file has below it.
     logged: list[Line] = field(default_factory=list)
     copied_log: list[Line] = field(default_factory=list)
+    #: The lines of its crash details.
+    details: list[str] = field(default_factory=list)
+    #: Under translation, the crashed thread's second state, once its lines have begun.
+    guest: Guest | None = None
 
     def ends_at(self, key: str) -> bool:
         """Tell whether a field cannot belong to this report."""
@@ -80,10 +85,34 @@ class Draft:
 
     def add_registers(self, text: str) -> None:
         self.close_message()
-        if self.stack is None or self.frames_are_quoted:
-            words = iter(text.split())
-            for name, value in zip(words, words, strict=False):
-                self.crash.registers[name] = int(value, 16)
+        if self.awaits_guest():
+            self.start_guest()
+        if self.guest and self.is_before_guest_frames():
+            self.guest.registers |= _registers(text)
+        elif self.stack is None or self.frames_are_quoted:
+            self.crash.registers |= _registers(text)
+
+    def awaits_guest(self) -> bool:
+        """In a log, the guest's registers follow the host's stack with no heading."""
+        if self.guest or self.in_other_threads or self.frames_are_quoted or not self.crash.frames:
+            return False
+        return "Guest architecture" in self.header or has_translator(self.crash.frames)
+
+    def is_before_guest_frames(self) -> bool:
+        return self.guest is not None and self.stack is self.guest.frames and not self.stack
+
+    def start_guest(self) -> None:
+        self.guest = Guest()
+        self.stack, self.last_number = self.guest.frames, -1
+
+    def start_guest_thread(self, tid: str) -> None:
+        """A file has a heading for each guest thread, which comes right after its host."""
+        threads = [thread for thread in self.crash.threads[-2:] if thread.frames]
+        if threads or self.guest:
+            title = threads[-1].name if threads and tid in threads[-1].name else f"Thread ({tid})"
+            self.start_stack(self.crash.threads, guest_title(title))
+        else:
+            self.start_guest()
 
     def add_frame(self, frame: Frame, number: int | None) -> None:
         if self.stack is None:
@@ -115,3 +144,8 @@ class Draft:
         if self.stack:
             return number > self.last_number and not self.last_text
         return number == 0 and bool(self.header)
+
+
+def _registers(text: str) -> dict[str, int]:
+    words = iter(text.split())
+    return {name: int(value, 16) for name, value in zip(words, words, strict=False)}

@@ -1,9 +1,10 @@
 """Turning a finished draft into a crash, if its lines add up to one."""
 
 from ingest.crash import Crash
-from ingest.formats.android import log
+from ingest.formats.android import crash_details, log
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.header import apply_header
+from ingest.formats.android.translation import use_guest
 from ingest.formats.android.vendors import (
     bugly,
     crashlytics,
@@ -13,6 +14,7 @@ from ingest.formats.android.vendors import (
     unity,
     xcrash,
 )
+from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.identity import android_identity
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
@@ -45,6 +47,10 @@ def to_crash(draft: Draft) -> Crash | None:
         crash.message = crash.message or draft.title_message
     _complete_frames(draft)
     _add_log(draft)
+    crash.log += crash_details.printed_details(draft.details)
+    if draft.guest:
+        draft.guest.arch = architecture(draft.header.get("Guest architecture"))
+        use_guest(crash, draft.guest)
     return crash
 
 

@@ -14,6 +14,8 @@ OPENING = re.compile(
             r"(?P<dump>[0-9a-f']{8,17}+[ -]++(?:[0-9a-f]{8}|\.{8})|fd \d++: )",
             # Tombstone maker: 'xCrash 3.0.0'     Version '2022.3.18f1 (d29bea25151d)', Build type
             r"(?P<key>Tombstone maker|Crash time|osVersion|Version(?= ')):? ",
+            # Guest thread information for tid: 2896
+            r"Guest thread information for tid: (?P<guest>\d{1,9})",
             # Cause: null pointer dereference     App version: '1.2.3'
             r"(?P<detail>[cC]ause|App ID|App version|OS version|cmdline|process|threadName|package"
             r"|abortMessage): ",
@@ -34,6 +36,7 @@ OPENING = re.compile(
 LANDMARK = re.compile(
     r"\*\*\* \*\*\* \*\*\* |\*\*\* Crash dump: |--- --- --- "
     r"|Build fingerprint:|Abort message:|ABI:(?= ')|pid:(?= \d++, (?:tid|ppid))|Cmdline:"
+    r"|Guest architecture:(?= ')"
     r"|Timestamp:(?= \d{4}-)|Crash type:(?= ')|backtrace:$|RELADDR(?= ++FUNCTION)"
     # signal 11 (SIGSEGV), code 1     Fatal signal 6 (SIGABRT)     SIGSEGV(SEGV_MAPERR)
     r"|signal(?=:? ?\d++ ?\((?:SIG|<debuggerd))|Fatal signal(?= \d++ \()"

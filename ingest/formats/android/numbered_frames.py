@@ -13,10 +13,13 @@ from ingest.formats.fields.frames import (
 
 # #00 pc 00000000000797a8  /system/lib64/libc.so (abort+160) (BuildId: 181c3cc0)
 # #00 0x0000000000089bfc /system/lib64/libc.so (abort+164)           from ndk-stack
+# #00 pc 00000000000797a8 sp 0000007fccc63b20+48  /system/lib64/libc.so       from pbtombstone
 NUMBERED = re.compile(
     rf"# ?(?P<number>\d{{1,6}}+)`?\s++"
     rf"(?:(?P<label>pc)\s++(?:0x)?|0x(?={HEX}\s++(?:[/<\[]|[^\s`]++(?<=\.so))))"
     rf"(?P<pc>{HEX})(?:\s++|$)"
+    # The stack pointer has the frame's size after it, or a remark such as "(new map)".
+    rf"(?:sp {HEX}(?:\+\d++)?(?:\([a-z ]++\))?(?:\s++|$))?"
     # The path may hold spaces: [anon:dalvik-classes.dex extracted in memory]   /memfd:jit (deleted)
     r"(?P<path>\[[^\]]*+\]|[^\s(`]*+(?:(?<!\.so)(?<!:) [^\s(\[<`][^\s(`]*+)*+)"
     r"(?: ?\(deleted\)(?:![^ (]++)?)?\s*+(?:\(offset (?:0x)?[0-9a-f]++\)\s*+)?"

@@ -10,15 +10,18 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import DecodeError, Message
 
 from ingest.crash import Crash, Frame, Thread
+from ingest.formats.android.crash_details import detail_line
 from ingest.formats.android.fingerprints import set_fingerprint
 from ingest.formats.android.frame_parts import mapped_frame
 from ingest.formats.android.header import new_crash
 from ingest.formats.android.log import set_log
 from ingest.formats.android.protobuf_log import log_entries
+from ingest.formats.android.translation import Guest, guest_title, use_guest
 from ingest.formats.fields.frames import hex_id, name_frame
 from ingest.formats.fields.identity import android_identity
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
+from ingest.formats.limits import MAX_LOG_LINES
 from symbols.base.text import storable
 
 #: The fields that are read, by their numbers on the wire. A type in a list is repeated. Text is
@@ -36,6 +39,9 @@ SCHEMA: dict[str, dict[int, tuple[str, str | list[str]]]] = {
         15: ("causes", ["Cause"]),
         16: ("threads", ["ThreadEntry"]),
         18: ("log_buffers", ["LogBuffer"]),
+        21: ("details", ["Detail"]),
+        24: ("guest_arch", "uint64"),
+        25: ("guest_threads", ["ThreadEntry"]),
     },
     "Signal": {
         2: ("name", "bytes"),
@@ -43,6 +49,7 @@ SCHEMA: dict[str, dict[int, tuple[str, str | list[str]]]] = {
         8: ("has_address", "bool"),
         9: ("address", "uint64"),
     },
+    "Detail": {1: ("name", "bytes"), 2: ("value", "bytes")},
     "Cause": {1: ("text", "bytes"), 2: ("memory_error", "MemoryError")},
     "MemoryError": {3: ("heap", "Allocation")},
     "Allocation": {
@@ -125,14 +132,37 @@ def _crash(tombstone: Any) -> Crash:
     set_log(crash, log_entries(tombstone))
     for cause in tombstone.causes:
         _add_cause(crash, cause)
+    for detail in tombstone.details[:MAX_LOG_LINES]:
+        crash.log.append(detail_line(_text(detail.name), _text(detail.value)))
+    _add_threads(crash, tombstone)
+    _add_guest_threads(crash, tombstone)
+    return crash
+
+
+def _add_threads(crash: Crash, tombstone: Any) -> None:
     for entry in sorted(tombstone.threads, key=lambda entry: entry.tid):
         name, frames = _text(entry.thread.name), _frames(entry.thread.frames)
         if entry.tid == tombstone.tid:
             crash.thread_name, crash.frames = name, frames
-            crash.registers = {_text(r.name): r.value for r in entry.thread.registers}
+            crash.registers = _registers(entry.thread)
         elif frames:
             crash.threads.append(Thread(f"{name} ({entry.tid})", frames))
-    return crash
+
+
+def _add_guest_threads(crash: Crash, tombstone: Any) -> None:
+    arch = ARCHITECTURES.get(tombstone.guest_arch)
+    names = {entry.tid: _text(entry.thread.name) for entry in tombstone.threads}
+    for entry in sorted(tombstone.guest_threads, key=lambda entry: entry.tid):
+        frames = _frames(entry.thread.frames)
+        if entry.tid == tombstone.tid:
+            use_guest(crash, Guest(arch, frames, _registers(entry.thread)))
+        elif frames:
+            title = f"{names.get(entry.tid, 'Thread')} ({entry.tid})"
+            crash.threads.append(Thread(guest_title(title), frames))
+
+
+def _registers(thread: Any) -> dict[str, int]:
+    return {_text(register.name): register.value for register in thread.registers}
 
 
 def _add_cause(crash: Crash, cause: Any) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ingest.crash import Crash, Frame
-from ingest.formats.android import abridged_frames, line_patterns, numbered_frames
+from ingest.formats.android import abridged_frames, crash_details, line_patterns, numbered_frames
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.draft_to_crash import is_crash, to_crash
 from ingest.formats.android.header import is_notice_of
@@ -62,7 +62,9 @@ class _Reader:
     def take(self, line: Line) -> bool:
         """Read a line. Return True to consume it, so that later readers skip it."""
         text = line.text
-        if "#" in text and (frame := numbered_frames.NUMBERED.search(text)):
+        if text.startswith(crash_details.HEADING):
+            self._continue(line).details.append(text)
+        elif "#" in text and (frame := numbered_frames.NUMBERED.search(text)):
             self._take_numbered_frame(line, frame)
         elif self._is_ordinary_logging(line) and not line_patterns.LANDMARK.search(text):
             return False
@@ -170,6 +172,8 @@ class _Reader:
             self._begin(line).crash.format = "grapheneos"
         elif kind == "key":
             self._take_field(line, match["key"], value)
+        elif kind == "guest":
+            self._continue(line).start_guest_thread(match["guest"])
         elif kind == "total":
             self._take_field(line, "total frames", match["total"])
         elif kind == "export":
@@ -191,6 +195,8 @@ class _Reader:
         if draft.in_other_threads and key in line_patterns.THREAD_KEYS:
             if key == "pid":
                 draft.start_thread(value)
+            return draft
+        if draft.is_before_guest_frames() and key in ("backtrace", "total frames"):
             return draft
         if draft.ends_at(key):
             draft = self._begin(line)

@@ -12,6 +12,7 @@ class Completeness(NamedTuple):
     """Ranks the copies of a crash. The greatest is kept, and filled in from the others."""
 
     has_frames: bool
+    has_guest_stack: bool
     is_from_the_os: bool
     frames_with_module: int
     is_whole: bool
@@ -51,7 +52,7 @@ def _keys(crash: Crash) -> list[object]:
 def _is_same(first: Crash, second: Crash) -> bool:
     if first.identity and first.identity == second.identity:
         return True
-    if differ(first, second, ("pid", "signal", "os_build")):
+    if differ(first, second, ("kind", "pid", "signal", "os_build")):
         return False
     is_one_format = first.format == second.format
     if first.identity and second.identity and is_one_format and not vendors.is_unity_dump(first):
@@ -66,6 +67,7 @@ def _is_same(first: Crash, second: Crash) -> bool:
 def _completeness(crash: Crash) -> Completeness:
     return Completeness(
         has_frames=bool(crash.frames),
+        has_guest_stack=vendors.has_guest_stack(crash),
         is_from_the_os=not (vendors.is_unity_dump(crash) or vendors.is_libc_notice(crash)),
         frames_with_module=sum(frame.module is not None for frame in crash.frames),
         is_whole=not crash.partial,

@@ -1,6 +1,7 @@
 """The habits of particular tools that matter when copies are merged, one function each."""
 
 from ingest.crash import Crash, Platform
+from ingest.formats.android.translation import HOST_TAG
 from ingest.formats.fields.frames import name_frame
 
 
@@ -12,6 +13,11 @@ def is_from_play_console(crash: Crash) -> bool:
 def is_unity_dump(crash: Crash) -> bool:
     """Unity writes a crash twice, at different times. Its stack starts in its signal handler."""
     return crash.format == "unity"
+
+
+def has_guest_stack(crash: Crash) -> bool:
+    """Under translation, a copy that is cut off may list only the translator's stack."""
+    return HOST_TAG in crash.tags
 
 
 def is_libc_notice(crash: Crash) -> bool:

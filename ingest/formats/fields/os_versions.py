@@ -38,8 +38,10 @@ OS_VERSION = re.compile(
 )
 # 23E5207q
 APPLE_BETA_BUILD = re.compile(r"\d{2}[A-Z]5\d{3}[a-z]")
-# UPB2.230407.014     ZP11.251121.010
-ANDROID_PREVIEW_BUILD = re.compile(r"(?:[N-V]P[PB]\d|[A-C]P\d\d|Z\w{3})\.\d{6}\.\d{3}(?:\.\w+)?")
+# UPB2.230407.014     ZP11.251121.010     T3B1.230224.005, the beta of a quarterly release
+ANDROID_PREVIEW_BUILD = re.compile(
+    r"(?:[N-V]P[PB]\d|[S-U][1-3]B\d|[A-C]P\d\d|Z\w{3})\.\d{6}\.\d{3}(?:\.\w+)?"
+)
 
 
 def is_beta(os_name: str | None, os_version: str | None, os_build: str | None) -> bool:

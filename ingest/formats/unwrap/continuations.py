@@ -5,8 +5,15 @@ import re
 from ingest.formats.unwrap.log_prefixes import Line
 from ingest.formats.unwrap.lost_breaks import FRAME, FRAME_START, HEADING
 
+# at a.B.c(B.kt:1)     native: #00 pc     "main" prio=5     waiting to lock <0x01>     sysTid=41
+# java.lang.IllegalStateException
+JAVA_LINE = (
+    r"at [\w$]++\.[\w$.<>-]++!? ?\(|native: #|\"[^\"]{1,99}+\" (?:daemon |prio=|tid=|sysTid=)"
+    r"|(?:locked|waiting to lock|waiting on|sleeping on) <|(?:group|sysTid|held mutexes)="
+    r"|(?:[a-z]\w*+\.)++[\w$]{0,99}?Exception\b"
+)
 #: A line that starts like this surely begins something new.
-SURE_START = re.compile(f"{FRAME}|{HEADING}")
+SURE_START = re.compile(f"{FRAME}|{HEADING}|{JAVA_LINE}")
 # Kernel Release: '6.12'     x4  0000007f     0x1043ff408 <+0>:     libc.dylib`abort:     ---
 LIKELY_START = re.compile(
     r"(?:[A-Za-z][\w /-]{0,30}+|libc\+\+abi[.a-z]*+):(?:\s|$)|"
@@ -74,7 +81,8 @@ def is_start(line: Line) -> bool:
 
 
 def is_frame(line: Line) -> bool:
-    return bool(FRAME_START.match(line.text) or DEVICE_PATH.match(line.text))
+    text = line.text.removeprefix("native: ")
+    return bool(FRAME_START.match(text) or DEVICE_PATH.match(text))
 
 
 def opens_message(line: Line) -> bool:

@@ -8,6 +8,7 @@ from tests.support.needs import ROOT
 
 REPORTS = ROOT / "tests" / "fixtures" / "reports"
 TOMBSTONE = (REPORTS / "tombstone.txt").read_text()
+ANR = (REPORTS / "anr.txt").read_text()
 LLDB = (REPORTS / "lldb.txt").read_text()
 APPLE = (REPORTS / "apple.crash").read_text()
 IPS = (REPORTS / "apple.ips").read_text()

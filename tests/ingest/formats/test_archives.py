@@ -122,7 +122,7 @@ def test_a_bugreport_with_a_huge_log_still_gives_its_tombstones():
         (b"FATAL EXCEPTION: main\njava.lang.Error\n\tat a.B.c(B.java:3)", "Java"),
         (b"Fatal Exception: java.lang.IllegalStateException\n\tat a.B.c(B.kt:3)", "Java"),
         (
-            b'"main" prio=5 tid=1 Native\n  #00 pc 00001234  /lib/libc.so (poll+4)\n  at a.B.c(B.java:3)',
+            b'"Work" prio=5 tid=9 Native\n  #00 pc 00001234  /lib/libc.so (poll+4)\n  at a.B.c(B.java:3)',
             "ANR",
         ),
         (

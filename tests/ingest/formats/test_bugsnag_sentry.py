@@ -61,7 +61,7 @@ def test_crashlytics_gives_the_address_after_the_signals_code():
 
 def test_crashlytics_other_reports_are_no_native_crashes():
     assert "Java" in refusal("Fatal Exception: q7.b: no ink\n  at q7.a.run(Pen.java:7)")
-    assert "ANR" in refusal("main (native):tid=1 systid=4242\n  at q7.a.run(Pen.java:7)")
+    assert "ANR" in refusal("Work (native):tid=9 systid=4242\n  at q7.a.run(Pen.java:7)")
 
 
 def test_source_lines_with_no_heading_are_no_crash():

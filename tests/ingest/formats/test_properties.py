@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ingest.formats import read
 from ingest.grouping import sign
 from tests.ingest.formats.samples import (
+    ANR,
     APPLE,
     IPS,
     LLDB,
@@ -26,8 +27,9 @@ from tests.ingest.formats.test_unwrap import LINE_WRAPPINGS, TEXTS, WRAPPINGS
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
 LINES = (NOTICE + prefixed(THREADTIME, TOMBSTONE) + TOMBSTONE + LLDB + APPLE + IPS).splitlines()
+LINES += ANR.splitlines()
 FILES = [
-    *(text.encode() for text in (TOMBSTONE, LLDB, APPLE, IPS)),
+    *(text.encode() for text in (ANR, TOMBSTONE, LLDB, APPLE, IPS)),
     protobuf_tombstone(),
     gzip.compress(TOMBSTONE.encode(), mtime=0),
     zipped({"a": LLDB}),

@@ -2,15 +2,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ingest.crash import Addressing, FrameStatus, InlinedCall, Platform
+from ingest.crash import Addressing, FrameStatus, InlinedCall, LogLine, Platform
 from tests.ingest.formats.samples import (
     NOTICE,
     THREADTIME,
     TOMBSTONE,
     crashes,
+    message,
     names,
     only,
     prefixed,
+    protobuf_tombstone,
     refusal,
 )
 
@@ -271,3 +273,18 @@ def test_unity_frames_in_a_java_error():
 
 def test_a_stack_that_a_library_logs_is_no_crash():
     assert refusal("03-04 10:11:12.345 10 10 D CallStack: #00 pc 00001234  /lib/liba.so (f+4)")
+
+
+@pytest.mark.parametrize("after", ["+48", "", "(new map)", "+48(map is not rw)", "(unknown map)"])
+def test_frames_with_stack_pointers(after):
+    text = TOMBSTONE.replace("  /", f" sp 0000007fc0000f00{after}  /")
+    assert only(text).frames == only(TOMBSTONE).frames
+
+
+def test_crash_details_go_to_the_log_whatever_they_say():
+    value = "signal 6 (SIGABRT) #00 pc 00001234 /lib/liba.so"
+    detail = f"Extra crash detail: last: '{value}'\n"
+    text = only(TOMBSTONE.replace("    x0 ", f"{detail}    x0 "))
+    binary = only(protobuf_tombstone((21, message((1, "last"), (2, value)))))
+    assert text.log == binary.log == [LogLine(f"last: {value}", category="crash detail")]
+    assert (text.signal, text.frames) == ("SIGSEGV", only(TOMBSTONE).frames)

@@ -89,7 +89,7 @@ def test_a_crashlytics_download_names_the_app():
 @pytest.mark.parametrize(
     "text",
     [
-        f"main (native):tid=1 systid=4100\n{TOP}",
+        f"Worker (native):tid=9 systid=4123\n{TOP}",
         f"{TOP}  at com.example.notes.Pen.draw (Native method)\n",
         f"ABI: 'arm'\n24 bytes unreachable at a1001234\n{TOP}",
         prefixed("E/malloc_debug( 4100): ", f"Backtrace at time of allocation:\n{TOP}"),
