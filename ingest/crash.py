@@ -13,6 +13,16 @@ from symbols.unwind.process import Trust as Trust
 
 #: How the libraries begin that run ARM code on an x86 device.
 TRANSLATORS = ("libndk_translation", "libberberis", "libhoudini")
+#: The values of `Crash.sanitizer_error` that only say that the sanitizer caught a signal.
+SANITIZER_SIGNALS = {
+    "SEGV": "SIGSEGV",
+    "stack-overflow": "SIGSEGV",
+    "BUS": "SIGBUS",
+    "FPE": "SIGFPE",
+    "ILL": "SIGILL",
+    "TRAP": "SIGTRAP",
+    "ABRT": "SIGABRT",
+}
 
 
 class Platform(StrEnum):
@@ -227,6 +237,8 @@ class Crash:
     #: The system's own diagnoses, such as a tombstone's "Cause:" lines.
     causes: list[str] = field(default_factory=list)
     termination: Termination | None = None
+    #: What a sanitizer found, in its own words: "heap-use-after-free", "data race", "SEGV".
+    sanitizer_error: str | None = None
     #: Set by resolution: the real name of each obfuscated class in `exception` and `causes`.
     real_classes: dict[str, str] = field(default_factory=dict)
 
@@ -237,6 +249,8 @@ class Crash:
     starts_at_top: bool = True
     #: Where an uncaught exception was thrown, if the report lists that beside the crashed thread.
     exception_frames: list[Frame] = field(default_factory=list)
+    #: The earlier access of a data race. It is signed, and `heap_stacks` has it for display.
+    racing_frames: list[Frame] = field(default_factory=list)
     threads: list[Thread] = field(default_factory=list)
     heap_stacks: list[Thread] = field(default_factory=list)
     registers: dict[str, int] = field(default_factory=dict)

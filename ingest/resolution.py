@@ -9,6 +9,7 @@ from operator import attrgetter
 from types import MappingProxyType
 
 from ingest.crash import (
+    SANITIZER_SIGNALS,
     Addressing,
     Crash,
     Frame,
@@ -68,8 +69,10 @@ def resolve(
     """
     crashed = _sites(crash, crash.frames, starts_at_top=crash.starts_at_top)
     thrown = _sites(crash, crash.exception_frames, starts_at_top=False)
-    placements = _resolve_sites(crash, crashed + thrown, catalog, chosen)
+    racing = _sites(crash, crash.racing_frames, starts_at_top=False)
+    placements = _resolve_sites(crash, crashed + thrown + racing, catalog, chosen)
     resolved = replace(crash, frames=_frames(crashed), exception_frames=_frames(thrown))
+    resolved.racing_frames = _frames(racing)
     remap_stack(resolved.frames, catalog, thrown=crash.exception)
     remap_stack(resolved.exception_frames, catalog, thrown=crash.exception)
     remap_exceptions(resolved, catalog)
@@ -85,10 +88,15 @@ def resolve(
             remap_stack(thread.frames, catalog)
     if crash.instructions:
         resolved.instructions = [with_feature(line, crash.arch) for line in crash.instructions]
-    elif crashed:
+    elif crashed and _stopped_at_an_instruction(crash):
         top = crashed[0]
         resolved.instructions = _disassemble(top, placements.get(_module(crash, top.frame)))
     return resolved
+
+
+def _stopped_at_an_instruction(crash: Crash) -> bool:
+    """A sanitizer's top frame is in the middle of its check, unless it caught a signal."""
+    return crash.sanitizer_error is None or crash.sanitizer_error in SANITIZER_SIGNALS
 
 
 def _frames(sites: list[Site]) -> list[Frame]:

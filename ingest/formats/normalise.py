@@ -43,4 +43,4 @@ def normalise(crash: Crash, limits: ReportLimits) -> None:
 
 def _stacks(crash: Crash) -> list[list[Frame]]:
     others = [thread.frames for thread in (*crash.threads, *crash.heap_stacks)]
-    return [crash.frames, crash.exception_frames, *others]
+    return [crash.frames, crash.exception_frames, crash.racing_frames, *others]

@@ -27,6 +27,7 @@ BUGREPORT_ANR = (
 JETSAM = "This is a jetsam event: the system ended a process to free memory. It is not a crash."
 PANIC = "This is a kernel panic, not an app's crash."
 HANG = "This is a report of a hang or of resource use, not a crash."
+LEAKS = "This is LeakSanitizer's list of memory that was never freed, not a crash."
 WARNING = "This is a warning from one of Xcode's checkers, not a crash."
 
 #: By the start of the file.
@@ -58,8 +59,11 @@ TEXT_KINDS = [
             "This is the runtime's log of an abort, without the crash itself. "
             "Upload the lines tagged DEBUG that follow it.",
         ),
-        # ==4242==ERROR: AddressSanitizer: heap-use-after-free
-        (r"ERROR: \w{1,20}Sanitizer", "This is a sanitizer's own report, which is not read."),
+        # ==4242==ERROR: AddressSanitizer failed to allocate 0xb0c000 bytes of FakeStack
+        (
+            r"(?:ERROR|FATAL): \w{1,20}Sanitizer",
+            "This is a sanitizer's message that it could not run. It reports no error in the app.",
+        ),
         # Crash type: 'anr'     ANR in com.example.app     ----- pid 11442 at 2023-08-15
         # "main" prio=5 tid=1     main (native):tid=1 systid=4242
         (

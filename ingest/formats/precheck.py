@@ -14,6 +14,8 @@ OPENINGS = (
     b"Build fingerprint:",
     b"Fatal signal",
     b"stop reason",
+    b"Sanitizer: ",
+    b": runtime error: ",
     b"Exception Type:",
     b'"faultingThread"',
     b'"callStackTree"',

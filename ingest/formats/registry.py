@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ingest.crash import Crash
-from ingest.formats import bugsnag_sentry, minidump
+from ingest.formats import bugsnag_sentry, minidump, sanitizers
 from ingest.formats.android import android_studio, anr, protobuf, tombstone
 from ingest.formats.apple import appcenter, ips, lldb, metrickit, pytorch, swift, text_report
 from ingest.formats.consoles import dart_vm, gdb, godot, rust, terminate
@@ -24,6 +24,7 @@ class Reader:
 
 #: In order: each is offered the lines that those above it have not marked as read.
 TEXT_READERS = [
+    Reader(sanitizers.read, markers=sanitizers.MARKERS),
     Reader(gdb.read, markers=gdb.MARKERS),
     Reader(dart_vm.read, markers=dart_vm.MARKERS),
     Reader(godot.read, markers=godot.MARKERS),

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 from ingest.crash import Crash, Kind
-from ingest.grouping import titles
+from ingest.grouping import sanitizers, titles
 from ingest.grouping.kills import kill_of
 from ingest.grouping.kinds import heading_of
 from ingest.grouping.parts import Walk
@@ -44,7 +44,10 @@ class ComputedSignature:
 
 
 def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
-    result = walk(crash, rules or Rules.default())
+    crash, rules = sanitizers.as_signal(crash), rules or Rules.default()
+    if crash.sanitizer_error:
+        return _sign_sanitizer_error(crash, crash.sanitizer_error, rules)
+    result = walk(crash, rules)
     if crash.kind is not Kind.NATIVE or kill_of(crash):
         return _sign_other_kind(crash, result)
     # The allocator describes one corruption in many ways, and a fault's message is an older one.
@@ -86,6 +89,23 @@ def _sign_other_kind(crash: Crash, result: Walk) -> ComputedSignature:
     )
 
 
+def _sign_sanitizer_error(crash: Crash, error: str, rules: Rules) -> ComputedSignature:
+    accesses = sanitizers.accesses_of(crash, rules)
+    result = accesses[0].walk
+    weak = not any(access.walk.is_conclusive for access in accesses)
+    main = titles.main_part(result)
+    reason = f"The sanitizer's error counts, as “{error}”. Its addresses, sizes and threads do not."
+    return ComputedSignature(
+        key=_digest([f"{result.is_fragment} {error}", *sanitizers.key_lines(accesses)]),
+        title=sanitizers.title(error, accesses),
+        library=main.call.frame.module if main else None,
+        weak=weak,
+        provisional=any(access.walk.awaits_a_build for access in accesses),
+        summary=sanitizers.summary(accesses, is_weak=weak),
+        decisions=[*_frame_decisions(crash, result), Decision(None, True, reason)],
+    )
+
+
 def exception_decisions(crash: Crash, rules: Rules) -> list[Decision]:
     """Explain `Crash.exception_frames`, for which a signature holds no decisions."""
     return _walk_decisions(walk(crash, rules), range(len(crash.exception_frames)))
@@ -113,6 +133,10 @@ def _key(result: Walk, words: str, signal: str, kind: str = "") -> str:
     if result.is_cycle:
         texts = sorted(set(texts))
     lines = [f"{result.fault} {result.is_fragment}{kind}", messages.key_words(words), *texts]
+    return _digest(lines)
+
+
+def _digest(lines: list[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:32]
 
 

@@ -33,7 +33,7 @@ def kind_title(walk: Walk, what: str, message: str) -> str:
     """Write the title of an exception or a hang, such as "IOException in Cart.save"."""
     text = _clip(what, MAX_NAME)
     if walk.parts:
-        text += f" in {_cycle(walk) if walk.is_cycle else _own_place(walk)}"
+        text += f" in {_cycle(walk) if walk.is_cycle else own_place(walk)}"
     elif not message:
         text += " with no stack"
     return _clip(f"{text}: {_clip(message, MAX_MESSAGE)}" if message else text, MAX_TITLE)
@@ -96,7 +96,7 @@ def _where(walk: Walk) -> str:
     return " from ".join(dict.fromkeys([_label(first), _label(last)]))
 
 
-def _own_place(walk: Walk) -> str:
+def own_place(walk: Walk) -> str:
     """Name the app's own frame, without the framework's call that it made."""
     own = [part for part in walk.parts if not part.call.rule]
     if not own or not own[0].call.frame.language:

@@ -24,6 +24,8 @@ def hash_trace(crash: Crash) -> str:
         lines.append(crash.kind)
     if label := termination_label(crash):
         lines.append(label)
+    if crash.sanitizer_error:
+        lines += [crash.sanitizer_error, *_lines(crash.racing_frames)]
     return hashlib.sha256("\0".join(lines).encode(errors="replace")).hexdigest()[:32]
 
 

@@ -37,6 +37,20 @@ def walk(crash: Crash, rules: Rules) -> Walk:
     return _walk_exception(crash, calls) if crash.kind is Kind.EXCEPTION else Walk([])
 
 
+def walk_access(calls: Sequence[Call]) -> Walk:
+    """A sanitizer has many names for its `free` and `memcpy`, so only their caller counts."""
+    result = Walk(calls)
+    for index, call in enumerate(calls):
+        if not (call.rule and call.role in (Role.CUT, Role.SKIP, Role.GENERAL)):
+            _descend(result, calls[index:])
+            break
+        result.skip(call, call.rule.reason)
+    if not result.is_specific:
+        result = Walk(calls)
+        _descend(result, calls)
+    return result
+
+
 def _walk_exception(crash: Crash, calls: Sequence[Call]) -> Walk:
     result = Walk(calls)
     if says_it_overflowed(crash) and (cycle := find_cycle(calls)):

@@ -58,6 +58,8 @@ def pack(crash: Crash) -> bytes:
     packed = _changed(replace(crash, occurred_at=None, identity=None, install=None))
     for name in _STACKS:
         packed[name] = [_pack_frame(frame) for frame in getattr(crash, name)]
+    if crash.racing_frames:
+        packed["racing_frames"] = [_pack_frame(frame) for frame in crash.racing_frames]
     packed["instructions"] = [_changed(instruction) for instruction in crash.instructions]
     if crash.termination:
         packed["termination"] = _changed(crash.termination)
@@ -73,6 +75,7 @@ def unpack(data: bytes | memoryview) -> Crash:
         "kind": Kind(packed.get("kind", Kind.NATIVE)),
         "frames": [_unpack_frame(frame) for frame in packed["frames"]],
         "exception_frames": [_unpack_frame(frame) for frame in packed["exception_frames"]],
+        "racing_frames": [_unpack_frame(frame) for frame in packed.get("racing_frames", ())],
         "instructions": [Instruction(**instruction) for instruction in packed["instructions"]],
         "termination": _unpack_termination(packed),
     }

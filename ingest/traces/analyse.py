@@ -56,7 +56,7 @@ def save_modules(analysed: Iterable[tuple[Trace, Analysis]]) -> None:
 
 def _modules(resolved: Crash, catalog: StoredCatalog) -> list[TraceModule]:
     modules: dict[str, TraceModule] = {}
-    for frame in (*resolved.frames, *resolved.exception_frames):
+    for frame in (*resolved.frames, *resolved.exception_frames, *resolved.racing_frames):
         key = lookup_key(frame.module, frame.build_id)
         is_java = frame.language is Language.JAVA
         if not key or (is_java and not frame.build_id):
@@ -80,7 +80,7 @@ def _modules(resolved: Crash, catalog: StoredCatalog) -> list[TraceModule]:
 def _searchable_words(crash: Crash) -> Iterator[str]:
     yield from filter(None, [(crash.message or "")[:2000], *crash.causes])
     yield from filter(None, [crash.exception, crash.code])
-    for frame in (*crash.frames, *crash.exception_frames):
+    for frame in (*crash.frames, *crash.exception_frames, *crash.racing_frames):
         yield from filter(None, [frame.module, frame.file])
         for function in filter(None, [frame.function, *(call.function for call in frame.inlined)]):
             yield grouping.short_name(function)

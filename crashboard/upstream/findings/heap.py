@@ -15,7 +15,6 @@ _HEAP_CHECKERS = {
     "GWP-ASan": re.compile(r"\[GWP-ASan\]"),
     "MTE": re.compile(r"\[MTE\]|SEGV_MTE[AS]ERR|EXC_ARM_MTE"),
     "Scudo": re.compile(r"Scudo ERROR"),
-    "A sanitizer": re.compile(r"AddressSanitizer: (?:heap-|tag-mismatch|attempting)"),
     "The allocator": re.compile(
         r"pointer being (?:freed|realloc'd) was not allocated|double free|[Hh]eap corruption"
         r"|Incorrect checksum for freed object|CLIENT OF LIBMALLOC|fatal allocator error"

@@ -11,6 +11,7 @@ from crashboard.upstream.findings import (
     heap,
     instructions,
     runtimes,
+    sanitizers,
     stack,
     system,
     translation,
@@ -22,6 +23,7 @@ from crashboard.upstream.findings.kinds import findings_of_kind
 from crashboard.upstream.findings.terminations import failed_to_load, findings_of_kill
 from ingest.crash import Crash, Kind
 from ingest.grouping.kills import kill_of
+from ingest.grouping.sanitizers import as_signal
 
 _RULES: list[Callable[[Crash], Finding | None]] = [
     failed_to_load,
@@ -55,7 +57,10 @@ def findings_for(crash: Crash) -> list[Finding]:
         return findings_of_kind(crash)
     if findings := findings_of_kill(crash):
         return findings
-    findings = list(filter(None, (rule(crash) for rule in _RULES)))
+    plain = as_signal(crash)
+    findings = list(filter(None, (rule(plain) for rule in _RULES)))
+    if named := sanitizers.named_error(crash):
+        findings = [named, *(finding for finding in findings if finding.kind != named.kind)]
     if any(finding.kind in ("stack_overflow", "heap_error") for finding in findings):
         # Both end at a guard page, which then needs no other explanation.
         findings = [finding for finding in findings if finding.kind != "page_boundary"]

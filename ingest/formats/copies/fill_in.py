@@ -6,7 +6,7 @@ from ingest.crash import Crash
 from ingest.formats.copies import vendors
 
 #: These describe one copy's own stack, or go with another field.
-NOT_SHARED = {"frames", "starts_at_top", "partial", "notes", "year_is_known"}
+NOT_SHARED = {"frames", "racing_frames", "starts_at_top", "partial", "notes", "year_is_known"}
 SHARED_FIELDS = [field.name for field in fields(Crash) if field.name not in NOT_SHARED]
 UNSTATED: tuple[object, ...] = (None, [], {})
 

@@ -11,6 +11,7 @@ MAX_WORDS = 20
 _PREAMBLE = re.compile(
     r"""(?:
         [\s*']+
+      | ={2,}(?:\d+==)?                                       # ==4242==ERROR: ...
       | libc\+\+abi(?:\.dylib)?:
       | Terminating\ app\ due\ to\ uncaught\ exception\ '[^']*',\ reason:
       | terminating\ (?:with|due\ to)\ uncaught\ exception\ of\ type\ (?:NSException\b)?

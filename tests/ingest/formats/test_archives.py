@@ -138,7 +138,7 @@ def test_a_bugreport_with_a_huge_log_still_gives_its_tombstones():
         (IPS.replace('"309"', '"210"').encode(), "panic"),
         (b"Non-fatal Exception: NSError\n0  Notes  0x1234 f + 4", "survived"),
         (b"Main Thread Checker: UI API called\n4  Notes  0x104001234 f + 4", "warning"),
-        (b"==1==ERROR: AddressSanitizer: SEGV\n#0 0x55d10000 in run /src/a.c:3:1", "sanitizer"),
+        (b"==1==ERROR: AddressSanitizer failed to allocate 0x1000 bytes", "could not run"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
