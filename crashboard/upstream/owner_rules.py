@@ -1,10 +1,11 @@
 """The projects that own code, as owners.toml lists them."""
 
+import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any
 
 from crashboard.upstream import trackers
@@ -19,6 +20,31 @@ class Kind(StrEnum):
     SYSTEM = "system"
     DRIVER = "driver"
     EMULATOR = "emulator"
+    #: Code that no list knows, and that nothing shows to be the app's.
+    UNIDENTIFIED = "unidentified"
+
+
+class Symbols:
+    """Patterns for functions. Most are plain prefixes, which need no regular expression."""
+
+    def __init__(self, patterns: Iterable[str], class_prefixes: Iterable[str] = ()) -> None:
+        prefixes, others = [], []
+        for pattern in patterns:
+            if pattern.endswith("*") and pattern.count("*") == 1:
+                prefixes.append(pattern.removesuffix("*"))
+            else:
+                others.append(pattern)
+        self._prefixes = tuple(prefixes)
+        self._others = Globs(others)
+        # SkPath::reset    -[RCTView layout]
+        classes = "|".join(map(re.escape, class_prefixes))
+        self._classes = re.compile(rf"(?:[-+]\[)?(?:{classes})[A-Z]") if classes else None
+
+    def __contains__(self, name: object) -> bool:
+        if not isinstance(name, str):
+            return False
+        is_in_a_class = bool(self._classes and self._classes.match(name))
+        return is_in_a_class or name.startswith(self._prefixes) or name in self._others
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,19 +52,24 @@ class OwnerRule:
     """A project, the code that it owns and its tracker: an entry of owners.toml, or a user's."""
 
     name: str
-    symbols: Globs = NOTHING
+    symbols: Symbols | Globs = NOTHING
     modules: Globs = NOTHING
     tracker: Tracker | None = None
     kind: Kind = Kind.LIBRARY
     platform: Platform | None = None
     vendors: tuple[str, ...] = ()
     advice: str = ""
+    #: Those of its files that also hold the app's code, and how that code's functions are named.
+    shared_modules: Globs = NOTHING
+    app_functions: re.Pattern[str] | None = None
+    #: Its names in package managers, in lower case.
+    packages: frozenset[str] = frozenset()
+    sources: Globs = NOTHING
+    paths: Globs = NOTHING
+    messages: Globs = NOTHING
 
 
 def _load(entry: dict[str, Any]) -> OwnerRule:
-    classes = []
-    for prefix in entry.get("class_prefixes", ()):
-        classes += [f"{prefix}{letter}*" for letter in ascii_uppercase]
     tracker = None
     if data := entry.get("tracker"):
         converted = {
@@ -49,15 +80,21 @@ def _load(entry: dict[str, Any]) -> OwnerRule:
         tracker = Tracker(**data | converted)
     return OwnerRule(
         name=entry["name"],
-        symbols=Globs([*entry.get("symbols", ()), *classes]),
-        modules=Globs(entry.get("modules", ())),
+        symbols=Symbols(entry.get("symbols", ()), entry.get("class_prefixes", ())),
+        modules=Globs([*entry.get("modules", ()), *entry.get("shared_modules", ())]),
         tracker=tracker,
         kind=Kind(entry.get("kind", Kind.LIBRARY)),
         platform=Platform(entry["platform"]) if "platform" in entry else None,
         vendors=tuple(entry.get("vendors", ())),
         advice=entry.get("advice", ""),
+        shared_modules=Globs(entry.get("shared_modules", ())),
+        app_functions=re.compile(entry["app_functions"]) if "app_functions" in entry else None,
+        packages=frozenset(name.lower() for name in entry.get("packages", ())),
+        sources=Globs(entry.get("sources", ())),
+        paths=Globs(entry.get("paths", ())),
+        messages=Globs(entry.get("messages", ())),
     )
 
 
-_DATA = tomllib.loads(Path(__file__).with_name("owners.toml").read_text(encoding="utf-8"))
-KNOWN = {library.name: library for library in map(_load, _DATA["owner"])}
+ENTRIES = tomllib.loads(Path(__file__).with_name("owners.toml").read_text("utf-8"))["owner"]
+KNOWN = {library.name: library for library in map(_load, ENTRIES)}

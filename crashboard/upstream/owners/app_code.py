@@ -1,0 +1,134 @@
+"""The evidence that a frame is the app's own code."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+from crashboard.upstream.owners import evidence, listed
+from crashboard.upstream.owners.names import (
+    as_java,
+    dart_package,
+    function_of,
+    java_package,
+    library_file,
+    unit_of,
+)
+from crashboard.upstream.owners.packages import package_of
+from ingest.crash import Crash, Frame, Language, Platform
+from ingest.grouping import is_system
+from ingest.grouping.calls import Call
+
+# com.example.shop    com.example.shop:sync
+_ANDROID_PROCESS = re.compile(r"(?P<package>[A-Za-z]\w*+(?:\.\w++)++)(?::|$)")
+# /data/app/~~Zm9v==/com.example.shop-YmFy==/lib/arm64/libink.so    /data/data/com.example.shop/
+_INSTALLED = re.compile(
+    r"/data/(?:app(?:-lib)?/(?:~~[^/]*+/)?|data/|user/\d++/)(?P<package>\w++(?:\.\w++)++)[-/]"
+)
+# Shop.app/Shop    Shop.app/Contents/MacOS/Shop    Widget.appex/Widget
+_EXECUTABLE = re.compile(r"\.app(?:ex)?/(?:Contents/MacOS/)?[^/.]++$")
+#: After these, as in uk.co.example and io.github.example, the maker's name is still to come.
+_SHARED_DOMAINS = {"ac", "co", "com", "github", "gitlab", "go", "ne", "net", "or", "org"}
+#: Their libraries are in everybody's apps.
+_PLATFORM_MAKERS = {"android", "google"}
+_MAIN_LOOPS = ("UIApplicationMain", "NSApplicationMain")
+
+
+class AppCode:
+    """What one crash shows of its app: its files, and the packages of its maker."""
+
+    def __init__(self, crash: Crash, calls: Sequence[Call], recorded: Collection[str]) -> None:
+        self._recorded = recorded
+        self._files: set[str | None] = set()
+        self._java_prefixes: set[str] = set()
+        self._dart_packages: set[str | None] = set()
+        self._learn_from_process(crash.process or "")
+        own_calls = [call for call in calls if not is_system(call.frame)]
+        for call in own_calls:
+            self._learn_from_call(call, has_process=bool(crash.process))
+        for call in own_calls:
+            if self.has_function(function_of(call)):
+                self._files.add(library_file(call.frame))
+        if crash.platform is Platform.APPLE:
+            self._files.add(_caller_of_main_loop(calls))
+        self._files.discard(None)
+        self._dart_packages.discard(None)
+
+    def has_function(self, name: str | None) -> bool:
+        """Whether it is a Java method or a JNI function in a package of the app's maker."""
+        if not name or not self._java_prefixes:
+            return False
+        return as_java(name).startswith(tuple(self._java_prefixes))
+
+    def holds(self, frame: Frame, name: str | None) -> bool:
+        if library_file(frame) in self._files or frame.module in evidence.APP_MODULES:
+            return True
+        if self._recorded and (unit := unit_of(frame, name)) and unit.name in self._recorded:
+            return True
+        if frame.language is Language.JAVASCRIPT:
+            return True  # Like an executable, a bundle is the app's unless a path says otherwise.
+        if dart_package(frame) in self._dart_packages or _is_entry_point(name):
+            return True
+        return bool(frame.file) and is_app_source(frame.file, has_module=bool(frame.module))
+
+    def _learn_from_process(self, process: str) -> None:
+        executable = process.rpartition("/")[2]
+        if executable:
+            self._files.add(executable)
+        if android := _ANDROID_PROCESS.match(process):
+            self._learn_package(android["package"])
+
+    def _learn_from_call(self, call: Call, has_process: bool) -> None:
+        frame = call.frame
+        if frame.path and _EXECUTABLE.search(frame.path):
+            self._files.add(frame.module)
+        if frame.path and not has_process and (package := _installed_package(frame.path)):
+            self._learn_package(package)
+        name = function_of(call)
+        if _is_entry_point(name) or (frame.file and is_app_source(frame.file, has_module=True)):
+            self._files.add(library_file(frame))
+            self._dart_packages.add(dart_package(frame))
+            if package := java_package(name):
+                self._java_prefixes.add(_maker_of(package))
+
+    def _learn_package(self, package: str) -> None:
+        self._java_prefixes.add(_maker_of(package))
+        # Templates name the app's library and its Dart package after the app.
+        app_name = package.rpartition(".")[2]
+        self._files.add(f"lib{app_name}.so")
+        self._dart_packages.add(app_name)
+
+
+@lru_cache(maxsize=4_096)
+def is_app_source(file: str, has_module: bool) -> bool:
+    if package_of(file):
+        return False
+    was_built_here = file in evidence.HOME_FOLDERS and file not in evidence.FOREIGN_FOLDERS
+    return file in evidence.APP_SOURCES or (was_built_here and not has_module)
+
+
+@lru_cache(maxsize=8_192)
+def _is_entry_point(name: str | None) -> bool:
+    return name is not None and as_java(name) in evidence.ENTRY_POINTS
+
+
+def _installed_package(path: str) -> str | None:
+    installed = _INSTALLED.search(path)
+    # The WebView and Play services are loaded from folders of their own.
+    return installed["package"] if installed and not listed.by_path(path) else None
+
+
+def _maker_of(package: str) -> str:
+    """Return the start of a Java package that only its maker uses, such as "com.example."."""
+    words = package.split(".")
+    if words[1] not in _PLATFORM_MAKERS:
+        words = words[: 3 if words[1] in _SHARED_DOMAINS else 2]
+    return ".".join(words) + "."
+
+
+def _caller_of_main_loop(calls: Sequence[Call]) -> str | None:
+    """Find the executable of a main thread's stack whose `main` has no name."""
+    for index, call in enumerate(calls):
+        if call.name in _MAIN_LOOPS or call.frame.module == "GraphicsServices":
+            callers = (below.frame for below in calls[index:] if not is_system(below.frame))
+            return next((frame.module for frame in callers), None)
+    return None

@@ -1,0 +1,162 @@
+"""Give each call of a stack to the owner of its code."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
+from crashboard.upstream.owners import listed, systems
+from crashboard.upstream.owners.app_code import AppCode
+from crashboard.upstream.owners.names import Unit, dart_package, function_of, library_file, unit_of
+from crashboard.upstream.owners.packages import owner_of_source, package_of
+from ingest.crash import Crash
+from ingest.grouping import Rules, is_system
+from ingest.grouping.calls import Call, after_handlers
+from ingest.grouping.rules import Role
+
+APP = OwnerRule("Your app", kind=Kind.APP)
+UNIDENTIFIED = OwnerRule("Unidentified code", kind=Kind.UNIDENTIFIED)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    owner: OwnerRule
+    call: Call
+    #: Of unidentified code: what a project would record an owner for.
+    unit: Unit | None = None
+    #: Of a file that holds both the app's code and an engine's: the engine.
+    shared_with: OwnerRule | None = None
+
+
+class Attribution:
+    """Decides for the calls of one crash. `libraries` and `own_code` are the project's."""
+
+    def __init__(
+        self,
+        crash: Crash,
+        calls: Sequence[Call],
+        libraries: Sequence[OwnerRule],
+        own_code: Collection[str],
+    ) -> None:
+        self._platform = crash.platform
+        self._libraries = libraries
+        self._app = AppCode(crash, calls, own_code)
+        self._calls = _accountable(calls)
+        self._names = [function_of(call) for call in self._calls]
+        # Functions come first, because one file often holds several projects.
+        self._by_function = list(map(self._owner_of_function, self._calls, self._names))
+        self._by_file = [self._owner_of_file(call) for call in self._calls]
+
+    def claims(self) -> Iterator[Claim]:
+        """Yield each call that has an owner, once with each of its owners."""
+        found = [*self._by_function, *self._by_file]
+        hosts = {owner.name: owner for owner in found if owner and owner.vendors}.values()
+        callers = self._owners_of_callers()
+        is_top = True
+        for index in range(len(self._calls)):
+            claim = self._claim(index, callers[index])
+            host = next((host for host in hosts if claim.owner.name in host.vendors), None)
+            if host:
+                claim = Claim(host, claim.call)
+            # The OS calls back into everything, so it owns only the frames on top.
+            if is_top or claim.owner.kind is not Kind.SYSTEM:
+                yield from self._with_other_owners_of_file(claim)
+            is_top = is_top and claim.owner.kind is Kind.SYSTEM
+
+    def _claim(self, index: int, caller: OwnerRule | None) -> Claim:
+        call, name, of_file = self._calls[index], self._names[index], self._by_file[index]
+        if owner := self._by_function[index]:
+            return Claim(owner, call)
+        if of_file and call.frame.module in of_file.shared_modules:
+            pattern = of_file.app_functions
+            if not (name and pattern) or pattern.fullmatch(name):
+                return Claim(APP, call, shared_with=of_file)
+        of_source = owner_of_source(call.frame.file) if call.frame.file else None
+        # A file's listed owner chose its own dependencies, and answers for them.
+        is_listed = of_source is not None and of_source.name in KNOWN
+        owner = (of_source if is_listed else None) or caller or of_file or of_source
+        return Claim(owner, call) if owner else self._unlisted(call, name)
+
+    def _unlisted(self, call: Call, name: str | None) -> Claim:
+        frame = call.frame
+        if self._app.holds(frame, name):
+            return Claim(APP, call)
+        if system := systems.owner_by_name(frame, name, self._platform):
+            return Claim(system, call)
+        # CocoaPods and Flutter name a plugin's framework after its package.
+        if owner := listed.by_package(dart_package(frame) or library_file(frame)):
+            return Claim(owner, call)
+        return Claim(UNIDENTIFIED, call, unit_of(frame, name))
+
+    def _owner_of_function(self, call: Call, name: str | None) -> OwnerRule | None:
+        for library in self._libraries:
+            if name in library.symbols:
+                return library
+        module = call.frame.module
+        if is_system(call.frame):
+            # Whatever its symbols say, the OS's copy of a library is the OS's to fix.
+            own = listed.first_with(module, self._libraries)
+            return own or systems.owner_of_library(module, self._platform)
+        return listed.by_symbol(name) or (APP if self._app.has_function(name) else None)
+
+    def _owner_of_file(self, call: Call) -> OwnerRule | None:
+        frame = call.frame
+        own = listed.first_with(frame.module, self._libraries)
+        return own or listed.by_module(frame.module) or listed.by_path(frame.path)
+
+    def _owners_of_callers(self) -> list[OwnerRule | None]:
+        """Give a library's private function to the owner of the function that called it.
+
+        It shows as an unnamed frame, or as a plain C name on the way into another known library.
+        """
+        owners: list[OwnerRule | None] = [None] * len(self._calls)
+        known = [index for index, owner in enumerate(self._by_function) if owner]
+        caller, module = None, None
+        for index in reversed(range(len(self._calls))):
+            call, name = self._calls[index], self._names[index]
+            if module not in (call.frame.module, None):
+                caller = None
+            is_on_the_way = bool(name and name.isidentifier() and known and known[0] < index)
+            if not name or is_on_the_way:
+                owners[index] = caller
+            if name:
+                caller, module = self._by_function[index], call.frame.module
+        return owners
+
+    def _with_other_owners_of_file(self, claim: Claim) -> list[Claim]:
+        """Add the project's library whose file holds the code. It comes before a built-in one."""
+        if claim.shared_with:
+            return [claim, Claim(claim.shared_with, claim.call)]
+        shipper = listed.first_with(claim.call.frame.module, self._libraries)
+        if not shipper:
+            return [claim]
+        shipped = Claim(shipper, claim.call)
+        if shipper.name == claim.owner.name or claim.owner is APP:
+            return [shipped]
+        return [claim, shipped] if claim.owner in self._libraries else [shipped, claim]
+
+
+def _accountable(calls: Sequence[Call]) -> list[Call]:
+    """Leave out machinery and code such as `memcpy`, which fail on their callers' behalf."""
+    above_root = takewhile(lambda call: call.role is not Role.ROOT, calls[after_handlers(calls) :])
+    located = [call for call in above_root if call.is_located]
+    accountable = [call for call in located if call.is_accountable or _is_in_a_package(call)]
+    return accountable or [call for call in located if _shows_its_file(call)]
+
+
+def _is_in_a_package(call: Call) -> bool:
+    """Grouping looks past all of node_modules, but a package answers for its own errors."""
+    if call.role is not Role.GENERAL or not call.frame.language or not call.frame.file:
+        return False
+    package = package_of(call.frame.file)
+    return package is not None and not package.is_framework
+
+
+def _shows_its_file(call: Call) -> bool:
+    """Whether it is, like `std::mutex::lock`, a copy that was compiled into its caller's file."""
+    file = library_file(call.frame)
+    if not (file and call.name and call.rule) or is_system(call.frame):
+        return False
+    is_runtime = Rules.default().match(None, file) is not None
+    is_helper = call.role is Role.GENERAL or call.rule.fault or call.name.startswith("std::")
+    return bool(is_helper) and not is_runtime

@@ -1,0 +1,56 @@
+"""The owner that a crash's message shows: by a source path, a namespace or an exception's type."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from crashboard.upstream.owner_rules import Kind, OwnerRule
+from crashboard.upstream.owners import listed
+from crashboard.upstream.owners.app_code import is_app_source
+from crashboard.upstream.owners.attribution import APP
+from crashboard.upstream.owners.packages import owner_of_source
+from ingest.crash import Crash
+
+#: What follows is, as a rule, a dump of other things than the failure.
+MAX_MESSAGE = 1_000
+
+# /src/ggml/src/ggml.c:1720    src/main.rs:4:5    Kingfisher/ImageCache.swift:88
+_SOURCE = re.compile(
+    r"(?<![\w./@!+~\\-])[\w.@!+~-]*+(?:[/\\][\w.@!+~-]++)++(?=[:(\"',\]]|\s|$)", re.ASCII
+)
+_SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".m", ".mm", ".rs", ".swift", ".go")
+# realm::IncorrectThreadException    org.tensorflow.lite.Interpreter.run
+_QUALIFIED_NAME = re.compile(r"(?<![\w.:/])[A-Za-z]\w*+(?:(?:::|\.)[A-Za-z~]\w*+)++(?!/)", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    owner: OwnerRule
+    #: A function, a type or a file's name without its folders. Empty if the wording showed it.
+    name: str = ""
+
+
+def mention_in(crash: Crash, libraries: Sequence[OwnerRule]) -> Mention | None:
+    if not crash.message:
+        return None
+    mentions = _mentions(crash.message[:MAX_MESSAGE], libraries)
+    return next((found for found in mentions if found.owner.kind is not Kind.SYSTEM), None)
+
+
+def _mentions(message: str, libraries: Sequence[OwnerRule]) -> Iterator[Mention]:
+    for file in _SOURCE.findall(message):
+        if file.endswith(_SOURCE_ENDINGS) and (owner := _owner_of_file(file, libraries)):
+            yield Mention(owner, re.split(r"[/\\]", file)[-1])
+    for name in _QUALIFIED_NAME.findall(message):
+        own = next((library for library in libraries if name in library.symbols), None)
+        if owner := own or listed.by_symbol(name):
+            yield Mention(owner, name)
+    if owner := listed.by_message(message):
+        yield Mention(owner)
+
+
+def _owner_of_file(file: str, libraries: Sequence[OwnerRule]) -> OwnerRule | None:
+    if file.endswith(".swift") and file.count("/") == 1:
+        module = file.partition("/")[0]  # Swift prints a file's module in place of its folders.
+        return listed.first_with(module, libraries) or listed.by_module(module)
+    return owner_of_source(file) or (APP if is_app_source(file, has_module=True) else None)

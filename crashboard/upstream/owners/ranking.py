@@ -1,0 +1,160 @@
+"""Put the owners of a crash in order, each with its reason."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from crashboard.upstream.findings.instructions import is_illegal_instruction
+from crashboard.upstream.findings.rules import blames_the_caller
+from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
+from crashboard.upstream.owners import blame
+from crashboard.upstream.owners.attribution import APP, UNIDENTIFIED, Attribution, Claim
+from crashboard.upstream.owners.messages import Mention, mention_in
+from crashboard.upstream.owners.names import Unit, function_of, library_file
+from crashboard.upstream.trackers import Tracker
+from ingest.crash import Crash, Platform
+from ingest.crash import Kind as CrashKind
+from ingest.grouping import Rules
+from ingest.grouping.calls import Call, calls_of
+
+MAX_OWNERS = 8
+NO_TRACKER = "An admin can set the project's tracker in its settings."
+
+_EMULATOR = KNOWN["Android Emulator"]
+#: Their reports go to the project's own tracker.
+_IN_HOUSE = (Kind.APP, Kind.UNIDENTIFIED)
+_WHOSE = {Kind.APP: "the app's own code", Kind.UNIDENTIFIED: "code of no known owner"}
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    name: str
+    reason: str
+    tracker: Tracker | None
+    kind: Kind
+    #: Its topmost named function and its library: what to search its tracker for.
+    function: str | None = None
+    module: str | None = None
+    advice: str = ""
+    #: Of unidentified code: what a project would record an owner for.
+    unit: Unit | None = None
+
+
+def chain(
+    crash: Crash,
+    libraries: Sequence[OwnerRule] = (),
+    own_tracker: Tracker | None = None,
+    own_code: Collection[str] = (),
+) -> list[Owner]:
+    """Return who should get a report, best first.
+
+    `libraries` override the built-in ones, and `own_code` names the units that are the app's.
+    """
+    calls = calls_of(crash, Rules.default())
+    claims = list(Attribution(crash, calls, libraries, own_code).claims())
+    owners = _in_stack_order(claims, crash.starts_at_top)
+    if owners and owners[0].kind is Kind.SYSTEM:
+        owners = _with_caller_first(owners, crash, calls, claims)
+    if blame.is_script_error(crash, calls):
+        reason = "A script of the app threw an error that nothing caught. Native code passed it on."
+        owners = _led_by(_without_frame(APP, reason), owners)
+    elif _shows_little(owners) and (mention := mention_in(crash, libraries)):
+        owners = _led_by(_mentioned(mention), owners)
+    owners = owners or [_last_resort(crash)]
+    if crash.emulator and crash.platform is Platform.ANDROID and is_illegal_instruction(crash):
+        owners = _led_by(_emulator(owners[0]), owners)
+    return [_with_own_tracker(owner, own_tracker) for owner in owners[:MAX_OWNERS]]
+
+
+def _in_stack_order(claims: Sequence[Claim], starts_at_top: bool) -> list[Owner]:
+    by_owner: dict[tuple[str, str | None], list[Claim]] = {}
+    for claim in claims:
+        # Unidentified code outside any library is listed once, and not for each namespace.
+        file = library_file(claim.call.frame) if claim.owner is UNIDENTIFIED else None
+        by_owner.setdefault((claim.owner.name, file), []).append(claim)
+    top = claims[0].call if claims and starts_at_top else None
+    return [_owner(own, is_top=own[0].call is top) for own in list(by_owner.values())[:MAX_OWNERS]]
+
+
+def _owner(claims: Sequence[Claim], is_top: bool) -> Owner:
+    rule = claims[0].owner
+    # A name that the library's patterns match is the best evidence, and the best search.
+    matching = (c for c in claims if not is_top and function_of(c.call) in rule.symbols)
+    named = (claim for claim in claims if function_of(claim.call))
+    claim = next(matching, None) or next(named, claims[0])
+    function, module = function_of(claim.call), claim.call.frame.module
+    whose = _WHOSE.get(rule.kind, "its code")
+    if claim.shared_with:
+        whose = f"a file that holds the app's own code beside that of {claim.shared_with.name}"
+    where = " in ".join(filter(None, [function, module])) or "unnamed code"
+    return Owner(
+        name=f"{claim.unit.name} (unidentified)" if claim.unit else rule.name,
+        reason=f"The crash is {'in' if is_top else 'under a call from'} {whose}: "
+        f"frame {claim.call.position}, {where}.",
+        tracker=rule.tracker,
+        kind=rule.kind,
+        function=function,
+        module=module,
+        advice=rule.advice,
+        unit=claim.unit,
+    )
+
+
+def _with_caller_first(
+    owners: list[Owner], crash: Crash, calls: Sequence[Call], claims: Sequence[Claim]
+) -> list[Owner]:
+    """Move the OS to the end where it only met its caller's mistake."""
+    system, *callers = owners
+    if crash.kind is CrashKind.HANG:
+        outcome = "It waited for the OS."
+    elif blame.is_refusal(crash, calls):
+        outcome = "The OS refused that call."
+    elif blame.failed_on_entry(crash, claims):
+        outcome = "The OS failed at once, most likely on a pointer that it was given."
+    else:
+        return owners
+    if not callers:
+        return [_last_resort(crash, is_refusal=True), system]
+    return [replace(callers[0], reason=f"{callers[0].reason} {outcome}"), *callers[1:], system]
+
+
+def _shows_little(owners: Sequence[Owner]) -> bool:
+    """Whether the stack leads to nobody but the OS, or to a file that may hold anything."""
+    if not owners or all(owner.kind is Kind.SYSTEM for owner in owners):
+        return True
+    first = owners[0]
+    return first.kind is Kind.UNIDENTIFIED or (first.kind is Kind.APP and not first.function)
+
+
+def _last_resort(crash: Crash, is_refusal: bool = False) -> Owner:
+    if is_refusal or blames_the_caller(crash):
+        reason = "The app or a library in it is at fault, but no frame shows which code."
+        return _without_frame(APP, reason)
+    reason = "No frame shows whose code is at fault, so start with the app's own team."
+    return _without_frame(UNIDENTIFIED, reason)
+
+
+def _mentioned(mention: Mention) -> Owner:
+    if not mention.name:
+        return _without_frame(mention.owner, "The crash's message is one of its own.")
+    whose = _WHOSE.get(mention.owner.kind, "its code")
+    reason = f"The crash's message names {whose}: {mention.name[:200]}."
+    return replace(_without_frame(mention.owner, reason), module=mention.name)
+
+
+def _emulator(top: Owner) -> Owner:
+    reason = "The device is an emulator, and its CPU refused an instruction."
+    return replace(_without_frame(_EMULATOR, reason), function=top.function, module=top.module)
+
+
+def _without_frame(rule: OwnerRule, reason: str) -> Owner:
+    return Owner(rule.name, reason, rule.tracker, rule.kind, advice=rule.advice)
+
+
+def _led_by(first: Owner, owners: Sequence[Owner]) -> list[Owner]:
+    return [first, *(owner for owner in owners if owner.name != first.name)]
+
+
+def _with_own_tracker(owner: Owner, own_tracker: Tracker | None) -> Owner:
+    if owner.kind not in _IN_HOUSE:
+        return owner
+    return replace(owner, tracker=own_tracker, advice="" if own_tracker else NO_TRACKER)
