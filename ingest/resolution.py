@@ -195,6 +195,7 @@ def _explain(crash: Crash, site: Site, found: Match, catalog: Catalog) -> tuple[
         catalog,
         is_apple=crash.platform is Platform.APPLE,
         is_system=is_system(frame),
+        os_name=crash.os_name,
     )
 
 

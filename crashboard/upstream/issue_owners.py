@@ -1,52 +1,64 @@
-"""The owners of stored issues. Pages, the API and digests share these."""
+"""The owners of stored issues and crashes. Pages, the API and digests share these."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
-from crashboard.upstream import owners
-from crashboard.upstream.models import Library, OwnTracker
+from crashboard.upstream.models import Library, OwnCode, OwnTracker
 from crashboard.upstream.owner_rules import Kind, OwnerRule
-from crashboard.upstream.owners import Owner
+from crashboard.upstream.owners import Owner, chain
+from crashboard.upstream.trackers import Tracker
+from ingest.crash import Crash
 from ingest.issues import queries
 from ingest.models import Issue, Trace
+
+
+@dataclass(slots=True)
+class ProjectOwners:
+    """What a project's settings add to the built-in owners."""
+
+    libraries: list[OwnerRule] = field(default_factory=list)
+    own_tracker: Tracker | None = None
+    own_code: set[str] = field(default_factory=set)
+
+    def chain(self, crash: Crash) -> list[Owner]:
+        return chain(crash, self.libraries, self.own_tracker, self.own_code)
+
+
+def of_projects(project_ids: Collection[int]) -> dict[int, ProjectOwners]:
+    found = {pk: ProjectOwners() for pk in project_ids}
+    for library in Library.objects.filter(project__in=project_ids):
+        found[library.project_id].libraries.append(library.compiled())
+    for row in OwnTracker.objects.filter(project__in=project_ids):
+        found[row.project_id].own_tracker = row.tracker
+    for code in OwnCode.objects.filter(project__in=project_ids):
+        found[code.project_id].own_code.add(code.name)
+    return found
 
 
 def owners_of(issue: Issue) -> list[Owner]:
     return _chains([issue]).get(issue.pk, [])
 
 
-def libraries_of(project_id: int) -> list[OwnerRule]:
-    return [library.compiled() for library in Library.objects.filter(project=project_id)]
-
-
 def library_names(issue: Issue) -> list[str]:
     """Return the issue's owners that have versions of their own, unlike the OS and the app."""
-    return [owner.name for owner in owners_of(issue) if owner.kind not in (Kind.SYSTEM, Kind.APP)]
+    without_versions = (Kind.SYSTEM, Kind.APP, Kind.UNIDENTIFIED)
+    return [owner.name for owner in owners_of(issue) if owner.kind not in without_versions]
 
 
 def first_owners(issues: Iterable[Issue]) -> dict[int, Owner]:
-    """Return each issue's first owner by the issue's id, in four queries."""
-    return {pk: chain[0] for pk, chain in _chains(list(issues)).items()}
+    """Return each issue's first owner by the issue's id, in five queries."""
+    return {pk: owners[0] for pk, owners in _chains(list(issues)).items()}
 
 
 def _chains(issues: Sequence[Issue]) -> dict[int, list[Owner]]:
-    project_ids = {issue.project_id for issue in issues}
     traces = Trace.objects.only("packed_resolved").in_bulk(
         [issue.trace_id for issue in issues if issue.trace_id]
     )
-    libraries = defaultdict(list)
-    for library in Library.objects.filter(project__in=project_ids):
-        libraries[library.project_id].append(library.compiled())
-    own = {
-        row.project_id: row.tracker for row in OwnTracker.objects.filter(project__in=project_ids)
-    }
+    projects = of_projects({issue.project_id for issue in issues})
     emulated = queries.only_on_emulators([issue.pk for issue in issues])
     return {
-        issue.pk: owners.chain(
-            replace(traces[issue.trace_id].resolved, emulator=issue.pk in emulated),
-            libraries[issue.project_id],
-            own.get(issue.project_id),
+        issue.pk: projects[issue.project_id].chain(
+            replace(traces[issue.trace_id].resolved, emulator=issue.pk in emulated)
         )
         for issue in issues
         if issue.trace_id in traces

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from crashboard.upstream import fixed_versions, owner_rules, references, trackers
+from crashboard.upstream.owners.names import MAX_UNIT_NAME
 from ingest.facts import OS_NAMES
 from ingest.formats.fields.os_versions import with_beta
 from ingest.grouping import RulesError
@@ -133,6 +134,21 @@ class Library(TrackerFields):
     def compiled(self) -> owner_rules.OwnerRule:
         symbols, modules = Globs(read_patterns(self.symbols)), Globs(read_patterns(self.modules))
         return owner_rules.OwnerRule(self.name, symbols, modules, self.tracker)
+
+
+class OwnCode(models.Model):
+    """A library file, package or namespace that was unidentified, and is the app's own."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="own_code", db_index=False)
+    name = models.CharField(max_length=MAX_UNIT_NAME)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name_plural = "own code"
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="own_code_name")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Filing(models.Model):

@@ -24,6 +24,10 @@ class Kind(StrEnum):
     UNIDENTIFIED = "unidentified"
 
 
+#: Their reports go to the project's own tracker.
+IN_HOUSE = (Kind.APP, Kind.UNIDENTIFIED)
+
+
 class Symbols:
     """Patterns for functions. Most are plain prefixes, which need no regular expression."""
 

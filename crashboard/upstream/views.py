@@ -12,10 +12,13 @@ from crashboard.accounts.models import Scope
 from crashboard.upstream import filings, library_matches
 from crashboard.upstream.filing_page_form import FilingPageForm
 from crashboard.upstream.forms import LibraryForm, OwnTrackerForm
-from crashboard.upstream.issue_owners import library_names
+from crashboard.upstream.issue_owners import library_names, owners_of
 from crashboard.upstream.issue_report import build_issue_report
-from crashboard.upstream.models import Filing, Library, OwnTracker
+from crashboard.upstream.models import Filing, Library, OwnCode, OwnTracker
 from ingest.models import Issue, Project
+
+#: What a link from unidentified code fills in on the form for a new library.
+SUGGESTED_FIELDS = ("name", "symbols", "modules")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +89,8 @@ def remove_own_tracker(request: HttpRequest, slug: str) -> HttpResponse:
 def edit_library(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     library = get_object_or_404(project.libraries, pk=pk) if pk else Library(project=project)
-    form = LibraryForm(request.POST or None, instance=library)
+    suggested = {name: request.GET[name] for name in SUGGESTED_FIELDS if name in request.GET}
+    form = LibraryForm(request.POST or None, instance=library, initial=None if pk else suggested)
     if form.is_valid():
         form.save()
         messages.success(request, f"Saved {library.name}.")
@@ -102,6 +106,28 @@ def remove_library(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     library = get_object_or_404(Library, project__slug=slug, pk=pk)
     library.delete()
     messages.success(request, f"Removed {library.name}.")
+    return redirect("project-trackers", slug)
+
+
+@require_POST
+@requires(Scope.ADMIN)
+def record_own_code(request: HttpRequest, pk: int) -> HttpResponse:
+    issue = get_survivor(pk)
+    name = request.POST.get("name", "")
+    if any(owner.unit and owner.unit.name == name for owner in owners_of(issue)):
+        OwnCode.objects.get_or_create(project=issue.project, name=name)
+        messages.success(request, f"{name} now counts as your app. Undo it in Settings, Trackers.")
+    else:
+        messages.warning(request, "That code is no longer unidentified in this issue.")
+    return redirect("issue", issue.pk)
+
+
+@require_POST
+@requires(Scope.ADMIN)
+def remove_own_code(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    code = get_object_or_404(OwnCode, project__slug=slug, pk=pk)
+    code.delete()
+    messages.success(request, f"{code.name} is no longer recorded as your app.")
     return redirect("project-trackers", slug)
 
 

@@ -24,6 +24,10 @@ APPLE_SYSTEM = (
     "{name} is part of the OS. On a Mac that has debugged a device with this OS build, upload "
     "its folder from ~/Library/Developer/Xcode/iOS DeviceSupport. Apple removes most private names."
 )
+MACOS_SYSTEM = (
+    "{name} is part of macOS. Extract it from the dyld shared cache of a Mac with this OS build, "
+    "and upload it. Apple removes most private names."
+)
 ELF_SYSTEM = (
     "{name} is part of the OS or the device's drivers. Upload the copy from a device with the "
     "same OS build (on Android, with `adb pull`), or from its system image."
@@ -34,7 +38,13 @@ MAX_CANDIDATES_NAMED = 5
 
 
 def unmatched(
-    outcome: Outcome, module: Module, catalog: Catalog, *, is_apple: bool, is_system: bool
+    outcome: Outcome,
+    module: Module,
+    catalog: Catalog,
+    *,
+    is_apple: bool,
+    is_system: bool,
+    os_name: str | None = None,
 ) -> str:
     """Explain a module that matched no build."""
     name = module.name or "this binary"
@@ -51,6 +61,8 @@ def unmatched(
             f"The report has no build id, and too few frames in {name} to confirm a stored build. "
             "Send a report that has the id (in lldb: `image list`)."
         )
+    if is_system and os_name == "macOS":
+        return MACOS_SYSTEM.format(name=name)
     if is_system:
         return (APPLE_SYSTEM if is_apple else ELF_SYSTEM).format(name=name)
     if outcome is Outcome.MISMATCH:

@@ -75,7 +75,8 @@ RULES = {
     **each(
         {"POST": ADMIN},
         """user-role user-link user-activate user-deactivate token-revoke issue-delete
-        crash-delete upload-delete build-delete library-remove own-tracker-remove""",
+        crash-delete upload-delete build-delete library-remove own-tracker-remove
+        own-code-record own-code-remove""",
     ),
     **each(
         {"GET": READ},
@@ -190,6 +191,7 @@ def url(project, viewer, member, admin, monkeypatch):
         "libraries": Library.objects.create(
             project=project, name=HOSTILE, symbols="x*", **tracker
         ).pk,
+        "own-code": project.own_code.create(name=HOSTILE).pk,
         "alerts": channel.pk,
         "channels": channel.pk,
         "digests": subscription.pk,

@@ -1,8 +1,7 @@
 """Projects, uploads, issues and builds as JSON."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
@@ -14,10 +13,9 @@ from crashboard.api.serializers.crashes import (
     SurroundingsSerializer,
 )
 from crashboard.api.serializers.fields import Serializer, Text
-from crashboard.upstream.issue_owners import libraries_of
+from crashboard.upstream.issue_owners import ProjectOwners, of_projects
 from crashboard.upstream.models import Filing
-from crashboard.upstream.owner_rules import OwnerRule
-from crashboard.upstream.owners import Owner, chain
+from crashboard.upstream.owners import Owner
 from crashboard.web.links import absolute
 from ingest.maintenance import under_way
 from ingest.models import Activity, Crash, Issue, Project
@@ -63,12 +61,14 @@ class CrashSerializer(ReportSerializer):
     url = Link("crash")
 
     def owners_of(self, crash: Crash) -> list[Owner]:
-        return chain(crash.report, self._libraries_of(crash.project_id))
+        if crash.project_id not in self._projects:
+            self._projects.update(of_projects([crash.project_id]))
+        return self._projects[crash.project_id].chain(crash.report)
 
     @cached_property
-    def _libraries_of(self) -> Callable[[int], list[OwnerRule]]:
-        """One serializer writes a whole list, so a project's libraries are fetched once."""
-        return cache(libraries_of)
+    def _projects(self) -> dict[int, ProjectOwners]:
+        """One serializer writes a whole list, so a project's settings are fetched once."""
+        return {}
 
 
 class CrashDetailSerializer(CrashSerializer, SurroundingsSerializer):

@@ -62,6 +62,8 @@ class AppCode:
     def holds(self, frame: Frame, name: str | None) -> bool:
         if library_file(frame) in self._files or frame.module in evidence.APP_MODULES:
             return True
+        if self.has_function(name):
+            return True
         if self._recorded and (unit := unit_of(frame, name)) and unit.name in self._recorded:
             return True
         if frame.language is Language.JAVASCRIPT:

@@ -1,6 +1,6 @@
 """Give each call of a stack to the owner of its code."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -29,29 +29,30 @@ class Claim:
 
 
 class Attribution:
-    """Decides for the calls of one crash. `libraries` and `own_code` are the project's."""
+    """Decides for the calls of one crash. `libraries` are the project's."""
 
     def __init__(
         self,
         crash: Crash,
         calls: Sequence[Call],
         libraries: Sequence[OwnerRule],
-        own_code: Collection[str],
+        app: AppCode,
     ) -> None:
         self._platform = crash.platform
         self._libraries = libraries
-        self._app = AppCode(crash, calls, own_code)
+        self._app = app
         self._calls = _accountable(calls)
         self._names = [function_of(call) for call in self._calls]
         # Functions come first, because one file often holds several projects.
         self._by_function = list(map(self._owner_of_function, self._calls, self._names))
         self._by_file = [self._owner_of_file(call) for call in self._calls]
 
-    def claims(self) -> Iterator[Claim]:
-        """Yield each call that has an owner, once with each of its owners."""
+    def claims(self) -> list[Claim]:
+        """List each call that has an owner, once with each of its owners."""
         found = [*self._by_function, *self._by_file]
         hosts = {owner.name: owner for owner in found if owner and owner.vendors}.values()
         callers = self._owners_of_callers()
+        claims = []
         is_top = True
         for index in range(len(self._calls)):
             claim = self._claim(index, callers[index])
@@ -60,8 +61,9 @@ class Attribution:
                 claim = Claim(host, claim.call)
             # The OS calls back into everything, so it owns only the frames on top.
             if is_top or claim.owner.kind is not Kind.SYSTEM:
-                yield from self._with_other_owners_of_file(claim)
+                claims += self._with_other_owners_of_file(claim)
             is_top = is_top and claim.owner.kind is Kind.SYSTEM
+        return claims
 
     def _claim(self, index: int, caller: OwnerRule | None) -> Claim:
         call, name, of_file = self._calls[index], self._names[index], self._by_file[index]

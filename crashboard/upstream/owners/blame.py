@@ -23,9 +23,12 @@ def is_script_error(crash: Crash, calls: Sequence[Call]) -> bool:
 
 def is_refusal(crash: Crash, calls: Sequence[Call]) -> bool:
     """Whether the OS itself says, or shows, that it was used wrongly."""
-    return _message(crash) in evidence.REFUSALS or (
-        blames_the_caller(crash) and not _is_a_cxx_exception(crash, calls)
-    )
+    names = {call.name for call in calls}
+    if "objc_exception_throw" in names or _message(crash) in evidence.REFUSALS:
+        return True
+    # The OS refuses with Objective-C's exceptions. One of C++ that escapes it is its own bug.
+    is_cxx = "__cxa_throw" in names and "NSException" not in _message(crash)
+    return not is_cxx and blames_the_caller(crash)
 
 
 def failed_on_entry(crash: Crash, claims: Sequence[Claim]) -> bool:
@@ -35,15 +38,6 @@ def failed_on_entry(crash: Crash, claims: Sequence[Claim]) -> bool:
     system, caller = claims[:2]
     is_direct = system.call.position == 0 and caller.call.position == 1
     return is_direct and bool(system.call.name) and caller.owner.kind is not Kind.SYSTEM
-
-
-def _is_a_cxx_exception(crash: Crash, calls: Sequence[Call]) -> bool:
-    """The OS refuses with Objective-C exceptions. One of C++ that escapes it is its own bug."""
-    if crash.kind is not CrashKind.NATIVE or crash.exception_frames:
-        return False
-    names = {call.name for call in calls}
-    is_objc = "objc_exception_throw" in names or "NSException" in _message(crash)
-    return "__cxa_throw" in names and not is_objc
 
 
 def _message(crash: Crash) -> str:

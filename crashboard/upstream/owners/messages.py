@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from crashboard.upstream.owner_rules import Kind, OwnerRule
 from crashboard.upstream.owners import listed
-from crashboard.upstream.owners.app_code import is_app_source
-from crashboard.upstream.owners.attribution import APP
+from crashboard.upstream.owners.app_code import AppCode, is_app_source
+from crashboard.upstream.owners.attribution import APP, UNIDENTIFIED
+from crashboard.upstream.owners.names import Unit, unit_of
 from crashboard.upstream.owners.packages import owner_of_source
-from ingest.crash import Crash
+from ingest.crash import Crash, Frame, Language
 
 #: What follows is, as a rule, a dump of other things than the failure.
 MAX_MESSAGE = 1_000
@@ -21,6 +22,8 @@ _SOURCE = re.compile(
 _SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".m", ".mm", ".rs", ".swift", ".go")
 # realm::IncorrectThreadException    org.tensorflow.lite.Interpreter.run
 _QUALIFIED_NAME = re.compile(r"(?<![\w.:/])[A-Za-z]\w*+(?:(?:::|\.)[A-Za-z~]\w*+)++(?!/)", re.ASCII)
+# JNI DETECTED ERROR IN APPLICATION: ... from boolean com.example.Map.draw(long)
+_JNI_CALLER = re.compile(r"\bfrom [\w.$\[\]]++ (?P<method>[\w.$]++)\(", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,16 +31,17 @@ class Mention:
     owner: OwnerRule
     #: A function, a type or a file's name without its folders. Empty if the wording showed it.
     name: str = ""
+    unit: Unit | None = None
 
 
-def mention_in(crash: Crash, libraries: Sequence[OwnerRule]) -> Mention | None:
+def mention_in(crash: Crash, libraries: Sequence[OwnerRule], app: AppCode) -> Mention | None:
     if not crash.message:
         return None
-    mentions = _mentions(crash.message[:MAX_MESSAGE], libraries)
+    mentions = _mentions(crash.message[:MAX_MESSAGE], libraries, app)
     return next((found for found in mentions if found.owner.kind is not Kind.SYSTEM), None)
 
 
-def _mentions(message: str, libraries: Sequence[OwnerRule]) -> Iterator[Mention]:
+def _mentions(message: str, libraries: Sequence[OwnerRule], app: AppCode) -> Iterator[Mention]:
     for file in _SOURCE.findall(message):
         if file.endswith(_SOURCE_ENDINGS) and (owner := _owner_of_file(file, libraries)):
             yield Mention(owner, re.split(r"[/\\]", file)[-1])
@@ -47,6 +51,12 @@ def _mentions(message: str, libraries: Sequence[OwnerRule]) -> Iterator[Mention]
             yield Mention(owner, name)
     if owner := listed.by_message(message):
         yield Mention(owner)
+    if "JNI DETECTED ERROR" in message and (caller := _JNI_CALLER.search(message)):
+        method, frame = caller["method"], Frame(language=Language.JAVA)
+        if app.holds(frame, method):
+            yield Mention(APP, method)
+        elif unit := unit_of(frame, method):
+            yield Mention(UNIDENTIFIED, method, unit)
 
 
 def _owner_of_file(file: str, libraries: Sequence[OwnerRule]) -> OwnerRule | None:

@@ -7,6 +7,8 @@ from ingest.crash import Frame, Language
 from ingest.grouping import short_name
 from ingest.grouping.calls import Call
 
+MAX_UNIT_NAME = 100
+
 #: These hold code of many origins, so their name says nothing about one frame.
 _ARCHIVES = (".apk", ".dex", ".vdex", ".odex", ".oat", ".jar", ".art")
 # "com.example.shop" of com.example.shop.Cart.total
@@ -60,6 +62,11 @@ def dart_package(frame: Frame) -> str | None:
 
 def unit_of(frame: Frame, name: str | None) -> Unit | None:
     """Return the widest thing around a call that has one owner."""
+    unit = _unit_of(frame, name)
+    return unit if unit and len(unit.name) <= MAX_UNIT_NAME else None
+
+
+def _unit_of(frame: Frame, name: str | None) -> Unit | None:
     if file := library_file(frame):
         return Unit(file, modules=file)
     if package := java_package(name):

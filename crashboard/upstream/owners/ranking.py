@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from crashboard.upstream.findings.instructions import is_illegal_instruction
 from crashboard.upstream.findings.rules import blames_the_caller
-from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
+from crashboard.upstream.findings.terminations import blames_nobody
+from crashboard.upstream.owner_rules import IN_HOUSE, KNOWN, Kind, OwnerRule
 from crashboard.upstream.owners import blame
+from crashboard.upstream.owners.app_code import AppCode
 from crashboard.upstream.owners.attribution import APP, UNIDENTIFIED, Attribution, Claim
 from crashboard.upstream.owners.messages import Mention, mention_in
 from crashboard.upstream.owners.names import Unit, function_of, library_file
@@ -15,13 +17,12 @@ from ingest.crash import Crash, Platform
 from ingest.crash import Kind as CrashKind
 from ingest.grouping import Rules
 from ingest.grouping.calls import Call, calls_of
+from ingest.grouping.kills import kill_of
 
 MAX_OWNERS = 8
 NO_TRACKER = "An admin can set the project's tracker in its settings."
 
 _EMULATOR = KNOWN["Android Emulator"]
-#: Their reports go to the project's own tracker.
-_IN_HOUSE = (Kind.APP, Kind.UNIDENTIFIED)
 _WHOSE = {Kind.APP: "the app's own code", Kind.UNIDENTIFIED: "code of no known owner"}
 
 
@@ -50,15 +51,16 @@ def chain(
     `libraries` override the built-in ones, and `own_code` names the units that are the app's.
     """
     calls = calls_of(crash, Rules.default())
-    claims = list(Attribution(crash, calls, libraries, own_code).claims())
+    app = AppCode(crash, calls, own_code)
+    claims = [] if blames_nobody(crash) else Attribution(crash, calls, libraries, app).claims()
     owners = _in_stack_order(claims, crash.starts_at_top)
     if owners and owners[0].kind is Kind.SYSTEM:
         owners = _with_caller_first(owners, crash, calls, claims)
     if blame.is_script_error(crash, calls):
         reason = "A script of the app threw an error that nothing caught. Native code passed it on."
         owners = _led_by(_without_frame(APP, reason), owners)
-    elif _shows_little(owners) and (mention := mention_in(crash, libraries)):
-        owners = _led_by(_mentioned(mention), owners)
+    elif _shows_little(owners):
+        owners = _with_mention(owners, mention_in(crash, libraries, app))
     owners = owners or [_last_resort(crash)]
     if crash.emulator and crash.platform is Platform.ANDROID and is_illegal_instruction(crash):
         owners = _led_by(_emulator(owners[0]), owners)
@@ -87,7 +89,7 @@ def _owner(claims: Sequence[Claim], is_top: bool) -> Owner:
         whose = f"a file that holds the app's own code beside that of {claim.shared_with.name}"
     where = " in ".join(filter(None, [function, module])) or "unnamed code"
     return Owner(
-        name=f"{claim.unit.name} (unidentified)" if claim.unit else rule.name,
+        name=_name(rule, claim.unit),
         reason=f"The crash is {'in' if is_top else 'under a call from'} {whose}: "
         f"frame {claim.call.position}, {where}.",
         tracker=rule.tracker,
@@ -99,12 +101,16 @@ def _owner(claims: Sequence[Claim], is_top: bool) -> Owner:
     )
 
 
+def _name(rule: OwnerRule, unit: Unit | None) -> str:
+    return f"{unit.name} (unidentified)" if unit else rule.name
+
+
 def _with_caller_first(
     owners: list[Owner], crash: Crash, calls: Sequence[Call], claims: Sequence[Claim]
 ) -> list[Owner]:
     """Move the OS to the end where it only met its caller's mistake."""
     system, *callers = owners
-    if crash.kind is CrashKind.HANG:
+    if crash.kind is CrashKind.HANG or kill_of(crash):
         outcome = "It waited for the OS."
     elif blame.is_refusal(crash, calls):
         outcome = "The OS refused that call."
@@ -125,9 +131,15 @@ def _shows_little(owners: Sequence[Owner]) -> bool:
     return first.kind is Kind.UNIDENTIFIED or (first.kind is Kind.APP and not first.function)
 
 
+def _with_mention(owners: list[Owner], mention: Mention | None) -> list[Owner]:
+    if not mention or (mention.unit and owners and owners[0].unit):
+        return owners  # Of two unidentified names, the stack's is the more exact.
+    return _led_by(_mentioned(mention), owners)
+
+
 def _last_resort(crash: Crash, is_refusal: bool = False) -> Owner:
     if is_refusal or blames_the_caller(crash):
-        reason = "The app or a library in it is at fault, but no frame shows which code."
+        reason = "The fault is in the app or in a library that it ships, but no frame shows where."
         return _without_frame(APP, reason)
     reason = "No frame shows whose code is at fault, so start with the app's own team."
     return _without_frame(UNIDENTIFIED, reason)
@@ -138,7 +150,10 @@ def _mentioned(mention: Mention) -> Owner:
         return _without_frame(mention.owner, "The crash's message is one of its own.")
     whose = _WHOSE.get(mention.owner.kind, "its code")
     reason = f"The crash's message names {whose}: {mention.name[:200]}."
-    return replace(_without_frame(mention.owner, reason), module=mention.name)
+    owner = _without_frame(mention.owner, reason)
+    return replace(
+        owner, name=_name(mention.owner, mention.unit), module=mention.name, unit=mention.unit
+    )
 
 
 def _emulator(top: Owner) -> Owner:
@@ -155,6 +170,6 @@ def _led_by(first: Owner, owners: Sequence[Owner]) -> list[Owner]:
 
 
 def _with_own_tracker(owner: Owner, own_tracker: Tracker | None) -> Owner:
-    if owner.kind not in _IN_HOUSE:
+    if owner.kind not in IN_HOUSE:
         return owner
     return replace(owner, tracker=own_tracker, advice="" if own_tracker else NO_TRACKER)

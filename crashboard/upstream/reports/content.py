@@ -172,7 +172,9 @@ def _source(call: Frame | InlinedCall) -> str:
     if not call.file:
         return ""
     name = base_name(call.file.partition("?")[0])[:100]  # A script's file may be a URL.
-    return f" ({name}{f':{call.line}' if call.line else ''})"
+    column = call.column if isinstance(call, Frame) and call.line else None
+    numbers = "".join(f":{number}" for number in (call.line, column) if number)
+    return f" ({name}{numbers})"
 
 
 def _counts(counts: Counts) -> list[str]:

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from crashboard.upstream.owner_rules import Kind
+from crashboard.upstream.owner_rules import IN_HOUSE, Kind
 from crashboard.upstream.owners import Owner
+from crashboard.upstream.owners.names import Unit
 from crashboard.upstream.reports import markup
 from crashboard.upstream.reports.content import Report
 from crashboard.upstream.reports.privacy import scrub
@@ -34,12 +35,18 @@ class Target:
     cut: bool = False
     checklist: tuple[str, ...] = ()
     advice: str = ""
+    #: Of unidentified code: what an admin can record an owner for.
+    unit: Unit | None = None
+
+    @property
+    def is_in_house(self) -> bool:
+        return self.kind in IN_HOUSE
 
 
 def target(owner: Owner, report: Report) -> Target:
     tracker = owner.tracker
     if tracker is None:
-        return Target(owner.name, owner.reason, owner.kind, advice=owner.advice)
+        return Target(owner.name, owner.reason, owner.kind, advice=owner.advice, unit=owner.unit)
     body = _fitting_body(tracker, report)
     term = _search_term(owner)
     return Target(
@@ -52,6 +59,7 @@ def target(owner: Owner, report: Report) -> Target:
         cut=bool(body) and body != report.body(tracker.body),
         checklist=tracker.checklist,
         advice=owner.advice,
+        unit=owner.unit,
     )
 
 
