@@ -303,6 +303,7 @@ class TestInference:
         (apple(in_dylib(0x4004)), "no_symbol", "dSYM"),
         (apple(Frame("App", address=LOAD)), "missing_build", "No build of App"),
         (apple(Frame("libBNNS.dylib", address=LOAD)), "missing_build", "iOS DeviceSupport"),
+        (apple(Frame("libBNNS.dylib", address=LOAD), os_name="macOS"), "missing_build", "part of macOS"),
         (apple(Frame("libcrashy.dylib", address=LOAD)), "unknown", "image list"),
         (apple(Frame("libcrashy.dylib", None, crashy.UUID, LOAD)), "unknown", "where libcrashy.dylib was loaded"),
         (apple(Frame("App")), "unknown", "no address"),

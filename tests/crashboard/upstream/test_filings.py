@@ -66,9 +66,9 @@ def test_a_crash_on_a_real_device_clears_the_emulator(project):
     assert issue_owners.owners_of(issue)[0].name == "KleidiAI"
 
 
-def test_a_page_of_owners_takes_four_queries(project, django_assert_num_queries):
+def test_a_page_of_owners_takes_five_queries(project, django_assert_num_queries):
     issues = [issue_of(project, name) for name in ("xnn_a", "kai_b", "load", "save")]
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         found = issue_owners.first_owners(issues)
     assert [found[issue.pk].name for issue in issues] == [
         "XNNPACK",

@@ -24,7 +24,7 @@ from tests.support.sentry_events import (
     watchdog,
 )
 
-TOTAL = "com.shop.Cart.total:10"
+TOTAL = "com.example.Cart.total:10"
 
 
 @pytest.mark.parametrize(
@@ -114,3 +114,8 @@ def test_a_walk_that_went_astray_shows_no_word_of_memory():
 
     assert "#01 ???" in document
     assert "6472" not in document
+
+
+def test_a_scripts_frame_has_its_column():
+    frame = Frame(function="f", file="main.jsbundle", line=1, column=482)
+    assert "f (main.jsbundle:1:482)" in Report(crash(frame), "f").document()

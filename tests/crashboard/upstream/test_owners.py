@@ -78,7 +78,7 @@ def test_a_librarys_private_functions_belong_to_its_entry():
         "x.so`xnn_create",
         "x.so`App::start()",
     ]
-    assert names(*stack) == ["KleidiAI", "XNNPACK", "Your app"]
+    assert names(*stack) == ["KleidiAI", "XNNPACK", "x.so (unidentified)"]
 
 
 def test_a_callback_is_the_apps():
@@ -124,7 +124,8 @@ def test_a_library_that_is_known_by_its_file_comes_before_the_code_that_it_carri
 
 
 def test_a_stack_that_shows_nothing_still_has_an_owner():
-    assert names() == names(*ABORT) == ["Your app"]
+    assert names() == names(*ABORT) == ["Unidentified code"]
+    assert chain(crash(), own_tracker=OURS)[0].tracker == OURS
 
 
 def test_an_excerpt_does_not_claim_to_show_where_the_crash_is():
