@@ -211,6 +211,8 @@ class Crash:
     arch: str | None = None
     device: str | None = None
     emulator: bool | None = None
+    #: In bytes. A tombstone states it since Android 15.
+    page_size: int | None = None
     process: str | None = None
     pid: int | None = None
     #: The crashed thread's id, where the system gives it one.

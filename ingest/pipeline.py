@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from ingest.issues.signals import crashes_arrived
 from ingest.models import ArchiveListing, Project, Upload
 from ingest.uploads.listings import new_listing, save_listings
-from ingest.uploads.new_traces import Analyses, analyse_new_stacks
+from ingest.uploads.new_traces import Analyses, analyse_new_stacks, keep_to_old_traces
 from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.store import store_crashes
 from symbols.base.batches import grouped
@@ -60,6 +60,7 @@ def process(lease: Lease[Upload]) -> None:
     for project_id, uploads in grouped(lease.jobs, lambda upload: upload.project_id).items():
         project = Project.including_deleted.get(pk=project_id)
         for portion in read_in_portions(lease, uploads, project, catalog):
+            keep_to_old_traces(project, portion.crashes)
             analyses, blocked = analyse_new_stacks(project, portion.crashes, catalog)
             if blocked:
                 lease.defer(*blocked)

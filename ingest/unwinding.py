@@ -42,7 +42,7 @@ def unwind(
     frames = _frames(crash, walked)[:max_frames]
     if _is_richer(frames, crash.frames):
         crash.frames, crash.starts_at_top = frames, True
-        _note_shortcomings(crash, walked, walker)
+        _note_shortcomings(crash, process, walked, walker)
     if all_threads and (threads := _other_threads(crash, process, catalog, max_frames)):
         crash.threads = threads
     return Unwound(crash, frozenset(walker.lacked_builds()))
@@ -63,17 +63,17 @@ def _is_richer(walked: list[Frame], own: list[Frame]) -> bool:
     return sum(frame.trust is not Trust.SCAN for frame in walked) > len(own)
 
 
-def _note_shortcomings(crash: Crash, walked: Walked, walker: Walker) -> None:
+def _note_shortcomings(crash: Crash, process: Process, walked: Walked, walker: Walker) -> None:
     if len(walked.frames) > len(crash.frames):
         kept = len(crash.frames)
         mark_partial(crash, f"Only the top {kept:,} frames are kept (CRASHBOARD_MAX_FRAMES).")
     if not walked.is_finished:
         mark_partial(crash, "The stack took too long to walk, so its outer frames are missing.")
     if not walked.has_stack:
-        crash.notes.append(
-            "The dump holds none of the crashed thread's stack, so the callers are missing. "
-            "This happens when the stack has overflowed."
-        )
+        note = "The dump holds none of the crashed thread's stack, so the callers are missing."
+        if not (process.is_cut_off or process.is_abort):
+            note += " This happens when the stack has overflowed."
+        crash.notes.append(note)
         return
     names = []
     for module in [*(frame.module for frame in walked.frames), *walked.passed_over]:

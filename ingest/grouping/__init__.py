@@ -6,7 +6,8 @@ from ingest.grouping.rules import RULES_VERSION, Rules, RulesError
 from ingest.grouping.signature import ComputedSignature, Decision, sign
 from ingest.grouping.similar import MIN_SIMILARITY, similarity, stack_terms
 from ingest.grouping.text.function_names import short_name
-from ingest.grouping.trace_hash import hash_trace
+from ingest.grouping.threads import worker_name
+from ingest.grouping.trace_hash import hash_trace, old_trace_hash
 
 __all__ = [
     "MIN_SIMILARITY",
@@ -19,8 +20,10 @@ __all__ = [
     "is_driver",
     "is_machinery",
     "is_system",
+    "old_trace_hash",
     "short_name",
     "sign",
     "similarity",
     "stack_terms",
+    "worker_name",
 ]

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from ingest.crash import Addressing, Crash, Frame, FrameStatus, InlinedCall, Language
 from ingest.grouping.libraries import is_driver, is_system
-from ingest.grouping.rules import Role, Rule, Rules, canonical
+from ingest.grouping.rules import Fault, Role, Rule, Rules, canonical
 from ingest.grouping.text.function_names import key_name
 from ingest.grouping.text.gcc_names import inlined_functions
+from ingest.grouping.text.globs import NOTHING
 from ingest.grouping.text.managed_names import is_obfuscated, lasting_name
 
 #: Not even an OS's longest function reaches this: a larger offset counts from the nearest export.
@@ -19,6 +20,15 @@ MACHINERY = (Role.CUT, Role.SKIP, Role.ROOT)
 #: These run other code, whose crashes are its own.
 _JNI_UPCALLS = ("JNI::Call", "JNI::NewObject", "JNI::FatalError")
 _FROM_A_BUILD = (FrameStatus.RESOLVED, FrameStatus.INFERRED)
+#: Apple's linker gives this name to identical functions that it folded into one.
+DEDUPLICATED = "<deduplicated_symbol>"
+UNNAMED_THROW = Rule(
+    role=Role.CUT,
+    reason="has no name, and is the C++ runtime throwing an exception or ending the process",
+    fault=Fault.ABORT,
+    functions=NOTHING,
+    modules=NOTHING,
+)
 
 
 @dataclass(slots=True)
@@ -45,9 +55,11 @@ class Call:
         """False for a jump to nowhere and for generated code, whose addresses never repeat."""
         frame = self.frame
         if frame.language:
-            return bool(frame.raw_function or frame.file)
-        has_place = frame.address is not None or frame.function_offset is not None
-        return bool(self.name or frame.module or (frame.raw_function and has_place))
+            return bool(frame.function or frame.raw_function or frame.file)
+        places = (frame.address, frame.image_offset, frame.function_offset)
+        has_place = any(place is not None for place in places)
+        is_printed = frame.function or frame.raw_function
+        return bool(self.name or frame.module or (is_printed and has_place))
 
     @property
     def place(self) -> str:
@@ -74,7 +86,38 @@ def blamed_frames(crash: Crash) -> list[Frame]:
 
 
 def calls_of(crash: Crash, rules: Rules) -> list[Call]:
-    return list(_calls(blamed_frames(crash), crash.addressing, rules))
+    calls = list(_calls(blamed_frames(crash), crash.addressing, rules))
+    if is_memory_fault(crash):
+        _hold_reporter_to_account(calls)
+    else:
+        _cut_at_unnamed_throws(calls)
+    return calls
+
+
+def is_memory_fault(crash: Crash) -> bool:
+    return crash.signal in ("SIGSEGV", "SIGBUS") or crash.exception == "EXC_BAD_ACCESS"
+
+
+def _hold_reporter_to_account(calls: Sequence[Call]) -> None:
+    """A crash reporter's code is like any other where the fault is in it, or in its `memcpy`."""
+    if after_handlers(calls):
+        return
+    for call in calls:
+        if call.rule and call.rule.unless_on_top:
+            call.rule = None
+        elif call.role is not Role.GENERAL:
+            break
+
+
+def _cut_at_unnamed_throws(calls: Sequence[Call]) -> None:
+    """Under Apple's `abort`, libc++abi is terminating: all that it called is a handler."""
+    is_under_abort = False
+    for call in calls:
+        module = call.frame.module or ""
+        if module.startswith("libsystem_c"):
+            is_under_abort = is_under_abort or call.name in (None, "abort")
+        elif is_under_abort and module.startswith("libc++abi") and not call.name:
+            call.rule = UNNAMED_THROW
 
 
 def after_handlers(calls: Sequence[Call]) -> int:
@@ -128,6 +171,8 @@ def _managed_calls(position: int, frame: Frame, rules: Rules) -> Iterator[Call]:
 def _trusted_function(frame: Frame, is_return_address: bool) -> str | None:
     if is_driver(frame):
         return None
+    if not frame.function and frame.raw_function == DEDUPLICATED:
+        return DEDUPLICATED
     if frame.status in _FROM_A_BUILD or frame.is_inlined or frame.file:
         return frame.function
     # The libraries of an OS keep their symbols, so a report that re-symbolicates gets them right.

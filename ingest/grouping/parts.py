@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ingest.crash import FrameStatus, Language
-from ingest.grouping.calls import Call
+from ingest.grouping.calls import MACHINERY, Call
 from ingest.grouping.rules import Fault
 
 
@@ -28,6 +28,11 @@ class Part:
             return self.call.place
         return (self.call.name if self.by is By.NAME else self.call.frame.module) or ""
 
+    @property
+    def is_machinery(self) -> bool:
+        """Such a part only keeps apart stacks that have nothing better, and names no culprit."""
+        return self.call.role in MACHINERY
+
 
 @dataclass(slots=True)
 class Walk:
@@ -41,6 +46,8 @@ class Walk:
     is_fragment: bool = False
     #: The frames show where an error was raised again, and not where it arose.
     is_relayed: bool = False
+    #: How many calls on top only handle the crash.
+    handlers: int = 0
     #: Why each frame that the walk reached was kept or skipped, by position.
     reasons: dict[int, str] = field(default_factory=dict)
 
@@ -57,6 +64,9 @@ class Walk:
 
     def reached(self) -> list[Call]:
         return [call for call in self.calls if call.position in self.reasons]
+
+    def reached_below_handlers(self) -> list[Call]:
+        return [call for call in self.calls[self.handlers :] if call.position in self.reasons]
 
     @property
     def awaits_a_build(self) -> bool:

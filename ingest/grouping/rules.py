@@ -27,6 +27,8 @@ _ALIASES = {name: Globs(patterns) for name, patterns in _DATA["aliases"].items()
 IMPLIED_MESSAGES: dict[str, str] = _DATA["messages"]
 #: The masked messages that many bugs share.
 VAGUE_MESSAGES = Globs(_DATA["vague"]["messages"])
+#: The threads whose names say nothing of a bug.
+VAGUE_THREADS = Globs(_DATA["vague"]["threads"])
 #: The functions that raise again an error that arose elsewhere.
 RELAYS = Globs(_DATA["relays"]["functions"])
 CATCHERS = Globs(_DATA["relays"]["catchers"])
@@ -63,6 +65,7 @@ class Rule:
     functions: Globs
     modules: Globs
     unnamed: Globs = NOTHING
+    unless_on_top: bool = False
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Rule":
@@ -73,6 +76,7 @@ class Rule:
             functions=Globs(data.get("functions", ())),
             modules=Globs(data.get("modules", ())),
             unnamed=Globs(data.get("unnamed", ())),
+            unless_on_top=data.get("unless_on_top", False),
         )
 
 
@@ -106,7 +110,8 @@ class Rules:
     def _match(self, rules: Sequence[Rule], name: str | None, module: str | None) -> Rule | None:
         built_in = _find(rules, name, module)
         # A frame that is dropped anyway keeps its rule, which also tells the kind of fault.
-        if built_in and built_in.role in (Role.CUT, Role.SKIP, Role.ROOT):
+        is_dropped = built_in and built_in.role in (Role.CUT, Role.SKIP, Role.ROOT)
+        if built_in and is_dropped and not built_in.unless_on_top:
             return built_in
         return _find(self._own, name, module) or built_in
 

@@ -11,6 +11,7 @@ from ingest.grouping.parts import Walk
 from ingest.grouping.rules import IMPLIED_MESSAGES, VAGUE_MESSAGES, Fault, Rules
 from ingest.grouping.text import messages
 from ingest.grouping.text.function_names import SWIFT_FAILURE
+from ingest.grouping.threads import thread_that_may_count
 from ingest.grouping.walk import walk
 
 _FAULT_REASONS = {
@@ -50,17 +51,18 @@ def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
     result = walk(crash, rules)
     if crash.kind is not Kind.NATIVE or kill_of(crash):
         return _sign_other_kind(crash, result)
-    # The allocator describes one corruption in many ways, and a fault's message is an older one.
-    message_counts = result.fault is Fault.ABORT or not result.is_specific
-    message = (_implied_message(result) or messages.masked(crash.message)) if message_counts else ""
+    message = _message(crash, result)
+    is_stock = message in VAGUE_MESSAGES or message in IMPLIED_MESSAGES.values()
+    weak = not result.is_conclusive and (not message or is_stock)
+    thread = thread_that_may_count(crash) if weak else ""
+    if not (message or result.is_specific):
+        message = messages.bare_exception(crash.message)
     # With nothing else to go by, at least keep different signals apart.
     signal = "" if result.parts or message else crash.signal or crash.exception or ""
-    weak = not result.is_conclusive and (not message or message in VAGUE_MESSAGES)
-    thread = _thread(crash) if weak else ""
     main = titles.main_part(result)
     return ComputedSignature(
         key=_key(result, f"{message} {thread}", signal),
-        title=titles.title(result, message, signal),
+        title=titles.title(result, message, signal, thread),
         library=main.call.frame.module if main else None,
         weak=weak,
         provisional=result.awaits_a_build,
@@ -111,6 +113,16 @@ def exception_decisions(crash: Crash, rules: Rules) -> list[Decision]:
     return _walk_decisions(walk(crash, rules), range(len(crash.exception_frames)))
 
 
+def _message(crash: Crash, result: Walk) -> str:
+    # The allocator describes one corruption in many ways, and a fault's message is an older one.
+    if result.is_specific and result.fault is not Fault.ABORT:
+        return ""
+    message = _implied_message(result) or messages.masked(crash.message)
+    if not result.is_specific and (place := messages.panic_place(crash.message)):
+        return f"Panic at {place}: {message}".removesuffix(": ")
+    return message
+
+
 def _implied_message(result: Walk) -> str | None:
     """Return what the frames alone say, so that a copy that lacks the message signs the same."""
     for name in (call.name or "" for call in result.reached()):
@@ -119,13 +131,6 @@ def _implied_message(result: Walk) -> str | None:
         if name in IMPLIED_MESSAGES:
             return IMPLIED_MESSAGES[name]
     return None
-
-
-def _thread(crash: Crash) -> str:
-    """Return the name of a worker thread or queue. Many reports leave the main thread's out."""
-    name = crash.thread_name or ""
-    is_main = "main-thread" in name or (crash.tid and crash.tid == crash.pid)
-    return "" if is_main else messages.without_values(name)
 
 
 def _key(result: Walk, words: str, signal: str, kind: str = "") -> str:

@@ -3,7 +3,7 @@
 from ingest.grouping.calls import Call
 from ingest.grouping.libraries import is_system
 from ingest.grouping.parts import By, Part, Walk
-from ingest.grouping.rules import Fault
+from ingest.grouping.rules import Fault, Role
 from ingest.grouping.text.managed_names import without_package
 
 MAX_TITLE = 200
@@ -13,20 +13,52 @@ MAX_MESSAGE = 90
 _FAULTS = {Fault.ABORT: "Abort", Fault.HEAP: "Allocator crash", Fault.OVERFLOW: "Stack overflow"}
 
 
-def title(walk: Walk, message: str, signal: str) -> str:
-    where = _cycle(walk) if walk.is_cycle else _where(walk)
-    if not walk.is_specific and any(call.frame.is_in_translator for call in walk.reached()):
-        where = "translated code" if walk.fault else "Crash in translated code"
-    elif walk.is_fragment:
-        where = f"code called by {where}" if walk.fault else f"Crash under {where}"
+def title(walk: Walk, message: str, signal: str, thread: str) -> str:
     if message:
-        message = _clip(message, MAX_MESSAGE)
-        text = f"{where}: {message}" if walk.is_specific else message
-    elif not where:
-        text = f"{_FAULTS[walk.fault] if walk.fault else signal or 'Crash'} with no stack"
+        where = _place(walk) if walk.is_specific else _calling_library(walk)
+        text = ": ".join(filter(None, [where, _clip(message, MAX_MESSAGE)]))
     else:
-        text = f"{_FAULTS[walk.fault]} in {where}" if walk.fault else where
+        text = _title_of_frames(walk, signal)
+    if thread:
+        text += f", on thread {_clip(thread, MAX_NAME)}"
     return _clip(text, MAX_TITLE)
+
+
+def _title_of_frames(walk: Walk, signal: str) -> str:
+    what = _FAULTS[walk.fault] if walk.fault else signal or "Crash"
+    if not walk.parts:
+        return f"{what} with no stack"
+    if not walk.is_specific and any(call.frame.is_in_translator for call in walk.reached()):
+        return f"{what} in translated code"
+    if all(part.is_machinery for part in walk.parts):
+        return _title_of_machinery(walk, what)
+    return f"{what} in {_place(walk)}" if walk.fault else _place(walk)
+
+
+def _title_of_machinery(walk: Walk, what: str) -> str:
+    """Name at most a library, since the functions are those of countless other crashes."""
+    last = walk.parts[0].call
+    if last.role is Role.ROOT and not walk.fault:
+        return _place(walk)  # Nothing lies above it, so the fault is in this very frame.
+    library = _calling_library(walk)
+    if not library and walk.fault is not Fault.ABORT and last.role is not Role.CUT:
+        library = _clip(last.frame.module or "", MAX_NAME)
+    return f"{what} in {library}" if library else f"{what} with no specific frame"
+
+
+def _place(walk: Walk) -> str:
+    where = _cycle(walk) if walk.is_cycle else _where(walk)
+    if walk.is_fragment:
+        return f"code called by {where}" if walk.fault else f"Crash under {where}"
+    return where
+
+
+def _calling_library(walk: Walk) -> str:
+    """Name the app's library that stands in for a specific frame, if one does."""
+    for part in walk.parts:
+        if part.by is By.LIBRARY and part.call.name:
+            return _label(part)
+    return ""
 
 
 def kind_title(walk: Walk, what: str, message: str) -> str:
@@ -85,13 +117,14 @@ def _cycle(walk: Walk) -> str:
 def _where(walk: Walk) -> str:
     if not walk.parts:
         return ""
-    first, last = walk.parts[0], walk.parts[-1]
+    parts = [part for part in walk.parts if part.by is By.LIBRARY or not part.is_machinery]
+    first, last = (parts or walk.parts)[0], (parts or walk.parts)[-1]
     stripped = next((part.call for part in walk.parts if part.by is By.PLACE), None)
     if stripped and walk.is_specific:
         caller = _named_caller(walk, stripped)
         labels = [_label(first)] if first.call is not stripped else []
         return " from ".join([*labels, _address(stripped), *caller])
-    if first.by is By.LIBRARY and last.call.name and first.text == last.call.frame.module:
+    if first.by is By.LIBRARY and last.by is By.NAME and first.text == last.call.frame.module:
         return _label(last)  # the entry into a library says which library it is
     return " from ".join(dict.fromkeys([_label(first), _label(last)]))
 

@@ -4,14 +4,59 @@ import hashlib
 from collections.abc import Sequence
 
 from ingest.crash import Crash, Frame, Kind
-from ingest.grouping.calls import PAGE_MASK
+from ingest.grouping.calls import DEDUPLICATED, PAGE_MASK
 from ingest.grouping.kinds import termination_label
 from ingest.grouping.libraries import is_system
-from ingest.grouping.text.messages import masked
+from ingest.grouping.text.messages import bare_exception, masked, panic_place
+from ingest.grouping.threads import thread_that_may_count
+
+#: Unlike other placeholders, these mean something: newer lldb puts an address in the name.
+_TELLING_PLACEHOLDERS = (DEDUPLICATED, "___lldb_unnamed_symbol_")
 
 
 def hash_trace(crash: Crash) -> str:
     """Hash all that resolving and signing read from an unresolved crash, less load addresses."""
+    return _hash(_first_lines(crash) + _later_lines(crash))
+
+
+def old_trace_hash(crash: Crash) -> str:
+    """Return the hash that release 0.1.0 gave, which crashes with different keys could share."""
+    return _hash(_first_lines(crash))
+
+
+def refines_old_hash(crash: Crash) -> bool:
+    """Tell whether the two hashes differ. For most crashes they do not."""
+    return bool(_later_lines(crash))
+
+
+def _later_lines(crash: Crash) -> list[str]:
+    """Return what the old hash lacks."""
+    lines = []
+    if label := termination_label(crash):
+        lines.append(label)
+    if crash.sanitizer_error:
+        lines += [crash.sanitizer_error, *_lines(crash.racing_frames)]
+    if thread := thread_that_may_count(crash):
+        lines.append(f"on thread {thread}")
+    if exception := bare_exception(crash.message):
+        lines.append(f"threw {exception}")
+    if place := panic_place(crash.message):
+        lines.append(f"panicked at {place}")
+    for position, frame in enumerate([*crash.frames, *crash.exception_frames]):
+        if _raw_name_counts(frame):
+            lines.append(f"{position} is {frame.raw_function}")
+    return lines
+
+
+def _raw_name_counts(frame: Frame) -> bool:
+    if not frame.raw_function or frame.raw_function == frame.function:
+        return False
+    if frame.language:  # An R8 mapping is searched by it.
+        return True
+    return not frame.function and frame.raw_function.startswith(_TELLING_PLACEHOLDERS)
+
+
+def _first_lines(crash: Crash) -> list[str]:
     lines = [
         f"{crash.addressing} {crash.platform} {crash.arch} {crash.starts_at_top}",
         f"{crash.signal} {crash.exception} {crash.code}",
@@ -22,10 +67,10 @@ def hash_trace(crash: Crash) -> str:
     ]
     if crash.kind is not Kind.NATIVE:
         lines.append(crash.kind)
-    if label := termination_label(crash):
-        lines.append(label)
-    if crash.sanitizer_error:
-        lines += [crash.sanitizer_error, *_lines(crash.racing_frames)]
+    return lines
+
+
+def _hash(lines: list[str]) -> str:
     return hashlib.sha256("\0".join(lines).encode(errors="replace")).hexdigest()[:32]
 
 

@@ -98,7 +98,7 @@ def _descend(result: Walk, calls: Sequence[Call]) -> None:
 
 def _walk_native(crash: Crash, calls: Sequence[Call]) -> Walk:
     result = Walk(calls)
-    start = after_handlers(calls)
+    start = result.handlers = after_handlers(calls)
     for call in calls[:start]:
         result.skip(call, call.rule.reason if call.rule else "handles the crash, after the fact")
     result.fault = _fault(calls, start, _says_it_aborted(crash) or _is_swift_trap(crash, calls))
@@ -157,11 +157,11 @@ def _is_unnamed_runtime(call: Call) -> bool:
 
 
 def _is_swift_trap(crash: Crash, calls: Sequence[Call]) -> bool:
-    """Recognise `_assertionFailure` in a report that does not name the OS's functions."""
+    """Recognise a failed check of Swift or libdispatch where the OS's functions have no names."""
     is_trap = crash.signal == "SIGTRAP" or crash.exception == "EXC_BREAKPOINT"
     if not (is_trap and calls) or calls[0].name:
         return False
-    return (calls[0].frame.module or "").startswith("libswiftCore")
+    return (calls[0].frame.module or "").startswith(("libswift", "libdispatch"))
 
 
 def _fault(calls: Sequence[Call], start: int, aborted: bool) -> Fault | None:
@@ -262,13 +262,35 @@ def _keep_cycle(result: Walk, cycle: Sequence[Call]) -> None:
 
 def _keep_what_there_is(result: Walk) -> None:
     """With nothing specific, prefer a split by address or by machinery to one issue for all."""
-    reached = result.reached()
+    reached = result.reached_below_handlers()
     unnamed = [call for call in reached if not call.name and call.role is not Role.SKIP]
     unnamed = [call for call in unnamed if call.is_located] or unnamed
     if unnamed:
         for call in unnamed[:STRIPPED_ABORT_DEPTH]:
             result.keep(call, By.PLACE, "has no name, and nothing more specific follows")
-    elif reached and not result.parts:
+        return
+    if not result.parts:
+        _keep_last_machinery(result)
+    _keep_calling_library(result)
+
+
+def _keep_last_machinery(result: Walk) -> None:
+    if reached := result.reached():
         last = next((call for call in reversed(reached) if call.role is not Role.ROOT), reached[0])
         by = By.NAME if last.name else By.PLACE
         result.keep(last, by, "is the last frame of a stack that is all machinery")
+
+
+def _keep_calling_library(result: Walk) -> None:
+    """Every library has its own `std::mutex::lock`, and the copy that ran says whose bug it is."""
+    for call in result.reached_below_handlers():
+        frame = call.frame
+        if frame.language or not frame.module or is_system(frame):
+            continue
+        if call.name and call.role is not Role.ROOT and not _is_shared_runtime(frame.module):
+            result.keep(call, By.LIBRARY, "is code that any library holds, so its library counts")
+            return
+
+
+def _is_shared_runtime(module: str) -> bool:
+    return module.startswith(("libc++", "libgnustl", "libclang_rt"))

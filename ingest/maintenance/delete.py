@@ -10,6 +10,7 @@ from django.db.models.functions import Cast, Concat
 from ingest import changes
 from ingest.counts import ledger
 from ingest.counts.entries import tally_entries
+from ingest.grouping import worker_name
 from ingest.issues.empty_traces import delete_empty_trace
 from ingest.issues.titles import update_titles
 from ingest.issues.triage import refuse_grown, refuse_merged
@@ -102,7 +103,10 @@ def _take_new_sample(trace: Trace) -> None:
     """A trace is made from its first crash, which may be the one that was deleted."""
     if oldest := trace.crashes.with_facts().order_by("pk").first():
         stack = packing.with_details(trace.sample, oldest.details)
-        sample = replace(oldest.facts.applied_to(stack), pid=None, tid=None)
+        # Only the ids may show that a thread is the main one, so keep what they were taken for.
+        thread_name = worker_name(trace.sample) or None
+        sample = oldest.facts.applied_to(stack)
+        sample = replace(sample, pid=None, tid=None, thread_name=thread_name)
         row = Trace.objects.filter(pk=trace.pk)
         row.update(packed_sample=packing.pack(sample))
         requeue(row)

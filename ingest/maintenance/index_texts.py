@@ -45,11 +45,12 @@ def _read_texts(project: Project, crashes: list[Crash]) -> dict[int, SentText]:
     texts = {}
     for upload in Upload.objects.filter(pk__in=by_upload).order_by("created_at"):
         uploaded, _ = read_upload(upload, project)
-        # A newer reader may put another crash in a position.
-        by_place = {(each.position, each.trace_hash): each.text for each in uploaded}
+        by_position = {each.position: each for each in uploaded}
         for crash in by_upload[str(upload.pk)]:
-            if text := by_place.get((crash.position, crash.trace.digest)):
-                texts[crash.pk] = text
+            each = by_position.get(crash.position)
+            # A newer reader may put another crash in a position.
+            if each and each.text and each.has_hash(crash.trace.digest):
+                texts[crash.pk] = each.text
     return texts
 
 

@@ -69,8 +69,18 @@ class Reprocessing:
             if not self.dry_run:
                 requeue_in_steps(self.project.traces.all())
         if not self.dry_run:
+            self._retire_old_hashes()
             catch_up()
         return self.changes
+
+    def _retire_old_hashes(self) -> None:
+        """Their crashes have today's hashes now, so recurrences should go by those too."""
+
+        def retire(project: Project, trace_ids: list[int]) -> None:
+            Trace.objects.filter(pk__in=trace_ids).update(has_old_hash=False)
+
+        old = self.project.traces.filter(has_old_hash=True).values_list("pk", flat=True)
+        changes.for_each(self.project.pk, chunked(list(old), changes.STEP_ROWS), retire)
 
     def _reread(self, uploads: QuerySet[Upload]) -> None:
         stored = Crash.objects.filter(upload__in=uploads).with_facts()
@@ -162,7 +172,7 @@ def _pairs(
         return bool(crash.identity) and crash.identity == uploaded.identity
 
     def same_stack(crash: Crash, uploaded: UploadedCrash) -> bool:
-        return trace_hashes[crash.pk] == uploaded.trace_hash
+        return uploaded.has_hash(trace_hashes[crash.pk])
 
     def same_position(crash: Crash, uploaded: UploadedCrash) -> bool:
         return crash.position == uploaded.position
@@ -188,7 +198,8 @@ def _pairs(
 def _is_linked_repeat(uploaded: UploadedCrash) -> bool:
     """A repeat stays one, even if a new Apple platform has changed what its fields mean."""
     repeated = Crash.objects.filter(pk__in=uploaded.upload.repeats)
-    return bool(uploaded.text) and repeated.filter(trace__digest=uploaded.trace_hash).exists()
+    hashes = [uploaded.trace_hash, uploaded.old_trace_hash]
+    return bool(uploaded.text) and repeated.filter(trace__digest__in=hashes).exists()
 
 
 def _repeats_a_removed_crash(upload: Upload) -> bool:

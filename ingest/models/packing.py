@@ -30,6 +30,7 @@ Packed = dict[str, Any]
 _DETAILS = (
     "format",
     "process",
+    "page_size",
     "thread_name",
     "signal",
     "exception",

@@ -19,6 +19,8 @@ class Trace(Job):
     project = models.ForeignKey(Project, models.CASCADE, related_name="traces", db_index=False)
     #: The trace hash: see `grouping.hash_trace`.
     digest = models.CharField(max_length=32)
+    #: Release 0.1.0 stored it, and it still takes every crash with that `old_trace_hash`.
+    has_old_hash = models.BooleanField(default=False)
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="traces", db_index=False)
     #: The issue that it belongs to apart from merges and joins. None means its signature's home.
     home = models.ForeignKey(Issue, models.CASCADE, null=True, related_name="+", db_index=False)

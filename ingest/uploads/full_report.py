@@ -45,4 +45,4 @@ def _read_again(crash: Crash) -> ParsedCrash | None:
 def _is_same(crash: Crash, report: ParsedCrash) -> bool:
     if crash.identity:
         return crash.identity == identity_of(report)
-    return crash.trace.digest == grouping.hash_trace(report)
+    return crash.trace.digest in (grouping.hash_trace(report), grouping.old_trace_hash(report))

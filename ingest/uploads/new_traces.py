@@ -10,6 +10,7 @@ from typing import NamedTuple
 from django.db.models import CharField, OuterRef, Subquery, Value
 from django.db.models.functions import Cast, Concat
 
+from ingest.grouping.trace_hash import refines_old_hash
 from ingest.issues.regroup import find_signatures, new_signature
 from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
 from ingest.traces.analyse import Analysis, analyse, save_modules
@@ -46,6 +47,21 @@ def find_traces(project: Project, trace_hashes: Iterable[str]) -> dict[str, Trac
         for trace_hash, pk, issue_id in rows:
             found[trace_hash] = TraceRef(pk, issue_id)
     return found
+
+
+def keep_to_old_traces(project: Project, uploaded: list[UploadedCrash]) -> None:
+    """Send recurrences to the traces that release 0.1.0 stored for them, under a coarser hash.
+
+    They then stay in their issue, with the builds that people chose. `reprocess` ends this.
+    """
+    old_hashes = {each: each.old_trace_hash for each in uploaded if refines_old_hash(each.crash)}
+    has_old_hash: dict[str, bool] = {}
+    for chunk in chunked({*old_hashes.values(), *(each.trace_hash for each in old_hashes)}):
+        traces = project.traces.filter(digest__in=chunk, signature__issue__is_deleted=False)
+        has_old_hash.update(traces.values_list("digest", "has_old_hash"))
+    for each, old_hash in old_hashes.items():
+        if each.trace_hash not in has_old_hash and has_old_hash.get(old_hash):
+            each.trace_hash = old_hash
 
 
 def free_trace_hashes(project: Project, trace_hashes: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ingest import facts, formats
 from ingest.crash import Crash
-from ingest.grouping import hash_trace
+from ingest.grouping import hash_trace, old_trace_hash
 from ingest.models import Project, Upload
 from ingest.unwinding import unwind
 from ingest.uploads.keys import has_idempotency_key
@@ -42,6 +42,14 @@ class UploadedCrash:
     #: The file of an archive that it was read from, and those that hold a lesser copy of it.
     file_name: str = ""
     other_file_names: tuple[str, ...] = ()
+
+    @property
+    def old_trace_hash(self) -> str:
+        return old_trace_hash(self.crash)
+
+    def has_hash(self, digest: str) -> bool:
+        """Tell whether a stored trace with this hash may hold the crash."""
+        return digest == self.trace_hash or digest == self.old_trace_hash
 
     @property
     def sent_app_version(self) -> str:

@@ -77,6 +77,8 @@ class Process:
     memory: Memory
     fault_address: int | None = None
     is_abort: bool = False
+    #: Part of the dump is missing, so it may once have held more memory.
+    is_cut_off: bool = False
     #: The executable mappings in order of address. Empty if the dump does not list them.
     executable: list[range] = field(default_factory=list)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ingest.crash import Crash, Frame, Instruction
 from ingest.grouping import Rules
-from ingest.grouping.calls import calls_of
+from ingest.grouping.calls import after_handlers, calls_of, is_memory_fault
+from ingest.grouping.text.globs import Globs
 
 #: No process maps its first page; an address a little higher is a field of a large object.
 NULL_PAGE = 0x1000
@@ -25,8 +26,7 @@ class Finding:
 
 def bad_address(crash: Crash) -> int | None:
     """Return the address of a memory fault. Other signals carry an address that means less."""
-    is_memory_fault = crash.signal in ("SIGSEGV", "SIGBUS") or crash.exception == "EXC_BAD_ACCESS"
-    if not is_memory_fault or crash.fault_address is None or was_sent(crash):
+    if not is_memory_fault(crash) or crash.fault_address is None or was_sent(crash):
         return None
     if is_misaligned(crash) or has_code(crash, "SEGV_MTEAERR", "GPFLT"):
         return None
@@ -66,13 +66,30 @@ def current_instruction(crash: Crash) -> Instruction | None:
 
 
 def top_names(crash: Crash) -> list[str]:
-    """Return the names above the first frame that is specific to the crash."""
+    """Return the names above the first frame that is specific to the crash.
+
+    A handler is not such a frame, even if nobody knows its name.
+    """
+    calls = calls_of(crash, Rules.default())
+    start = after_handlers(calls)
     names = []
-    for call in calls_of(crash, Rules.default()):
-        if call.name and call.is_accountable:
+    for index, call in enumerate(calls):
+        if index >= start and call.name and call.is_accountable:
             break
         names.append(call.name or "")
     return names
+
+
+def sign_of(crash: Crash, pattern: re.Pattern[str], functions: Globs) -> str | None:
+    """Quote the message that matches, or else cite one of these functions on top of the stack."""
+    if said := statement(crash, pattern):
+        return quote(said)
+    name = top_name_in(crash, functions)
+    return f"The stack passes through {name}." if name else None
+
+
+def top_name_in(crash: Crash, functions: Globs) -> str | None:
+    return next((name for name in top_names(crash) if name in functions), None)
 
 
 def statement(crash: Crash, pattern: re.Pattern[str]) -> str | None:

@@ -25,6 +25,8 @@ NOTICE_THREAD = re.compile(
     r"(?:in tid|thread) (?P<tid>\d{1,9}) \((?P<thread>.{0,40}?)\)"
     r"(?:, pid (?P<pid>\d{1,9}) \((?P<process>[^)]*+)\)|(?!\S))"
 )
+# 16384 bytes
+PAGE_SIZE = re.compile(r"(?P<bytes>\d{4,5}) bytes")
 #: The kernel keeps this much of a process's name.
 MAX_KERNEL_NAME = 15
 
@@ -84,3 +86,5 @@ def _set_device(crash: Crash, header: dict[str, str]) -> None:
     if not crash.os_version and RELEASE.fullmatch(release := header.get("OS version", "")):
         crash.os_version = release
     crash.arch = architecture(header.get("ABI")) or architecture_of_registers(crash.registers)
+    if page_size := PAGE_SIZE.match(header.get("Page size", "")):
+        crash.page_size = int(page_size["bytes"])

@@ -40,6 +40,7 @@ SCHEMA: dict[str, dict[int, tuple[str, str | list[str]]]] = {
         16: ("threads", ["ThreadEntry"]),
         18: ("log_buffers", ["LogBuffer"]),
         21: ("details", ["Detail"]),
+        22: ("page_size", "uint32"),
         24: ("guest_arch", "uint64"),
         25: ("guest_threads", ["ThreadEntry"]),
     },
@@ -121,6 +122,7 @@ def _tombstone_class() -> type[Message]:
 def _crash(tombstone: Any) -> Crash:
     crash = new_crash("tombstone-proto")
     crash.arch = ARCHITECTURES.get(tombstone.arch)
+    crash.page_size = tombstone.page_size or None
     crash.pid, crash.tid = tombstone.pid, tombstone.tid
     crash.process = _text(tombstone.command[0]) if tombstone.command else None
     crash.signal, crash.code = _text(tombstone.signal.name), _text(tombstone.signal.code)

@@ -17,6 +17,7 @@ FAULT_ADDRESS = re.compile(
     r"(?: at|(?:KERN|SEGV|BUS)_[A-Z_]{1,30}+|SIG(?:SEGV|BUS)|EXC_BAD_ACCESS)"
     rf" ++0x(?P<address>{HEX})\b"
 )
+POSSIBLE_PAC_FAILURE = "possible pointer authentication failure"
 ACCESS_CODES = {"1": "KERN_INVALID_ADDRESS", "2": "KERN_PROTECTION_FAILURE"}
 # Runtime: iOS 17.2 (21C62)     .../Runtimes/iOS 17.2.simruntime/Contents/...
 SIMULATED_OS = re.compile(r"Runtime(?:: |s/)(?P<os>[A-Za-z]{3,8} \d[\d.]{0,8}(?: \(\w++\))?)")
@@ -43,6 +44,8 @@ def set_fault(crash: Crash, kind: str, details: str) -> None:
     )
     if is_access and (fault := FAULT_ADDRESS.search(details)):
         crash.fault_address = int(fault["address"], 16)
+    if POSSIBLE_PAC_FAILURE in details:
+        crash.causes.append(POSSIBLE_PAC_FAILURE)
 
 
 def message_of(remarks: Iterable[str]) -> str | None:

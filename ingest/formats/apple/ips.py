@@ -152,7 +152,7 @@ def _set_fault(crash: Crash, body: Node) -> None:
     causes = [exception["message"], *termination["reasons"], *termination["details"]]
     if termination["namespace"].text != "SIGNAL":
         causes.insert(0, termination["indicator"])
-    crash.causes = [cause.text for cause in causes if cause.text]
+    crash.causes = [cause.text for cause in causes if cause.text] + crash.causes
     crash.message = crash.message or fatal_message("\n".join(crash.causes))
     namespace = termination["namespace"].text
     set_termination(crash, namespace and namespace[:MAX_NAMESPACE], termination["code"].number)

@@ -58,6 +58,7 @@ def _set_dump(crash: Crash, dump: Container, system: System, fault: faults.Fault
         fault_address=crash.fault_address,
         is_abort=crash.signal == "SIGABRT",
         executable=process.read_executable_mappings(dump),
+        is_cut_off=dump.is_cut_off,  # Last, since reading the rest finds it out.
     )
     pc = crashed.registers[CPUS[system.context.arch].pc]
     crash.frames = [frame_at(crash, pc, crash.dump.module_at(pc), Trust.CONTEXT)]

@@ -22,6 +22,7 @@ _PREAMBLE = re.compile(
       | [\w./+-]+(?::\d+(?::\d+)?|\(\d+\))[\]:]\s            # pool.cc:9] Check failed: ...
       | (?:Thread\ \d+:\ )?(?:Fatal\ error|Swift\ runtime\ failure):
       | abort\(\)\ called
+      | (?:thread\ '[^']*'\ (?:\(\d+\)\ )?)?panicked\ at\ \S+:\d+:\d+:
     )+""",
     re.VERBOSE,
 )
@@ -42,6 +43,10 @@ _MASKS = [
         "N",
     ),
 ]
+# Fatal Exception: NSRangeException    Il2CppExceptionWrapper
+_EXCEPTION_NAME = re.compile(r"\b(?:NS|RCT|Il2Cpp)\w+Exception\w*|\bIl2CppException\w*")
+# panicked at src/codec/png.rs:41:9: called `Option::unwrap()` on a `None` value
+_PANIC_PLACE = re.compile(r"panicked at (?:\S*[/\\])?(?P<place>[\w.-]+\.rs:\d+)")
 _WORD = re.compile(r"\w+|[<>=!]=|[<>]")
 
 
@@ -62,6 +67,20 @@ def without_values(text: str) -> str:
 def masked(message: str | None) -> str:
     """Return the reason's first line with numbers, pointers and paths masked."""
     return _mask(message[:MAX_INPUT]) if message else ""
+
+
+def bare_exception(message: str | None) -> str:
+    """Return the name of the exception, if the message gives that and no reason."""
+    if not message or masked(message):
+        return ""
+    name = _EXCEPTION_NAME.search(message[:MAX_INPUT])
+    return name[0] if name else ""
+
+
+def panic_place(message: str | None) -> str:
+    """Return the file's name and the line at which Rust code panicked."""
+    match = _PANIC_PLACE.search(message[:MAX_INPUT]) if message else None
+    return match["place"] if match else ""
 
 
 def key_words(masked_message: str) -> str:

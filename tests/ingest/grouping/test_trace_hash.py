@@ -1,11 +1,21 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ingest.crash import Addressing, Crash, Frame
-from ingest.grouping import hash_trace, sign, stack_terms
+from ingest.crash import (
+    Addressing,
+    Crash,
+    Frame,
+    InlinedCall,
+    Kind,
+    Language,
+    Platform,
+    Termination,
+    Trust,
+)
+from ingest.grouping import Rules, hash_trace, sign, stack_terms
 from tests.ingest.grouping.stacks import ABORT, crash, frame
 
 MODULES = [None, "App", "libc.so", "libBLAS.dylib", "libGLES_mali.so", "libobjc.A.dylib", "dyld"]
@@ -96,3 +106,123 @@ def test_the_device_and_the_install_path_do_not():
         )
 
     assert hash_trace(on("1")) == hash_trace(on("2"))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Thread-17", "Thread-2"),
+        ("pool-3-thread-9", "pool-14-thread-"),
+        ("Worker1", "Worker12"),
+        ("binder:812_A", "binder:20331_4"),
+        ("NSOperationQueue 0x6000012ab (QOS: UTILITY)", "NSOperationQueue 0x10c (QOS: UTILITY)"),
+        ("io.3F2504E0-4F89-11D3-9A0C-0305E82C3301", "io.A1B2C3D4-ABCD-EF01-2345-FFEEDDCCBBAA"),
+        ("com.apple.main-thread", None),
+        ("m.example.notes", None),
+    ],
+)
+def test_threads_that_differ_only_in_number_share_a_trace(one, other):
+    def on(name):
+        return hash_trace(crash(*ABORT, thread_name=name, process="com.example.notes"))
+
+    assert on(one) == on(other) != on("camera")
+
+
+def test_a_thread_that_cannot_count_makes_no_trace_of_its_own():
+    for details in ({"signal": "SIGSEGV"}, {"message": "No pen"}):
+        on_sync = crash("a.so`load", thread_name="sync", **details)
+        assert hash_trace(on_sync) == hash_trace(replace(on_sync, thread_name="camera"))
+
+
+def test_placeholders_that_mean_something_change_the_digest():
+    names = ["<redacted>", "<deduplicated_symbol>"]
+    names += ["___lldb_unnamed_symbol_4a10", "___lldb_unnamed_symbol_7b20"]
+    digests = {hash_trace(crash(Frame("App", raw_function=name))) for name in names}
+    assert len(digests) == len(names)
+
+
+# Few values, each of which means something to signing, so that pairs often share a digest.
+FRAME_VALUES = {
+    "module": [*MODULES, "libc++abi.dylib", "libsystem_c.dylib", "libsentry.so", "libhoudini.so"],
+    "path": [None, "/system/lib/a.so", "/data/app/1/a.so", "/data/app/2/a.so"],
+    "build_id": [None, "aa"],
+    "address": [None, 0, 0x1010, 0x5010],
+    "image_offset": [None, 0x10, 0x1010],
+    "function": [*FUNCTIONS, "std::mutex::lock", "RCTFatal", "__stack_chk_fail", "a.b"],
+    "raw_function": [None, "<redacted>", "<deduplicated_symbol>", "___lldb_unnamed_symbol7"],
+    "function_offset": [None, 0, 8, 900_000],
+    "file": [None, "a.c", "a.dart"],
+    "line": [None, 1, 2],
+    "column": [None, 1],
+    "inlined": [[], [InlinedCall("get")]],
+    "is_inlined": [False, True],
+    "name_is_doubtful": [False, True],
+    "language": [None, None, None, *Language],
+    "trust": [None, None, Trust.CFI, Trust.SCAN],
+}
+CRASH_VALUES = {
+    "format": ["lldb", "ips"],
+    "addressing": list(Addressing),
+    "platform": [None, *Platform],
+    "kind": [Kind.NATIVE] * 6 + list(Kind),
+    "process": [None, "sync", "App"],
+    "pid": [None, 1],
+    "tid": [None, 1, 2],
+    "thread_name": [None, "sync", "camera", "Thread-1", "Thread-22", "com.apple.main-thread"],
+    "signal": [None, "SIGABRT", "SIGSEGV", "SIGTRAP"],
+    "exception": [None, "EXC_BAD_ACCESS", "EXC_CRASH", "StackOverflowError"],
+    "fault_address": [None, 0, 8],
+    "message": [
+        *[None] * 3,
+        "",
+        "pen 1",
+        "pen 2",
+        "Index out of range",
+        "NSRangeException",
+        "'",
+        "panicked at a/b/c.rs:1:1: no",
+        "panicked at a/b/d.rs:1:1: no",
+    ],
+    "causes": [[], ["stack overflow"]],
+    "termination": [None] * 4 + [Termination("FRONTBOARD", 0x8BADF00D), Termination("CODESIGNING")],
+    "starts_at_top": [True, True, False],
+}
+
+
+def built(kind, values, **more):
+    return st.builds(kind, **{name: st.sampled_from(v) for name, v in values.items()}, **more)
+
+
+FRAMES = built(Frame, FRAME_VALUES)
+CRASHES = built(
+    Crash,
+    CRASH_VALUES,
+    frames=st.lists(FRAMES, max_size=3),
+    exception_frames=st.just([]) | st.lists(FRAMES, max_size=1),
+)
+
+
+def neighbours(original):
+    """Yield the crash with each one of its fields changed, and each of its frames' fields."""
+    for name, values in CRASH_VALUES.items():
+        for value in values:
+            yield replace(original, **{name: value})
+    for field in fields(Crash):
+        if field.name not in CRASH_VALUES and field.type == str | None:
+            yield replace(original, **{field.name: "other"})
+    for position, old in enumerate(original.frames):
+        for name, values in FRAME_VALUES.items():
+            for value in values:
+                frames = list(original.frames)
+                frames[position] = replace(old, **{name: value})
+                yield replace(original, frames=frames)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
+@given(CRASHES, st.sampled_from(["", "load\nmodule:App"]))
+def test_equal_digests_give_equal_signatures(original, skip_patterns):
+    rules = Rules.extended(skip=skip_patterns)
+    signatures = {}
+    for each in neighbours(original):
+        signed = sign(each, rules)
+        assert signatures.setdefault(hash_trace(each), signed) == signed, each

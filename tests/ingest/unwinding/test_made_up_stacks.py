@@ -122,3 +122,13 @@ def test_damaged_dumps_are_walked_or_refused(catalog, arch):
 def test_a_dump_without_the_stack_says_so_and_asks_for_no_build(catalog):
     (note,) = walked(ios_dump(b""), Some(catalog, [])).crash.notes
     assert "none of the crashed thread's stack" in note
+    assert "overflowed" in note
+
+
+def test_a_dump_that_was_cut_before_its_stack_suggests_no_overflow(catalog):
+    stack = b"\xa5" * 64
+    data = ios_dump(stack)
+    notes = walked(data[: data.index(stack)], catalog).crash.notes
+    assert "none of the crashed thread's stack" in notes[-1]
+    assert "cut off" in notes[0]
+    assert "overflowed" not in " ".join(notes)

@@ -152,7 +152,7 @@ class Draft:
         reason = header.get("Termination Reason", "")
         description = header.get("Termination Description", "")
         causes = [reason, description, *self.termination_details, header.get("Exception Message")]
-        crash.causes = [cause for cause in causes if cause]
+        crash.causes = [cause for cause in causes if cause] + crash.causes
         crash.message = crash.message or fatal_message("\n".join(crash.causes))
         if header.get("Exception Type", "").startswith(LEGACY_KILL):
             set_legacy_termination(crash, header.get("Exception Codes", ""))

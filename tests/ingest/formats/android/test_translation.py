@@ -101,7 +101,7 @@ def test_without_a_guest_stack_the_translator_is_not_blamed(rest):
     crash = only(HEADER + HOST + rest)
     signature = sign(crash)
     assert crash.arch == "x86_64"
-    assert (signature.title, signature.weak) == ("Crash in translated code", True)
+    assert (signature.title, signature.weak) == ("Crash in translated code, on thread Worker", True)
     assert "translated_code" in [finding.kind for finding in findings_for(crash)]
 
 
