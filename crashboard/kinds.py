@@ -1,6 +1,7 @@
 """What pages, mail and the terminal call each kind of crash."""
 
 from ingest.crash import Crash, Kind
+from ingest.grouping.memory import megabytes
 
 LABELS: dict[str, str] = {
     Kind.NATIVE: "Native",
@@ -26,6 +27,21 @@ THREADS: dict[str, str] = {
 def mark(kind: str) -> str:
     """Name a kind, unless it is the usual one."""
     return "" if kind == Kind.NATIVE else LABELS[kind]
+
+
+def termination_facts(crash: Crash) -> list[tuple[str, str]]:
+    """Return a label and a value for each thing that the system said when it ended the app."""
+    termination = crash.termination
+    if not termination:
+        return []
+    facts = []
+    if crash.kind is not Kind.MEMORY:
+        facts.append(("Termination", termination.label))
+    if termination.footprint:
+        facts.append(("Footprint", megabytes(termination.footprint)))
+    if termination.limit:
+        facts.append(("Limit", f"{megabytes(termination.limit)} at most"))
+    return facts
 
 
 def why_no_stack(crash: Crash) -> str:

@@ -24,7 +24,7 @@ BUGREPORT_ANR = (
     "A bugreport's ANR traces are not read, since it has those of every app. "
     "To add one, upload its file from the folder FS/data/anr by itself."
 )
-JETSAM = "This is a jetsam event: the system ended a process to free memory. It is not a crash."
+JETSAM = "This is a jetsam event that lacks the process which was killed. Upload all of it."
 PANIC = "This is a kernel panic, not an app's crash."
 HANG = "This is a report of a hang or of resource use, not a crash."
 LEAKS = "This is LeakSanitizer's list of memory that was never freed, not a crash."
@@ -144,8 +144,6 @@ def explain_text(document: Document) -> str | None:
             return IPS_KINDS.get(
                 bug_type, f"This is an Apple diagnostic of bug type {bug_type[:9]}, not a crash."
             )
-        if report.node["callStackTree"] or report.node["timeStampEnd"]:
-            return "This MetricKit payload holds no crash diagnostics."
     text = document.text[:SEARCHED] + document.text[SEARCHED:][-SEARCHED:]
     if not text.strip():
         return "The report ends before its crash details." if document.objects else EMPTY

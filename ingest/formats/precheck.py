@@ -19,6 +19,8 @@ OPENINGS = (
     b"Exception Type:",
     b'"faultingThread"',
     b'"callStackTree"',
+    b'"largestProcess"',
+    b'"applicationExitInfo"',
 )
 #: Searching holds the interpreter's lock, so other threads get it between blocks of this size.
 BLOCK = 1 << 20

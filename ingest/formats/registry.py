@@ -5,8 +5,17 @@ from dataclasses import dataclass
 
 from ingest.crash import Crash
 from ingest.formats import bugsnag_sentry, minidump, sanitizers
-from ingest.formats.android import android_studio, anr, protobuf, tombstone
-from ingest.formats.apple import appcenter, ips, lldb, metrickit, pytorch, swift, text_report
+from ingest.formats.android import android_studio, anr, exit_info, protobuf, tombstone
+from ingest.formats.apple import (
+    appcenter,
+    ips,
+    jetsam,
+    lldb,
+    metrickit,
+    pytorch,
+    swift,
+    text_report,
+)
 from ingest.formats.consoles import dart_vm, gdb, godot, rust, terminate
 from ingest.formats.limits import ReportLimits
 from ingest.formats.sentry import reader as sentry
@@ -42,6 +51,8 @@ TEXT_READERS = [
     Reader(sentry.read, keys=sentry.KEYS),
     Reader(ips.read, keys=ips.KEYS),
     Reader(metrickit.read, keys=metrickit.KEYS),
+    Reader(jetsam.read, markers=jetsam.MARKERS, keys=jetsam.KEYS),
+    Reader(exit_info.read, keys=exit_info.KEYS),
 ]
 #: Each returns None for bytes that are not its own.
 BINARY_READERS: list[Callable[[bytes], Crash | None]] = [

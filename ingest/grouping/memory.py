@@ -27,6 +27,7 @@ _BY_REASON = {
     "sustained-memory-pressure": _PRESSURE,
     "LOW_MEMORY": _PRESSURE,
 }
+MEGABYTE = 1 << 20
 _STATES = {True: " in the foreground", False: " in the background", None: ""}
 
 
@@ -38,6 +39,10 @@ def shortage_of(termination: Termination) -> Shortage:
 def circumstances(termination: Termination) -> str:
     """Return words such as " in the foreground for exceeding its memory limit"."""
     return f"{_STATES[termination.in_foreground]} {shortage_of(termination).why}"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / MEGABYTE:,.0f} MB"
 
 
 def memory_label(crash: Crash, termination: Termination) -> str:

@@ -83,6 +83,21 @@ class SignatureSerializer(Serializer):
     provisional = serializers.BooleanField(help_text="Made from addresses, until symbols arrive.")
 
 
+class TerminationSerializer(Serializer):
+    """Why the system ended the process, if not for a signal of its own."""
+
+    namespace = Text(help_text="The part of an Apple system that did it, such as FRONTBOARD.")
+    code = Address()
+    reason = Text(
+        help_text="The watchdog's event, the missing usage description, or why memory was freed."
+    )
+    in_foreground = serializers.BooleanField(allow_null=True)
+    footprint = serializers.IntegerField(allow_null=True, help_text="In bytes.")
+    limit = serializers.IntegerField(
+        allow_null=True, help_text="In bytes: the most that the process's own limit can have been."
+    )
+
+
 class FindingSerializer(Serializer):
     kind = serializers.CharField()
     text = serializers.CharField()
@@ -132,6 +147,7 @@ class ReportSerializer(Serializer):
         child=serializers.CharField(),
         help_text="The system's diagnoses, or the exceptions that this one was rethrown as.",
     )
+    termination = TerminationSerializer(source="report.termination", allow_null=True)
     partial = serializers.BooleanField(source="report.partial")  # type: ignore[assignment]
     notes = serializers.ListField(source="report.notes", child=serializers.CharField())
     frames = FrameSerializer(source="report.frames", many=True)

@@ -6,6 +6,7 @@ from crashboard import kinds
 
 register = template.Library()
 register.filter("kind_mark", kinds.mark)
+register.filter("termination_facts", kinds.termination_facts)
 register.filter("why_no_stack", kinds.why_no_stack)
 
 

@@ -6,10 +6,9 @@ from ingest.crash import Crash, Kind, Termination
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import calls_of
 from ingest.grouping.kills import WATCHDOG, kill_of, waits_for_events
-from ingest.grouping.memory import circumstances
+from ingest.grouping.memory import circumstances, megabytes
 from ingest.grouping.walk import walk
 
-MEGABYTE = 1 << 20
 _STATES = {True: "in the foreground", False: "in the background", None: None}
 
 
@@ -59,13 +58,9 @@ def out_of_memory(termination: Termination) -> Finding:
     text = f"The system killed the app{circumstances(termination)}."
     evidence = f"The system's reason is “{termination.reason}”."
     if termination.footprint:
-        evidence += f" The app's footprint was {megabytes(termination.footprint)}"
+        evidence += f" Its footprint was last measured at {megabytes(termination.footprint)}"
         evidence += ", so its limit is no higher." if termination.limit else "."
     return Finding("out_of_memory", text, True, evidence)
-
-
-def megabytes(size: int) -> str:
-    return f"{size / MEGABYTE:,.0f} MB"
 
 
 def blames_nobody(crash: Crash) -> bool:

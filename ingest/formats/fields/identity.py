@@ -19,6 +19,11 @@ def android_identity(crash: Crash) -> str | None:
     return _hash("android", crash.device, crash.os_build, crash.pid, crash.tid, time)
 
 
+def exit_identity(crash: Crash, timestamp: int) -> str:
+    """Identify an ApplicationExitInfo. The build is left out, since an update may follow it."""
+    return _hash("exit", crash.process, crash.pid, timestamp)
+
+
 def apple_identity(crash: Crash, incident: str | None) -> str | None:
     """Identify a report by its incident id or, where that is missing or redacted, by its facts."""
     incident = hex_id(incident)

@@ -4,9 +4,9 @@ from struct import Struct
 from typing import NamedTuple
 
 from ingest.crash import Crash
+from ingest.formats.apple.darwin import EXCEPTIONS as MACH_EXCEPTIONS
+from ingest.formats.apple.darwin import SIGNALS as DARWIN_SIGNALS
 from ingest.formats.apple.header import ACCESS_CODES
-from ingest.formats.apple.metrickit import EXCEPTIONS as MACH_EXCEPTIONS
-from ingest.formats.apple.metrickit import SIGNALS as DARWIN_SIGNALS
 from ingest.formats.minidump.container import Container, MinidumpError, Stream
 
 EXCEPTION = Struct("<I4xII8xQI4xQQ104xII")
