@@ -88,6 +88,7 @@ def exit_info(**changes):
     return json.dumps({"applicationExitInfo": record | changes})
 
 
+WATCHDOG_KILL = text_report("Termination Reason: FRONTBOARD 2343432205", WATCHDOG_TEXT)
 JETSAM = jetsam(process("Notes", "frontmost", reason="per-process-limit"))
 JETSAM_TEXT = """\
 Incident Identifier: 7B1C4E2A-93D5-4F60-8A17-C2E9B04D5F36

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ingest.formats import read
 from ingest.grouping import sign
+from tests.ingest.formats.apple.test_metrickit import HANG
 from tests.ingest.formats.samples import (
     ANR,
     APPLE,
@@ -23,13 +24,16 @@ from tests.ingest.formats.samples import (
     zipped,
 )
 from tests.ingest.formats.test_unwrap import LINE_WRAPPINGS, TEXTS, WRAPPINGS
+from tests.support.kills import JETSAM, JETSAM_TEXT, WATCHDOG_KILL, exit_info
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
 LINES = (NOTICE + prefixed(THREADTIME, TOMBSTONE) + TOMBSTONE + LLDB + APPLE + IPS).splitlines()
 LINES += ANR.splitlines()
+LINES += JETSAM_TEXT.splitlines()
 FILES = [
     *(text.encode() for text in (ANR, TOMBSTONE, LLDB, APPLE, IPS)),
+    *(text.encode() for text in (JETSAM, JETSAM_TEXT, HANG, WATCHDOG_KILL, exit_info())),
     protobuf_tombstone(),
     gzip.compress(TOMBSTONE.encode(), mtime=0),
     zipped({"a": LLDB}),
