@@ -1,7 +1,9 @@
 """Explaining what a file is, when it holds no native crash."""
 
+import json
 import re
 
+from ingest.formats.other_tools import NUMBERED_STACK, UNKNOWN_LAYOUT, name_tool
 from ingest.formats.unwrap import Document
 from symbols.binaries.file_types import HEAD_BYTES, is_binary, is_build
 
@@ -14,7 +16,7 @@ SYMBOLS = (
 UNKNOWN_BINARY = "This is binary data of no known crash format."
 NOTHING = (
     "No native crash was found. Expected an Android tombstone or logcat, "
-    "an lldb or Xcode backtrace, or an Apple crash report."
+    "an lldb, Xcode or gdb backtrace, or an Apple crash report."
 )
 ANR = (
     "This is a thread dump, or a part of an ANR (Application Not Responding) report, that does not "
@@ -28,6 +30,10 @@ JETSAM = "This is a jetsam event that lacks the process which was killed. Upload
 PANIC = "This is a kernel panic, not an app's crash."
 HANG = "This is a report of a hang or of resource use, not a crash."
 LEAKS = "This is LeakSanitizer's list of memory that was never freed, not a crash."
+SCRIPT = "This is a script's exception (Dart, JavaScript or Python), not a native crash."
+UNKNOWN_JSON = (
+    "This is JSON of no known kind. Expected an .ips file, a MetricKit payload or a Sentry event."
+)
 WARNING = "This is a warning from one of Xcode's checkers, not a crash."
 
 #: By the start of the file.
@@ -95,7 +101,7 @@ TEXT_KINDS = [
         # Traceback (most recent call last):     (package:app/main.dart:12:3)
         (
             r"Traceback \(most recent call last\)|\.dart:\d|\.(?:js|jsbundle|bundle):\d",
-            "This is a script's exception (Dart, JavaScript or Python), not a native crash.",
+            SCRIPT,
         ),
     )
 ]
@@ -136,7 +142,7 @@ def explain_binary(data: bytes, name: str) -> str | None:
     return next((kind for magics, kind in BINARY_KINDS.items() if data.startswith(magics)), None)
 
 
-def explain_text(document: Document) -> str | None:
+def explain_text(document: Document, original: str) -> str | None:
     if document.refusal:
         return document.refusal
     for report in document.objects:
@@ -146,8 +152,22 @@ def explain_text(document: Document) -> str | None:
             )
     text = document.text[:SEARCHED] + document.text[SEARCHED:][-SEARCHED:]
     if not text.strip():
-        return "The report ends before its crash details." if document.objects else EMPTY
-    return next((detail for pattern, detail in TEXT_KINDS if pattern.search(text)), None)
+        if document.objects:
+            return "The report ends before its crash details."
+        return UNKNOWN_JSON if "{" in original else EMPTY
+    kind = next((detail for pattern, detail in TEXT_KINDS if pattern.search(text)), None)
+    if kind in (None, SCRIPT):  # An interpreter lists its script's frames below the native ones.
+        kind = name_tool(text) or kind
+    if kind is None and NUMBERED_STACK.search(text):
+        return UNKNOWN_LAYOUT
+    return kind or (UNKNOWN_JSON if _is_json(original) else None)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text[:SEARCHED]), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def is_garbled(text: str) -> bool:

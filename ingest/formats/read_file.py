@@ -10,6 +10,7 @@ from ingest.formats import not_a_crash
 from ingest.formats.archives import Unpacker
 from ingest.formats.copies import Folds, fold_console_output, merge_copies
 from ingest.formats.limits import LimitError, ReportLimits
+from ingest.formats.misreads import without_misreads
 from ingest.formats.normalise import normalise
 from ingest.formats.registry import (
     BINARY_READERS,
@@ -182,9 +183,9 @@ def _read_text(text: str, limits: ReportLimits) -> tuple[list[Crash], str | None
     document = unwrap(text, limits, markers=MARKERS, keys=JSON_KEYS)
     found = chain.from_iterable(reader.read(document) for reader in TEXT_READERS)
     crashes = list(islice(found, limits.max_crashes * MAX_COPIES + 1))
+    if len(crashes) <= limits.max_crashes * MAX_COPIES:  # More are refused, and must be seen to.
+        crashes = fold_console_output(without_misreads(crashes, document))
     if not crashes:
-        return [], not_a_crash.explain_text(document)
-    if len(crashes) <= limits.max_crashes * MAX_COPIES:
-        crashes = fold_console_output(crashes)
+        return [], not_a_crash.explain_text(document, text)
     suggest_os(crashes, document)
     return crashes, None

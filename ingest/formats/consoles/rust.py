@@ -19,10 +19,14 @@ HEADING = re.compile(
     r"(?:panicked at(?: (?P<rest>['\"].*+|[^:]{1,300}+(?::[\\/][^:]{1,300}+)?:\d++:\d++.*+)|$)"
     r"|(?P<overflow>has overflowed its stack))"
 )
-# 'index out of bounds', src/main.rs:3:49
-OLD_FORM = re.compile(r"'(?P<words>.*)', (?P<place>\S[^'\n]{0,300}?\.rs:\d++(?::\d++)?)", re.DOTALL)
+# 'index out of bounds', src/main.rs:3:49     'index out of bounds': src/main.rs:3   from log-panics
+OLD_FORM = re.compile(
+    r"'(?P<words>.*)'[,:] (?P<place>\S[^'\n]{0,300}?\.rs:\d++(?::\d++)?)", re.DOTALL
+)
 # 3: ink::draw     3:     0x55d1c0ffee00 - ink::draw::h0123456789abcdef     3: <unknown>
 FRAME = re.compile(rf"(?P<number>\d{{1,5}}+):\s++(?:0x(?P<address>{HEX}) -\s*+)?(?P<name>.*+)")
+# 0: log_panics::init       but not an error's causes, which are numbered alike
+TOP_FRAME = re.compile(r"0: ++(?:0x|<|rust_|\w++::)")
 # at ./src/main.rs:3:49
 SOURCE = re.compile(r"(?:^| )at (?P<file>(?:[A-Za-z]:)?[^:]{1,500}+):(?P<line>\d{1,9}+)(?::\d++)?$")
 # ink::draw     <ink::Pen as core::ops::Drop>::drop       an inlined call's caller has no number
@@ -58,6 +62,8 @@ class _Reader:
         self.panics: list[Crash] = []
         #: The log tag of the last panic. Lines with another are not its own.
         self.tag: str | None = None
+        #: What stood before its heading, such as a log prefix of an unknown kind.
+        self.prefix = ""
         #: The lines so far of a message that may go on.
         self.message: list[str] | None = None
         self.in_backtrace = False
@@ -65,12 +71,12 @@ class _Reader:
 
     def take(self, line: Line) -> bool:
         """Read a line, and return True for a frame. A debugger's reader may want the others."""
-        text = line.text
-        if heading := _heading(text):
+        text = line.text.removeprefix(self.prefix).lstrip()
+        if heading := _heading(line.text):
             self._begin(line)
             self._take_heading(heading)
-        elif text.endswith(BACKTRACE) or _is_top_frame(text):
-            return self._take_backtrace(line)
+        elif text.endswith(BACKTRACE) or self._is_top_frame(text):
+            return self._take_backtrace(line, text)
         elif tag_of(line) != self.tag:
             pass
         elif self.in_backtrace and text:
@@ -92,6 +98,7 @@ class _Reader:
 
     def _take_heading(self, heading: re.Match[str]) -> None:
         panic = self.panics[-1]
+        self.prefix = heading.string[: heading.start()].rstrip()
         if heading["thread"] not in ("<unnamed>", "<unknown>", ""):
             panic.thread_name = heading["thread"]
         if heading["overflow"]:
@@ -113,12 +120,18 @@ class _Reader:
             self.panics[-1].message = _message(self.message)
         self.message = None
 
-    def _take_backtrace(self, line: Line) -> bool:
+    def _is_top_frame(self, text: str) -> bool:
+        """Recognise a backtrace with no line to announce it, as panic hooks print one."""
+        if not TOP_FRAME.match(text):
+            return False
+        return self.message is not None or "rust_begin_unwind" in text or "backtrace" in text
+
+    def _take_backtrace(self, line: Line, text: str) -> bool:
         self._close_message()
         if not self.panics or self.panics[-1].frames or tag_of(line) != self.tag:
             self._begin(line)
         self.in_backtrace, self.last_number = True, -1
-        return self._take_frame(line.text)
+        return self._take_frame(text)
 
     def _take_frame(self, text: str) -> bool:
         frames = self.panics[-1].frames
@@ -146,11 +159,6 @@ def _heading(text: str) -> re.Match[str] | None:
     heading = HEADING.search(text)
     is_sure = heading and (heading["thread"] is not None or ".rs:" in (heading["rest"] or ""))
     return heading if is_sure else None
-
-
-def _is_top_frame(text: str) -> bool:
-    """Recognise a backtrace that was copied without the line above it."""
-    return text.startswith("0: ") and ("rust_begin_unwind" in text or "backtrace" in text)
 
 
 def _message(lines: list[str]) -> str:

@@ -1,25 +1,22 @@
-"""The last words of a C++ or Objective-C program that did not catch an exception."""
+"""The last line of a C++ program that did not catch an exception, with no stack beside it."""
 
 import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Platform
-from ingest.formats.apple.fatal_messages import UNCAUGHT, VAGUE_ENDING, continued
+from ingest.formats.apple.fatal_messages import continued
 from ingest.formats.consoles.writers import take_stamp
 from ingest.formats.unwrap import Document, Line
 
-MARKERS = ("libc++abi", "terminate called ", "terminating with ", "terminating due to ", UNCAUGHT)
+MARKERS = (": terminating", "terminate called ", "terminating with un", "terminating due to un")
 
 # libc++abi: terminating due to uncaught exception of type std::out_of_range: vector
 # libc++abi.dylib: terminate called throwing an exception
 # terminate called after throwing an instance of 'std::out_of_range'       from libstdc++
-# *** Terminating app due to uncaught exception 'NSRangeException', reason: '...'
 LAST_WORDS = re.compile(
-    r"(?:^|libc\+\+abi(?:\.dylib)?: |\*\*\* )(?P<message>"
-    r"terminating (?:with|due to) (?:uncaught|unexpected) .*+"
-    r"|(?<=: )(?:terminating$|terminate called throwing .*+|Pure virtual function called!)"
-    r"|terminate called (?:after throwing an instance of '.*+|without an active exception$)"
-    rf"|{UNCAUGHT} exception .*+)"
+    r"terminating (?:with|due to) (?:uncaught|unexpected) (?:foreign )?exception.*+"
+    r"|(?:(?<=libc\+\+abi: )|(?<=libc\+\+abi\.dylib: ))terminat(?:ing$|e called .*+)"
+    r"|terminate called (?:after throwing an instance of '.*+|without an active exception)"
 )
 # Aborted (core dumped)     zsh: abort      ./app     Abort trap: 6
 SHELL_NOTICE = re.compile(r"\bAborted\b|\babort {2}|Abort trap")
@@ -33,10 +30,9 @@ def read(document: Document) -> Iterator[Crash]:
     #: The message of the last crash, while the next line may still go on with it.
     message = None
     for line in (line for line in document.lines if line.text):
-        words = LAST_WORDS.search(line.text)
-        if words and not (crashes and _only_repeats(words["message"], crashes[-1])):
-            message = words["message"]
-            crashes.append(_crash(message, line))
+        if "terminat" in line.text and (words := LAST_WORDS.search(line.text)):
+            crashes.append(_crash(words, line))
+            message = crashes[-1].message
         elif message:
             if SHELL_NOTICE.search(line.text):
                 crashes[-1].signal = "SIGABRT"
@@ -45,15 +41,11 @@ def read(document: Document) -> Iterator[Crash]:
     yield from crashes
 
 
-def _only_repeats(message: str, last: Crash) -> bool:
-    """libc++abi's line follows that of Objective-C's runtime, and names no more than a type."""
-    is_vague = message.endswith(VAGUE_ENDING) or "throwing an exception" in message
-    return is_vague and (last.message or "").startswith(UNCAUGHT)
-
-
-def _crash(message: str, line: Line) -> Crash:
-    crash = Crash("terminate", Addressing.LOADED, message=message)
-    if message.startswith(UNCAUGHT) or "libc++abi.dylib" in line.text:
+def _crash(words: re.Match[str], line: Line) -> Crash:
+    crash = Crash("terminate", Addressing.LOADED, message=words[0])
+    if "`" in line.text[: words.start()]:  # A sentence quotes it, and goes on.
+        crash.message = words[0].partition("`")[0]
+    if "libc++abi.dylib" in line.text or "NSException" in line.text:
         crash.platform = Platform.APPLE
     take_stamp(crash, line)
     return crash

@@ -14,6 +14,16 @@ JAVA_LINE = (
 )
 #: A line that starts like this surely begins something new.
 SURE_START = re.compile(f"{FRAME}|{HEADING}|{JAVA_LINE}")
+#: So does one of these, which gdb, Rust and the Dart VM print between a report's other lines.
+# #2  draw (pen=0x0)     No locals.     count = 3     (gdb) bt     Thread 2 (LWP 4123):
+# 3: 0x55d1c0ffee00 - draw     3: ink::draw     pc 0x0000000110072a2c fp 0x000070000f310cf8
+CONSOLE_START = re.compile(
+    r"#\d{1,6}+ {1,2}+(?:<signal |[\w:~]{1,200}+(?:<| \())|No (?:locals|symbol table)"
+    r"|[\w$]{1,80}+ = (?!')|\(gdb\)|Thread \d++ \((?:Thread|LWP)|-{2,3}Type "
+    r"|\d{1,4}+: ++(?:0x[0-9a-f]++ - |<|\w++(?:::|$))|pc 0x[0-9a-f]++ fp "
+)
+#: Godot's frame numbers pass for a log's prefix.
+BRACKETED_NUMBER = re.compile(r"\s*+\[ {0,2}\d{1,3}+\] ")
 # Kernel Release: '6.12'     x4  0000007f     0x1043ff408 <+0>:     libc.dylib`abort:     ---
 LIKELY_START = re.compile(
     r"(?:[A-Za-z][\w /-]{0,30}+|libc\+\+abi[.a-z]*+):(?:\s|$)|"
@@ -77,7 +87,9 @@ def is_from_ndk_stack(lines: list[Line]) -> bool:
 
 def is_start(line: Line) -> bool:
     stamp = line.stamp
-    return bool((stamp and (stamp.level or stamp.time)) or SURE_START.match(line.text))
+    if stamp and (stamp.level or stamp.time or BRACKETED_NUMBER.match(line.raw)):
+        return True
+    return bool(SURE_START.match(line.text) or CONSOLE_START.match(line.text))
 
 
 def is_frame(line: Line) -> bool:

@@ -14,13 +14,17 @@ from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.signals import signal_name
 from ingest.formats.unwrap import Document, Line
 
-MARKERS = ("(gdb)", " received signal ", " terminated with signal ", ") from ", ") at ")
+MARKERS = ("(gdb)", "received signal SIG", "Program terminated with signal", "(LWP ")
+#: Frames alone have one of these, but so do too many lines of a long log.
+FRAME_PARTS = ("#0 ", ") at ", ") from ", " ?? (")
 
 #: Xcode's navigator lists frames much as gdb does, but never prints one of these.
-# (gdb)     received signal SIGSEGV, Segm     #1  0x4005d6 in ?? ()     #1  draw (pen=0x0) at
-SURE_SIGN = re.compile(
-    r"\(gdb\)|signal \w{1,30}+, [A-Z]|\(LWP \d|<signal handler called>| in \?\? \(\)"
-    r"|\) from \S{0,300}?\.(?:so|dll)|\) from /|[\w>)] \((?:\w{1,80}+=|\) at )"
+# (gdb)     Program received signal SIGSEGV, Segmentation fault.     Thread 2 (LWP 4123):
+SURE_LINE = re.compile(r"\(gdb\)|(?:Program|Thread) .{0,150}?(?:signal \w++, [A-Z]|\(LWP \d)")
+# #1  0x4005d6 in ?? ()     #1  draw (pen=0x0) at pen.c:3     #1  0x4005d6 in draw () from libink.so
+SURE_FRAME = re.compile(
+    r"#\d++ ++(?!pc )[^`]{1,2000}?(?:<signal handler called>|in \?\? \(\)|\w \(\) at "
+    r"|\) from (?:/|\S{1,100}?\.(?:so|dll))|[\w>)] \(\w{1,80}+=)"
 )
 # --Type <RET> for more, q to quit, c to continue without paging--c
 # ---Type <return> to continue, or q <return> to quit---
@@ -35,7 +39,7 @@ NOT_A_CRASH = "This is a stop in gdb at a breakpoint or for a harmless signal, n
 
 
 def read(document: Document) -> Iterator[Crash]:
-    if not ("#0" in document.text or any(marker in document.text for marker in MARKERS)):
+    if not any(sign in document.text for sign in (*MARKERS, *FRAME_PARTS)):
         return
     lines = [line for line in document.unread() if line.raw.strip()]
     if not any(map(_is_surely_from_gdb, lines)):
@@ -54,9 +58,7 @@ def read(document: Document) -> Iterator[Crash]:
 
 
 def _is_surely_from_gdb(line: Line) -> bool:
-    text = line.text
-    is_in_place = text.startswith(("#", "(gdb)", "Program ", "Thread ", "at ", "from "))
-    return is_in_place and "`" not in text[:200] and bool(SURE_SIGN.search(f") {text}"))
+    return bool(SURE_LINE.match(line.text) or SURE_FRAME.match(line.text))
 
 
 def _read_lines(session: Session, lines: list[Line]) -> list[Line]:
@@ -114,6 +116,8 @@ def _stacks(stop: Stop) -> list[Backtrace]:
 
 def _crashes_at(stop: Stop, process: Process) -> Iterator[Crash]:
     unnamed, threads = _sorted_by_thread(_stacks(stop))
+    if len(unnamed) > 1 and len(unnamed[0].frames) == 1:
+        del unnamed[0]  # gdb shows a core file's top frame unasked, maybe before it has symbols.
     crashed = _crashed_thread(stop, unnamed, threads)
     if crashed and unnamed and _absorb(crashed, unnamed[0]):
         unnamed = unnamed[1:]
@@ -197,7 +201,8 @@ def _crash(stop: Stop, backtrace: Backtrace | None) -> Crash:
         _set_stack(crash, backtrace)
     elif stop.location:
         crash.frames = [stop.location]
-        mark_partial(crash, "There is no backtrace, only the place where gdb stopped. Run `bt`.")
+    if len(crash.frames) == 1 and crash.starts_at_top:
+        mark_partial(crash, "There is only the frame in which gdb stopped. `bt` lists its callers.")
     crash.arch = architecture_of_registers(crash.registers)
     crash.platform = _platform(crash)
     return crash
