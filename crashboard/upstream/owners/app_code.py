@@ -8,7 +8,9 @@ from crashboard.upstream.owners import evidence, listed
 from crashboard.upstream.owners.names import (
     as_java,
     dart_package,
+    folder_of,
     function_of,
+    is_dart_code,
     java_package,
     library_file,
     unit_of,
@@ -39,6 +41,7 @@ class AppCode:
     def __init__(self, crash: Crash, calls: Sequence[Call], recorded: Collection[str]) -> None:
         self._recorded = recorded
         self._files: set[str | None] = set()
+        self._folders: set[str | None] = set()
         self._java_prefixes: set[str] = set()
         self._dart_packages: set[str | None] = set()
         self._learn_from_process(crash.process or "")
@@ -50,8 +53,8 @@ class AppCode:
                 self._files.add(library_file(call.frame))
         if crash.platform is Platform.APPLE:
             self._files.add(_caller_of_main_loop(calls))
-        self._files.discard(None)
-        self._dart_packages.discard(None)
+        for learned in (self._files, self._folders, self._dart_packages):
+            learned.discard(None)
 
     def has_function(self, name: str | None) -> bool:
         """Whether it is a Java method or a JNI function in a package of the app's maker."""
@@ -59,10 +62,13 @@ class AppCode:
             return False
         return as_java(name).startswith(tuple(self._java_prefixes))
 
+    def has_folder(self, folder: str | None) -> bool:
+        return folder in self._folders
+
     def holds(self, frame: Frame, name: str | None) -> bool:
         if library_file(frame) in self._files or frame.module in evidence.APP_MODULES:
             return True
-        if self.has_function(name):
+        if self.has_function(name) or self.has_folder(folder_of(frame)) or is_dart_code(frame):
             return True
         if self._recorded and (unit := unit_of(frame, name)) and unit.name in self._recorded:
             return True
@@ -88,6 +94,7 @@ class AppCode:
         name = function_of(call)
         if _is_entry_point(name) or (frame.file and is_app_source(frame.file, has_module=True)):
             self._files.add(library_file(frame))
+            self._folders.add(folder_of(frame))
             self._dart_packages.add(dart_package(frame))
             if package := java_package(name):
                 self._java_prefixes.add(_maker_of(package))

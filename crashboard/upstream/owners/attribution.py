@@ -7,9 +7,17 @@ from itertools import takewhile
 from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
 from crashboard.upstream.owners import listed, systems
 from crashboard.upstream.owners.app_code import AppCode
-from crashboard.upstream.owners.names import Unit, dart_package, function_of, library_file, unit_of
+from crashboard.upstream.owners.names import (
+    Unit,
+    dart_package,
+    folder_of,
+    function_of,
+    is_dart_code,
+    library_file,
+    unit_of,
+)
 from crashboard.upstream.owners.packages import owner_of_source, package_of
-from ingest.crash import Crash
+from ingest.crash import Crash, Frame
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import Call, after_handlers
 from ingest.grouping.rules import Role
@@ -46,6 +54,9 @@ class Attribution:
         # Functions come first, because one file often holds several projects.
         self._by_function = list(map(self._owner_of_function, self._calls, self._names))
         self._by_file = [self._owner_of_file(call) for call in self._calls]
+        known = [index for index, owner in enumerate(self._by_function) if owner]
+        self._first_known = known[0] if known else len(self._calls)
+        self._by_folder = self._owners_of_folders()
 
     def claims(self) -> list[Claim]:
         """List each call that has an owner, once with each of its owners."""
@@ -74,21 +85,25 @@ class Attribution:
             if not (name and pattern) or pattern.fullmatch(name):
                 return Claim(APP, call, shared_with=of_file)
         of_source = owner_of_source(call.frame.file) if call.frame.file else None
+        if of_source and of_source.name in KNOWN:
+            return Claim(of_source, call)
+        # A named function may be a callback, unless it leads on into a known library.
+        if caller and (not name or index > self._first_known):
+            return Claim(caller, call)
         # A file's listed owner chose its own dependencies, and answers for them.
-        is_listed = of_source is not None and of_source.name in KNOWN
-        owner = (of_source if is_listed else None) or caller or of_file or of_source
-        return Claim(owner, call) if owner else self._unlisted(call, name)
-
-    def _unlisted(self, call: Call, name: str | None) -> Claim:
-        frame = call.frame
-        if self._app.holds(frame, name):
-            return Claim(APP, call)
-        if system := systems.owner_by_name(frame, name, self._platform):
-            return Claim(system, call)
-        # CocoaPods and Flutter name a plugin's framework after its package.
-        if owner := listed.by_package(dart_package(frame) or library_file(frame)):
+        owner = of_file or of_source or self._unlisted_owner(call.frame, name) or caller
+        if owner:
             return Claim(owner, call)
-        return Claim(UNIDENTIFIED, call, unit_of(frame, name))
+        return Claim(UNIDENTIFIED, call, unit_of(call.frame, name))
+
+    def _unlisted_owner(self, frame: Frame, name: str | None) -> OwnerRule | None:
+        if neighbour := self._by_folder.get(folder_of(frame)):
+            return neighbour
+        if self._app.holds(frame, name):
+            return APP
+        system = systems.owner_by_name(frame, name, self._platform)
+        # CocoaPods and Flutter name a plugin's framework after its package.
+        return system or listed.by_package(dart_package(frame) or library_file(frame))
 
     def _owner_of_function(self, call: Call, name: str | None) -> OwnerRule | None:
         for library in self._libraries:
@@ -106,24 +121,30 @@ class Attribution:
         own = listed.first_with(frame.module, self._libraries)
         return own or listed.by_module(frame.module) or listed.by_path(frame.path)
 
-    def _owners_of_callers(self) -> list[OwnerRule | None]:
-        """Give a library's private function to the owner of the function that called it.
+    def _owners_of_folders(self) -> dict[str | None, OwnerRule]:
+        """A function belongs with the library's functions whose sources lie beside its own."""
+        owners: dict[str | None, OwnerRule] = {}
+        for call, owner in zip(self._calls, self._by_function, strict=True):
+            folder = folder_of(call.frame)
+            if owner and owner.kind is Kind.LIBRARY and folder and not self._app.has_folder(folder):
+                owners.setdefault(folder, owner)
+        return owners
 
-        It shows as an unnamed frame, or as a plain C name on the way into another known library.
+    def _owners_of_callers(self) -> list[OwnerRule | None]:
+        """For each call, find the owner of the function through which its file was entered.
+
+        A library's private functions are unnamed or have plain C names, and are passed over.
         """
-        owners: list[OwnerRule | None] = [None] * len(self._calls)
-        known = [index for index, owner in enumerate(self._by_function) if owner]
+        owners: list[OwnerRule | None] = []
         caller, module = None, None
         for index in reversed(range(len(self._calls))):
-            call, name = self._calls[index], self._names[index]
-            if module not in (call.frame.module, None):
+            frame, name = self._calls[index].frame, self._names[index]
+            if module not in (frame.module, None):
                 caller = None
-            is_on_the_way = bool(name and name.isidentifier() and known and known[0] < index)
-            if not name or is_on_the_way:
-                owners[index] = caller
-            if name:
-                caller, module = self._by_function[index], call.frame.module
-        return owners
+            owners.append(caller if _may_be_private(name) else None)
+            if self._by_function[index] or not _may_be_private(name):
+                caller, module = self._by_function[index], frame.module
+        return owners[::-1]
 
     def _with_other_owners_of_file(self, claim: Claim) -> list[Claim]:
         """Add the project's library whose file holds the code. It comes before a built-in one."""
@@ -138,10 +159,14 @@ class Attribution:
         return [claim, shipped] if claim.owner in self._libraries else [shipped, claim]
 
 
+def _may_be_private(name: str | None) -> bool:
+    return not name or name.isidentifier()
+
+
 def _accountable(calls: Sequence[Call]) -> list[Call]:
     """Leave out machinery and code such as `memcpy`, which fail on their callers' behalf."""
     above_root = takewhile(lambda call: call.role is not Role.ROOT, calls[after_handlers(calls) :])
-    located = [call for call in above_root if call.is_located]
+    located = [call for call in above_root if call.is_located or is_dart_code(call.frame)]
     accountable = [call for call in located if call.is_accountable or _is_in_a_package(call)]
     return accountable or [call for call in located if _shows_its_file(call)]
 

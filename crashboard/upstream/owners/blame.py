@@ -1,9 +1,11 @@
 """When the code on top of a stack only reports a mistake that was made elsewhere."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from crashboard.upstream.findings.evidence import bad_address
 from crashboard.upstream.findings.rules import blames_the_caller
+from crashboard.upstream.findings.stack import stack_overflow
 from crashboard.upstream.owner_rules import Kind
 from crashboard.upstream.owners import evidence
 from crashboard.upstream.owners.attribution import Claim
@@ -11,6 +13,9 @@ from crashboard.upstream.owners.messages import MAX_MESSAGE
 from ingest.crash import Crash
 from ingest.crash import Kind as CrashKind
 from ingest.grouping.calls import Call
+
+#: A function that is on the stack this often calls itself.
+MIN_RECURSION = 8
 
 
 def is_script_error(crash: Crash, calls: Sequence[Call]) -> bool:
@@ -24,11 +29,28 @@ def is_script_error(crash: Crash, calls: Sequence[Call]) -> bool:
 def is_refusal(crash: Crash, calls: Sequence[Call]) -> bool:
     """Whether the OS itself says, or shows, that it was used wrongly."""
     names = {call.name for call in calls}
-    if "objc_exception_throw" in names or _message(crash) in evidence.REFUSALS:
+    message = _message(crash)
+    if "objc_exception_throw" in names or message in evidence.REFUSALS:
         return True
-    # The OS refuses with Objective-C's exceptions. One of C++ that escapes it is its own bug.
-    is_cxx = "__cxa_throw" in names and "NSException" not in _message(crash)
-    return not is_cxx and blames_the_caller(crash)
+    # The OS refuses with Objective-C's exceptions. One of C++ may be anybody's, also its own.
+    is_cxx = "__cxa_throw" in names or "exception of type" in message
+    return (not is_cxx or "NSException" in message) and blames_the_caller(crash)
+
+
+def used_a_released_object(crash: Crash, calls: Sequence[Call]) -> bool:
+    is_on_top = bool(calls) and calls[0].name in evidence.USERS_OF_OBJECTS
+    return is_on_top and (crash.exception == "EXC_BAD_ACCESS" or crash.signal == "SIGSEGV")
+
+
+def recursing_claim(crash: Crash, claims: Sequence[Claim]) -> Claim | None:
+    """Find the call that used up the stack. What ran when it was full is a matter of chance."""
+    if len(claims) < MIN_RECURSION:
+        return None
+    counts = Counter(_identity(claim) for claim in claims)
+    identity, count = counts.most_common(1)[0]
+    if count < MIN_RECURSION or not stack_overflow(crash):
+        return None
+    return next(claim for claim in claims if _identity(claim) == identity)
 
 
 def failed_on_entry(crash: Crash, claims: Sequence[Claim]) -> bool:
@@ -38,6 +60,10 @@ def failed_on_entry(crash: Crash, claims: Sequence[Claim]) -> bool:
     system, caller = claims[:2]
     is_direct = system.call.position == 0 and caller.call.position == 1
     return is_direct and bool(system.call.name) and caller.owner.kind is not Kind.SYSTEM
+
+
+def _identity(claim: Claim) -> tuple[str, str | int | None]:
+    return claim.owner.name, claim.call.name or claim.call.frame.address
 
 
 def _message(crash: Crash) -> str:

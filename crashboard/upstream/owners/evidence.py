@@ -18,6 +18,7 @@ FOREIGN_FOLDERS = Globs(_DATA["app"]["foreign_folders"])
 SCRIPT_ERROR_FUNCTIONS = Globs(_DATA["script_errors"]["functions"])
 SCRIPT_ERROR_MESSAGES = Globs(_DATA["script_errors"]["messages"])
 REFUSALS = Globs(_DATA["refusals"]["messages"])
+USERS_OF_OBJECTS = Globs(_DATA["refusals"]["users_of_objects"])
 
 SYSTEM_SYMBOLS = {
     platform: Symbols(_DATA[platform]["symbols"], _DATA[platform]["class_prefixes"])

@@ -43,6 +43,18 @@ def library_file(frame: Frame) -> str | None:
     return frame.module
 
 
+def folder_of(frame: Frame) -> str | None:
+    """Return the folder of a native frame's source, if the path is complete."""
+    if frame.language or not frame.file or not frame.file.startswith("/"):
+        return None
+    return frame.file.rpartition("/")[0]
+
+
+def is_dart_code(frame: Frame) -> bool:
+    """Whether it is Dart that a debug build compiled on the device."""
+    return frame.path == "[anon:dart-code]"
+
+
 def as_java(name: str) -> str:
     """Turn a JNI function's name, `Java_com_example_Cart_total`, into its Java method's."""
     if not name.startswith("Java_"):

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from crashboard.upstream.findings.instructions import is_illegal_instruction
-from crashboard.upstream.findings.rules import blames_the_caller
 from crashboard.upstream.findings.terminations import blames_nobody
 from crashboard.upstream.owner_rules import IN_HOUSE, KNOWN, Kind, OwnerRule
 from crashboard.upstream.owners import blame
@@ -20,8 +19,9 @@ from ingest.grouping.calls import Call, calls_of
 from ingest.grouping.kills import kill_of
 
 MAX_OWNERS = 8
-NO_TRACKER = "An admin can set the project's tracker in its settings."
+_NO_TRACKER = "An admin can set the project's tracker in its settings."
 
+_NO_FRAME = "No frame shows whose code is at fault, so start with the app's own team."
 _EMULATOR = KNOWN["Android Emulator"]
 _WHOSE = {Kind.APP: "the app's own code", Kind.UNIDENTIFIED: "code of no known owner"}
 
@@ -54,14 +54,18 @@ def chain(
     app = AppCode(crash, calls, own_code)
     claims = [] if blames_nobody(crash) else Attribution(crash, calls, libraries, app).claims()
     owners = _in_stack_order(claims, crash.starts_at_top)
-    if owners and owners[0].kind is Kind.SYSTEM:
+    if (claim := blame.recursing_claim(crash, claims)) and claim.owner is not claims[0].owner:
+        recursing = _owner([claim], is_top=False)
+        reason = f"{recursing.reason} That call repeats until the stack is full."
+        owners = _led_by(replace(recursing, reason=reason), owners)
+    elif owners and owners[0].kind is Kind.SYSTEM:
         owners = _with_caller_first(owners, crash, calls, claims)
     if blame.is_script_error(crash, calls):
-        reason = "A script of the app threw an error that nothing caught. Native code passed it on."
+        reason = "The app's code threw an error that nothing caught. Its runtime passed it on."
         owners = _led_by(_without_frame(APP, reason), owners)
     elif _shows_little(owners):
         owners = _with_mention(owners, mention_in(crash, libraries, app))
-    owners = owners or [_last_resort(crash)]
+    owners = owners or [_last_resort(crash, calls)]
     if crash.emulator and crash.platform is Platform.ANDROID and is_illegal_instruction(crash):
         owners = _led_by(_emulator(owners[0]), owners)
     return [_with_own_tracker(owner, own_tracker) for owner in owners[:MAX_OWNERS]]
@@ -116,10 +120,12 @@ def _with_caller_first(
         outcome = "The OS refused that call."
     elif blame.failed_on_entry(crash, claims):
         outcome = "The OS failed at once, most likely on a pointer that it was given."
+    elif callers and blame.used_a_released_object(crash, calls):
+        outcome = "The OS most likely met an object that was released too early."
     else:
         return owners
     if not callers:
-        return [_last_resort(crash, is_refusal=True), system]
+        return [_without_frame(APP, _NO_FRAME), system]
     return [replace(callers[0], reason=f"{callers[0].reason} {outcome}"), *callers[1:], system]
 
 
@@ -137,12 +143,10 @@ def _with_mention(owners: list[Owner], mention: Mention | None) -> list[Owner]:
     return _led_by(_mentioned(mention), owners)
 
 
-def _last_resort(crash: Crash, is_refusal: bool = False) -> Owner:
-    if is_refusal or blames_the_caller(crash):
-        reason = "The fault is in the app or in a library that it ships, but no frame shows where."
-        return _without_frame(APP, reason)
-    reason = "No frame shows whose code is at fault, so start with the app's own team."
-    return _without_frame(UNIDENTIFIED, reason)
+def _last_resort(crash: Crash, calls: Sequence[Call]) -> Owner:
+    """A refusal, a kill or an object released too early is the app's, whichever code did it."""
+    is_the_apps = blame.is_refusal(crash, calls) or blame.used_a_released_object(crash, calls)
+    return _without_frame(APP if is_the_apps else UNIDENTIFIED, _NO_FRAME)
 
 
 def _mentioned(mention: Mention) -> Owner:
@@ -172,4 +176,4 @@ def _led_by(first: Owner, owners: Sequence[Owner]) -> list[Owner]:
 def _with_own_tracker(owner: Owner, own_tracker: Tracker | None) -> Owner:
     if owner.kind not in IN_HOUSE:
         return owner
-    return replace(owner, tracker=own_tracker, advice="" if own_tracker else NO_TRACKER)
+    return replace(owner, tracker=own_tracker, advice="" if own_tracker else _NO_TRACKER)

@@ -194,3 +194,32 @@ def test_a_fault_on_entering_the_system_is_the_callers():
 
 def test_an_address_in_no_library_names_nobody():
     assert names(Frame(address=8)) == ["Unidentified code"]
+
+
+def test_a_private_function_goes_to_its_caller_unless_the_file_is_the_apps():
+    stack = ["dot_q4", "mul_rows", "xnn_run"]
+    assert names(*(f"libink.so`{name}" for name in stack)) == ["XNNPACK"]
+    assert names(*(f"App`{name}" for name in stack)) == [APP, "XNNPACK"]
+
+
+def test_sources_in_one_folder_have_one_owner():
+    top = frame("Pen::draw()", file="/src/a/pen.cpp")
+    assert names(top, frame("main", file="/src/a/main.cpp")) == [APP]
+    assert names(top, frame("ncnn::Net::run()", file="/src/a/net.cpp")) == ["ncnn"]
+    assert names(top, frame("main", file="/src/b/main.cpp")) == ["Pen (unidentified)", APP]
+
+
+def test_dart_that_was_compiled_on_the_device_is_the_apps():
+    assert names("libc.so`free", Frame(path="[anon:dart-code]", address=8)) == [APP]
+
+
+def test_an_overflow_is_blamed_on_the_code_that_recursed():
+    stack = ["App`xnn_run", *["App`Tree::walk()"] * 20]
+    fault = {"signal": "SIGSEGV", "fault_address": 0x7F00_0000}
+    assert names(*stack, causes=["stack overflow"], **fault) == [APP, "XNNPACK"]
+    assert names(*stack, signal="SIGABRT") == ["XNNPACK", APP]
+
+
+def test_a_released_object_is_not_the_systems_fault():
+    stack = ["libobjc.A.dylib`objc_msgSend", "UIKitCore`-[UIScrollView notify]", "App`scroll"]
+    assert names(*stack, exception="EXC_BAD_ACCESS", **APPLE) == [APP, "Apple"]
