@@ -42,6 +42,8 @@ class Tracker:
     field_is_code: bool = False
     #: GitHub forms: the ids of fields for "os", "device" and "summary".
     extra_fields: tuple[tuple[str, str], ...] = ()
+    #: GitHub: link to the list of its templates, and fill in nothing.
+    chooser: bool = False
     #: Where to search instead, with `{}` for the term.
     search: str = ""
     checklist: tuple[str, ...] = ()
@@ -49,7 +51,7 @@ class Tracker:
     @property
     def body(self) -> Body:
         is_form = self.template.endswith((".yml", ".yaml"))
-        if self.kind is Kind.LINK or (is_form and not self.field):
+        if self.kind is Kind.LINK or self.chooser or (is_form and not self.field):
             return Body.NONE
         if self.kind is Kind.JIRA:
             return Body.WIKI
@@ -58,6 +60,8 @@ class Tracker:
     def new_url(self, title: str, body: str, extras: dict[str, str]) -> str:
         """Return a link to a new report. Labels are never sent: GitHub answers outsiders 404."""
         match self.kind:
+            case Kind.GITHUB if self.chooser:
+                return f"{self._repository}/issues/new/choose"
             case Kind.GITHUB:
                 fields = {"template": self.template, "title": title, self.field or "body": body}
                 fields |= {field: extras.get(name, "") for name, field in self.extra_fields}
