@@ -38,7 +38,10 @@ def owner_of_file(name):
         ("lm_ggml_compute_forward", "llama.rn"),
         ("wsp_ggml_graph_compute", "whisper.rn"),
         ("sherpa_onnx::OfflineRecognizer::DecodeStreams() const", "sherpa-onnx"),
-        ("tokenizers::models::bpe::model::BPE::merge_word::h5c1f0e8a9b3d7642", "Hugging Face Tokenizers"),
+        (
+            "tokenizers::models::bpe::model::BPE::merge_word::h5c1f0e8a9b3d7642",
+            "Hugging Face Tokenizers",
+        ),
         ("com.google.android.libraries.barhopper.BarhopperV3.recognize", "ML Kit"),
         ("-[RNSScreenStackView updateContainer]", "React Native Screens"),
         ("facebook::react::RNSScreenShadowNode::layout()", "React Native Screens"),
@@ -68,7 +71,10 @@ def owner_of_file(name):
         ("-[SentryBreadcrumb setData:]", "Sentry for Apple platforms"),
         ("sentry__scope_flush_unlock", "Sentry Native"),
         ("+[FIRApp configure]", "Firebase for Apple platforms"),
-        ("firebase::firestore::local::LevelDbTransaction::Commit()", "Firebase for Apple platforms"),
+        (
+            "firebase::firestore::local::LevelDbTransaction::Commit()",
+            "Firebase for Apple platforms",
+        ),
         ("firebase::App::Create()", "Firebase for C++ and Unity"),
         ("-[FBSDKAppEvents flush]", "Facebook SDK for iOS"),
         ("GAD_GADNetwork_arm64_8_2_0", "Google Mobile Ads"),
