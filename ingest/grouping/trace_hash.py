@@ -7,6 +7,7 @@ from ingest.crash import Crash, Frame, Kind
 from ingest.grouping.calls import DEDUPLICATED, PAGE_MASK
 from ingest.grouping.kinds import termination_label
 from ingest.grouping.libraries import is_system
+from ingest.grouping.sanitizers import as_signal
 from ingest.grouping.text.messages import bare_exception, masked, panic_place
 from ingest.grouping.threads import thread_that_may_count
 
@@ -36,7 +37,7 @@ def _later_lines(crash: Crash) -> list[str]:
         lines.append(label)
     if crash.sanitizer_error:
         lines += [crash.sanitizer_error, *_lines(crash.racing_frames)]
-    if thread := thread_that_may_count(crash):
+    if thread := thread_that_may_count(as_signal(crash)):
         lines.append(f"on thread {thread}")
     if exception := bare_exception(crash.message):
         lines.append(f"threw {exception}")

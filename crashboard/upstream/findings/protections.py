@@ -49,6 +49,8 @@ def pointer_authentication(crash: Crash) -> Finding | None:
 def _failed_authentication(crash: Crash) -> str | None:
     if said := statement(crash, _FAILED_AUTHENTICATION):
         return quote(said)
+    if crash.termination and crash.termination.namespace == "PAC_EXCEPTION":
+        return "The termination's namespace is PAC_EXCEPTION."
     # lldb prints EXC_ARM_PAC_FAIL as its number.
     if crash.exception == "EXC_BAD_ACCESS" and crash.code in ("261", "0x105"):
         return f"The fault's code is {crash.code}, EXC_ARM_PAC_FAIL."

@@ -4,7 +4,7 @@ import pytest
 
 from crashboard.upstream.findings.rules import blames_the_caller, findings_for
 from ingest import formats
-from ingest.crash import Instruction, Kind
+from ingest.crash import Instruction, Kind, Termination
 from tests.ingest.grouping.stacks import ABORT, crash
 from tests.support import crashes, needs
 
@@ -21,6 +21,10 @@ CASES = {
     ),
     "authentication trap": (
         crash("a`f", **TRAP, instructions=[Instruction(0, "brk #0xc472", True)]),
+        {"pointer_authentication": True},
+    ),
+    "killed over authentication": (
+        crash("a`f", exception="EXC_BAD_ACCESS", termination=Termination("PAC_EXCEPTION", 1)),
         {"pointer_authentication": True},
     ),
     "another trap": (crash("a`f", **TRAP, instructions=[Instruction(0, "brk #0x1", True)]), {}),

@@ -185,6 +185,7 @@ CRASH_VALUES = {
     ],
     "causes": [[], ["stack overflow"]],
     "termination": [None] * 4 + [Termination("FRONTBOARD", 0x8BADF00D), Termination("CODESIGNING")],
+    "sanitizer_error": [*[None] * 6, "SEGV", "ABRT", "heap-use-after-free"],
     "starts_at_top": [True, True, False],
 }
 
