@@ -2,6 +2,7 @@
 
 from crashboard.upstream.findings.addresses import null_dereference
 from crashboard.upstream.findings.evidence import Finding
+from crashboard.upstream.findings.protections import pointer_authentication
 from ingest.crash import Crash, Kind, Termination
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import calls_of
@@ -22,7 +23,7 @@ def findings_of_kill(crash: Crash) -> list[Finding]:
     else:
         findings = [Finding("terminated", kill.explanation, True, _reason(termination))]
     # An app can fault, and then hang in its own handler until it is killed.
-    return list(filter(None, [*findings, null_dereference(crash)]))
+    return list(filter(None, [*findings, null_dereference(crash), pointer_authentication(crash)]))
 
 
 def _watchdog(termination: Termination) -> Finding:

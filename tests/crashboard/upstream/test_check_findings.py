@@ -5,6 +5,7 @@ import pytest
 from crashboard.upstream.findings.rules import blames_the_caller, findings_for
 from ingest import formats
 from ingest.crash import Instruction, Kind, Termination
+from ingest.formats.apple.header import POSSIBLE_PAC_FAILURE
 from tests.ingest.grouping.stacks import ABORT, crash
 from tests.support import crashes, needs
 
@@ -26,6 +27,10 @@ CASES = {
     "killed over authentication": (
         crash("a`f", exception="EXC_BAD_ACCESS", termination=Termination("PAC_EXCEPTION", 1)),
         {"pointer_authentication": True},
+    ),
+    "a forged pointer led into unsigned memory": (
+        crash("a`f", causes=[POSSIBLE_PAC_FAILURE], termination=Termination("CODESIGNING", 2)),
+        {"terminated": True, "pointer_authentication": False},
     ),
     "another trap": (crash("a`f", **TRAP, instructions=[Instruction(0, "brk #0x1", True)]), {}),
     "guarded descriptor": (crash("close", "a`f", exception="EXC_GUARD"), {"guard_violation": True}),
