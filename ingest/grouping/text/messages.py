@@ -46,7 +46,9 @@ _MASKS = [
 # Fatal Exception: NSRangeException    Il2CppExceptionWrapper
 _EXCEPTION_NAME = re.compile(r"\b(?:NS|RCT|Il2Cpp)\w+Exception\w*|\bIl2CppException\w*")
 # panicked at src/codec/png.rs:41:9: called `Option::unwrap()` on a `None` value
-_PANIC_PLACE = re.compile(r"panicked at (?:\S*[/\\])?(?P<place>[\w.-]+\.rs:\d+)")
+_PANIC_PLACE = re.compile(r"panicked at (?P<folder>\S*[/\\])?(?P<place>[\w.-]+\.rs:\d+)")
+# library/core/src/    /rustc/1159e78c/library/std/src/thread/
+_RUST_LIBRARY = re.compile(r"\blibrary[/\\](?:core|std|alloc)[/\\]src\b")
 _WORD = re.compile(r"\w+|[<>=!]=|[<>]")
 
 
@@ -78,9 +80,11 @@ def bare_exception(message: str | None) -> str:
 
 
 def panic_place(message: str | None) -> str:
-    """Return the file's name and the line at which Rust code panicked."""
+    """Return the file's name and the line of a panic, unless it is in Rust's standard library."""
     match = _PANIC_PLACE.search(message[:MAX_INPUT]) if message else None
-    return match["place"] if match else ""
+    if not match or _RUST_LIBRARY.search(match["folder"] or ""):
+        return ""
+    return match["place"]
 
 
 def key_words(masked_message: str) -> str:

@@ -117,3 +117,9 @@ def test_a_panics_place_counts_only_without_a_specific_frame():
     assert sign(crash(message=here)).title == f"Panic at png.rs:41: {words}"
     assert key(message=here) != key(message=there)
     assert key(*ABORT, "App`draw", message=here) == key(*ABORT, "App`draw", message=words)
+
+
+def test_a_stock_panic_in_rusts_own_library_is_weak():
+    words = "panic in a function that cannot unwind"
+    signed = sign(crash(message=f"panicked at library/core/src/panicking.rs:225:5: {words}"))
+    assert (signed.title, signed.weak) == (words, True)
