@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ingest.crash import Crash, Frame, Thread
 from ingest.formats.android.header import new_crash, thread_title
-from ingest.formats.android.translation import Guest, guest_title, has_translator
+from ingest.formats.android.translation import Guest, guest_title
 from ingest.formats.unwrap import Line, Stamp
 
 #: Tags under which the system or an engine logs a crash, at any level on old versions.
@@ -47,6 +47,7 @@ class Draft:
     details: list[str] = field(default_factory=list)
     #: Under translation, the crashed thread's second state, once its lines have begun.
     guest: Guest | None = None
+    has_translator: bool = False
 
     def ends_at(self, key: str) -> bool:
         """Tell whether a field cannot belong to this report."""
@@ -96,7 +97,7 @@ class Draft:
         """In a log, the guest's registers follow the host's stack with no heading."""
         if self.guest or self.in_other_threads or self.frames_are_quoted or not self.crash.frames:
             return False
-        return "Guest architecture" in self.header or has_translator(self.crash.frames)
+        return "Guest architecture" in self.header or self.has_translator
 
     def is_before_guest_frames(self) -> bool:
         return self.guest is not None and self.stack is self.guest.frames and not self.stack
@@ -121,6 +122,7 @@ class Draft:
             self.frames_are_quoted = self.open_message is not None
             self.close_message()
         self.stack.append(frame)
+        self.has_translator = self.has_translator or frame.is_in_translator
         self.last_number, self.last_text = number or 0, ""
 
     def start_thread(self, pid_field: str) -> None:

@@ -48,9 +48,18 @@ LANDMARK = re.compile(
     r"|----- pid (?=\d)|\" (?=(?:daemon )?(?:prio=\d++ )?(?:tid|sysTid)=\d)|\):(?=tid=\d)"
     # 24 bytes unreachable at a11e6748     Backtrace at time of allocation:
     r"|bytes unreachable at |Backtrace at time of "
+    # This routine is blocking the main thread, causing an ANR       between Play Console's frames
+    r"|the main thread, causing an ANR"
 )
 #: The stacks below these are of a process that goes on running.
-THREAD_DUMP_LANDMARKS = ("----- pid ", '" ', "):", "bytes unreachable at ", "Backtrace at time of ")
+THREAD_DUMP_LANDMARKS = (
+    "----- pid ",
+    '" ',
+    "):",
+    "bytes unreachable at ",
+    "Backtrace at time of ",
+    "the main thread, causing an ANR",
+)
 
 #: Other tools' names for the fields of a tombstone.
 SYNONYMS = {

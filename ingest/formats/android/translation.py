@@ -22,10 +22,6 @@ class Guest:
     registers: dict[str, int] = field(default_factory=dict)
 
 
-def has_translator(frames: list[Frame]) -> bool:
-    return any(frame.is_in_translator for frame in frames)
-
-
 def guest_title(thread_title: str) -> str:
     return f"{thread_title}, translated code"
 
@@ -47,4 +43,5 @@ def _was_translating(host_frames: list[Frame]) -> bool:
 
     Translated code itself lies in no file, and the host's stack may end there.
     """
-    return has_translator(host_frames) or not any(frame.module for frame in host_frames)
+    has_translator = any(frame.is_in_translator for frame in host_frames)
+    return has_translator or not any(frame.module for frame in host_frames)

@@ -60,8 +60,9 @@ class Dump:
 def dumps_in(lines: list[Line]) -> list[Dump]:
     sorter = _Sorter()
     for line in lines:
-        for text in LOST_BREAK.split(line.text):
-            sorter.take(line, text)
+        if sorter.may_take(line):
+            for text in LOST_BREAK.split(line.text):
+                sorter.take(line, text)
     return sorter.dumps
 
 
@@ -77,13 +78,16 @@ class _Sorter:
         self.is_routine = False
         self.last_text = ""
 
-    def take(self, line: Line, text: str) -> None:
+    def may_take(self, line: Line) -> bool:
+        """In a log, only threads below a heading count. A runtime that aborts logs none."""
         tag = line.stamp.tag if line.stamp else None
+        return not tag or tag == self.tag or bool(START.match(line.text))
+
+    def take(self, line: Line, text: str) -> None:
         if start := START.match(text):
             dump = self._begin(has_heading=True)
-            dump.pid, dump.time, self.tag = int(start["pid"]), start["time"], tag
-        elif tag and tag != self.tag:
-            return  # The threads that a runtime logs have no heading, and are of an abort.
+            dump.pid, dump.time = int(start["pid"]), start["time"]
+            self.tag = line.stamp.tag if line.stamp else None
         elif text and self._take_text(text) and self.dump:
             self.dump.lines.append(line)
         self.last_text = text
@@ -91,7 +95,7 @@ class _Sorter:
     def _take_text(self, text: str) -> bool:
         if thread := thread_of_heading(text) or self._thread_of_two_lines(text):
             self._add_thread(thread)
-        elif self.thread and self.thread.take(text):
+        elif self.thread and not self.thread.is_whole and self.thread.take(text):
             pass
         elif END.match(text):
             if self.dump:
@@ -147,7 +151,7 @@ class _Sorter:
                 self.dump.waiting_channel = channel["function"]
         elif self.header.get("Crash type") == "anr" and (xcrash := XCRASH_PID.match(text)):
             self._begin(has_heading=True).pid = int(xcrash["pid"])
-        elif not self.dump and text.startswith(("#", "at ", "native: ")):
+        elif self._may_be_headless(text):
             return self._take_headless(text)
         else:
             if self.thread and self.thread.frames and self._ends_stack(text):
@@ -155,11 +159,18 @@ class _Sorter:
             return False
         return True
 
+    def _may_be_headless(self, text: str) -> bool:
+        """People paste a main thread from Play Console without its heading, and often several."""
+        follows_trace = self.dump and (self.dump.has_heading or self.dump.tids)
+        return not follows_trace and text.startswith(("#", "at ", "native: "))
+
     def _take_headless(self, text: str) -> bool:
         thread = DumpedThread(None)
-        if is_frame := thread.take(text):
+        thread.take(text)
+        if thread.frames:
+            self._begin()
             self._add_thread(thread)
-        return is_frame
+        return bool(thread.frames)
 
     def _ends_stack(self, text: str) -> bool:
         """One strange line may be a damaged frame. A new paragraph is another matter."""

@@ -6,8 +6,10 @@ from ingest.crash import Frame, FrameStatus, Language
 from ingest.formats.android.numbered_frames import NUMBERED, numbered_frame
 
 # at com.example.Cart.total(Cart.kt:42)     at java.lang.Object.wait! (Native method)
+# at cw.run (com.google.android.gms@21.30.16 (120400-0):2)
 JAVA = re.compile(
-    r"(?:at ++)?(?P<name>[A-Za-z_$][\w$-]*+(?:\.[\w$<>-]++)++)!? ?\((?P<source>[^()]*+)\)(?!\S)"
+    r"(?:at\** ++)?(?P<name>[A-Za-z_$][\w$-]*+(?:\.[\w$<>-]++)++)!? ?"
+    r"\((?P<source>(?:[^()]++|\([^()]*+\))*+)\)"
 )
 # Cart.kt:42     SourceFile:-1     com.google.firebase:firebase-common@@17.0.0:365
 SOURCE = re.compile(r"(?P<file>.*):(?P<line>-?\d{1,9})")

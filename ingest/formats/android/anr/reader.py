@@ -8,7 +8,7 @@ from ingest.formats import not_a_crash
 from ingest.formats.android.anr.dumps import Dump, dumps_in
 from ingest.formats.android.anr.locks import lock_chain
 from ingest.formats.android.anr.selection import hangs_among
-from ingest.formats.android.anr.threads import DumpedThread
+from ingest.formats.android.anr.threads import PLAY_HINT, DumpedThread
 from ingest.formats.android.fingerprints import set_fingerprint
 from ingest.formats.android.header import new_crash
 from ingest.formats.fields.architectures import architecture
@@ -17,8 +17,8 @@ from ingest.formats.fields.times import set_time
 from ingest.formats.unwrap import Document
 
 MARKERS = (" tid=1 ", " systid=", '" sysTid=', "----- pid ", "Waiting Channels: ")
-#: A main thread that is pasted without its heading has only this.
-BARE_MARKER = "(Native method)"
+#: A main thread that is pasted without its heading has only one of these.
+HEADLESS_MARKERS = ("at android.app.ActivityThread.main", PLAY_HINT)
 # == dumpstate: 2026-03-04 10:11:12
 BUGREPORT = re.compile(r"== dumpstate: \d")
 BUGREPORT_HEAD = 4_096
@@ -26,7 +26,7 @@ BUGREPORT_HEAD = 4_096
 
 def read(document: Document) -> Iterator[Crash]:
     text = document.text
-    if not any(marker in text for marker in (*MARKERS, BARE_MARKER)):
+    if not any(marker in text for marker in (*MARKERS, *HEADLESS_MARKERS)):
         return
     if BUGREPORT.search(text, 0, BUGREPORT_HEAD):
         has_anr = "------ VM TRACES AT LAST ANR (" in text

@@ -12,12 +12,13 @@ from ingest.formats.fields.times import LEAP_YEAR, parse_time
 #: stands above them.
 CRASH = re.compile(
     r"Runtime aborting|VM aborting|Aborting thread:|All threads:|Abort message:|Fatal signal \d"
-    r"|JNI (?:DETECTED ERROR|ERROR|WARNING)|signal \d++ \(SIG|(?:backtrace|java stacktrace):"
+    r"|JNI (?:DETECTED ERROR|ERROR|WARNING)|SIG(?:SEGV|ABRT|BUS|ILL|TRAP|FPE|SYS)\b"
+    r"|(?:backtrace|java stacktrace):"
 )
 #: The thread that a runtime's message is about lists itself, through one of these.
 SELF_DUMP = ("art::DumpNativeStack", "art::Thread::DumpStack", "art::Runtime::Abort")
 # at java.lang.reflect.Method.invoke (Native method)       An exception has "Native Method".
-LIVE_STACK = re.compile(r"\(Native method\)")
+LIVE_JAVA_FRAME = "(Native method)"
 
 
 def hangs_among(dumps: list[Dump], text: str) -> Iterator[list[Dump]]:
@@ -28,7 +29,7 @@ def hangs_among(dumps: list[Dump], text: str) -> Iterator[list[Dump]]:
         bare = [dump for dump in bare if _is_from_a_console(dump)]
     # With its heading cut off, the process that hung still comes before the bystanders.
     starts_inside = bool(dumps) and not dumps[0].has_heading and dumps[0].has_end
-    if headed and not starts_inside:
+    if headed and not starts_inside and not _is_of_a_daemon(headed[0]):
         yield from _of_hung_process(headed)
     yield from ([dump] for dump in _without_quotes(bare, headed))
 
@@ -47,6 +48,11 @@ def _of_hung_process(dumps: list[Dump]) -> list[list[Dump]]:
     return hangs
 
 
+def _is_of_a_daemon(dump: Dump) -> bool:
+    """Only an app has ANRs. A dump of every process begins with a daemon, named by its path."""
+    return dump.header.get("Cmd line", "").startswith("/")
+
+
 def _is_same_moment(first: Dump, second: Dump) -> bool:
     one, other = parse_time(first.time, LEAP_YEAR), parse_time(second.time, LEAP_YEAR)
     return not (one and other) or are_close(one, other)
@@ -56,7 +62,11 @@ def _is_bare_trace(dump: Dump) -> bool:
     main = None if dump.has_heading or dump.is_routine else dump.main_thread()
     if not (main and main.frames) or _lists_itself(main):
         return False
-    return main.name is not None or any(LIVE_STACK.search(line.text) for line in dump.lines)
+    if main.name is not None or main.is_blamed:
+        return True
+    # A crash's stack is all native and an exception's all Java, where a live thread's has both.
+    has_both = main.frames[0].address is not None and main.frames[-1].address is None
+    return has_both or any(LIVE_JAVA_FRAME in line.text for line in dump.lines)
 
 
 def _lists_itself(thread: DumpedThread) -> bool:

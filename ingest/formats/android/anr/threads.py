@@ -34,8 +34,12 @@ REMARK = re.compile(
     r"(?:group|state|stack|schedstat|held mutexes)=|(?:locked|waiting|sleeping) |kernel: "
     r"|\(no managed stack frames\)"
 )
+# This native synchronization routine is blocking the main thread, causing an ANR. Learn more
+PLAY_HINT = "causing an ANR"
 #: Only an app's main thread has one of these among its frames.
-MAIN_FUNCTIONS = ("android.app.ActivityThread.main", "com.android.internal.os.ZygoteInit.main")
+MAIN_FUNCTIONS = ("android.app.ActivityThread.main", "android::AndroidRuntime::start(")
+#: No Java frame lies below one of these.
+LAST_FUNCTIONS = ("com.android.internal.os.ZygoteInit.main", "dalvik.system.NativeStart.main")
 MAIN_TID = 1
 
 
@@ -59,6 +63,8 @@ class DumpedThread:
     frames: list[Frame] = field(default_factory=list)
     starts_at_top: bool = True
     awaited: AwaitedLock | None = None
+    #: Play Console has put a hint about the ANR between its frames.
+    is_blamed: bool = False
 
     @property
     def title(self) -> str:
@@ -68,7 +74,14 @@ class DumpedThread:
     def is_main(self, pid: int | None) -> bool:
         if self.tid == MAIN_TID or (pid and self.system_tid == pid):
             return True
-        return any(frame.function in MAIN_FUNCTIONS for frame in self.frames)
+        if self.name is None and self.is_blamed:
+            return True
+        return any((frame.function or "").startswith(MAIN_FUNCTIONS) for frame in self.frames)
+
+    @property
+    def is_whole(self) -> bool:
+        last = self.frames[-1] if self.frames else None
+        return bool(last and last.address is None and last.function in LAST_FUNCTIONS)
 
     def take(self, text: str) -> bool:
         """Read a line below the heading. Return False if it is none of a thread's."""
@@ -85,6 +98,8 @@ class DumpedThread:
             self.system_tid = int(match["tid"])
         elif lock := _awaited_lock(text):
             self.awaited = lock
+        elif PLAY_HINT in text:
+            self.is_blamed = True
         else:
             return bool(REMARK.match(text))
         return True

@@ -120,6 +120,23 @@ def test_the_headings_of_consoles(heading, line_end):
     assert (crash.kind, names(crash.frames)) == (Kind.HANG, STACK_NAMES)
 
 
+@pytest.mark.parametrize("length", [2, 4])
+def test_play_consoles_hint_between_frames_with_no_heading(length):
+    top, *rest = STACK.splitlines(keepends=True)[:length]
+    hint = "This routine is blocking the main thread, causing an ANR. Learn more\n\n"
+    crash = only("".join([top, hint, *rest]))
+    assert (crash.kind, names(crash.frames)) == (Kind.HANG, STACK_NAMES[:length])
+
+
+def test_several_main_threads_with_no_heading():
+    first, second = crashes(f"{STACK}\nAnd also\n\n{STACK.replace('write', 'read')}")
+    assert (names(first.frames), len(second.frames)) == (STACK_NAMES, 4)
+
+
+def test_a_crash_with_its_java_stack_is_no_hang():
+    assert only(f"SIGSEGV(SEGV_MAPERR)\n{STACK}").kind is Kind.NATIVE
+
+
 def test_a_crashlytics_download():
     crash = only(
         "# Crashlytics - Stack trace\n# Application: com.example.notes\n# Version: 1.2 (34)\n"
@@ -199,8 +216,19 @@ def test_an_exception_below_the_trace_is_not_part_of_it():
         "java.lang.Error\n at android.app.ActivityThread.main(A.java:1)\n at a.b.C.d(Native Method)",
         BUGREPORT[BUGREPORT.index("------ VM") : BUGREPORT.index("------ VM TRACES AT")],
         ANR[: ANR.index('"main" prio')],
+        BYSTANDER.replace("system_server", "/system/bin/vold") + BYSTANDER,
     ],
-    ids=["art", "dalvik", "abort", "jni", "own stack", "exception", "just now", "no main thread"],
+    ids=[
+        "art",
+        "dalvik",
+        "abort",
+        "jni",
+        "own stack",
+        "exception",
+        "just now",
+        "no main",
+        "daemon",
+    ],
 )
 def test_other_thread_dumps_are_no_hang(text):
     assert refusal(text)
