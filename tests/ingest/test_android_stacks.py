@@ -21,7 +21,7 @@ ABI: 'arm64'
 
 
 def functions(frames):
-    return [call.function for frame in frames for call in (*frame.inlined, frame)]
+    return [frame.function for frame in frames]
 
 
 def test_a_hang_is_named_by_builds_and_mappings_and_counts_once(project):
