@@ -108,9 +108,9 @@ class Draft:
 
     def start_guest_thread(self, tid: str) -> None:
         """A file has a heading for each guest thread, which comes right after its host."""
-        threads = [thread for thread in self.crash.threads[-2:] if thread.frames]
-        if threads or self.guest:
-            title = threads[-1].name if threads and tid in threads[-1].name else f"Thread ({tid})"
+        hosts = [thread.name for thread in self.crash.threads[-2:] if f"({tid})" in thread.name]
+        if hosts or self.guest:
+            title = hosts[-1] if hosts else f"Thread ({tid})"
             self.start_stack(self.crash.threads, guest_title(title))
         else:
             self.start_guest()

@@ -7,10 +7,7 @@ guest's, which is the app's own. Newer tombstones list both.
 from dataclasses import dataclass, field
 
 from ingest.crash import Crash, Frame, Thread
-from ingest.formats.fields.architectures import architecture_of_registers
-
-#: The tag of a crash whose stack and architecture are the guest's.
-HOST_TAG = "host_arch"
+from ingest.formats.fields.architectures import HOST_TAG, architecture_of_registers
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """The habits of particular tools that matter when copies are merged, one function each."""
 
 from ingest.crash import Crash, Platform
-from ingest.formats.android.translation import HOST_TAG
+from ingest.formats.fields.architectures import HOST_TAG
 from ingest.formats.fields.frames import name_frame
 
 

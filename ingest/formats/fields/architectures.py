@@ -23,6 +23,8 @@ DISTINCTIVE_REGISTERS = {
     "x29": "arm64",
     "r0": "arm",
 }
+#: The tag that has the device's architecture, where a crash's own is that of translated code.
+HOST_TAG = "host_arch"
 
 
 def architecture(text: str | None) -> str | None:

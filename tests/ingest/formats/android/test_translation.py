@@ -96,7 +96,11 @@ def test_a_crash_in_the_hosts_own_code_keeps_its_stack():
     assert (crash.frames[1].module, crash.arch) == ("libhwui.so", "x86_64")
 
 
-@pytest.mark.parametrize("rest", ["", OTHER_THREAD], ids=["alone", "with another thread's"])
+@pytest.mark.parametrize(
+    "rest",
+    ["", OTHER_THREAD, OTHER_THREAD.replace(HOST, "")],
+    ids=["alone", "other", "other, no host"],
+)
 def test_without_a_guest_stack_the_translator_is_not_blamed(rest):
     crash = only(HEADER + HOST + rest)
     signature = sign(crash)
