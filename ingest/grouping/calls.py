@@ -1,5 +1,6 @@
 """A stack as grouping sees it: one call for each function, with a trusted name or none."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,9 @@ PAGE_MASK = 0xFFF
 MACHINERY = (Role.CUT, Role.SKIP, Role.ROOT)
 #: These run other code, whose crashes are its own.
 _JNI_UPCALLS = ("JNI::Call", "JNI::NewObject", "JNI::FatalError")
+SANITIZER_RUNTIME = "libclang_rt.a"
+# compiler-rt/lib/asan/asan_interceptors.cpp     libsanitizer/sanitizer_common/sanitizer_mac.cpp
+_SANITIZER_SOURCE = re.compile(r"(?:compiler-rt/lib|libsanitizer)/(?:\w{1,3}san|sanitizer_common)/")
 _FROM_A_BUILD = (FrameStatus.RESOLVED, FrameStatus.INFERRED)
 #: Apple's linker gives this name to identical functions that it folded into one.
 DEDUPLICATED = "<deduplicated_symbol>"
@@ -148,9 +152,15 @@ def _calls(frames: Sequence[Frame], addressing: Addressing, rules: Rules) -> Ite
             yield from _managed_calls(position, frame, rules)
             continue
         is_return_address = position > 0 and addressing is Addressing.LOADED
+        module = SANITIZER_RUNTIME if _is_in_sanitizers_source(frame) else frame.module
         for function in (*inlined_functions(frame), _trusted_function(frame, is_return_address)):
             name = canonical(key_name(function)) if function else None
-            yield Call(position, frame, function, name, rules.match(name, frame.module))
+            yield Call(position, frame, function, name, rules.match(name, module))
+
+
+def _is_in_sanitizers_source(frame: Frame) -> bool:
+    """Recognise a runtime that is linked into the program, whose `read` is named just that."""
+    return frame.file is not None and bool(_SANITIZER_SOURCE.search(frame.file))
 
 
 def _is_compiled_dart(frame: Frame) -> bool:

@@ -61,6 +61,7 @@ _CALLERS_MISTAKES: list[Rule] = [
     runtimes.actor_isolation,
     runtimes.jni_misuse,
     runtimes.swift_trap,
+    sanitizers.named_error,
     translation.translated_code,
 ]
 #: A Java or Dart exception may carry the message of a native failure.

@@ -22,17 +22,17 @@ def join_reports(reports: list[Crash], others: list[Crash], folds: Folds) -> lis
     by_pid: dict[int | None, list[Crash]] = defaultdict(list)
     for report in reports:
         by_pid[report.pid].append(report)
-    unclaimed = list(reports)
+    unclaimed = reports.copy()
     for crash in reversed(others):
-        if quoted := sanitizers.read_message(crash.message or ""):
-            _adopt(crash, quoted)
+        quoted = sanitizers.read_message(crash.message or "")
         # A process may survive many reports, and is ended by the last.
         candidates = (by_pid[crash.pid] or by_pid[None]) if crash.pid else unclaimed
         report = _last_unclaimed(candidates, folds)
         if report and (quoted or _was_ended_by_sanitizer(crash) or _is_same_fault(crash, report)):
-            if not quoted or _richness(report) >= _richness(crash):
-                _adopt(crash, report)
+            _adopt(crash, max(report, quoted or report, key=_richness))
             folds.fold(report, into=crash)
+        elif quoted:
+            _adopt(crash, quoted)
     return [report for report in reports if folds.survivor(report) is report] + others
 
 
@@ -93,16 +93,18 @@ def _is_same_fault(crash: Crash, report: Crash) -> bool:
 
 def _adopt(crash: Crash, report: Crash) -> None:
     """Give a crash the error and the stacks of a report."""
-    if report.frames:
+    names_only_a_place = report.partial and len(report.frames) == 1
+    if report.frames and not (names_only_a_place and crash.frames):
         _replace_stack(crash, report)
     crash.sanitizer_error, crash.message = report.sanitizer_error, report.message
     crash.causes = list(dict.fromkeys([*report.causes, *crash.causes]))
     crash.fault_address = report.fault_address
     crash.signal = crash.signal or report.signal
+    crash.log = report.log or crash.log  # The later one ends with the report's dump of memory.
 
 
 def _replace_stack(crash: Crash, report: Crash) -> None:
-    if crash.frames and not crash.sanitizer_error:
+    if crash.frames:
         crash.threads.insert(0, Thread("where the sanitizer stopped the process", crash.frames))
     known = [frame for thread in crash.threads for frame in thread.frames]
     is_comparable = crash.addressing is report.addressing

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from ingest.formats.sanitizers import frames, lines
 from ingest.formats.unwrap import Line, Stamp
+from ingest.formats.unwrap.hardwrap import USUAL_WIDTHS
+from ingest.formats.unwrap.log_prefixes import MAX_LINE
 
 MAX_DIAGNOSES = 8
 #: A frame that was wrapped is in at most this many more lines.
@@ -36,23 +38,29 @@ class Draft:
     other_stacks: list[Stack] = field(default_factory=list)
     is_leak: bool = False
     has_summary: bool = False
+    #: What the process logged before the report.
+    logged: list[Line] = field(default_factory=list)
     taken: list[Line] = field(default_factory=list)
     #: How many lines have gone by since the last that was taken.
     gap: int = 0
-    #: The lines since the last frame, which may be the rest of it.
+    #: The last frame, and the lines since that may be the rest of it.
     pieces: list[str] = field(default_factory=list)
+    #: What the last line break may have replaced: nothing, if a word was cut there.
+    glue: str = " "
 
     @property
     def current(self) -> Stack:
         return self.other_stacks[-1] if self.other_stacks else self.stack
 
-    def take(self, text: str) -> bool:
+    def take(self, text: str, raw: str) -> bool:
         """Read a line below the headline. Return whether it belongs to the report."""
-        is_taken = self._take(text)
+        is_taken = self._take(text, " " if raw[:1].isspace() else self.glue)
+        is_full = len(raw) in USUAL_WIDTHS and not raw.endswith(" ")
+        self.glue = "" if is_full or raw.endswith("-") else " "
         self.gap = 0 if is_taken else self.gap + 1
         return is_taken
 
-    def _take(self, text: str) -> bool:
+    def _take(self, text: str, glue: str) -> bool:
         if frame := frames.FRAME.match(text):
             return self._take_frame(frame)
         if lines.HEADING.match(text):
@@ -62,7 +70,7 @@ class Draft:
         elif lines.ACCESS.match(text) and not self.stack.lines:
             self.access = text
         else:
-            return self._take_rest_of_frame(text)
+            return self._take_rest_of_frame(text, glue)
         self.pieces = []
         return True
 
@@ -91,18 +99,22 @@ class Draft:
         if text.endswith(" in frame"):
             self.other_stacks.append(Stack("function whose stack holds the address"))
 
-    def _take_rest_of_frame(self, text: str) -> bool:
+    def _take_rest_of_frame(self, text: str, glue: str) -> bool:
         """Join a frame that was wrapped, once the line comes that completes it."""
         if not 0 < len(self.pieces) <= MAX_PIECES:
             return False
-        joined = " ".join([*self.pieces, text])
-        is_build_id = self.pieces[-1].endswith("(BuildId:") or text.startswith("(BuildId:")
-        is_module = text.startswith("(") and frames.is_whole(text)
-        if frames.is_whole(self.pieces[0]) and not (is_build_id or is_module):
+        so_far = "".join(self.pieces)
+        joined = so_far + glue + text
+        if len(joined) > MAX_LINE or (frames.is_whole(so_far) and not _may_end_frame(text)):
             self.pieces = []
         elif frames.is_whole(joined):
             self.current.lines[-1], self.pieces = joined, [joined]
             return True
         else:
-            self.pieces.append(text)
+            self.pieces.append(glue + text)
         return False
+
+
+def _may_end_frame(text: str) -> bool:
+    """Tell whether a line is a module or a build id, which may follow a frame that looks whole."""
+    return text.startswith("(") and ("+0x" in text or "BuildId:" in text)

@@ -4,6 +4,7 @@ import re
 from itertools import groupby, pairwise
 
 from ingest.crash import Frame
+from ingest.formats.android.frame_parts import NOT_FILES
 from ingest.formats.fields.frames import HEX, hex_id, module_name, name_frame
 
 # #1 0x55d1c0 in ink::Pen::draw(int) /src/pen.cpp:17:3
@@ -24,19 +25,21 @@ SOURCE = re.compile(
     r"(?P<file>[^()]+?(?=:\d)|[^()]+\.(?:[chm]|cc|[ch]pp|[ch]xx|hh|mm|swift|rs|inc|inl|S)"
     r"|<null>|/?<compiler-generated>|\?\?)(?::(?P<line>\d{1,9}+))?(?::\d++)?$"
 )
-NO_FILES = ("<null>", "??", "<compiler-generated>")
+NO_SOURCES = ("<null>", "??", "<compiler-generated>")
 NO_MODULE = "(<unknown module>)"
 MAX_PATH = 1_000
 
 
 def is_whole(text: str) -> bool:
     """Tell whether a text ends as a frame does, with its module or its source."""
-    text = text.partition("(BuildId:")[0].rstrip()
+    text, has_id, rest = text.partition(" (BuildId:")
+    if has_id:
+        return rest.endswith(")")
     offset = OFFSET.search(text[-MAX_PATH:])
     if text.endswith(NO_MODULE) or (offset and offset["closed"]):
         return True
     source = SOURCE.match(text.rpartition(" ")[2][-MAX_PATH:])
-    return bool(source and source["line"] and source["file"] not in NO_FILES)
+    return bool(source and source["line"] and source["file"] not in NO_SOURCES)
 
 
 def parse_frame(text: str) -> Frame:
@@ -67,11 +70,13 @@ def _take_module(frame: Frame, text: str) -> str:
         if opened and ")" not in rest:
             before, path = start, f"{rest}({path}"
     path = SLICE.sub("", path).strip()
-    frame.module = module_name(path) or None
-    frame.path = path if "/" in path else None
-    frame.image_offset = int(offset["offset"], 16)
+    if path.startswith(NOT_FILES):
+        frame.path = path
+    else:
+        frame.module, frame.path = module_name(path) or None, path if "/" in path else None
+        frame.image_offset = int(offset["offset"], 16)
     if frame.address is None:
-        frame.address = frame.image_offset
+        frame.address = int(offset["offset"], 16)
     return before.rstrip()
 
 
@@ -81,7 +86,7 @@ def _take_source(frame: Frame, text: str) -> str:
         place = text[start:]
         is_one_path = place.startswith("/") or " " not in place
         if is_one_path and len(place) <= MAX_PATH and (source := SOURCE.match(place)):
-            if not source["file"].endswith(NO_FILES):
+            if not source["file"].endswith(NO_SOURCES):
                 frame.file, frame.line = source["file"], int(source["line"] or 0) or None
             return text[:start].rstrip()
     return text

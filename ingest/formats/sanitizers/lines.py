@@ -26,7 +26,7 @@ PID = re.compile(r"(?:== ?|\(pid=)(?P<pid>\d{1,9})(?:==|\))")
 # Modifying access of Swift variable at 0x00010fc26110 by thread T26:
 ACCESS = re.compile(
     r"(?:(?:READ|WRITE|(?:Atomic )?(?:[Rr]ead|[Ww]rite)) of size \d++"
-    r"|(?:Modifying|Mutating|Read-only) access of [\w ]{1,80}?) at 0x[0-9a-f]"
+    r"|(?:Modifying|Mutating|Read-only) access(?: of [\w ]{1,80}?)?) at 0x[0-9a-f]"
 )
 # thread T3 (Worker)
 THREAD_NAME = re.compile(r"thread T\d++ \((?!mutexes:)(?P<name>.{1,100})\)$")
@@ -58,3 +58,12 @@ LEAK = re.compile(
 # SEGV on unknown address 0x000000000008 (pc 0x55d1c0 bp 0x7ffdda88b510 sp 0x7ffdda88b510 T0)
 FAULT_ADDRESS = re.compile(rf" on (?:unknown )?address 0x(?P<address>{HEX}) ")
 REGISTER = re.compile(rf"\b(?P<name>pc|bp|sp) 0x(?P<value>{HEX})(?= )")
+# ... (libink.so+0x1a2c) #1 0x55d1c0 ...     ... freed by thread T0 here:     but not "closure #1 in"
+LOST_BREAK = re.compile(
+    r"\s(?<!closure )(?<!revious )(?<!tomic )(?<!reviously )(?<!Address )"
+    r"(?=#\d{1,6}+ (?!in |\((?!\d++\))|pc )|SUMMARY: |(?:==\d{1,9}+==)|WARNING: Thread"
+    r"|(?:READ|WRITE|Read|Write) of size |Modifying access |Previous \w|Location is |As if sync"
+    r"|(?:previously )?(?:freed|allocated) (?:by thread T\d++ (?:\([^()]{0,99}+\) )?)?here:"
+    r"|(?:Address )?0x[0-9a-f]{1,16}+ is located |Thread T\d++ (?:\(|created by)|Shadow bytes "
+    r"|\w{1,30}Sanitizer can not provide)"
+)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ingest.crash import Crash
 from ingest.formats import not_a_crash
+from ingest.formats.android.log import RecentLines
 from ingest.formats.sanitizers import errors, frames, lines
 from ingest.formats.sanitizers.draft import Draft
 from ingest.formats.sanitizers.to_crash import to_crash
@@ -15,6 +16,10 @@ NAMES = ("Sanitizer", ": runtime error: ")
 #: The others are for a report that is cut off at both ends.
 MARKERS = (*NAMES, " of size ", "irect leak of ")
 ABORT_MESSAGE = "Abort message:"
+#: The line above a report starts so.
+RULE = "=" * 18
+#: A shorter line is not searched for lost breaks.
+MIN_COLLAPSED = 80
 
 #: A log's tag and process, or None for lines with no prefix.
 Writer = tuple[str | None, str | None] | None
@@ -46,9 +51,23 @@ def read_message(message: str) -> Crash | None:
 def _drafts(text_lines: Iterable[Line]) -> list[Draft]:
     reader = _Reader()
     for line in text_lines:
-        if line.text and not line.is_read and (draft := reader.take(line)):
-            draft.taken.append(line)
+        if line.is_read or not line.text:
+            continue
+        for piece in _with_breaks_restored(line):
+            if draft := reader.take(piece):
+                draft.taken.append(line)
+            elif not piece.text.startswith(RULE):
+                reader.recent.add(piece)
     return reader.drafts
+
+
+def _with_breaks_restored(line: Line) -> list[Line]:
+    """Split a line in which a report's line breaks were turned into spaces."""
+    is_logged = line.stamp and line.stamp.level
+    if len(line.text) < MIN_COLLAPSED or (is_logged and " #" not in line.text):
+        return [line]
+    pieces = [piece.strip() for piece in lines.LOST_BREAK.split(line.text)]
+    return [Line(piece, piece, line.stamp) for piece in pieces if piece] if pieces[1:] else [line]
 
 
 class _Reader:
@@ -57,10 +76,11 @@ class _Reader:
     def __init__(self) -> None:
         self.drafts: list[Draft] = []
         self.by_writer: dict[Writer, Draft] = {}
+        self.recent = RecentLines()
 
     def take(self, line: Line) -> Draft | None:
         """Read a line, and return the report that it belongs to."""
-        text = line.text
+        text = _without_closing_quote(line.text)
         if ("Sanitizer" in text or "irect leak" in text) and (draft := self._take_named(line)):
             return draft
         if ": runtime error: " in text and (headline := lines.UBSAN_HEADLINE.search(text)):
@@ -68,20 +88,21 @@ class _Reader:
         draft = self._current(line)
         if _opens_headless_report(text, draft):
             draft = self._begin(line)
-        return draft if draft and draft.take(text) else None
+        return draft if draft and draft.take(text, line.raw) else None
 
     def _current(self, line: Line) -> Draft | None:
         """Return the report that a line continues."""
-        writer = _writer(line.stamp)
-        draft = self.by_writer.get(writer)
-        if self.drafts and (draft is None or draft.has_summary):
-            # Only the first line of a long log entry has a prefix, and a paste may begin after one.
-            latest = self.drafts[-1]
-            draft = latest if writer is None or _writer(latest.stamp) is None else None
+        if not self.drafts:
+            return None
+        writer, latest = _writer(line.stamp), self.drafts[-1]
+        draft = self.by_writer.get(writer) if writer else latest
+        if (draft is None or draft.has_summary) and _writer(latest.stamp) is None:
+            draft = latest  # Android Studio gives only the first line of a long entry a prefix.
         return None if draft is None or draft.has_summary else draft
 
     def _begin(self, line: Line) -> Draft:
         draft = self.by_writer[_writer(line.stamp)] = Draft(line.stamp)
+        draft.logged = self.recent.of(line.stamp.pid if line.stamp else None)
         self.drafts.append(draft)
         return draft
 
@@ -102,7 +123,8 @@ class _Reader:
             draft.headline = headline[0]
             draft.error = errors.error_in_headline(headline["description"])
             pid = lines.PID.search(text)
-            draft.pid = int(pid["pid"]) if pid else None
+            if pid:  # Under wrap.sh's tag, the log has the pid of the script.
+                draft.pid, draft.logged = int(pid["pid"]), self.recent.of(pid["pid"])
         else:
             return None
         return draft
@@ -114,6 +136,11 @@ class _Reader:
         draft.headline = draft.place + headline[0]
         draft.error = errors.error_of_ubsan(headline["description"])
         return draft
+
+
+def _without_closing_quote(text: str) -> str:
+    """A tombstone may cut its abort message off in the middle of a frame."""
+    return text.removesuffix("'") if text.startswith("#") and text.count("'") == 1 else text
 
 
 def _writer(stamp: Stamp | None) -> Writer:

@@ -3,6 +3,7 @@
 import re
 
 from ingest.crash import SANITIZER_SIGNALS, Addressing, Crash, Frame, Thread
+from ingest.formats.android import log
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
 from ingest.formats.sanitizers import lines
@@ -36,13 +37,14 @@ def to_crash(draft: Draft) -> Crash | None:
         crash.thread_name = name["name"]
     if draft.stamp:
         set_time(crash, draft.stamp.time)
+        log.set_log(crash, log.entries_of(draft.logged))
     return crash
 
 
 def _error_without_headline(draft: Draft) -> str:
     """Only TSan says "by", and only ASan and HWASan write in capitals."""
     access = draft.access or ""
-    if "Swift variable" in access:
+    if " access " in access:
         return "Swift access race"
     return UNNAMED_ERROR if access.startswith(("READ", "WRITE")) else "data race"
 

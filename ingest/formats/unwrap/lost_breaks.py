@@ -18,7 +18,8 @@ FRAME = "|".join(
         r"/[^\s:]{1,300}+(?<=\.so):\d{1,19}+(?!\S)",
         # libc  +0x060040       from Sentry
         r"[\w.+-]{1,60}+ {1,40}+\+0x[0-9a-f]{6}",
-        # 3   Example App     0x1008
+        # 3   Example App     0x1008       but not a sanitizer's "READ of size 8 at 0x6020"
+        r"(?<!of size )"
         r"\d{1,5}+\s{1,9}+[A-Za-z_?<][^\s:]{0,60}+(?: [^\s:]{1,60}+){0,3}?\s{1,60}+0x[0-9a-f]{4}",
     )
 )
