@@ -14,6 +14,8 @@ FRAME = "|".join(
         r"(?:\* )?frame #\d{1,6}+:",
         # #3  0x0000000100801234
         r"#\d{1,5}+\s{1,9}+0x[0-9a-f]{8,16}+\b",
+        # #3 draw pen.c:17 (libink.so+0x1a2c)       from TSan
+        r"(?<!closure )#\d{1,5}+ (?!in |0x)[^\n#]{1,300}?\+0x[0-9a-f]{1,16}+\)",
         # /system/lib64/libc.so:472112 abort       from Bugsnag
         r"/[^\s:]{1,300}+(?<=\.so):\d{1,19}+(?!\S)",
         # libc  +0x060040       from Sentry

@@ -12,6 +12,8 @@ ANR = (REPORTS / "anr.txt").read_text()
 LLDB = (REPORTS / "lldb.txt").read_text()
 APPLE = (REPORTS / "apple.crash").read_text()
 IPS = (REPORTS / "apple.ips").read_text()
+ASAN = (REPORTS / "asan.txt").read_text()
+TSAN = (REPORTS / "tsan.txt").read_text()
 THREADTIME = "03-04 10:11:12.345  5000  5000 F DEBUG   : "
 NOTICE = (
     "03-04 10:11:12.001  4100  4123 F libc    : Fatal signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), "

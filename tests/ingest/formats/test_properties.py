@@ -13,11 +13,13 @@ from tests.ingest.formats.apple.test_metrickit import HANG
 from tests.ingest.formats.samples import (
     ANR,
     APPLE,
+    ASAN,
     IPS,
     LLDB,
     NOTICE,
     THREADTIME,
     TOMBSTONE,
+    TSAN,
     only,
     prefixed,
     protobuf_tombstone,
@@ -31,7 +33,10 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=1
 LINES = (NOTICE + prefixed(THREADTIME, TOMBSTONE) + TOMBSTONE + LLDB + APPLE + IPS).splitlines()
 LINES += ANR.splitlines()
 LINES += JETSAM_TEXT.splitlines()
+LINES += (ASAN + TSAN).splitlines()
 FILES = [
+    ASAN.encode(),
+    TSAN.encode(),
     *(text.encode() for text in (ANR, TOMBSTONE, LLDB, APPLE, IPS)),
     *(text.encode() for text in (JETSAM, JETSAM_TEXT, HANG, WATCHDOG_KILL, exit_info())),
     protobuf_tombstone(),
