@@ -15,7 +15,7 @@ from ingest.grouping.walk import walk_access
 class Access(NamedTuple):
     """A stack that made the error. A race has two."""
 
-    #: What of it goes into the key, and what into the title. Both are empty if it has no frames.
+    #: What of it goes into the key, and what into the title. Either may be empty.
     key: list[str]
     name: str
     walk: Walk
@@ -48,7 +48,7 @@ def title(error: str, accesses: list[Access]) -> str:
     names = " and ".join(sorted({access.name for access in accesses if access.name}))
     if accesses[0].walk.is_fragment and names:
         names = f"code called by {names}"
-    return f"{error} in {names}"[: titles.MAX_TITLE] if names else f"{error} with no stack"
+    return f"{error} in {names}"[: titles.MAX_TITLE] if names else error
 
 
 def summary(accesses: list[Access], *, is_weak: bool) -> str:
@@ -69,4 +69,5 @@ def _access(crash: Crash, rules: Rules) -> Access:
         place = f"{PureWindowsPath(top.file).name[: titles.MAX_NAME]}:{top.line or 0}"
         reasons = {0: "has no function, so its file and line stand in for one"}
         return Access([place], place, Walk(walk.calls, is_specific=True, reasons=reasons))
-    return Access([part.text for part in walk.parts], titles.own_place(walk), walk)
+    name = "" if all(part.is_machinery for part in walk.parts) else titles.own_place(walk)
+    return Access([part.text for part in walk.parts], name, walk)

@@ -64,8 +64,13 @@ def _without_repeats(reports: list[Crash], folds: Folds) -> list[Crash]:
 
 
 def _is_quoted_line(report: Crash) -> bool:
-    is_summary = (report.message or "").startswith("SUMMARY") and len(report.frames) == 1
-    return is_summary or not report.frames
+    """One line is all of a report only for UBSan."""
+    return _is_scant(report) and ": runtime error: " not in (report.message or "")
+
+
+def _is_scant(report: Crash) -> bool:
+    """Tell whether a report has at most a place, or was cut off after its first frame."""
+    return not report.frames or (report.partial and len(report.frames) == 1)
 
 
 def _richness(report: Crash) -> tuple[int, int, int]:
@@ -93,8 +98,7 @@ def _is_same_fault(crash: Crash, report: Crash) -> bool:
 
 def _adopt(crash: Crash, report: Crash) -> None:
     """Give a crash the error and the stacks of a report."""
-    names_only_a_place = report.partial and len(report.frames) == 1
-    if report.frames and not (names_only_a_place and crash.frames):
+    if not (_is_scant(report) and crash.frames):
         _replace_stack(crash, report)
     crash.sanitizer_error, crash.message = report.sanitizer_error, report.message
     crash.causes = list(dict.fromkeys([*report.causes, *crash.causes]))

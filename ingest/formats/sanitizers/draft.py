@@ -52,8 +52,15 @@ class Draft:
     def current(self) -> Stack:
         return self.other_stacks[-1] if self.other_stacks else self.stack
 
-    def take(self, text: str, raw: str) -> bool:
+    def take(self, line: Line) -> bool:
         """Read a line below the headline. Return whether it belongs to the report."""
+        text, raw = line.text, line.raw
+        if text.startswith("#"):
+            self.pieces = []
+            if text.count("'") == 1:  # A tombstone cut its abort message off here.
+                text = text.removesuffix("'")
+        elif line.stamp and line.stamp.level:  # logcat wraps no line
+            self.pieces = []
         is_taken = self._take(text, " " if raw[:1].isspace() else self.glue)
         is_full = len(raw) in USUAL_WIDTHS and not raw.endswith(" ")
         self.glue = "" if is_full or raw.endswith("-") else " "

@@ -59,8 +59,9 @@ def parse_frame(text: str) -> Frame:
 
 
 def _take_module(frame: Frame, text: str) -> str:
-    if text.startswith("(/") and ")" not in text:
-        return ""  # cut off, perhaps in the middle of a name or a number
+    before, opened, last_field = text.rpartition("(")
+    if opened and ")" not in last_field and last_field[:1] in ("/", "B", "") and before[-1:] in " ":
+        text = before.rstrip()  # The line is cut off in its module or its build id.
     offset = OFFSET.search(text[-MAX_PATH:])
     if not (offset and offset["closed"]):
         return text

@@ -80,7 +80,7 @@ class _Reader:
 
     def take(self, line: Line) -> Draft | None:
         """Read a line, and return the report that it belongs to."""
-        text = _without_closing_quote(line.text)
+        text = line.text
         if ("Sanitizer" in text or "irect leak" in text) and (draft := self._take_named(line)):
             return draft
         if ": runtime error: " in text and (headline := lines.UBSAN_HEADLINE.search(text)):
@@ -88,7 +88,7 @@ class _Reader:
         draft = self._current(line)
         if _opens_headless_report(text, draft):
             draft = self._begin(line)
-        return draft if draft and draft.take(text, line.raw) else None
+        return draft if draft and draft.take(line) else None
 
     def _current(self, line: Line) -> Draft | None:
         """Return the report that a line continues."""
@@ -136,11 +136,6 @@ class _Reader:
         draft.headline = draft.place + headline[0]
         draft.error = errors.error_of_ubsan(headline["description"])
         return draft
-
-
-def _without_closing_quote(text: str) -> str:
-    """A tombstone may cut its abort message off in the middle of a frame."""
-    return text.removesuffix("'") if text.startswith("#") and text.count("'") == 1 else text
 
 
 def _writer(stamp: Stamp | None) -> Writer:

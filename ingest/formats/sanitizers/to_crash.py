@@ -67,6 +67,8 @@ def _set_frames(crash: Crash, draft: Draft) -> None:
         crash.starts_at_top = stack.first_number == 0
         if stack.last_number - stack.first_number >= len(stack.lines):
             mark_partial(crash, "Some frames are left out of the backtrace.")
+        if not (draft.has_summary or draft.other_stacks or draft.diagnoses):
+            mark_partial(crash, "The report ends with this stack, which may be cut off.")
     elif frame := _frame_of_place(draft):
         crash.frames = [frame]
         mark_partial(crash, "The report names the place of the error, and has no stack for it.")

@@ -5,7 +5,6 @@ import pytest
 from crashboard.upstream.findings.rules import findings_for
 from ingest.grouping import sign
 from tests.ingest.formats.samples import (
-    APPLE,
     ASAN,
     THREADTIME,
     TOMBSTONE,
@@ -86,7 +85,7 @@ def test_the_message_of_a_protobuf_tombstone():
 
 def test_a_signal_that_asan_caught_is_the_same_issue_as_without_it():
     report = """\
-==4100==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000018 (pc 0x71 bp 0x7f sp 0x7f T3)
+==4100==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000018 (pc 0x7100011234 T3)
     #0 0x7100011234 in ink::Stroke::append(ink::Point const&) (/data/app/libink.so+0x11234)
     #1 0x710001234c  (/data/app/libink.so+0x1234c)
 """

@@ -125,6 +125,12 @@ def test_the_stack_that_freed_is_never_taken_for_the_access():
     assert (names(crash.frames), crash.partial) == (["ink::draw(int)"], True)
 
 
+def test_the_runtime_is_no_title_where_it_is_all_that_is_left():
+    crash = only("\n".join(ASAN.splitlines()[:4]))
+    assert (sign(crash).title, sign(crash).weak) == ("heap-use-after-free", True)
+    assert (sign(crash).library, crash.partial) == (None, True)
+
+
 def test_ubsan_places_are_issues_apart():
     first, second = crashes(UBSAN + UBSAN.replace(":17:", ":18:") + UBSAN)
     assert (first.frames[0].file, first.frames[0].line) == ("/src/My App/pen.cpp", 17)

@@ -95,7 +95,7 @@ def test_a_race_is_one_issue_from_either_side_also_once_it_is_resolved(programs,
     stored.add_build(programs.build("tsan"))
     for row in rows:
         row.refresh_from_db()
-    issues = [row.trace.signature.issue for row in stored.Crash.objects.order_by("pk")]
+    issues = [row.trace.signature.issue for row in rows]
     assert issues[0] == issues[1] == issues[3] != issues[2]
     assert issues[0].title == "data race in increment and reset"
     report = full_report(rows[0])
