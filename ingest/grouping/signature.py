@@ -95,7 +95,7 @@ def _sign_sanitizer_error(crash: Crash, error: str, rules: Rules) -> ComputedSig
     accesses = sanitizers.accesses_of(crash, rules)
     result = accesses[0].walk
     weak = not any(access.walk.is_conclusive for access in accesses)
-    main = titles.main_part(result)
+    main = titles.main_part(result) if accesses[0].name else None
     reason = f"The sanitizer's error counts, as “{error}”. Its addresses, sizes and threads do not."
     return ComputedSignature(
         key=_digest([f"{result.is_fragment} {error}", *sanitizers.key_lines(accesses)]),

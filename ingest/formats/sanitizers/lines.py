@@ -58,7 +58,7 @@ LEAK = re.compile(
 # SEGV on unknown address 0x000000000008 (pc 0x55d1c0 bp 0x7ffdda88b510 sp 0x7ffdda88b510 T0)
 FAULT_ADDRESS = re.compile(rf" on (?:unknown )?address 0x(?P<address>{HEX}) ")
 REGISTER = re.compile(rf"\b(?P<name>pc|bp|sp) 0x(?P<value>{HEX})(?= )")
-# ... (libink.so+0x1a2c) #1 0x55d1c0 ...     ... freed by thread T0 here:     but not "closure #1 in"
+# The space before "#1 0x55d1c0" or "freed by thread T0 here:", but not that in "closure #1 in"
 LOST_BREAK = re.compile(
     r"\s(?<!closure )(?<!revious )(?<!tomic )(?<!reviously )(?<!Address )"
     r"(?=#\d{1,6}+ (?!in |\((?!\d++\))|pc )|SUMMARY: |(?:==\d{1,9}+==)|WARNING: Thread"
