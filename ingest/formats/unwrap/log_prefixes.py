@@ -159,4 +159,5 @@ def _without_markdown(text: str) -> str:
 
 
 def _stamp(match: re.Match[str]) -> Stamp:
-    return Stamp(*match.group("time", "level", "tag", "pid"), tid=match.groupdict().get("tid"))
+    found = match.groupdict()
+    return Stamp(found["time"], found["level"], found["tag"], found["pid"], found.get("tid"))

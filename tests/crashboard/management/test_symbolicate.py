@@ -62,8 +62,10 @@ def test_a_file_full_of_such_names_is_refused(shell):
     assert "mangled names take more than" in result.stdout
 
 
-def test_the_corpus_score_passes():
-    command = [sys.executable, needs.corpus("score.py"), "--command", CRASHBOARD]
+def test_the_score_passes_on_the_corpus_and_the_cases_together():
+    folders = [needs.corpus(), needs.corpus("../cases/reports")]
+    score = [sys.executable, needs.corpus("score.py")]
+    command = [*score, "--command", CRASHBOARD, "--corpus", *folders]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
 
