@@ -45,12 +45,12 @@ class AppCode:
         self._java_prefixes: set[str] = set()
         self._dart_packages: set[str | None] = set()
         self._learn_from_process(crash.process or "")
-        own_calls = [call for call in calls if not is_system(call.frame)]
-        for call in own_calls:
-            self._learn_from_call(call, has_process=bool(crash.process))
-        for call in own_calls:
-            if self.has_function(function_of(call)):
-                self._files.add(library_file(call.frame))
+        named = [(call.frame, function_of(call)) for call in calls if not is_system(call.frame)]
+        for frame, name in named:
+            self._learn_from_frame(frame, name, has_process=bool(crash.process))
+        for frame, name in named:
+            if self.has_function(name):
+                self._files.add(library_file(frame))
         if crash.platform is Platform.APPLE:
             self._files.add(_caller_of_main_loop(calls))
         for learned in (self._files, self._folders, self._dart_packages):
@@ -85,13 +85,11 @@ class AppCode:
         if android := _ANDROID_PROCESS.match(process):
             self._learn_package(android["package"])
 
-    def _learn_from_call(self, call: Call, has_process: bool) -> None:
-        frame = call.frame
-        if frame.path and _EXECUTABLE.search(frame.path):
+    def _learn_from_frame(self, frame: Frame, name: str | None, has_process: bool) -> None:
+        if frame.path and ".app" in frame.path and _EXECUTABLE.search(frame.path):
             self._files.add(frame.module)
         if frame.path and not has_process and (package := _installed_package(frame.path)):
             self._learn_package(package)
-        name = function_of(call)
         if _is_entry_point(name) or (frame.file and is_app_source(frame.file, has_module=True)):
             self._files.add(library_file(frame))
             self._folders.add(folder_of(frame))
@@ -120,6 +118,7 @@ def _is_entry_point(name: str | None) -> bool:
     return name is not None and as_java(name) in evidence.ENTRY_POINTS
 
 
+@lru_cache(maxsize=1_024)
 def _installed_package(path: str) -> str | None:
     installed = _INSTALLED.search(path)
     # The WebView and Play services are loaded from folders of their own.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
 from crashboard.upstream.owners import listed, systems
@@ -50,6 +50,8 @@ class Attribution:
         self._libraries = libraries
         self._app = app
         self._calls = _accountable(calls)
+        if not libraries:  # A project's patterns may match any of them.
+            self._calls = _without_inner_system_calls(self._calls)
         self._names = [function_of(call) for call in self._calls]
         # Functions come first, because one file often holds several projects.
         self._by_function = list(map(self._owner_of_function, self._calls, self._names))
@@ -169,6 +171,16 @@ def _accountable(calls: Sequence[Call]) -> list[Call]:
     located = [call for call in above_root if call.is_located or is_dart_code(call.frame)]
     accountable = [call for call in located if call.is_accountable or _is_in_a_package(call)]
     return accountable or [call for call in located if _shows_its_file(call)]
+
+
+def _without_inner_system_calls(calls: list[Call]) -> list[Call]:
+    """Much of a stack is the OS's event handling, where one call says as much as a run of them."""
+    kept = calls[:1]
+    for previous, call in pairwise(calls):
+        is_inner = previous.name and call.frame.module == previous.frame.module
+        if not (is_inner and call.frame.module and is_system(call.frame)):
+            kept.append(call)
+    return kept
 
 
 def _is_in_a_package(call: Call) -> bool:

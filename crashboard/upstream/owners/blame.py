@@ -16,11 +16,15 @@ from ingest.grouping.calls import Call
 
 #: A function that is on the stack this often calls itself.
 MIN_RECURSION = 8
+#: What passes an error on is near the top, under the frames that end the process.
+MAX_RELAY_DEPTH = 20
 
 
 def is_script_error(crash: Crash, calls: Sequence[Call]) -> bool:
     """Whether an engine ended the process for an uncaught error of JavaScript, C# or Kotlin."""
-    is_relayed = any(call.name in evidence.SCRIPT_ERROR_FUNCTIONS for call in calls)
+    is_relayed = any(
+        call.name in evidence.SCRIPT_ERROR_FUNCTIONS for call in calls[:MAX_RELAY_DEPTH]
+    )
     return is_relayed or (
         crash.kind is CrashKind.NATIVE and _message(crash) in evidence.SCRIPT_ERROR_MESSAGES
     )
