@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
-from crashboard.upstream.owner_rules import ENTRIES, KNOWN, OwnerRule, Symbols
+from crashboard.upstream.owner_rules import ENTRIES, KNOWN, Kind, OwnerRule, Symbols
 from crashboard.upstream.owners.names import as_java
 from ingest.grouping.text.globs import Globs
 
@@ -17,14 +17,20 @@ def _by_package_name() -> dict[str, OwnerRule]:
     """An entry's own name and its repository's count too, unless another entry lists them."""
     names = {name: rule for rule in KNOWN.values() for name in rule.packages}
     for rule in KNOWN.values():
-        names.setdefault(rule.name.lower(), rule)
-        if rule.tracker and rule.tracker.url.startswith("https://github.com/"):
-            names.setdefault(rule.tracker.url.rpartition("/")[2].lower(), rule)
+        if rule.kind is not Kind.LIBRARY:
+            continue
+        name = rule.name.lower()
+        names.setdefault(name, rule)
+        repository = rule.tracker.url.rpartition("/")[2].lower() if rule.tracker else ""
+        # "sentry-cocoa" names its project, and "sdk" or "runtime" does not.
+        if repository.startswith(name.split()[0]):
+            names.setdefault(repository, rule)
     return names
 
 
 # Most names belong to no entry, and one look at all patterns together says so.
 _ANY_SYMBOL = Symbols(_all("symbols"), _all("class_prefixes"))
+_ANY_MODULE = Globs([*_all("modules"), *_all("shared_modules")])
 _ANY_SOURCE = Globs(_all("sources"))
 _ANY_PATH = Globs(_all("paths"))
 _ANY_MESSAGE = Globs(_all("messages"))
@@ -35,7 +41,7 @@ _PACKAGES = _by_package_name()
 def by_symbol(name: str | None) -> OwnerRule | None:
     if not name:
         return None
-    for spelling in (name, as_java(name)):
+    for spelling in dict.fromkeys([name, as_java(name)]):
         if spelling in _ANY_SYMBOL:
             return next(rule for rule in KNOWN.values() if spelling in rule.symbols)
     return None
@@ -43,7 +49,7 @@ def by_symbol(name: str | None) -> OwnerRule | None:
 
 @lru_cache(maxsize=4_096)
 def by_module(module: str | None) -> OwnerRule | None:
-    return first_with(module, KNOWN.values())
+    return first_with(module, KNOWN.values()) if module in _ANY_MODULE else None
 
 
 @lru_cache(maxsize=4_096)

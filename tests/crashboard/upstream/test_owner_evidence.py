@@ -223,3 +223,14 @@ def test_an_overflow_is_blamed_on_the_code_that_recursed():
 def test_a_released_object_is_not_the_systems_fault():
     stack = ["libobjc.A.dylib`objc_msgSend", "UIKitCore`-[UIScrollView notify]", "App`scroll"]
     assert names(*stack, exception="EXC_BAD_ACCESS", **APPLE) == [APP, "Apple"]
+
+
+@pytest.mark.parametrize("name", ["sdk", "runtime", "android", "media"])
+def test_a_common_word_is_no_listed_owners_package(name):
+    assert owner_of_source(f"/a/node_modules/{name}/a.js").name == name
+
+
+def test_a_file_that_an_engine_shares_with_the_game():
+    assert names("libil2cpp.so`0x10", "libil2cpp.so`il2cpp::vm::Runtime::Invoke") == [APP, "Unity"]
+    assert names("UnityFramework`Player_Update_m0A1B2C3D4E5F") == [APP, "Unity"]
+    assert names("UnityFramework`PlayerLoop()") == ["Unity"]
