@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
 from crashboard.upstream.owners import listed, systems
@@ -114,14 +114,16 @@ class Attribution:
         module = call.frame.module
         if is_system(call.frame):
             # Whatever its symbols say, the OS's copy of a library is the OS's to fix.
-            own = listed.first_with(module, self._libraries)
-            return own or systems.owner_of_library(module, self._platform)
+            return self._library_with(module) or systems.owner_of_library(module, self._platform)
         return listed.by_symbol(name) or (APP if self._app.has_function(name) else None)
 
     def _owner_of_file(self, call: Call) -> OwnerRule | None:
         frame = call.frame
-        own = listed.first_with(frame.module, self._libraries)
+        own = self._library_with(frame.module)
         return own or listed.by_module(frame.module) or listed.by_path(frame.path)
+
+    def _library_with(self, module: str | None) -> OwnerRule | None:
+        return listed.first_with(module, self._libraries) if self._libraries else None
 
     def _owners_of_folders(self) -> dict[str | None, OwnerRule]:
         """A function belongs with the library's functions whose sources lie beside its own."""
@@ -152,7 +154,7 @@ class Attribution:
         """Add the project's library whose file holds the code. It comes before a built-in one."""
         if claim.shared_with:
             return [claim, Claim(claim.shared_with, claim.call)]
-        shipper = listed.first_with(claim.call.frame.module, self._libraries)
+        shipper = self._library_with(claim.call.frame.module)
         if not shipper:
             return [claim]
         shipped = Claim(shipper, claim.call)
@@ -167,10 +169,15 @@ def _may_be_private(name: str | None) -> bool:
 
 def _accountable(calls: Sequence[Call]) -> list[Call]:
     """Leave out machinery and code such as `memcpy`, which fail on their callers' behalf."""
-    above_root = takewhile(lambda call: call.role is not Role.ROOT, calls[after_handlers(calls) :])
-    located = [call for call in above_root if call.is_located or is_dart_code(call.frame)]
-    accountable = [call for call in located if call.is_accountable or _is_in_a_package(call)]
-    return accountable or [call for call in located if _shows_its_file(call)]
+    accountable, others = [], []
+    for call in calls[after_handlers(calls) :]:
+        if call.role is Role.ROOT:
+            break
+        if not (call.is_accountable or _is_in_a_package(call)):
+            others.append(call)
+        elif call.is_located or is_dart_code(call.frame):
+            accountable.append(call)
+    return accountable or [call for call in others if _shows_its_file(call)]
 
 
 def _without_inner_system_calls(calls: list[Call]) -> list[Call]:
@@ -185,7 +192,7 @@ def _without_inner_system_calls(calls: list[Call]) -> list[Call]:
 
 def _is_in_a_package(call: Call) -> bool:
     """Grouping looks past all of node_modules, but a package answers for its own errors."""
-    if call.role is not Role.GENERAL or not call.frame.language or not call.frame.file:
+    if not (call.frame.language and call.frame.file and call.role is Role.GENERAL):
         return False
     package = package_of(call.frame.file)
     return package is not None and not package.is_framework

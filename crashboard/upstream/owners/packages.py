@@ -56,7 +56,8 @@ def package_of(file: str) -> Package | None:
 def owner_of_source(file: str) -> OwnerRule | None:
     """Return the listed owner of a source file, or else one that is made for its package."""
     package = package_of(file)
-    known = listed.by_package(package and package.name) or listed.by_source(_normalised(file))
+    name = package.name if package else None
+    known = listed.by_package(name) or listed.by_source(_normalised(file))
     if known or not package:
         return known
     advice = f"The source path shows this {package.what}."
