@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ingest.formats import read
 from ingest.grouping import sign
 from tests.ingest.formats.apple.test_metrickit import HANG
+from tests.ingest.formats.consoles.samples import CONSOLES
 from tests.ingest.formats.samples import (
     ANR,
     APPLE,
@@ -34,9 +35,11 @@ LINES = (NOTICE + prefixed(THREADTIME, TOMBSTONE) + TOMBSTONE + LLDB + APPLE + I
 LINES += ANR.splitlines()
 LINES += JETSAM_TEXT.splitlines()
 LINES += (ASAN + TSAN).splitlines()
+LINES += "".join(CONSOLES.values()).splitlines()
 FILES = [
     ASAN.encode(),
     TSAN.encode(),
+    *(text.encode() for text in CONSOLES.values()),
     *(text.encode() for text in (ANR, TOMBSTONE, LLDB, APPLE, IPS)),
     *(text.encode() for text in (JETSAM, JETSAM_TEXT, HANG, WATCHDOG_KILL, exit_info())),
     protobuf_tombstone(),
