@@ -11,6 +11,7 @@ from ingest.formats.fields.frames import HEX, module_name, name_frame
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.signals import signal_name
 from ingest.formats.unwrap import Document, Line
+from ingest.formats.unwrap.log_prefixes import MAX_LINE
 
 MARKERS = (": Program crashed", "Dumping the backtrace", " BACKTRACE --")
 
@@ -25,7 +26,7 @@ END = re.compile(r"-- END OF [A-Z+# ]{0,20}?BACKTRACE --")
 # GDScript backtrace (most recent call first):
 SCRIPT_HEADING = re.compile(r"(?P<title>(?:GDScript|C#) backtrace) \(most recent call first\)")
 # [ 2] ...       which looks like a log's prefix, and is gone from a line's text
-NUMBER = re.compile(r"(?<!\S)\[ {0,2}(?P<number>\d{1,3}+)\](?: |$)")
+NUMBER = re.compile(r"(?<![^\s`])\[ {0,2}(?P<number>\d{1,3}+)\](?: |$)")
 # 7b1f9f645cb0 (libc.so.6+45cb0) - ...     18ec897a4 - ...       since Godot 4.6
 ADDRESS = re.compile(
     rf"(?P<address>{HEX})(?: \((?P<module>[^()]{{1,200}}?)\+(?P<offset>{HEX})\))? - "
@@ -67,6 +68,7 @@ class _Reader:
         self.crashes: list[Crash] = []
         #: Where frames go, between a heading and the line that ends its stack.
         self.stack: list[Frame] | None = None
+        self.last_frame = ""
         #: The lines since the last dump. If one's heading was not copied, its frames are here.
         self.above: list[Line] = []
 
@@ -86,7 +88,11 @@ class _Reader:
             self.stack = []
             self.crashes[-1].threads.append(Thread(script["title"], self.stack))
         elif self.stack is not None and (number := NUMBER.search(line.raw)):
-            self.stack.append(_frame(number))
+            self.last_frame = _after(number)
+            self.stack.append(_frame(self.last_frame))
+        elif self.stack and self.last_frame and line.raw.startswith(("[0x", "(")):
+            self.stack[-1] = _frame(f"{self.last_frame} {line.raw.strip()}")  # It was wrapped.
+            self.last_frame = ""
         else:
             if self.stack is None and not text.startswith("===="):
                 self.above.append(line)
@@ -110,12 +116,15 @@ class _Reader:
             numbers.append(number)
         if numbers:
             crash = self._begin(end)
-            crash.frames += map(_frame, reversed(numbers))
+            crash.frames += [_frame(_after(number)) for number in reversed(numbers)]
             crash.starts_at_top = int(numbers[-1]["number"]) <= 2  # The first is the handler.
 
 
-def _frame(number: re.Match[str]) -> Frame:
-    text = number.string[number.end() :].strip("` ")
+def _after(number: re.Match[str]) -> str:
+    return number.string[number.end() : MAX_LINE].strip("` ")
+
+
+def _frame(text: str) -> Frame:
     place = ADDRESS.match(text)
     frame = _described_frame(text[place.end() :] if place else text)
     if place:

@@ -27,6 +27,8 @@ OLD_FORM = re.compile(
 FRAME = re.compile(rf"(?P<number>\d{{1,5}}+):\s++(?:0x(?P<address>{HEX}) -\s*+)?(?P<name>.*+)")
 # 0: log_panics::init       but not an error's causes, which are numbered alike
 TOP_FRAME = re.compile(r"0: ++(?:0x|<|rust_|\w++::)")
+# ink::draw::h0123456789abcdef       which differs from build to build
+HASH = re.compile(r"::h[0-9a-f]{16}$")
 # at ./src/main.rs:3:49
 SOURCE = re.compile(r"(?:^| )at (?P<file>(?:[A-Za-z]:)?[^:]{1,500}+):(?P<line>\d{1,9}+)(?::\d++)?$")
 # ink::draw     <ink::Pen as core::ops::Drop>::drop       an inlined call's caller has no number
@@ -136,7 +138,7 @@ class _Reader:
     def _take_frame(self, text: str) -> bool:
         frames = self.panics[-1].frames
         source = SOURCE.search(text)
-        text = text[: source.start()] if source else text
+        text = text[: source.start()].rstrip() if source else text
         if (numbered := FRAME.match(text)) and int(numbered["number"]) > self.last_number:
             if not frames:
                 self.panics[-1].starts_at_top = int(numbered["number"]) <= 1
@@ -174,7 +176,7 @@ def _add_frame(frames: list[Frame], name: str, address: str | None) -> None:
     # Recursion repeats an address too, but also the name.
     if frames and frame.address and frames[-1].address == frame.address:
         frames[-1].is_inlined = frames[-1].raw_function != name
-    frames.append(name_frame(frame, name))
+    frames.append(name_frame(frame, name, HASH.sub("", name)))
 
 
 def _shows_a_panic(frames: list[Frame]) -> bool:

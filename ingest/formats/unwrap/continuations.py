@@ -20,10 +20,10 @@ SURE_START = re.compile(f"{FRAME}|{HEADING}|{JAVA_LINE}")
 CONSOLE_START = re.compile(
     r"#\d{1,6}+ {1,2}+(?:<signal |[\w:~]{1,200}+(?:<| \())|No (?:locals|symbol table)"
     r"|[\w$]{1,80}+ = (?!')|\(gdb\)|Thread \d++ \((?:Thread|LWP)|-{2,3}Type "
-    r"|\d{1,4}+: ++(?:0x[0-9a-f]++ - |<|\w++(?:::|$))|pc 0x[0-9a-f]++ fp "
+    r"|\d{1,4}+: ++(?:0x[0-9a-f]++ - |<|\w++(?:::|$))|pc 0x[0-9a-f]++ fp |-- E(?:ND|nd) "
 )
-#: Godot's frame numbers pass for a log's prefix.
-BRACKETED_NUMBER = re.compile(r"\s*+\[ {0,2}\d{1,3}+\] ")
+#: These show only in the raw line: Godot's frame numbers, and the indent of Rust's source lines.
+RAW_START = re.compile(r"[\s`]*+\[ {0,2}\d{1,3}+\] |.{0,40}? {12}at ")
 # Kernel Release: '6.12'     x4  0000007f     0x1043ff408 <+0>:     libc.dylib`abort:     ---
 LIKELY_START = re.compile(
     r"(?:[A-Za-z][\w /-]{0,30}+|libc\+\+abi[.a-z]*+):(?:\s|$)|"
@@ -39,7 +39,8 @@ FIELD = re.compile(r"\((?:BuildId|offset)\b|\+ \d++$|at [^\s:]++:\d[\d:]*+$")
 SYMBOL = re.compile(r"\([\w.$]++(?:\+\d|::)|\[(?:arm|x86)")
 # #03     #03 pc     ... (BuildId:     ... +     ... at     Build fingerprint:
 UNFINISHED = re.compile(
-    r"(?:#\d\d++|pc|\((?:BuildId:|offset)| \+| at|fingerprint:|>>>|, fault|fault addr)$"
+    r"(?:#\d\d++|pc|\((?:BuildId:|offset)| \+| at|fingerprint:|>>>|, fault|fault addr"
+    r"| fp 0x[0-9a-f]++)$"
 )
 # #03 pc 0001a9c6     #03 0x0001a9c6
 PATHLESS = re.compile(r"(?:pc (?:0x)?|#\d\d++ 0x|^(?=.{8}))[0-9a-f]++$")
@@ -87,7 +88,7 @@ def is_from_ndk_stack(lines: list[Line]) -> bool:
 
 def is_start(line: Line) -> bool:
     stamp = line.stamp
-    if stamp and (stamp.level or stamp.time or BRACKETED_NUMBER.match(line.raw)):
+    if (stamp and (stamp.level or stamp.time)) or RAW_START.match(line.raw):
         return True
     return bool(SURE_START.match(line.text) or CONSOLE_START.match(line.text))
 

@@ -49,6 +49,14 @@ LOST_BREAK = re.compile(
     rf"(?:(?<!: )(?P<prefix>{DATE_TIME}\s{{1,9}}+(?:\d++[ -]|[VDIWEFA]/)"
     rf"|[VDIWEFA]/\w{{1,30}}+ {{0,9}}+[(:])|(?P<frame>{FRAME})|{HEADING})"
 )
+#: The frames of these are too plain to be told from prose, so it takes a heading on their line.
+CONSOLE_HEADINGS = ("(gdb) ", "stack backtrace:", "= CRASH =", ": Program crashed")
+CONSOLE_BREAK = re.compile(
+    r"(?<!\S)(?:#\d{1,5}+ |\(gdb\)|Thread \d++ [(\"]|Program (?:received|terminated)"  # gdb
+    r"|\d{1,4}+: ++(?:0x|<|\w++(?:::|\s|$))|stack backtrace:|note: "  # Rust
+    r"|pc 0x|si_signo=|version=|pid=\d|-- End of"  # Dart
+    r"|\[ {0,2}\d{1,3}+\] |Engine version|Dumping the|-- END OF)"  # Godot
+)
 # \n   \"   \u003c
 ESCAPE = re.compile(r"\\(?:(?P<letter>[nrt\"'/\\])|u00(?P<ascii>[2-7][0-9a-fA-F]))")
 ESCAPED = {"n": "\n", "r": "", "t": "\t"}
@@ -57,6 +65,8 @@ ESCAPED = {"n": "\n", "r": "", "t": "\t"}
 MAX_PREFIX = 120
 #: A shorter line is not searched for lost breaks.
 MIN_COLLAPSED = 100
+#: A heading with a log's prefix is shorter than this.
+MIN_COLLAPSED_CONSOLE = 250
 
 
 def split(text: str) -> Iterator[str]:
@@ -65,6 +75,8 @@ def split(text: str) -> Iterator[str]:
             yield line
         elif "\\" in line and _is_escaped_report(line):
             yield from ESCAPE.sub(_unescape, line.strip(' ",')).split("\n")
+        elif _has_console_heading(line):
+            yield from _cut_at([start.start() for start in CONSOLE_BREAK.finditer(line)], line)
         elif _may_be_collapsed(line):
             yield from _cut_at_lost_breaks(line)
         else:
@@ -74,7 +86,13 @@ def split(text: str) -> Iterator[str]:
 def _is_escaped_report(line: str) -> bool:
     """Tell a report in a string literal from a frame that has a string among its arguments."""
     rest = line.partition("\\n")[2]
+    if rest and _has_console_heading(line):
+        return True
     return bool(FRAME_ANYWHERE.search(ESCAPE.sub(_unescape, rest)))
+
+
+def _has_console_heading(line: str) -> bool:
+    return len(line) > MIN_COLLAPSED_CONSOLE and any(words in line for words in CONSOLE_HEADINGS)
 
 
 def _unescape(escape: re.Match[str]) -> str:
@@ -96,5 +114,9 @@ def _cut_at_lost_breaks(line: str) -> Iterator[str]:
     frames = sum(bool(start["frame"]) for start in starts)
     if frames < 2 and len(starts) < (3 if frames else 5):
         starts = []
-    cuts = [0, *(start.start() for start in starts), len(line)]
+    return _cut_at([start.start() for start in starts], line)
+
+
+def _cut_at(positions: list[int], line: str) -> Iterator[str]:
+    cuts = [0, *positions, len(line)]
     return (line[start:end] for start, end in pairwise(cuts) if start < end)

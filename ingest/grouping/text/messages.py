@@ -20,11 +20,16 @@ _PREAMBLE = re.compile(
         (?::\s|\ -\s|$)
       | \[?(?:[FE]\d{4}\ [\d:.\ ]+|[\d:/.]*FATAL:)           # F0612 10:02:11.5 812 pool.cc:9] ...
       | [\w./+-]+(?::\d+(?::\d+)?|\(\d+\))[\]:]\s            # pool.cc:9] Check failed: ...
+      | [\w./+-]+:\ \d+:\ error:                             # heap.cc: 9: error: ...
       | (?:Thread\ \d+:\ )?(?:Fatal\ error|Swift\ runtime\ failure):
       | abort\(\)\ called
       | (?:thread\ '[^']*'\ (?:\(\d+\)\ )?)?panicked\ at\ \S+:\d+:\d+:
     )+""",
     re.VERBOSE,
+)
+# libstdc++ words an exception unlike libc++abi, whose "type: reason" is the form that is kept.
+_GNU_EXCEPTION = re.compile(
+    r"^terminate called after throwing an instance of '([^']*)'(?: what\(\))?"
 )
 _MASKS = [
     # Library not loaded: @rpath/Ink.framework/Ink       where only the name matters
@@ -54,6 +59,7 @@ _WORD = re.compile(r"\w+|[<>=!]=|[<>]")
 
 @lru_cache(maxsize=1_024)
 def _mask(message: str) -> str:
+    message = _GNU_EXCEPTION.sub(r"\1", message)
     if preamble := _PREAMBLE.match(message):
         message = message[preamble.end() :]
     words = without_values(message.partition("\n")[0]).split()[:MAX_WORDS]

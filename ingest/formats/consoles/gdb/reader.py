@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
 from ingest.formats.apple.header import thread_title
-from ingest.formats.consoles.gdb import session as gdb
 from ingest.formats.consoles.gdb.frames import SIGNAL_FRAME, parse_frame
 from ingest.formats.consoles.gdb.session import Backtrace, Process, Session, Stop
 from ingest.formats.fields.architectures import architecture_of_registers
@@ -26,6 +25,9 @@ SURE_FRAME = re.compile(
     r"#\d++ ++(?!pc )[^`]{1,2000}?(?:<signal handler called>|in \?\? \(\)|\w \(\) at "
     r"|\) from (?:/|\S{1,100}?\.(?:so|dll))|[\w>)] \(\w{1,80}+=)"
 )
+# 0x00000000004005d6 in draw () ...     draw (pen=0x0) ...       below the line of a stop
+LOCATION = re.compile(r"0x[0-9a-f]++ |\S++ \((?:\)|\w++=|$)")
+PROMPTS = re.compile(r"(?:\(gdb\) *+)++")
 # --Type <RET> for more, q to quit, c to continue without paging--c
 # ---Type <return> to continue, or q <return> to quit---
 PAGER = re.compile(r"-{2,3}Type [^-]{10,80}+-{2,3}(?:[cq]$|<RET>$)?")
@@ -65,26 +67,25 @@ def _read_lines(session: Session, lines: list[Line]) -> list[Line]:
     """Give the lines to a session, and return those that it took."""
     texts = [PAGER.sub("", line.text).strip() for line in lines]
     taken = []
-    for position, (line, text) in enumerate(zip(lines, texts, strict=True)):
-        is_taken = session.take(text, line.raw)
-        text = text.removeprefix(f"{gdb.PROMPT} ")  # With piped input, no command follows it.
-        if text.startswith("#") or (session.awaits_location and not is_taken):
-            numbered = parse_frame(text, _lines_below(texts, position, is_frame=text[:1] == "#"))
-            if numbered:
-                session.take_frame(*numbered)
-                is_taken = True
-        if is_taken:
+    for position, line in enumerate(lines):
+        text = texts[position]
+        if prompts := PROMPTS.match(text):
+            session.take_prompt()
+            text = text[prompts.end() :]  # With piped input, the answer follows on this line.
+        may_be_frame = text.startswith("#") or (session.awaits_location and LOCATION.match(text))
+        if may_be_frame and (numbered := parse_frame(text, _lines_below(texts, position))):
+            session.take_frame(*numbered)
+            taken.append(line)
+        elif session.take(text, line.raw):
             taken.append(line)
     return taken
 
 
-def _lines_below(texts: list[str], position: int, *, is_frame: bool) -> list[str]:
+def _lines_below(texts: list[str], position: int) -> list[str]:
     """Return the lines over which a frame may be wrapped."""
-    if not (is_frame or " (" in texts[position]):
-        return []
     below = []
-    for text in texts[position + 1 : position + (MAX_FRAME_LINES if is_frame else 4)]:
-        if text.startswith(("#", gdb.PROMPT)):
+    for text in texts[position + 1 : position + MAX_FRAME_LINES]:
+        if text.startswith(("#", "(gdb)")):
             break
         below.append(text)
     return below

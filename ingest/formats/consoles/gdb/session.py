@@ -37,9 +37,13 @@ REGISTER = re.compile(
 )
 # $1 = {si_addr = 0x8, ...}     Reason: KERN_INVALID_ADDRESS at address: 0x00000008
 FAULT_ADDRESS = re.compile(rf"(?:si_addr = |^Reason: KERN_\w++ at address: )0x(?P<address>{HEX})")
+#: A variable, an argument or a numbered line of source, unlike what the program itself printed.
+# text = 0x4006f4 "...     fmt=0x4006f4 "...     12      abort();
+DATA = re.compile(r'^\S++ = |=(?:0x[0-9a-f]++ )?"|^\d++(?:\t| {2})')
+#: Warnings and a switch of threads may stand between a stop and its location.
+LOCATION_REACH = 5
 #: What gdb says below a backtrace that is not whole.
 CUT_SHORT = ("(More stack frames follow", "Backtrace stopped: ", "Quit")
-PROMPT = "(gdb)"
 
 
 @dataclass(slots=True)
@@ -86,6 +90,7 @@ class Session:
         #: The thread that someone has switched to since the stop.
         self.selected: str | None = None
         self.was_continued = False
+        self.lines_since_stop = LOCATION_REACH
 
     @property
     def stop(self) -> Stop:
@@ -93,7 +98,10 @@ class Session:
 
     @property
     def awaits_location(self) -> bool:
-        return bool(self.stop.reason and not (self.stop.location or self.stop.backtraces))
+        return self.lines_since_stop < LOCATION_REACH and not self.stop.location
+
+    def take_prompt(self) -> None:
+        self.printing = None
 
     def take_frame(self, number: int | None, frame: Frame) -> None:
         if number is None:
@@ -106,6 +114,7 @@ class Session:
 
     def take(self, text: str, raw: str) -> bool:
         """Read a line that is no frame. Return True to consume it."""
+        self.lines_since_stop += 1
         if signal := SIGNAL.search(text):
             self._take_signal(signal)
         elif BREAKPOINT.search(text):
@@ -134,6 +143,7 @@ class Session:
     def _stop_at(self, stop: Stop) -> None:
         self.processes[-1].stops.append(stop)
         self.printing, self.selected, self.was_continued = None, None, False
+        self.lines_since_stop = 0
 
     def _take_signal(self, match: re.Match[str]) -> None:
         stop = self.stop
@@ -143,7 +153,8 @@ class Session:
         is_same_signal = match["verb"] == "terminated with" and stop.reason == match["signal"]
         if is_same_signal and (self.was_continued or not stop.backtraces):
             return
-        if stop.backtraces and not self.was_continued:
+        is_same_run = self.was_continued or self.processes[-1].name or stop.reason == "breakpoint"
+        if stop.backtraces and not is_same_run:
             self.processes.append(Process())  # An excerpt of another run.
         self._stop_at(Stop(match["signal"], match["thread"], match["name"]))
 
@@ -156,24 +167,16 @@ class Session:
 
     def _take_remark(self, text: str) -> None:
         process = self.processes[-1]
-        if text.startswith(PROMPT):
-            self.printing = None
-        elif text.startswith(CUT_SHORT) and self.printing:
+        if text.startswith(CUT_SHORT) and self.printing:
             self.printing.is_cut_short = True
         elif text == "Continuing.":
             self.was_continued = True
         elif fault := FAULT_ADDRESS.search(text):
             self.stop.fault_address = int(fault["address"], 16)
-        elif not _shows_data(text):
+        elif not DATA.search(text):
             process.message = fatal_message(text, process.message)
 
 
 def _lwp(text: str) -> int | None:
     match = LWP.search(text)
     return int(match["id"]) if match else None
-
-
-def _shows_data(text: str) -> bool:
-    """Tell a variable's value or a numbered line of source from what the program printed."""
-    first, _, rest = text.partition(" ")
-    return rest.startswith("= ") or first.partition("\t")[0].isdecimal() or first.endswith('"')

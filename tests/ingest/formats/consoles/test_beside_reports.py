@@ -52,7 +52,7 @@ def test_in_logcat_the_pid_decides():
 
 def test_libcs_notice_takes_the_dumps_stack():
     crash = only(logged(DART) + NOTICE)
-    assert (crash.process, crash.frames) == ("m.example.notes", only(DART).frames)
+    assert (crash.thread_name, crash.frames) == ("Worker-2", only(DART).frames)
 
 
 def test_a_panic_is_not_the_cause_of_a_bad_access():

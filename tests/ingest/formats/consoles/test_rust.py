@@ -53,12 +53,9 @@ def test_every_form_gives_one_message(text):
 
 
 def test_a_message_of_several_lines():
-    words = "assertion failed: `(left == right)`\n  left: `1`,\n right: `2`"
+    words = "assertion failed: sizes differ\nleft: 1\nright: 2"
     crash = only(f"thread 'main' panicked at '{words}', src/pen.rs:3:49\n{NOTE}")
-    assert crash.message.splitlines()[::2] == [
-        "panicked at src/pen.rs:3:49: assertion failed: `(left == right)`",
-        "right: `2",
-    ]
+    assert crash.message == f"panicked at src/pen.rs:3:49: {words}"
 
 
 def test_logcat_with_other_lines_between():
