@@ -52,7 +52,7 @@ def without_misreads(crashes: list[Crash], document: Document) -> list[Crash]:
     for crash in doubtful:
         if _names_a_place(crash) and _is_understood(crash.frames, unread):
             _forget_false_names(crash.frames)
-        elif crash.signal or crash.exception or crash.exception_frames:
+        elif _states_a_fault(crash):
             crash.frames, crash.threads = [], []
             mark_partial(crash, NOTE)
         else:
@@ -63,6 +63,12 @@ def without_misreads(crashes: list[Crash], document: Document) -> list[Crash]:
 def _may_be_misread(crash: Crash) -> bool:
     is_apples_own = crash.format == "apple" and crash.os_build
     return bool(crash.frames) and crash.format in LENIENT_FORMATS and not is_apples_own
+
+
+def _states_a_fault(crash: Crash) -> bool:
+    """A sentence that starts with a signal's name passes for Bugsnag's or Sentry's heading."""
+    is_stated = bool(crash.signal or crash.exception or crash.exception_frames)
+    return is_stated and crash.format not in ("bugsnag", "sentry")
 
 
 def _unread_lines_by_address(document: Document) -> dict[int, int]:

@@ -56,7 +56,9 @@ def read(document: Document) -> Iterator[Crash]:
             line.is_read = reader.take(line)
         if reader.open and reader.open.frames:
             mark_partial(reader.open, "The dump ends before its stack does.")
-        yield from (crash for crash in reader.crashes if crash.frames or crash.signal)
+        for crash in reader.crashes:
+            if crash.frames or crash.signal or crash.message:
+                yield crash
 
 
 class _Reader:

@@ -31,6 +31,10 @@ def test_a_failed_check_is_titled_by_the_code_that_made_it():
     assert sign(crash).title == "dart::Field::Offset: unreachable code"
 
 
+def test_a_failed_check_with_no_stack():
+    assert only(FAILED_CHECK[: FAILED_CHECK.index("  pc")]).message == CHECK
+
+
 def test_in_logcat():
     assert only(prefixed("E/DartVM  ( 4100): ", DART)).frames == only(DART).frames
 
