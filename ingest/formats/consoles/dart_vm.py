@@ -12,7 +12,7 @@ from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.signals import signal_name
 from ingest.formats.unwrap import Document, Line
 
-MARKERS = ("CRASH =====", "DumpStackTrace", "si_signo=", " fp 0x", "isolate_instructions=")
+MARKERS = ("CRASH =====", "DumpStackTrace", "si_signo=", " fp 0x", ", isolate_group=")
 
 # ===== CRASH =====     ===== DART STANDALONE VM CRASH =====
 BANNER = re.compile(r"===== (?:DART [A-Z ]{0,20}?)?CRASH =====")
