@@ -1,16 +1,12 @@
 """The entries of owners.toml: what their patterns take, and where their links lead."""
 
-import tomllib
-from importlib.resources import files
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from crashboard.upstream.owner_rules import KNOWN
+from crashboard.upstream.owner_rules import ENTRIES, KNOWN
 from crashboard.upstream.trackers import Body, Kind
 from ingest.grouping import short_name
-
-ENTRIES = tomllib.loads((files("crashboard.upstream") / "owners.toml").read_text("utf-8"))["owner"]
 
 
 def owner_of_function(name):
