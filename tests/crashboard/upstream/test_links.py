@@ -129,7 +129,10 @@ def test_no_text_makes_any_link_too_long(letter):
     trackers = [library.tracker for library in KNOWN.values() if library.tracker]
     trackers = [tracker for tracker in trackers if tracker.url]  # Unity's has only a checklist.
     assert {tracker.kind for tracker in trackers} >= {Kind.GITHUB, Kind.GITLAB, Kind.GOOGLE}
-    for tracker in trackers:
+    # One of each shape: the one whose link is the longest before any text is added.
+    trackers.sort(key=lambda tracker: len(tracker.new_url("", "", {})))
+    shapes = {(t.kind, t.body, len(t.extra_fields)): t for t in trackers}
+    for tracker in shapes.values():
         url = link(tracker, report, text).url
         assert url.startswith("https://")
         assert len(url.encode()) <= MAX_URL_BYTES
