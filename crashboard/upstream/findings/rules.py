@@ -21,7 +21,11 @@ from crashboard.upstream.findings import (
 from crashboard.upstream.findings.evidence import Finding
 from crashboard.upstream.findings.kinds import findings_of_kind
 from crashboard.upstream.findings.page_size import page_size
-from crashboard.upstream.findings.terminations import failed_to_load, findings_of_kill
+from crashboard.upstream.findings.terminations import (
+    failed_to_load,
+    findings_of_kill,
+    passed_memory_limit,
+)
 from ingest.crash import Crash, Kind
 from ingest.grouping.kills import kill_of
 from ingest.grouping.sanitizers import as_signal
@@ -30,6 +34,7 @@ Rule = Callable[[Crash], Finding | None]
 
 _RULES: list[Rule] = [
     failed_to_load,
+    passed_memory_limit,
     addresses.null_dereference,
     instructions.illegal_instruction,
     instructions.cpu_feature,
@@ -54,6 +59,7 @@ _RULES: list[Rule] = [
 #: Where one of these applies, the OS only refused or detected a mistake of its caller.
 _CALLERS_MISTAKES: list[Rule] = [
     failed_to_load,
+    passed_memory_limit,
     page_size,
     protections.guard_violation,
     protections.refused_pointer,

@@ -1,7 +1,9 @@
 """Findings about an app that the system ended: for not responding, for memory, or at its launch."""
 
+import re
+
 from crashboard.upstream.findings.addresses import null_dereference
-from crashboard.upstream.findings.evidence import Finding
+from crashboard.upstream.findings.evidence import Finding, quote, statement
 from crashboard.upstream.findings.protections import pointer_authentication
 from ingest.crash import Crash, Kind, Termination
 from ingest.grouping import Rules, is_system
@@ -10,6 +12,8 @@ from ingest.grouping.kills import WATCHDOG, kill_of, waits_for_events
 from ingest.grouping.memory import circumstances, megabytes
 from ingest.grouping.walk import walk
 
+# (Limit 2098 MB) Crossed High Water Mark     RESOURCE_TYPE_MEMORY (limit=2098 MB, unused=0x0)
+_MEMORY_RESOURCE = re.compile(r"RESOURCE_TYPE_MEMORY|High Water ?Mark|limit[ =]\d++ ?MB", re.I)
 _STATES = {True: "in the foreground", False: "in the background", None: None}
 
 
@@ -53,6 +57,14 @@ def failed_to_load(crash: Crash) -> Finding | None:
         "As a rule, a framework is not embedded or not signed, or the OS is too old for an API."
     )
     return Finding("terminated", text, True, _reason(crash.termination))
+
+
+def passed_memory_limit(crash: Crash) -> Finding | None:
+    """Under a debugger, and in some extensions, the limit raises an exception with a stack."""
+    if crash.exception != "EXC_RESOURCE" or not (said := statement(crash, _MEMORY_RESOURCE)):
+        return None
+    text = "The app passed its memory limit here, though other code may have used most of it."
+    return Finding("out_of_memory", text, True, quote(said))
 
 
 def out_of_memory(termination: Termination) -> Finding:

@@ -14,6 +14,7 @@ from ingest.crash import Crash, Frame, InlinedCall, Kind, Trust
 from ingest.formats.fields.os_versions import with_beta
 from ingest.grouping import Rules, short_name, sign
 from ingest.grouping.calls import blamed_frames, calls_of
+from ingest.grouping.kills import kill_of
 
 MAX_TITLE = 200
 MAX_FRAMES = 128
@@ -53,7 +54,8 @@ class Report:
     def title(self) -> str:
         fault = scrub(self.crash.exception or self.crash.signal or "Crash")
         title = self._scrubbed_title
-        if self.crash.kind is Kind.NATIVE:  # The titles of other kinds say it themselves.
+        # The titles of kills and of other kinds say it themselves.
+        if self.crash.kind is Kind.NATIVE and not kill_of(self.crash):
             title = f"{fault}: {title}"
         suffix = f" ({self.os_label[:40]})" if self.os_label else ""
         title = markup.inert_title(title)[: MAX_TITLE - len(suffix)]

@@ -38,6 +38,8 @@ IMPORTANCES = {
 }
 VISIBLE = 200
 KILOBYTE = 1024
+#: From 2001 to 2286. A time in seconds is far below.
+MILLISECONDS = range(10**12, 10**13)
 MAX_DESCRIPTION = 200
 
 
@@ -60,8 +62,10 @@ def _problem(record: Node) -> str | None:
     if reason != LOW_MEMORY:
         advice = WHAT_TO_SEND.get(reason, "Send only low-memory exits in this form.")
         return f"has reason {reason}, not {LOW_MEMORY} (low memory). {advice}"
-    if not (record["timestamp"].number and record["pid"].number):
-        return 'lacks a number as its "timestamp" or "pid", which tell one exit from another.'
+    if (record["timestamp"].number or 0) not in MILLISECONDS:
+        return 'has no milliseconds since 1970 as its "timestamp". Send getTimestamp().'
+    if not record["pid"].number:
+        return 'has no number as its "pid". Send getPid().'
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ingest.crash import Crash, Termination
+from ingest.crash import Crash, Kind, Termination
 from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_symbols import integer
 
@@ -29,6 +29,16 @@ USAGE_KEY = re.compile(r"\b(?:NS|NFC)[A-Za-z]{1,60}UsageDescription\b")
 PRIVACY_MESSAGE = re.compile(r"This app (?:has crashed|attempted) .{1,400}")
 # dependent dylib '@rpath/Ink.framework/Ink' not found     symbol not found in flat namespace '_f'
 DYLD_MESSAGE = re.compile(r"(?:dependent dylib|symbol) [^|\n]{0,300}?not found[^|\n]{0,300}+")
+#: By the code in the namespace JETSAM, as a jetsam event spells them.
+JETSAM_REASONS = {
+    1: "jettisoned",
+    2: "highwater",
+    3: "vnode-limit",
+    4: "vm-pageshortage",
+    5: "proc-thrashing",
+    6: "fc-thrashing",
+    7: Termination.OWN_LIMIT,
+}
 #: Of a long explanation, the start says everything.
 MAX_TEXT = 4_000
 
@@ -55,16 +65,28 @@ def set_termination(crash: Crash, namespace: str | None, code: int | None) -> No
     # Every ordinary crash ends in a signal, which the report states anyway.
     if namespace == "SIGNAL" or (namespace is None and code is None):
         return
+    crash.causes = _with_context_joined(crash.causes)
     termination = crash.termination = Termination(namespace, code)
     if visibility := VISIBILITY.search(text):
         termination.in_foreground = visibility["state"] == "Foreground"
     if termination.is_watchdog and (event := WATCHDOG_EVENT.search(text)):
         termination.reason = event["event"]
+    elif namespace == "JETSAM":
+        crash.kind = Kind.MEMORY
+        termination.reason = JETSAM_REASONS.get(code or 0, termination.label)
     elif namespace == "TCC":
         termination.reason = _found(USAGE_KEY, text)
         crash.message = _found(PRIVACY_MESSAGE, " ".join(text.split())) or crash.message
     elif namespace == "DYLD" and not fatal_message(crash.message or ""):
         crash.message = fatal_message(text) or _found(DYLD_MESSAGE, text) or crash.message
+
+
+def _with_context_joined(causes: list[str]) -> list[str]:
+    """RunningBoard's explanation is one statement, which reports break into many lines."""
+    for position, cause in enumerate(causes):
+        if "<RBSTerminateContext" in cause:
+            return [*causes[:position], " ".join(causes[position:])]
+    return causes
 
 
 def _found(pattern: re.Pattern[str], text: str) -> str | None:

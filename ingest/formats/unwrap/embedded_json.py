@@ -221,6 +221,8 @@ class Node:
         value = self.value
         if isinstance(value, str) and len(value) <= 20 and value.isdecimal():
             value = int(value)
+        elif isinstance(value, float) and value.is_integer() and abs(value) <= 1 << 53:
+            value = int(value)  # "3.0", from a language whose numbers are all floats
         return value if type(value) is int and 0 <= value < 1 << 64 else None
 
 

@@ -26,6 +26,9 @@ from tests.support.kills import (
 )
 
 WATCHDOG, LOCK, HEAT = 0x8BADF00D, 0xDEAD10CC, 0xC00010FF
+HIGH_WATER = "(Limit 120 MB) Crossed High Water Mark"
+RESOURCE_STOP = "EXC_RESOURCE RESOURCE_TYPE_MEMORY (limit=2098 MB, unused=0x0)"
+LLDB_FRAME = "  * frame #0: 0x0000000104011234 Notes`load + 8"
 UNNAMED_IDLE = ["libsystem_kernel.dylib", "CoreFoundation", "GraphicsServices", "Notes", "dyld"]
 
 
@@ -104,6 +107,9 @@ def test_an_extension_has_an_issue_of_its_own():
         (text_report("Termination Reason: DYLD 1 Library missing"), ["terminated"]),
         (text_report("Termination Reason: LIBXPC 3", fault="EXC_CRASH (SIGABRT)"), []),
         (JETSAM, ["out_of_memory"]),
+        (text_report(f"Exception Message: {HIGH_WATER}", fault="EXC_RESOURCE"), ["out_of_memory"]),
+        (text_report("Exception Message: (Limit 150/sec)", fault="EXC_RESOURCE"), []),
+        (f"* thread #1, stop reason = {RESOURCE_STOP}\n{LLDB_FRAME}", ["out_of_memory"]),
     ],
 )
 def test_findings(report, kinds):
@@ -151,5 +157,6 @@ def test_the_upstream_report_does_not_name_the_app(project):
 
     document = build_issue_report(stored.issue).report
 
+    assert document.startswith("## `Watchdog kill in Model.load")
     assert "scene-update" in document
     assert "com.example.notes" not in document

@@ -113,6 +113,8 @@ def set_stop_reason(crash: Crash, reason: str) -> None:
         crash.exception, crash.code = exception["name"], exception["code"]
         if crash.exception == "EXC_BAD_ACCESS":
             crash.code = ACCESS_CODES.get(crash.code, crash.code)
+        elif crash.exception == "EXC_RESOURCE":
+            crash.causes.append(reason)  # It names the resource and its limit.
     elif signal := SIGNAL.match(reason):
         crash.signal = signal["name"]
         if signal["cause"]:

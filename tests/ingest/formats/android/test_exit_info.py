@@ -21,6 +21,10 @@ def test_what_the_system_did_not_measure():
     assert (termination.footprint, termination.in_foreground) == (None, None)
 
 
+def test_whole_numbers_with_a_point():
+    assert only(exit_info(reason=3.0, pss=1024.0)).termination.footprint == 1 << 20
+
+
 def test_a_list_counts_each_exit_once():
     later = exit_info(timestamp=1772715472345)
     assert len(crashes(f"[{exit_info()}, {later}, {exit_info(fingerprint='')}]")) == 2
@@ -33,7 +37,8 @@ def test_a_list_counts_each_exit_once():
         (exit_info(reason=6), "For an ANR, send the bytes"),
         (exit_info(reason=10), "Send only low-memory exits"),
         (exit_info(reason="LOW"), "Send getReason()"),
-        (exit_info(timestamp="today"), '"timestamp"'),
+        (exit_info(timestamp=1772615472), "milliseconds"),
+        (exit_info(pid=None), "Send getPid()"),
         (exit_info()[:-20], "cut off"),
     ],
 )

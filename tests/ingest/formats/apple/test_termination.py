@@ -2,7 +2,7 @@
 
 import pytest
 
-from ingest.crash import Termination
+from ingest.crash import Kind, Termination
 from tests.ingest.formats.samples import APPLE, IPS, names, only, refusal
 from tests.support.kills import IDLE, LOADING, WATCHDOG_TEXT, ips, killed, text_report
 
@@ -39,7 +39,12 @@ def test_a_reason_of_several_lines(gap):
     ]
     crash = only(text_report(gap.join(lines), "", "It happens daily."))
     assert crash.termination == Termination("FRONTBOARD", 0x8BADF00D, "scene-update", False)
-    assert crash.causes == ["FRONTBOARD 2343432205", *lines[1:]]
+    assert crash.causes == ["FRONTBOARD 2343432205", " ".join(lines[1:])]
+
+
+def test_a_kill_by_jetsam_is_one_for_memory():
+    crash = only(ips({"namespace": "JETSAM", "code": 7}, IDLE))
+    assert (crash.kind, crash.termination.reason) == (Kind.MEMORY, "per-process-limit")
 
 
 def test_a_watchdog_kill_of_ios_9():
