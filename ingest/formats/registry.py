@@ -48,6 +48,7 @@ TEXT_READERS = [
     Reader(android_studio.read),
     Reader(appcenter.read),
     Reader(terminate.read, markers=terminate.MARKERS),
+    Reader(sanitizers.read_bare_stack),
     Reader(sentry.read, keys=sentry.KEYS),
     Reader(ips.read, keys=ips.KEYS),
     Reader(metrickit.read, keys=metrickit.KEYS),

@@ -47,7 +47,7 @@ def _without_repeats(reports: list[Crash], folds: Folds) -> list[Crash]:
     kept: dict[object, Crash] = {}
     fullest: dict[str | None, Crash] = {}
     for report in sorted(reports, key=_richness, reverse=True):
-        top = report.frames[0].address if report.frames else None
+        top = tuple(frame.address for frame in report.frames[:2])
         key = (report.pid, (report.message or "").strip("'"), top)
         original = kept.get(key)
         if original is None and _is_quoted_line(report):

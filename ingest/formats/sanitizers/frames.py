@@ -10,12 +10,14 @@ from ingest.formats.fields.frames import HEX, hex_id, module_name, name_frame
 # #1 0x55d1c0 in ink::Pen::draw(int) /src/pen.cpp:17:3
 # #1 0x55d1c0  (/data/app/com.example-1/lib/arm64/libink.so+0x14228) (BuildId: 181c3cc0)
 # #1 ink::Pen::draw(int) /src/pen.cpp:17:3 (libink.so+0x14228)                  from TSan
+# ink/ink#1 0x55d1c0 in draw /src/pen.c:17               GitHub took the number for an issue's
 FRAME = re.compile(
-    rf"#(?P<number>\d{{1,6}}+):?\s++(?!pc\b)"
+    r"(?:(?:[\w.-]++/[\w.-]++)?#|https://github\.com/[\w.-]++/[\w.-]++/(?:issues|pull)/)"
+    rf"(?P<number>\d{{1,6}}+):?\s++(?!pc\b)"
     rf"(?:0x(?:[0-9a-f]*+[.\u2026]++[0-9a-f]*+|(?P<address>{HEX}))(?:\s++|$))?(?:in\s++)?"
 )
 # #1 0x55d1c0 in draw (pen=0x0) at pen.c:17     #1 0x55d1c0 in draw () from /lib/libink.so
-DEBUGGERS_FRAME = re.compile(r" \(\)(?:$| from )| at [^\s:]{1,300}+:\d++$|`\S")
+DEBUGGERS_FRAME = re.compile(r" \(\)(?:$| from )| at [^:]{1,300}+:\d++$|`\S")
 # +0x14228)     +0x14228       the second is cut off, or follows a function's name
 OFFSET = re.compile(rf"\+0x(?P<offset>{HEX})(?P<closed>\))?$")
 # Example App:arm64

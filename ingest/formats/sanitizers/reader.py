@@ -8,13 +8,14 @@ from ingest.formats import not_a_crash
 from ingest.formats.android.log import RecentLines
 from ingest.formats.sanitizers import errors, frames, lines
 from ingest.formats.sanitizers.draft import Draft
-from ingest.formats.sanitizers.to_crash import to_crash
+from ingest.formats.sanitizers.to_crash import to_bare_crash, to_crash
 from ingest.formats.unwrap import Document, Line, Stamp
 
 #: One of these is in the first and the last line of a report.
 NAMES = ("Sanitizer", ": runtime error: ")
 #: The others are for a report that is cut off at both ends.
-MARKERS = (*NAMES, " of size ", "irect leak of ")
+MARKERS = (*NAMES, " of size ", " is located ", "irect leak of ")
+FIRST_FRAME = "#0 0x"
 ABORT_MESSAGE = "Abort message:"
 #: The line above a report starts so.
 RULE = "=" * 18
@@ -37,6 +38,17 @@ def read(document: Document) -> Iterator[Crash]:
                 # A tombstone's reader needs the line that opens its message.
                 line.is_read = ABORT_MESSAGE not in line.text
         if crash:
+            yield crash
+
+
+def read_bare_stack(document: Document) -> Iterator[Crash]:
+    """Read frames that were copied without their report, if the text holds nothing better."""
+    if FIRST_FRAME not in document.text or document.objects:
+        return
+    if any(line.is_read and line.text for line in document.lines):
+        return
+    for draft in _drafts(document.lines):
+        if crash := to_bare_crash(draft):
             yield crash
 
 
@@ -146,4 +158,6 @@ def _opens_headless_report(text: str, current: Draft | None) -> bool:
     """Tell whether a line is the first of a report whose top is cut off."""
     if lines.ACCESS.match(text):
         return current is None or current.access not in (None, text)
-    return current is None and bool(frames.FRAME.match(text)) and frames.is_whole(text)
+    if current:
+        return False
+    return bool(lines.HEADING.match(text) or (frames.FRAME.match(text) and frames.is_whole(text)))

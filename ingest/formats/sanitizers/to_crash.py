@@ -8,12 +8,13 @@ from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
 from ingest.formats.sanitizers import lines
 from ingest.formats.sanitizers.draft import Draft
-from ingest.formats.sanitizers.frames import parse_frame, parse_stack
+from ingest.formats.sanitizers.frames import is_whole, parse_frame, parse_stack
 from ingest.formats.sanitizers.platforms import set_platform
 
 FORMAT = "sanitizer"
 #: For a report that lacks both its first line and its summary.
 UNNAMED_ERROR = "invalid access"
+MIN_BARE_FRAMES = 2
 #: Every stack of these has a heading, and the first is the nearest to a cause.
 ERRORS_WITH_NO_ACCESS = ("lock-order-inversion", "thread leak")
 # " at 0x7b0400000004"     " (tid=4243, running)"     " (mutexes: write M0)"     " here:"
@@ -23,11 +24,12 @@ HEADING_DETAILS = re.compile(
 
 
 def to_crash(draft: Draft) -> Crash | None:
-    if draft.is_leak or not (draft.headline or (draft.access and draft.stack.lines)):
+    is_access = draft.stack.lines and (draft.access or _locates_an_address(draft))
+    if draft.is_leak or not (draft.headline or is_access):
         return None
     # An offset is a virtual address, also on Apple's systems, and is already moved into the call.
     crash = Crash(FORMAT, Addressing.ELF, pid=draft.pid, causes=draft.diagnoses)
-    crash.message = "\n".join(filter(None, [draft.headline, draft.access]))
+    crash.message = "\n".join(filter(None, [draft.headline, draft.access])) or None
     crash.sanitizer_error = draft.error or _error_without_headline(draft)
     _set_signal(crash, draft.headline or "")
     _set_frames(crash, draft)
@@ -41,12 +43,30 @@ def to_crash(draft: Draft) -> Crash | None:
     return crash
 
 
+def to_bare_crash(draft: Draft) -> Crash | None:
+    """Return the crash of a stack that has no line of a report around it."""
+    stack = draft.stack
+    if draft.is_leak or stack.first_number or len(stack.lines) < MIN_BARE_FRAMES:
+        return None
+    if not all(map(is_whole, stack.lines[:MIN_BARE_FRAMES])):
+        return None
+    crash = Crash(FORMAT, Addressing.ELF, frames=parse_stack(stack.lines))
+    mark_partial(crash, "The lines above the stack, which say what the error was, are missing.")
+    set_platform(crash, draft)
+    return crash
+
+
+def _locates_an_address(draft: Draft) -> bool:
+    """Such a line comes right below the stack of an access."""
+    return any(" is located " in text for text in draft.diagnoses)
+
+
 def _error_without_headline(draft: Draft) -> str:
-    """Only TSan says "by", and only ASan and HWASan write in capitals."""
+    """ASan and HWASan write "READ" and "WRITE", where TSan has "Read" and "Write"."""
     access = draft.access or ""
     if " access " in access:
         return "Swift access race"
-    return UNNAMED_ERROR if access.startswith(("READ", "WRITE")) else "data race"
+    return "data race" if access.startswith(("Read", "Write", "Atomic")) else UNNAMED_ERROR
 
 
 def _set_signal(crash: Crash, headline: str) -> None:
@@ -80,7 +100,7 @@ def _is_stack_of_error(draft: Draft) -> bool:
         return True
     # These come only below the error's own stack.
     headings = [stack.heading or "" for stack in draft.other_stacks]
-    if any(" is located " in text for text in draft.diagnoses) or draft.error in SANITIZER_SIGNALS:
+    if _locates_an_address(draft) or draft.error in SANITIZER_SIGNALS:
         return True
     if any(heading.startswith("Previous") for heading in headings):
         return True

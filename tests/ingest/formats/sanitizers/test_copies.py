@@ -1,11 +1,14 @@
 """A sanitizer's report beside, or inside, the report of the death that it led to."""
 
+import json
+
 import pytest
 
 from crashboard.upstream.findings.rules import findings_for
 from ingest.grouping import sign
 from tests.ingest.formats.samples import (
     ASAN,
+    IPS,
     THREADTIME,
     TOMBSTONE,
     TSAN,
@@ -93,6 +96,19 @@ def test_a_signal_that_asan_caught_is_the_same_issue_as_without_it():
     assert sign(crash).key == sign(only(report)).key == sign(only(TOMBSTONE)).key
     assert [finding.kind for finding in findings_for(crash)] == ["null_dereference"]
     assert only(report + TOMBSTONE).os_version == "15"
+
+
+def test_the_application_specific_information_of_an_apple_report():
+    report = """\
+==812==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x1060 at pc 0x102a1
+    #0 0x102a12000 in wrap_strlen+0x14c (libclang_rt.asan_ios_dynamic.dylib:arm64e+0x1a2c)
+    #1 0x100012000 in -[Pen draw:] Pen.m:17
+"""
+    metadata, body = IPS.split("\n", 1)
+    fields = {"asi": {"libclang_rt": [report]}, "exception": {"signal": "SIGABRT"}}
+    crash = only(f"{metadata}\n{json.dumps(json.loads(body) | fields)}")
+    assert (crash.format, crash.os_version) == ("ips", only(IPS).os_version)
+    assert sign(crash).title == "heap-buffer-overflow in -[Pen draw:]"
 
 
 def test_a_race_and_a_later_fault_of_its_process_stay_apart():

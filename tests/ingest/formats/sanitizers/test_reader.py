@@ -125,6 +125,20 @@ def test_the_stack_that_freed_is_never_taken_for_the_access():
     assert (names(crash.frames), crash.partial) == (["ink::draw(int)"], True)
 
 
+def test_frames_alone_are_a_crash_that_names_no_error():
+    lines = ASAN.splitlines()
+    crash = only("\n".join(lines[3:8]) + "\n")
+    assert (crash.frames, crash.sanitizer_error) == (only(ASAN).frames, None)
+    assert (crash.partial, findings_for(crash)) == (True, [])
+    assert sign(only("\n".join(lines[3:12]))).title == "invalid access in libink.so+0x11234"
+    assert crashes("\n".join(lines[9:16])) == []
+
+
+def test_frame_numbers_that_github_made_into_links():
+    text = ASAN.replace("#1 ", "ink/ink#1 ").replace("#2 ", "https://github.com/ink/ink/pull/2 ")
+    assert essence(only(text)) == essence(only(ASAN))
+
+
 def test_the_runtime_is_no_title_where_it_is_all_that_is_left():
     crash = only("\n".join(ASAN.splitlines()[:4]))
     assert (sign(crash).title, sign(crash).weak) == ("heap-use-after-free", True)
