@@ -35,7 +35,8 @@ def stack_terms(crash: Crash) -> list[str]:
             terms.append(call.place)
             addresses += 1
     terms = list(dict.fromkeys(terms))[: MAX_TERMS - 1]
-    if words := messages.key_words(messages.masked(crash.message)):
+    words = messages.key_words(messages.masked(crash.message))
+    if words and not crash.sanitizer_error:  # A sanitizer says the same of countless bugs.
         terms.insert(1, words)
     return terms
 

@@ -3,7 +3,7 @@ import pytest
 from crashboard.upstream.findings.rules import findings_for
 from ingest.crash import Platform
 from ingest.formats.sanitizers.frames import parse_frame
-from ingest.grouping import hash_trace, sign
+from ingest.grouping import hash_trace, sign, similarity, stack_terms
 from tests.ingest.formats.samples import ASAN, TSAN, crashes, names, only, prefixed, refusal
 from tests.ingest.formats.test_unwrap import LINE_WRAPPINGS, WRAPPINGS
 
@@ -143,6 +143,11 @@ def test_the_runtime_is_no_title_where_it_is_all_that_is_left():
     crash = only("\n".join(ASAN.splitlines()[:4]))
     assert (sign(crash).title, sign(crash).weak) == ("heap-use-after-free", True)
     assert (sign(crash).library, crash.partial) == (None, True)
+
+
+def test_one_kind_of_error_makes_no_issues_similar():
+    other = only(ASAN.replace("libink", "libpen"))
+    assert similarity(stack_terms(only(ASAN)), stack_terms(other)) == 0
 
 
 def test_ubsan_places_are_issues_apart():
