@@ -121,9 +121,11 @@ def _merged(found: list[tuple[Crash, FileReading]]) -> Reading:
     crashes = merge_copies([crash for crash, _ in found], folds)
     positions = {id(crash): position for position, crash in enumerate(crashes)}
     sources = {id(crash): file for crash, file in found}
+    noted = set()
     for crash, file in found:
         position = positions[id(folds.survivor(crash))]
-        if position not in file.positions:
+        if (id(file), position) not in noted:
+            noted.add((id(file), position))
             file.positions.append(position)
     return Reading(crashes, sources=[sources[id(crash)] for crash in crashes])
 

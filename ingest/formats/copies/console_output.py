@@ -5,8 +5,9 @@ so this is done file by file.
 """
 
 from ingest.crash import Crash
-from ingest.formats.copies.compare import are_close, differ
+from ingest.formats.copies.compare import differ
 from ingest.formats.copies.fill_in import fill_in
+from ingest.formats.fields.times import are_close
 
 #: The formats, from the one that says most. Each may belong to any report that says more.
 CONSOLE_FORMATS = ("dart", "godot", "rust", "terminate")

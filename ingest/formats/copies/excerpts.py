@@ -1,9 +1,10 @@
 """Merging an excerpt, such as a quoted top of the stack, into the report beside it."""
 
 from ingest.crash import Crash
-from ingest.formats.copies.compare import are_close, differ
+from ingest.formats.copies.compare import differ
 from ingest.formats.copies.console_output import CONSOLE_FORMATS
 from ingest.formats.copies.fill_in import Folds
+from ingest.formats.fields.times import are_close
 
 #: An excerpt that differs from a report in one of these belongs to another crash.
 DECISIVE_FIELDS = (

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from ingest.crash import Crash
 from ingest.formats.copies import vendors
-from ingest.formats.copies.compare import are_close, differ
+from ingest.formats.copies.compare import differ
 from ingest.formats.copies.fill_in import Folds
+from ingest.formats.fields.times import are_close
 
 
 class Completeness(NamedTuple):

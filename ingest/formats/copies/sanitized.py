@@ -20,8 +20,8 @@ def join_reports(reports: list[Crash], others: list[Crash], folds: Folds) -> lis
     """Return the other crashes, and the reports that led to none of them."""
     reports = _without_repeats(reports, folds)
     by_pid: dict[int | None, list[Crash]] = defaultdict(list)
-    for report in reports:
-        by_pid[report.pid].append(report)
+    for each in reports:
+        by_pid[each.pid].append(each)
     unclaimed = reports.copy()
     for crash in reversed(others):
         quoted = sanitizers.read_message(crash.message or "")
@@ -130,7 +130,7 @@ def _complete(frames: list[Frame], known: list[Frame], is_comparable: bool) -> N
     build_ids = {frame.module: frame.build_id for frame in known if frame.module and frame.build_id}
     twins = {(frame.module, frame.image_offset): frame for frame in known if frame.function}
     for frame in frames:
-        frame.build_id = frame.build_id or build_ids.get(frame.module)
+        frame.build_id = frame.build_id or build_ids.get(frame.module or "")
         twin = twins.get((frame.module, frame.image_offset))
         if twin and is_comparable and frame.module and not frame.function:
             name_frame(frame, twin.raw_function, twin.function)

@@ -9,6 +9,8 @@ from ingest.crash import Crash
 LEAP_YEAR = 2000
 #: A clock that reads earlier was never set; seconds that do are counted from boot.
 EARLIEST_YEAR, LATEST_YEAR = 2000, 9000
+#: Dumping a large process takes seconds.
+SAME_MOMENT = timedelta(seconds=60)
 
 # 2026-06-15 15:26:52.448627331-0400     06-15 15:26:52.592     2024/12/19 16:11:57.341
 TIME = re.compile(
@@ -59,3 +61,11 @@ def _from_other_form(text: str) -> datetime:
     if EPOCH.fullmatch(text):
         return datetime.fromtimestamp(float(text), UTC)
     return datetime.strptime(text.partition(" (")[0], BROWSER_FORMAT)  # noqa: DTZ007
+
+
+def are_close(first: datetime, second: datetime) -> bool:
+    """Compare two times, of which a log's may lack the year or be in another zone."""
+    if not (first.tzinfo and second.tzinfo and first.year == second.year):
+        first = first.replace(year=LEAP_YEAR, tzinfo=None)
+        second = second.replace(year=LEAP_YEAR, tzinfo=None)
+    return abs(first - second) <= SAME_MOMENT

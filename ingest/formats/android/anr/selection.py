@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from ingest.formats.android.anr.dumps import Dump
 from ingest.formats.android.anr.threads import DumpedThread
-from ingest.formats.copies.compare import are_close
-from ingest.formats.fields.times import LEAP_YEAR, parse_time
+from ingest.formats.fields.times import LEAP_YEAR, are_close, parse_time
 
 #: A text with one of these is about a crash, and so are its threads unless a trace's heading
 #: stands above them.
