@@ -38,11 +38,12 @@ AFTER_MESSAGE = re.compile(
     r"note: |[Ss]tack backtrace:|fatal runtime error: |thread (?:caused|panicked)|error: "
     r"|Aborted|\(lldb\)|\(gdb\)|Process \d|Program received|Thread \d|libc\+\+abi|={8}"
 )
-# panic in a function that cannot unwind     called `Result::unwrap()` on an `Err` value: Any { .. }
+CANNOT_UNWIND = "panic in a function that cannot unwind"
+# called `Result::unwrap()` on an `Err` value: Any { .. }       in the thread that waited for it
 CONSEQUENCE = re.compile(
-    r"panic in a (?:function that cannot unwind|destructor during cleanup)"
-    r"|Any \{ \.\. \}|value: Any$|PoisonError|JoinError::Panic|a scoped thread panicked"
+    rf"{CANNOT_UNWIND}|value: Any\b|PoisonError|JoinError::Panic|a scoped thread panicked"
 )
+IN_DESTRUCTOR = "panic in a destructor during cleanup"
 BACKTRACE = "stack backtrace:"
 MAX_MESSAGE_LINES = 12
 
@@ -175,8 +176,9 @@ def _add_frame(frames: list[Frame], name: str, address: str | None) -> None:
     frame = Frame(address=int(address, 16) if address else None)
     # Recursion repeats an address too, but also the name.
     if frames and frame.address and frames[-1].address == frame.address:
-        frames[-1].is_inlined = frames[-1].raw_function != name
-    frames.append(name_frame(frame, name, HASH.sub("", name)))
+        frames[-1].is_inlined = frames[-1].raw_function not in (name, None)
+    # With no module either, the address of a nameless frame is no place to sign by.
+    frames.append(frame if name == "<unknown>" else name_frame(frame, name, HASH.sub("", name)))
 
 
 def _shows_a_panic(frames: list[Frame]) -> bool:
@@ -189,11 +191,21 @@ def _first_causes(panics: list[Crash]) -> list[Crash]:
     """Fold each panic that only follows from the one before it into that one."""
     causes: list[Crash] = []
     for panic in panics:
-        if not (causes and CONSEQUENCE.search(panic.message or "")):
+        message = panic.message or ""
+        # A destructor panicked while the stack of an earlier panic was being unwound.
+        if IN_DESTRUCTOR in message and len(causes) > 1:
+            in_destructor = causes.pop()
+            _add_consequence(causes[-1], in_destructor)
+        if causes and (IN_DESTRUCTOR in message or CONSEQUENCE.search(message)):
+            _add_consequence(causes[-1], panic)
+        else:
             causes.append(panic)
-            continue
-        first = causes[-1]
-        first.causes.append(f"Then it {panic.message}")
-        if not first.frames and panic.thread_name == first.thread_name:
-            first.frames = panic.frames
     return causes
+
+
+def _add_consequence(first: Crash, panic: Crash) -> None:
+    if panic.message:
+        first.causes.append(f"Then it {panic.message}")
+    # This one prints a backtrace unasked, which shows the call in which the first panic arose.
+    if not first.frames and CANNOT_UNWIND in (panic.message or ""):
+        first.frames = panic.frames

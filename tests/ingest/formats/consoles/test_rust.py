@@ -75,6 +75,20 @@ def test_a_panic_that_only_follows_from_another_is_not_counted():
     assert "cannot unwind" in crash.causes[0]
 
 
+def test_a_destructor_that_panics_meanwhile_is_not_counted():
+    in_destructor = "thread 'painter' panicked at src/page.rs:9:5:\nnot saved\n"
+    abort = CANNOT_UNWIND.replace("function that cannot unwind", "destructor during cleanup")
+    crash = only(RUST + in_destructor + abort)
+    assert (crash.message, len(crash.causes)) == (MESSAGE, 2)
+    assert only(PANIC + in_destructor + FULL + abort).frames == []
+
+
+def test_a_stripped_backtrace_does_not_join_panics_of_different_places():
+    stripped = "stack backtrace:\n   0:     0x5654d5e9166a - <unknown>\n"
+    first, second = (only(PANIC.replace("pen.rs", name) + stripped) for name in ("a.rs", "b.rs"))
+    assert sign(first).key != sign(second).key
+
+
 def test_different_panics_are_counted_and_kept_apart():
     first, second = crashes(PANIC + NOTE + PANIC.replace("pen.rs", "page.rs") + NOTE)
     assert sign(first).key != sign(second).key
