@@ -204,8 +204,10 @@ def _first_causes(panics: list[Crash]) -> list[Crash]:
 
 
 def _add_consequence(first: Crash, panic: Crash) -> None:
-    if panic.message:
-        first.causes.append(f"Then it {panic.message}")
+    if not first.message:
+        first.message = panic.message
+    elif panic.message and first.message.count("\n") < 2 * MAX_MESSAGE_LINES:
+        first.message += f"\nThen it {panic.message}"
     # This one prints a backtrace unasked, which shows the call in which the first panic arose.
     if not first.frames and CANNOT_UNWIND in (panic.message or ""):
         first.frames = panic.frames

@@ -71,15 +71,20 @@ def test_a_prefix_of_no_known_log():
 
 def test_a_panic_that_only_follows_from_another_is_not_counted():
     crash = only(PANIC + NOTE + CANNOT_UNWIND + FULL)
-    assert (crash.message, len(crash.frames)) == (MESSAGE, 6)
-    assert "cannot unwind" in crash.causes[0]
+    first, second = crash.message.splitlines()
+    assert (first, len(crash.frames)) == (MESSAGE, 6)
+    assert second.endswith("cannot unwind")
 
 
 def test_a_destructor_that_panics_meanwhile_is_not_counted():
     in_destructor = "thread 'painter' panicked at src/page.rs:9:5:\nnot saved\n"
     abort = CANNOT_UNWIND.replace("function that cannot unwind", "destructor during cleanup")
     crash = only(RUST + in_destructor + abort)
-    assert (crash.message, len(crash.causes)) == (MESSAGE, 2)
+    assert crash.message.splitlines()[:2] == [
+        MESSAGE,
+        "Then it panicked at src/page.rs:9:5: not saved",
+    ]
+    assert sign(crash).key == sign(only(RUST)).key
     assert only(PANIC + in_destructor + FULL + abort).frames == []
 
 
