@@ -218,6 +218,10 @@ class Crash(models.Model):
         """Tell how long its log is. The lines themselves are only in its upload."""
         return int(self.details.get("log_lines", 0))
 
+    @property
+    def has_heap_stacks(self) -> bool:
+        return bool(self.details.get("has_heap_stacks"))
+
     @cached_property
     def report(self) -> ParsedCrash:
         """The resolved crashed thread with this occurrence's facts, without reading the upload."""

@@ -106,6 +106,8 @@ def pack_details(crash: Crash) -> Packed:
             ]
     if crash.log:
         details["log_lines"] = len(crash.log)
+    if crash.heap_stacks:
+        details["has_heap_stacks"] = True
     if crash.termination:
         details["termination"] = _changed(crash.termination)
     details["listing"] = [_changed(instruction) for instruction in crash.instructions]

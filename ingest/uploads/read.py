@@ -106,7 +106,7 @@ def _uploaded_crash(
         upload=upload,
         position=position,
         # Other threads take most of the memory, and are read again when someone opens them.
-        crash=replace(crash, threads=[], heap_stacks=[], install=None),
+        crash=replace(crash, threads=[], install=None),
         trace_hash=hash_trace(crash),
         identity=identity_of(crash),
         facts=fitted_to(crash, known) if upload.is_pasted else known,

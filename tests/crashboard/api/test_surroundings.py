@@ -56,10 +56,11 @@ def test_none_of_it_goes_upstream(from_logcat, with_token):
     assert "diary" not in upstream.text
 
 
-def test_registers_threads_and_heap_stacks(project, with_token):
+def test_registers_threads_and_heap_stacks(project, with_token, admin_client):
     heap = message((3, 7), (4, message((4, "malloc"))), (5, 8), (6, message((4, "free"))))
     cause = message((1, "Use After Free"), (2, message((3, heap))))
-    found = detail(with_token, crash(project, protobuf_tombstone((15, cause))))
+    stored = crash(project, protobuf_tombstone((15, cause)))
+    found = detail(with_token, stored)
 
     assert found["registers"] == {"x1": "0x7"}
     assert [thread["name"] for thread in found["threads"]] == ["main (4100)"]
@@ -67,6 +68,8 @@ def test_registers_threads_and_heap_stacks(project, with_token):
         ("deallocated by thread 8", "free"),
         ("allocated by thread 7", "malloc"),
     ]
+    assert "Allocation stacks" in admin_client.get(f"/crashes/{stored.pk}/").text
+    assert admin_client.get(f"/crashes/{stored.pk}/threads/").text.count('thread" open>') == 2
 
 
 def test_they_are_null_once_the_upload_is_pruned(from_logcat, with_token):
