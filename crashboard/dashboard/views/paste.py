@@ -23,6 +23,7 @@ from crashboard.dashboard.presenters.upload_receipts import (
     count_new,
     receipts,
 )
+from crashboard.upstream.issue_owners import of_projects
 from crashboard.web import body_limits
 from crashboard.web.file_forms import takes_files
 from ingest.issues.crash_paging import NEWEST_FIRST
@@ -80,6 +81,7 @@ def preview(request: HttpRequest, slug: str) -> HttpResponse:
         "project": project,
         "form": form,
         "previews": previews,
+        "project_owners": of_projects([project.pk])[project.pk],
         "total": paste_preview.total(previews),
         "unread": sum(not each.found for each in previews),
         "is_refused": bool(form.errors) or any(each.refusal for each in previews),

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
 from crashboard.dashboard.presenters import paste_preview
+from crashboard.upstream.models import Library
 from ingest.models import Crash, Project, Upload
 from tests.support import crashy
 from tests.support.crashes import backtrace, crash, tombstone
@@ -24,6 +25,13 @@ def test_the_preview_shows_facts_and_frames_and_stores_nothing(client):
     for shown in ("New issue", "SIGSEGV", "Android 15", "2.4", "unit:npu", "caller_of_decode"):
         assert shown in page
     assert not Upload.objects.exists()
+
+
+def test_the_preview_says_whose_bug_it_is(client, project):
+    assert "<dd>LiteRT " in preview(client, text=tombstone("tflite::Subgraph::Invoke"))
+
+    Library.objects.create(project=project, name="Our <fork>", symbols="tflite::*")
+    assert "<dd>Our &lt;fork&gt; " in preview(client, text=tombstone("tflite::Subgraph::Invoke"))
 
 
 def test_the_preview_names_the_issue_that_it_would_join(client, project):
