@@ -268,6 +268,10 @@ class Crash:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def is_memory_fault(self) -> bool:
+        return self.signal in ("SIGSEGV", "SIGBUS") or self.exception == "EXC_BAD_ACCESS"
+
+    @property
     def reliable_frames(self) -> int:
         """Count the frames that no scan found. Of two copies, the one with more is the richer."""
         return sum(frame.trust is not Trust.SCAN for frame in self.frames)

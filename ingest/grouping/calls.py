@@ -91,15 +91,11 @@ def blamed_frames(crash: Crash) -> list[Frame]:
 
 def calls_of(crash: Crash, rules: Rules) -> list[Call]:
     calls = list(_calls(blamed_frames(crash), crash.addressing, rules))
-    if is_memory_fault(crash):
+    if crash.is_memory_fault:
         _hold_reporter_to_account(calls)
     else:
         _cut_at_unnamed_throws(calls)
     return calls
-
-
-def is_memory_fault(crash: Crash) -> bool:
-    return crash.signal in ("SIGSEGV", "SIGBUS") or crash.exception == "EXC_BAD_ACCESS"
 
 
 def _hold_reporter_to_account(calls: Sequence[Call]) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from ingest.crash import Crash, Kind
-from ingest.grouping.calls import blamed_frames, is_memory_fault
+from ingest.grouping.calls import blamed_frames
 from ingest.grouping.libraries import is_system
 from ingest.grouping.rules import VAGUE_MESSAGES, VAGUE_THREADS
 from ingest.grouping.text.messages import masked
@@ -30,7 +30,7 @@ def thread_that_may_count(crash: Crash) -> str:
     message = masked(crash.message)
     if message and message not in VAGUE_MESSAGES:
         return ""
-    if is_memory_fault(crash) and crash.starts_at_top and _has_own_code(crash):
+    if crash.is_memory_fault and crash.starts_at_top and _has_own_code(crash):
         return ""
     return worker_name(crash)
 

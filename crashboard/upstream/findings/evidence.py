@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ingest.crash import Crash, Frame, Instruction
 from ingest.grouping import Rules
-from ingest.grouping.calls import after_handlers, calls_of, is_memory_fault
+from ingest.grouping.calls import after_handlers, calls_of
 from ingest.grouping.text.globs import Globs
 
 #: No process maps its first page; an address a little higher is a field of a large object.
@@ -26,7 +26,7 @@ class Finding:
 
 def bad_address(crash: Crash) -> int | None:
     """Return the address of a memory fault. Other signals carry an address that means less."""
-    if not is_memory_fault(crash) or crash.fault_address is None or was_sent(crash):
+    if not crash.is_memory_fault or crash.fault_address is None or was_sent(crash):
         return None
     if is_misaligned(crash) or has_code(crash, "SEGV_MTEAERR", "GPFLT"):
         return None

@@ -13,7 +13,7 @@ from crashboard.upstream.findings.evidence import (
 from crashboard.upstream.findings.runtimes import rust_panic
 from ingest.crash import Crash
 from ingest.grouping import Rules
-from ingest.grouping.calls import UNNAMED_THROW, calls_of, is_memory_fault
+from ingest.grouping.calls import UNNAMED_THROW, calls_of
 from ingest.grouping.text.globs import Globs
 
 # terminating due to uncaught exception of type int    NSRangeException: index 3 beyond bounds
@@ -83,7 +83,7 @@ def _proof(crash: Crash) -> str | None:
 
 
 def _hint(crash: Crash) -> str | None:
-    if is_memory_fault(crash) or statement(crash, _NO_EXCEPTION):
+    if crash.is_memory_fault or statement(crash, _NO_EXCEPTION):
         return None
     if name := top_name_in(crash, _TERMINATORS):
         return f"The stack passes through {name}."

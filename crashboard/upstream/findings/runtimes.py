@@ -14,7 +14,7 @@ from crashboard.upstream.findings.evidence import (
 )
 from ingest.crash import Crash
 from ingest.grouping import Rules
-from ingest.grouping.calls import Call, calls_of, is_memory_fault, jni_entry
+from ingest.grouping.calls import Call, calls_of, jni_entry
 from ingest.grouping.text.globs import Globs
 
 _SWIFT_TRAPS = ("Swift runtime failure", "_assertionFailure", "_fatalErrorMessage")
@@ -86,7 +86,7 @@ def actor_isolation(crash: Crash) -> Finding | None:
 def _traps_under_swift_concurrency(crash: Crash) -> bool:
     calls = calls_of(crash, Rules.default())
     callers = list(dropwhile(_may_be_queue_assertion, calls))
-    if len(callers) in (0, len(calls)) or is_memory_fault(crash):
+    if len(callers) in (0, len(calls)) or crash.is_memory_fault:
         return False
     if callers[0].name:
         return callers[0].name in _ISOLATION_CHECKS

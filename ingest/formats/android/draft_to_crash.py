@@ -1,7 +1,7 @@
 """Turning a finished draft into a crash, if its lines add up to one."""
 
 from ingest.crash import Crash
-from ingest.formats.android import crash_details, log
+from ingest.formats.android import crash_details
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.header import apply_header
 from ingest.formats.android.translation import use_guest
@@ -14,6 +14,7 @@ from ingest.formats.android.vendors import (
     unity,
     xcrash,
 )
+from ingest.formats.fields import log
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.identity import android_identity
 from ingest.formats.fields.partial import mark_partial
@@ -106,6 +107,6 @@ def _complete_frames(draft: Draft) -> None:
 def _add_log(draft: Draft) -> None:
     crash = draft.crash
     # Old versions copy the lines of every process.
-    copied = [line for line in draft.copied_log if line.stamp and line.stamp.pid == str(crash.pid)]
+    copied = [line for line in draft.copied_log if line.pid == str(crash.pid)]
     entries = log.in_order(log.entries_of(copied)) or log.entries_of(draft.logged)
     log.set_log(crash, entries, draft.stamp.time if draft.stamp else None)

@@ -3,7 +3,7 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.fields.frames import HEX, module_name, name_frame
+from ingest.formats.fields.frames import HEX, NOT_FILES, module_name, name_frame
 
 # ink::Pen::draw(int)+36     draw+0x24     draw_all       with no parentheses around it
 BARE_SYMBOL = re.compile(r"[A-Za-z_~][\w.$~]*+(?:::|\(|\+(?:0x)?\d)|[^\W_]*+_\w++$")
@@ -15,8 +15,6 @@ TRAILING_SOURCE = re.compile(r" (?:[\[(]|at |in )(?P<source>[^\s\[\]()]++)[\])]?
 SOURCE = re.compile(r"(?P<file>(?:[A-Za-z]:)?[^:]++):(?:(?P<line>\d{1,9})(?::\d++)?|\?)$")
 # draw+36     draw + 36     draw+0x24
 OFFSET = re.compile(rf" ?(?:(?P<decimal>\d{{1,19}}+)|0x(?P<hex>{HEX}))")
-#: Mappings that are no file. Crashlytics leaves out the first slash.
-NOT_FILES = ("<", "[", "/memfd:", "memfd:", "/dev/", "???")
 #: A larger pc is an address in memory, as Crashlytics once printed it.
 MAX_IMAGE_SIZE = 1 << 31
 

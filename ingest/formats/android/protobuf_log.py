@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ingest.formats.android.log import Entry, in_order
+from ingest.formats.fields.log import Entry, in_order
 from ingest.formats.limits import MAX_LOG_LINES
 from symbols.base.text import storable
 

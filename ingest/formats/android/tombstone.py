@@ -9,7 +9,6 @@ from ingest.formats.android import abridged_frames, crash_details, line_patterns
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.draft_to_crash import is_crash, to_crash
 from ingest.formats.android.header import is_notice_of
-from ingest.formats.android.log import RecentLines
 from ingest.formats.android.vendors import (
     crashlytics,
     grapheneos,
@@ -19,6 +18,7 @@ from ingest.formats.android.vendors import (
     unity,
     xcrash,
 )
+from ingest.formats.fields.log import RecentLines
 from ingest.formats.unwrap import Document, Line, Stamp
 
 MARKERS = (" pc ", " (SIG", "Abort message: ", "Crash dump: ")
@@ -139,7 +139,7 @@ class _Reader:
         if "code" in notice or not (self.notice and "notice" in self.notice.header):
             self.notice = self._begin(line)
             self.notice.header["notice"] = notice
-            self.notice.logged = self.recent.of(line.stamp.pid if line.stamp else None)
+            self.notice.logged = self.recent.of(line.pid)
 
     def _take_thread_dump(self, line: Line) -> None:
         draft = self._current(line)

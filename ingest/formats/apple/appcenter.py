@@ -7,7 +7,9 @@ from itertools import groupby
 from ingest.crash import Addressing, Crash, Frame, Platform
 from ingest.formats.apple import header
 from ingest.formats.apple.frame_lines import is_library
-from ingest.formats.apple.frame_symbols import is_code, parse_symbol_into, set_source
+from ingest.formats.apple.frame_symbols import parse_symbol_into
+from ingest.formats.fields.frames import set_source
+from ingest.formats.fields.prose import is_code
 from ingest.formats.unwrap import Document
 
 # UIKitCore     Example.iOS

@@ -3,8 +3,9 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.apple.frame_symbols import is_code, parse_symbol_into
+from ingest.formats.apple.frame_symbols import parse_symbol_into
 from ingest.formats.fields.frames import HEX, module_name, name_frame
+from ingest.formats.fields.prose import is_code
 
 # 3   Example App     0x0000000102268e70 main + 128 (main.m:16)
 # 3   ???             0000000000 0 + 0

@@ -3,7 +3,8 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.fields.frames import HEX, MISSING_ID, hex_id, name_frame
+from ingest.formats.fields.frames import HEX, MISSING_ID, hex_id, name_frame, set_source
+from ingest.formats.fields.prose import without_remark
 
 # 0x10211c000 + 1363568     0x314e0000 + 648765 (__exceptionPreprocess + 97)
 # 0x181043000 + 0x222ec  // __pthread_kill + 0x8     0x10211c000 + 1363568 main (in App) + 8
@@ -25,18 +26,6 @@ ATOS_MODULE = re.compile(r" \(in [^()]{1,100}+\)")
 MISPLACED_OFFSET = re.compile(r"(?<=\S)\+ \d{1,19}+ (?=\()")
 # 7A70D5D4-0550-38DC-AB33-71B72AFF1F5F + 969524       since iOS 14, for an image with no symbols
 UUID = re.compile(r"[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}")
-# <-- crashes here
-REMARK = re.compile(r"\s(?:\u2190|<-{1,9}+|<={1,9}+)\s")
-# -[Page show]     Page::draw()     objc_msgSend     CFRelease     closure #1 in     main + 8
-CODE = re.compile(
-    r"[-+]\[|[$@<]\w|[^\W_]*+_|(?!\d)\w++(?:::|[(<]|\.\w|$| \+ \d)"
-    r"|[A-Za-z][a-z\d]*+[A-Z]\w{3}"
-    r"|(?:closure|specialized|thunk|partial|protocol|static|merged|invocation|void|bool) "
-    r"|\(anonymous|\(Missing"
-)
-NO_FILE = ("<compiler-generated>", "<unknown>", "_hidden#")
-#: Crashlytics prints an address where it has no line.
-MAX_LINE_NUMBER = 1_000_000
 #: Well-known functions as a Mach-O symbol table has them, with one more underscore.
 RAW_SYMBOLS = {
     *("___pthread_kill", "___exceptionPreprocess", "___CFRunLoopRun", "_objc_msgSend"),
@@ -60,30 +49,12 @@ def parse_symbol_into(frame: Frame, text: str) -> Frame:
     return name_frame(frame, name, MISPLACED_OFFSET.sub("", name))
 
 
-def set_source(frame: Frame, file: str | None, line: int | str | None) -> None:
-    """Give a frame its file and line, unless they only stand in for none."""
-    if file and not any(filler in file for filler in NO_FILE):
-        number = int(line or 0)
-        frame.file, frame.line = file, number if 0 < number < MAX_LINE_NUMBER else None
-
-
 def strip_symbol_underscores(frames: list[Frame]) -> None:
     """Drop the symbol table's underscore from a stack's names, as Bugsnag and Bugly leave it on."""
     if any(frame.function in RAW_SYMBOLS for frame in frames):
         for frame in frames:
             if frame.function and not frame.file:
                 frame.function = frame.function.removeprefix("_")
-
-
-def is_code(text: str) -> bool:
-    """Tell the start of a function's name from the start of a sentence."""
-    return bool(CODE.match(text))
-
-
-def without_remark(text: str) -> str:
-    """Drop what someone has written beside a frame, behind an arrow."""
-    remark = REMARK.search(f" {text}")
-    return text[: remark.start()].rstrip() if remark else text
 
 
 def integer(digits: str) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ingest.crash import Crash
-from ingest.formats.apple.fatal_messages import UNCAUGHT, VAGUE_ENDING
+from ingest.formats.fields.fatal_messages import UNCAUGHT, VAGUE_ENDING
 from ingest.formats.fields.frames import HEX
 from ingest.formats.fields.os_versions import set_os
 
@@ -18,7 +18,6 @@ FAULT_ADDRESS = re.compile(
     rf" ++0x(?P<address>{HEX})\b"
 )
 POSSIBLE_PAC_FAILURE = "possible pointer authentication failure"
-ACCESS_CODES = {"1": "KERN_INVALID_ADDRESS", "2": "KERN_PROTECTION_FAILURE"}
 # Runtime: iOS 17.2 (21C62)     .../Runtimes/iOS 17.2.simruntime/Contents/...
 SIMULATED_OS = re.compile(r"Runtime(?:: |s/)(?P<os>[A-Za-z]{3,8} \d[\d.]{0,8}(?: \(\w++\))?)")
 SIMULATOR_SIGNS = ("CoreSimulator", "launchd_sim", ".simruntime")
@@ -69,11 +68,6 @@ def note_simulator(crash: Crash, places: Iterable[str | None]) -> None:
         crash.beta, crash.beta_number = False, None
     if crash.emulator and not crash.os_name and (simulated := SIMULATED_OS.search(text)):
         set_os(crash, simulated["os"])
-
-
-def thread_title(number: int | str | None, name: str | None) -> str:
-    numbered = None if number is None else f"Thread {number}"
-    return ": ".join(filter(None, (numbered, name))) or "Thread"
 
 
 def app_version(version: str | None, build: str | None) -> str | None:

@@ -6,12 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ingest.crash import Frame
-from ingest.formats.fields.frames import module_name
+from ingest.formats.fields.frames import POINTER_BITS, module_name
 
 # com.apple.CoreFoundation     ...ple.CoreFoundation
 NOT_A_FILE_NAME = re.compile(r"(?!lib)[a-z]{2,6}\.[\w-]++\.(?!dylib)|.*\.\.\.")
-#: arm64e signs a return address in the bits above these.
-POINTER_BITS = 0xF_FFFF_FFFF
 
 
 @dataclass(slots=True)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
 from ingest.formats.apple import header
-from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_lines import parse_frame
-from ingest.formats.apple.frame_symbols import set_source
 from ingest.formats.apple.images import ImageList, LoadedImage
 from ingest.formats.apple.null_calls import restore_caller
 from ingest.formats.apple.termination import set_termination
 from ingest.formats.fields.architectures import architecture
-from ingest.formats.fields.frames import hex_id, module_name, name_frame
+from ingest.formats.fields.fatal_messages import fatal_message
+from ingest.formats.fields.frames import hex_id, module_name, name_frame, set_source
 from ingest.formats.fields.identity import apple_identity
 from ingest.formats.fields.os_versions import set_os
 from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields.threads import thread_title
 from ingest.formats.fields.times import set_time
 from ingest.formats.unwrap import Document
 from ingest.formats.unwrap.document import JsonReport
@@ -100,7 +100,7 @@ def _set_stacks(crash: Crash, body: Node, images: list[LoadedImage]) -> None:
             crash.registers = _registers(thread["threadState"])
             restore_caller(crash, ImageList(images), _named(thread["threadState"]["lr"]))
         elif frames:
-            crash.threads.append(Thread(header.thread_title(number, name), frames))
+            crash.threads.append(Thread(thread_title(number, name), frames))
     crash.exception_frames = [
         _frame(entry, images) for entry in body["lastExceptionBacktrace"]
     ] or _printed_frames(next(iter(body["asiBacktraces"]), Node()).text or "", images)

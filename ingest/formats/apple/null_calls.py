@@ -5,7 +5,8 @@ with the caller's caller. On Arm, the call left its return address in the link r
 """
 
 from ingest.crash import Crash, Frame
-from ingest.formats.apple.images import POINTER_BITS, ImageList
+from ingest.formats.apple.images import ImageList
+from ingest.formats.fields.frames import POINTER_BITS
 
 #: Some reporters move a return address back into its call, or clear its Thumb bit.
 INSTRUCTION_BYTES = 4

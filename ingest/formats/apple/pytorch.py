@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame
-from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_symbols import parse_symbol_into
+from ingest.formats.fields.fatal_messages import fatal_message
 from ingest.formats.fields.frames import HEX, module_name
 from ingest.formats.unwrap import Document
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
-from ingest.formats.apple.fatal_messages import fatal_message
-from ingest.formats.apple.frame_symbols import parse_symbol_into, set_source
-from ingest.formats.apple.header import thread_title
-from ingest.formats.fields.frames import HEX
+from ingest.formats.apple.frame_symbols import parse_symbol_into
+from ingest.formats.fields.fatal_messages import fatal_message
+from ingest.formats.fields.frames import HEX, set_source
+from ingest.formats.fields.threads import thread_title
 from ingest.formats.unwrap import Document
 
 MARKERS = ("Program crashed: ",)
@@ -59,7 +59,7 @@ def read(document: Document) -> Iterator[Crash]:
 
 def _crash(heading: re.Match[str], message: str | None) -> Crash:
     crash = Crash("swift", Addressing.LOADED, signal=SIGNALS.get(heading["cause"]))
-    if crash.signal in ("SIGSEGV", "SIGBUS"):
+    if crash.is_memory_fault:
         crash.fault_address = int(heading["address"], 16)
     else:
         crash.message = message

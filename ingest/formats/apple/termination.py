@@ -3,8 +3,8 @@
 import re
 
 from ingest.crash import Crash, Kind, Termination
-from ingest.formats.apple.fatal_messages import fatal_message
 from ingest.formats.apple.frame_symbols import integer
+from ingest.formats.fields.fatal_messages import fatal_message
 
 NUMBER = r"(?P<code>0x[0-9a-fA-F]{1,16}+|\d{1,20}+)\b"
 # Namespace SPRINGBOARD, Code 0x8badf00d     FRONTBOARD 2343432205     DYLD, [0x4] Symbol missing

@@ -8,7 +8,7 @@ from ingest.formats.consoles.writers import lines_by_process, take_stamp
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.frames import HEX, module_name, name_frame
 from ingest.formats.fields.os_versions import ANDROID
-from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields.partial import DUMP_CUT_OFF, mark_partial
 from ingest.formats.fields.signals import signal_name
 from ingest.formats.unwrap import Document, Line
 
@@ -55,7 +55,7 @@ def read(document: Document) -> Iterator[Crash]:
         for line in lines:
             line.is_read = reader.take(line)
         if reader.open and reader.open.frames:
-            mark_partial(reader.open, "The dump ends before its stack does.")
+            mark_partial(reader.open, DUMP_CUT_OFF)
         for crash in reader.crashes:
             if crash.frames or crash.signal or crash.message:
                 yield crash
@@ -113,7 +113,7 @@ class _Reader:
 
 def _set_signal(crash: Crash, match: re.Match[str]) -> None:
     crash.signal, crash.code = signal_name(int(match["number"])), match["code"]
-    if crash.signal in ("SIGSEGV", "SIGBUS"):
+    if crash.is_memory_fault:
         crash.fault_address = int(match["address"] or "0", 16)
 
 

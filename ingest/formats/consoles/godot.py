@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Language, Platform, Thread
 from ingest.formats.apple import frame_lines
-from ingest.formats.apple.frame_symbols import parse_symbol_into, set_source
+from ingest.formats.apple.frame_symbols import parse_symbol_into
 from ingest.formats.consoles.writers import lines_by_process, take_stamp
-from ingest.formats.fields.frames import HEX, module_name, name_frame
-from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields.frames import HEX, module_name, name_frame, set_source
+from ingest.formats.fields.partial import DUMP_CUT_OFF, mark_partial
 from ingest.formats.fields.signals import signal_name
 from ingest.formats.unwrap import Document, Line
 from ingest.formats.unwrap.log_prefixes import MAX_LINE
@@ -57,7 +57,7 @@ def read(document: Document) -> Iterator[Crash]:
         for line in (line for line in lines if line.text):
             line.is_read = reader.take(line)
         if reader.crashes and reader.stack and reader.stack is reader.crashes[-1].frames:
-            mark_partial(reader.crashes[-1], "The dump ends before its stack does.")
+            mark_partial(reader.crashes[-1], DUMP_CUT_OFF)
         for crash in reader.crashes:
             crash.platform = crash.platform or _platform(crash.frames)
         yield from (crash for crash in reader.crashes if crash.frames or crash.signal)

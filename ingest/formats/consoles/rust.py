@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame
-from ingest.formats.apple.frame_symbols import set_source
-from ingest.formats.consoles.writers import lines_by_process, tag_of, take_stamp
-from ingest.formats.fields.frames import HEX, name_frame
+from ingest.formats.consoles.writers import lines_by_process, take_stamp
+from ingest.formats.fields.frames import HEX, name_frame, set_source
 from ingest.formats.unwrap import Document, Line
 
 MARKERS = ("panicked at", "stack backtrace:", "has overflowed its stack", "rust_begin_unwind")
@@ -80,7 +79,7 @@ class _Reader:
             self._take_heading(heading)
         elif text.endswith(BACKTRACE) or self._is_top_frame(text):
             return self._take_backtrace(line, text)
-        elif tag_of(line) != self.tag:
+        elif line.tag != self.tag:
             pass
         elif self.in_backtrace and text:
             self.in_backtrace = self._take_frame(text)
@@ -97,7 +96,7 @@ class _Reader:
         self._close_message()
         self.panics.append(Crash("rust", Addressing.LOADED))
         take_stamp(self.panics[-1], line)
-        self.tag, self.in_backtrace = tag_of(line), False
+        self.tag, self.in_backtrace = line.tag, False
 
     def _take_heading(self, heading: re.Match[str]) -> None:
         panic = self.panics[-1]
@@ -131,7 +130,7 @@ class _Reader:
 
     def _take_backtrace(self, line: Line, text: str) -> bool:
         self._close_message()
-        if not self.panics or self.panics[-1].frames or tag_of(line) != self.tag:
+        if not self.panics or self.panics[-1].frames or line.tag != self.tag:
             self._begin(line)
         self.in_backtrace, self.last_number = True, -1
         return self._take_frame(text)

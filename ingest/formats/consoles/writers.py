@@ -13,12 +13,8 @@ def lines_by_process(document: Document) -> list[list[Line]]:
     processes = defaultdict(list)
     for line in document.lines:
         if not line.is_read:
-            processes[line.stamp.pid if line.stamp else None].append(line)
+            processes[line.pid].append(line)
     return list(processes.values())
-
-
-def tag_of(line: Line) -> str | None:
-    return line.stamp.tag if line.stamp else None
 
 
 def take_stamp(crash: Crash, line: Line) -> None:

@@ -77,10 +77,9 @@ def _is_same_moment(first: Crash, second: Crash) -> bool:
 def _may_be_one_death(output: Crash, report: Crash) -> bool:
     if (output.pid and report.pid) or differ(output, report, ("kind", "platform")):
         return False
-    is_bad_access = report.exception == "EXC_BAD_ACCESS" or report.signal in ("SIGSEGV", "SIGBUS")
     if output.signal:  # Its handler goes on to abort.
         return report.signal in (None, "SIGABRT", output.signal)
-    return not is_bad_access or "stack overflow" in (output.message or "")
+    return not report.is_memory_fault or "stack overflow" in (output.message or "")
 
 
 def _take_from(output: Crash, report: Crash) -> None:

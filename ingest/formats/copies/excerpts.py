@@ -53,4 +53,4 @@ def _is_quoted(crash: Crash, of: Crash) -> bool:
 
 
 def _may_follow_throw(crash: Crash) -> bool:
-    return crash.exception != "EXC_BAD_ACCESS" and crash.signal not in ("SIGSEGV", "SIGBUS")
+    return not crash.is_memory_fault

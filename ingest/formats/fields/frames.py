@@ -22,6 +22,14 @@ MISSING_ID = re.compile(r"\([^()]{0,30}?(?:UUID|BuildId):? (?P<id>[0-9a-fA-F-]++
 #: Few functions are longer, so a name that is further off than this may be a neighbour's.
 MAX_FUNCTION_SIZE = 0x10000
 MAX_ID = 64
+#: Mappings that are no file. Crashlytics leaves out the first slash.
+NOT_FILES = ("<", "[", "/memfd:", "memfd:", "/dev/", "???")
+#: What is printed for a frame with no source file.
+NO_FILE = ("<compiler-generated>", "<unknown>", "_hidden#")
+#: Crashlytics prints an address where it has no line.
+MAX_LINE_NUMBER = 1_000_000
+#: arm64e signs a return address in the bits above these.
+POINTER_BITS = 0xF_FFFF_FFFF
 
 
 def name_frame(frame: Frame, printed: str | None, function: str | None = None) -> Frame:
@@ -37,6 +45,13 @@ def name_frame(frame: Frame, printed: str | None, function: str | None = None) -
 @lru_cache(maxsize=4096)
 def _readable(function: str) -> str | None:
     return None if PLACEHOLDER.match(function) else demangle(function)
+
+
+def set_source(frame: Frame, file: str | None, line: int | str | None) -> None:
+    """Give a frame its file and line, unless they only stand in for none."""
+    if file and not any(filler in file for filler in NO_FILE):
+        number = int(line or 0)
+        frame.file, frame.line = file, number if 0 < number < MAX_LINE_NUMBER else None
 
 
 def module_name(path: str) -> str:

@@ -2,6 +2,9 @@
 
 from ingest.crash import Crash
 
+FRAMES_LEFT_OUT = "Some frames are left out of the backtrace."
+DUMP_CUT_OFF = "The dump ends before its stack does."
+
 
 def mark_partial(crash: Crash, note: str) -> None:
     crash.partial = True

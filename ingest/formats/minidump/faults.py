@@ -4,31 +4,16 @@ from struct import Struct
 from typing import NamedTuple
 
 from ingest.crash import Crash
-from ingest.formats.apple.darwin import EXCEPTIONS as MACH_EXCEPTIONS
-from ingest.formats.apple.darwin import SIGNALS as DARWIN_SIGNALS
-from ingest.formats.apple.header import ACCESS_CODES
+from ingest.formats.fields.signals import (
+    ACCESS_CODES,
+    DARWIN_SIGNALS,
+    LINUX_SIGNALS,
+    MACH_EXCEPTIONS,
+)
 from ingest.formats.minidump.container import Container, MinidumpError, Stream
 
 EXCEPTION = Struct("<I4xII8xQI4xQQ104xII")
 
-LINUX_SIGNALS = {
-    1: "SIGHUP",
-    2: "SIGINT",
-    3: "SIGQUIT",
-    4: "SIGILL",
-    5: "SIGTRAP",
-    6: "SIGABRT",
-    7: "SIGBUS",
-    8: "SIGFPE",
-    9: "SIGKILL",
-    11: "SIGSEGV",
-    13: "SIGPIPE",
-    15: "SIGTERM",
-    16: "SIGSTKFLT",
-    24: "SIGXCPU",
-    25: "SIGXFSZ",
-    31: "SIGSYS",
-}
 #: The codes of a signal that an instruction caused. They count from 1.
 FAULT_CODES = {
     "SIGILL": "ILLOPC ILLOPN ILLADR ILLTRP PRVOPC PRVREG COPROC BADSTK",

@@ -59,7 +59,7 @@ class Draft:
             self.pieces = []
             if text.count("'") == 1:  # A tombstone cut its abort message off here.
                 text = text.removesuffix("'")
-        elif line.stamp and line.stamp.level:  # logcat wraps no line
+        elif line.is_from_logcat:  # logcat wraps no line
             self.pieces = []
         is_taken = self._take(text, " " if raw[:1].isspace() else self.glue)
         is_full = len(raw) in USUAL_WIDTHS and not raw.endswith(" ")

@@ -4,8 +4,7 @@ import re
 from itertools import groupby, pairwise
 
 from ingest.crash import Frame
-from ingest.formats.android.frame_parts import NOT_FILES
-from ingest.formats.fields.frames import HEX, hex_id, module_name, name_frame
+from ingest.formats.fields.frames import HEX, NOT_FILES, hex_id, module_name, name_frame
 
 # #1 0x55d1c0 in ink::Pen::draw(int) /src/pen.cpp:17:3
 # #1 0x55d1c0  (/data/app/com.example-1/lib/arm64/libink.so+0x14228) (BuildId: 181c3cc0)

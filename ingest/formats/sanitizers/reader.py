@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ingest.crash import Crash
 from ingest.formats import not_a_crash
-from ingest.formats.android.log import RecentLines
+from ingest.formats.fields.log import RecentLines
 from ingest.formats.sanitizers import errors, frames, lines
 from ingest.formats.sanitizers.draft import Draft
 from ingest.formats.sanitizers.to_crash import to_bare_crash, to_crash
@@ -75,8 +75,7 @@ def _drafts(text_lines: Iterable[Line]) -> list[Draft]:
 
 def _with_breaks_restored(line: Line) -> list[Line]:
     """Split a line in which a report's line breaks were turned into spaces."""
-    is_logged = line.stamp and line.stamp.level
-    if len(line.text) < MIN_COLLAPSED or (is_logged and " #" not in line.text):
+    if len(line.text) < MIN_COLLAPSED or (line.is_from_logcat and " #" not in line.text):
         return [line]
     pieces = [piece.strip() for piece in lines.LOST_BREAK.split(line.text)]
     return [Line(piece, piece, line.stamp) for piece in pieces if piece] if pieces[1:] else [line]
@@ -114,7 +113,7 @@ class _Reader:
 
     def _begin(self, line: Line) -> Draft:
         draft = self.by_writer[_writer(line.stamp)] = Draft(line.stamp)
-        draft.logged = self.recent.of(line.stamp.pid if line.stamp else None)
+        draft.logged = self.recent.of(line.pid)
         self.drafts.append(draft)
         return draft
 

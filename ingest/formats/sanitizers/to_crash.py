@@ -3,8 +3,8 @@
 import re
 
 from ingest.crash import SANITIZER_SIGNALS, Addressing, Crash, Frame, Thread
-from ingest.formats.android import log
-from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields import log
+from ingest.formats.fields.partial import FRAMES_LEFT_OUT, mark_partial
 from ingest.formats.fields.times import set_time
 from ingest.formats.sanitizers import lines
 from ingest.formats.sanitizers.draft import Draft
@@ -74,7 +74,7 @@ def _set_signal(crash: Crash, headline: str) -> None:
     if crash.signal:
         for register in lines.REGISTER.finditer(headline):
             crash.registers[register["name"]] = int(register["value"], 16)
-    if crash.signal in ("SIGSEGV", "SIGBUS") and (fault := lines.FAULT_ADDRESS.search(headline)):
+    if crash.is_memory_fault and (fault := lines.FAULT_ADDRESS.search(headline)):
         crash.fault_address = int(fault["address"], 16)
 
 
@@ -86,7 +86,7 @@ def _set_frames(crash: Crash, draft: Draft) -> None:
         crash.frames = parse_stack(stack.lines)
         crash.starts_at_top = stack.first_number == 0
         if stack.last_number - stack.first_number >= len(stack.lines):
-            mark_partial(crash, "Some frames are left out of the backtrace.")
+            mark_partial(crash, FRAMES_LEFT_OUT)
         if not (draft.has_summary or draft.other_stacks or draft.diagnoses):
             mark_partial(crash, "The report ends with this stack, which may be cut off.")
     elif frame := _frame_of_place(draft):

@@ -1,9 +1,9 @@
 """From an event's JSON to a crash."""
 
 from ingest.crash import Addressing, Crash, Kind, Platform, Thread
-from ingest.formats.apple.header import thread_title
 from ingest.formats.fields.architectures import architecture_of_registers
 from ingest.formats.fields.partial import note_dropped_frames
+from ingest.formats.fields.threads import thread_title
 from ingest.formats.limits import ReportLimits
 from ingest.formats.sentry import faults, stacks
 from ingest.formats.sentry.breadcrumbs import log_of

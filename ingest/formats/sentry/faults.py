@@ -4,7 +4,7 @@ import re
 
 from ingest.crash import Crash
 from ingest.formats.apple import header
-from ingest.formats.apple.fatal_messages import UNCAUGHT, fatal_message
+from ingest.formats.fields.fatal_messages import UNCAUGHT, fatal_message
 from ingest.formats.sentry.values import address_of
 from ingest.formats.unwrap.embedded_json import Node
 
@@ -37,7 +37,7 @@ def set_fault(crash: Crash, exception: Node, event: Node) -> None:
     elif code.isupper() and not code.endswith("_NOOP"):
         crash.code = code
     value = (exception["value"].text or "")[:MAX_VALUE]
-    if crash.exception == "EXC_BAD_ACCESS" or crash.signal in ("SIGSEGV", "SIGBUS"):
+    if crash.is_memory_fault:
         crash.fault_address = _fault_address(mechanism, value)
     crash.message = _message(exception, value)
     if value.startswith("Stack overflow in ") or f"{DIAGNOSIS}Stack overflow in " in value:

@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 
 from ingest.crash import Addressing, Crash, Frame, FrameStatus, Language, Trust
-from ingest.formats.android.frame_parts import NOT_FILES
-from ingest.formats.apple.frame_symbols import set_source
-from ingest.formats.apple.images import POINTER_BITS
-from ingest.formats.fields.frames import into_call, module_name, name_frame
+from ingest.formats.fields.frames import (
+    NOT_FILES,
+    POINTER_BITS,
+    into_call,
+    module_name,
+    name_frame,
+    set_source,
+)
 from ingest.formats.sentry.images import MAX_PATH, Image, Images
 from ingest.formats.sentry.kinds import NATIVE_PLATFORMS
 from ingest.formats.sentry.values import address_of

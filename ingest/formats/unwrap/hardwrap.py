@@ -70,7 +70,7 @@ class _TerminalWrap(_Wrap):
 
 
 def rejoin(lines: list[Line]) -> list[Line]:
-    if all(line.stamp and line.stamp.level for line in lines if line.text):
+    if all(line.is_from_logcat for line in lines if line.text):
         return lines
     blocks = continuations.blocks([*lines, Line("", "")])  # the text ends as a paragraph does
     wrap = _infer_wrap(lines, blocks)

@@ -98,6 +98,18 @@ class Line:
     #: A reader has taken the line for its own.
     is_read: bool = False
 
+    @property
+    def tag(self) -> str | None:
+        return self.stamp.tag if self.stamp else None
+
+    @property
+    def pid(self) -> str | None:
+        return self.stamp.pid if self.stamp else None
+
+    @property
+    def is_from_logcat(self) -> bool:
+        return bool(self.stamp and self.stamp.level)
+
 
 def split_prefixes(raw_lines: Iterable[str]) -> list[Line]:
     """Return each line with its log prefix set apart."""

@@ -80,14 +80,13 @@ class _Sorter:
 
     def may_take(self, line: Line) -> bool:
         """In a log, only threads below a heading count. A runtime that aborts logs none."""
-        tag = line.stamp.tag if line.stamp else None
-        return not tag or tag == self.tag or bool(START.match(line.text))
+        return not line.tag or line.tag == self.tag or bool(START.match(line.text))
 
     def take(self, line: Line, text: str) -> None:
         if start := START.match(text):
             dump = self._begin(has_heading=True)
             dump.pid, dump.time = int(start["pid"]), start["time"]
-            self.tag = line.stamp.tag if line.stamp else None
+            self.tag = line.tag
         elif text and self._take_text(text) and self.dump:
             self.dump.lines.append(line)
         self.last_text = text

@@ -3,10 +3,8 @@
 import re
 
 from ingest.formats.android.draft import Draft
-from ingest.formats.android.frame_parts import (
-    NOT_FILES,
-    symbol_in,
-)
+from ingest.formats.android.frame_parts import symbol_in
+from ingest.formats.fields.frames import NOT_FILES
 
 # SIGSEGV(SEGV_MAPERR)
 SIGNAL = re.compile(r"SIG[A-Z]{2,6}\([A-Z_]+\)")

@@ -3,9 +3,10 @@
 import re
 
 from ingest.crash import Crash, Frame
-from ingest.formats.apple.frame_symbols import OFFSET, integer, set_source, without_remark
-from ingest.formats.apple.header import ACCESS_CODES
-from ingest.formats.fields.frames import HEX, module_name, name_frame
+from ingest.formats.apple.frame_symbols import OFFSET, integer
+from ingest.formats.fields.frames import HEX, module_name, name_frame, set_source
+from ingest.formats.fields.prose import without_remark
+from ingest.formats.fields.signals import ACCESS_CODES
 
 # frame #5: 0x00000002423f4414 libBNNS.dylib`BNNSGraphContextExecute_v2 + 480
 FRAME = re.compile(

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Instruction, Platform, Thread
-from ingest.formats.apple import header
 from ingest.formats.apple.frame_lines import is_aborting
 from ingest.formats.apple.images import ImageList
 from ingest.formats.apple.lldb.lines import is_pause, set_stop_reason
 from ingest.formats.apple.lldb.session import Run, Session, Stack
 from ingest.formats.fields.architectures import architecture_of_registers
-from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields.partial import FRAMES_LEFT_OUT, mark_partial
+from ingest.formats.fields.threads import thread_title
 from ingest.formats.unwrap import Document
 
 MARKERS = ("frame #", "stop reason = ", ": signal SIG", ": EXC_")
@@ -98,7 +98,7 @@ def _set_frames(crash: Crash, stack: Stack) -> None:
         crash.frames = stack.ordered()
         crash.starts_at_top = 0 in stack.frames
         if max(stack.frames) - min(stack.frames) >= len(stack.frames):
-            mark_partial(crash, "Some frames are left out of the backtrace.")
+            mark_partial(crash, FRAMES_LEFT_OUT)
     elif stack.listings:
         crash.frames = list({frame.address: frame for frame, _ in stack.listings}.values())
         mark_partial(crash, "There is no backtrace: the frames are those shown as disassembly.")
@@ -114,7 +114,7 @@ def _around(code: list[Instruction], address: int | None) -> list[Instruction]:
 
 def _other_threads(crashed: Stack, run: Run) -> list[Thread]:
     return [
-        Thread(header.thread_title(stack.id, stack.name), stack.ordered())
+        Thread(thread_title(stack.id, stack.name), stack.ordered())
         for stack in run.by_thread.values()
         if stack.id != crashed.id and stack.frames
     ]

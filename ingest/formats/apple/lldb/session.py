@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.crash import Frame, Instruction
-from ingest.formats.apple.fatal_messages import fatal_message
-from ingest.formats.apple.frame_symbols import without_remark
 from ingest.formats.apple.images import LoadedImage
 from ingest.formats.apple.lldb.lines import parse_frame, parse_symbol_into
 from ingest.formats.fields.architectures import architecture
+from ingest.formats.fields.fatal_messages import fatal_message
 from ingest.formats.fields.frames import HEX, hex_id, module_name
+from ingest.formats.fields.prose import without_remark
 
 # * thread #33, name = 'Worker', queue = 'com.example.queue', stop reason = signal SIGABRT
 THREAD = re.compile(r"thread #(?P<id>\d{1,9})(?=[,:]|$)")

@@ -5,8 +5,8 @@ samples of the main thread: its root is where the thread began, and it branches 
 """
 
 from ingest.crash import Crash, Frame, Kind, Thread
-from ingest.formats.apple import header
 from ingest.formats.fields.frames import hex_id
+from ingest.formats.fields.threads import thread_title
 from ingest.formats.unwrap.embedded_json import Node
 
 #: No offset is this large, and no 64-bit image is loaded lower.
@@ -26,7 +26,7 @@ def set_stacks(crash: Crash, tree: Node) -> None:
         if number == blamed:
             crash.frames = frames
         elif frames:
-            crash.threads.append(Thread(header.thread_title(number, None), frames))
+            crash.threads.append(Thread(thread_title(number, None), frames))
 
 
 def is_sampled(tree: Node) -> bool:

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 from ingest.crash import Crash, Kind, Termination
 from ingest.formats.apple import header
-from ingest.formats.apple.darwin import EXCEPTIONS, SIGNALS
 from ingest.formats.apple.termination import set_stated_termination, set_termination
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.os_versions import set_os
+from ingest.formats.fields.signals import ACCESS_CODES, DARWIN_SIGNALS, MACH_EXCEPTIONS
 from ingest.formats.fields.times import set_time
 from ingest.formats.unwrap.embedded_json import Node
 
@@ -69,14 +69,14 @@ def _duration(measurement: Node) -> str | None:
 
 
 def _set_signal(crash: Crash, facts: Node) -> None:
-    crash.signal = SIGNALS.get(facts["signal"].number or 0)
-    crash.exception = EXCEPTIONS.get(facts["exceptionType"].number or 0)
+    crash.signal = DARWIN_SIGNALS.get(facts["signal"].number or 0)
+    crash.exception = MACH_EXCEPTIONS.get(facts["exceptionType"].number or 0)
     crash.message = (
         facts["objectiveCexceptionReason"]["composedMessage"].text
         or facts["exceptionReason"]["composedMessage"].text
     )
     if crash.exception == "EXC_BAD_ACCESS":
-        crash.code = header.ACCESS_CODES.get(str(facts["exceptionCode"].number))
+        crash.code = ACCESS_CODES.get(str(facts["exceptionCode"].number))
         if region := REGION.match(facts["virtualMemoryRegionInfo"].text or ""):
             crash.fault_address = int(region["address"], 16)
 

@@ -4,23 +4,18 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
-from ingest.formats.apple.fatal_messages import UNCAUGHT, fatal_message
 from ingest.formats.apple.frame_lines import is_aborting, is_library
 from ingest.formats.apple.frame_symbols import strip_symbol_underscores
-from ingest.formats.apple.header import (
-    app_version,
-    message_of,
-    note_simulator,
-    set_fault,
-    thread_title,
-)
+from ingest.formats.apple.header import app_version, message_of, note_simulator, set_fault
 from ingest.formats.apple.images import ImageList, LoadedImage
 from ingest.formats.apple.null_calls import restore_caller
 from ingest.formats.apple.termination import set_legacy_termination, set_stated_termination
 from ingest.formats.fields.architectures import architecture, architecture_of_registers
+from ingest.formats.fields.fatal_messages import UNCAUGHT, fatal_message
 from ingest.formats.fields.identity import apple_identity
 from ingest.formats.fields.os_versions import ANDROID, set_os
 from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields.threads import thread_title
 from ingest.formats.fields.times import set_time
 
 # ExampleApp [8592]

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Crash, Frame, Thread
-from ingest.formats.apple.fatal_messages import UNCAUGHT, VAGUE_ENDING, continued, fatal_message
 from ingest.formats.apple.frame_lines import parse_frame
 from ingest.formats.apple.images import LoadedImage
 from ingest.formats.apple.ips import simulated_pids
 from ingest.formats.apple.text_report import line_patterns
 from ingest.formats.apple.text_report.draft import Draft
 from ingest.formats.apple.text_report.table_rows import take_rows
+from ingest.formats.fields.fatal_messages import UNCAUGHT, VAGUE_ENDING, continued, fatal_message
 from ingest.formats.fields.frames import hex_id
 from ingest.formats.unwrap import Document, Line
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ingest.crash import Frame
 from ingest.formats.apple.frame_lines import is_library, parse_frame
-from ingest.formats.apple.frame_symbols import is_code, parse_symbol_into, set_source
-from ingest.formats.fields.frames import HEX
+from ingest.formats.apple.frame_symbols import parse_symbol_into
+from ingest.formats.fields.frames import HEX, set_source
+from ingest.formats.fields.prose import is_code
 from ingest.formats.unwrap import Line
 
 # UIKitCore     Example App     (Missing)

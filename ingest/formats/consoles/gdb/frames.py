@@ -3,8 +3,8 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.apple.frame_symbols import is_code, set_source, without_remark
-from ingest.formats.fields.frames import HEX, module_name, name_frame
+from ingest.formats.fields.frames import HEX, module_name, name_frame, set_source
+from ingest.formats.fields.prose import is_code, without_remark
 
 # #3  0x0000fffff6b9fccc [PAC] in ...     #4  ...     0x0000fffff6b9fccc in ...       at a stop
 START = re.compile(

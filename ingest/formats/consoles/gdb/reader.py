@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
-from ingest.formats.apple.header import thread_title
 from ingest.formats.consoles.gdb.frames import SIGNAL_FRAME, parse_frame
 from ingest.formats.consoles.gdb.session import Backtrace, Process, Session, Stop
 from ingest.formats.fields.architectures import architecture_of_registers
-from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields.partial import FRAMES_LEFT_OUT, mark_partial
 from ingest.formats.fields.signals import signal_name
+from ingest.formats.fields.threads import thread_title
 from ingest.formats.unwrap import Document, Line
 
 MARKERS = ("(gdb)", "received signal SIG", "Program terminated with signal", "(LWP ")
@@ -196,7 +196,7 @@ def _crash(stop: Stop, backtrace: Backtrace | None) -> Crash:
         crash.exception = signal
     else:
         crash.signal = signal
-    if signal in ("SIGSEGV", "SIGBUS", "EXC_BAD_ACCESS"):
+    if crash.is_memory_fault:
         crash.fault_address = stop.fault_address
     if backtrace:
         _set_stack(crash, backtrace)
@@ -214,7 +214,7 @@ def _set_stack(crash: Crash, backtrace: Backtrace) -> None:
     crash.thread_name = crash.thread_name or backtrace.name
     crash.starts_at_top = 0 in backtrace.frames
     if max(backtrace.frames) - min(backtrace.frames) >= len(backtrace.frames):
-        mark_partial(crash, "Some frames are left out of the backtrace.")
+        mark_partial(crash, FRAMES_LEFT_OUT)
     if backtrace.is_cut_short:
         mark_partial(crash, "gdb stopped before the end of the stack.")
 

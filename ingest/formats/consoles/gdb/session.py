@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.crash import Frame
-from ingest.formats.apple.fatal_messages import fatal_message
+from ingest.formats.fields.fatal_messages import fatal_message
 from ingest.formats.fields.frames import HEX, module_name
 
 # Thread 2 "painter" received signal SIGSEGV, Segmentation fault.
