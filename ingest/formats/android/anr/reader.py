@@ -26,7 +26,7 @@ BUGREPORT_HEAD = 4_096
 
 def read(document: Document) -> Iterator[Crash]:
     text = document.text
-    if not any(marker in text for marker in (*MARKERS, *HEADLESS_MARKERS)):
+    if not (any(marker in text for marker in MARKERS) or _may_be_headless(document)):
         return
     if BUGREPORT.search(text, 0, BUGREPORT_HEAD):
         has_anr = "------ VM TRACES AT LAST ANR (" in text
@@ -38,6 +38,15 @@ def read(document: Document) -> Iterator[Crash]:
                 for line in dump.lines:
                     line.is_read = True
             yield crash
+
+
+def _may_be_headless(document: Document) -> bool:
+    """Any exception that a tombstone's log has on the main thread ends with such a line too."""
+    for marker in HEADLESS_MARKERS:
+        untagged = (line.text for line in document.lines if not line.tag)
+        if marker in document.text and any(marker in text for text in untagged):
+            return True
+    return False
 
 
 def _crash(dumps: list[Dump]) -> Crash | None:
