@@ -124,12 +124,12 @@ class Report:
 
 
 def private_title(crash: Crash, rules: Rules) -> str:
-    """Write a crash's title from its message without secrets.
+    """Write a crash's title from its message without secrets, and without its thread's name.
 
     A stored title masks numbers and is cut short, which leaves parts that no pattern would find.
     """
     message = crash.message and scrub_all_but_folders(crash.message)
-    return sign(replace(crash, message=message), rules).title
+    return sign(replace(crash, message=message, thread_name=None), rules).title
 
 
 def _stack(frames: Sequence[Frame], limit: int) -> list[str]:

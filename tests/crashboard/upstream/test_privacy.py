@@ -4,8 +4,9 @@ from urllib.parse import unquote
 import pytest
 
 from crashboard.upstream.models import OwnTracker
-from crashboard.upstream.reports.content import Report
+from crashboard.upstream.reports.content import Report, private_title
 from crashboard.upstream.reports.privacy import MAX_TEXT, scrub
+from ingest.grouping import Rules, sign
 from tests.ingest.grouping import stacks
 from tests.support.crashes import crash, tombstone
 
@@ -181,3 +182,9 @@ def test_nothing_private_is_in_a_stored_issues_title_report_or_links(
     assert sent["title"].startswith("SIGABRT: Sync::run: uncaught exception")
     assert "title=" in sent["targets"][0]["url"]
     assert private not in unquote(json.dumps(sent)).lower()
+
+
+def test_the_thread_that_titles_a_weak_issue_stays_at_home():
+    crash = stacks.crash("libc.so`abort", signal="SIGABRT", thread_name="sync-alice")
+    assert "sync-alice" in sign(crash).title
+    assert "alice" not in Report(crash, private_title(crash, Rules.default())).document()
