@@ -43,7 +43,8 @@ def _later_lines(crash: Crash) -> list[str]:
         lines.append(f"threw {exception}")
     if place := panic_place(crash.message):
         lines.append(f"panicked at {place}")
-    for position, frame in enumerate([*crash.frames, *crash.exception_frames]):
+    frames = [*crash.frames, *crash.exception_frames, *crash.racing_frames]
+    for position, frame in enumerate(frames):
         if _raw_name_counts(frame):
             lines.append(f"{position} is {frame.raw_function}")
     return lines
