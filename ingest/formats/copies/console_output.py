@@ -7,7 +7,7 @@ so this is done file by file.
 from ingest.crash import Crash
 from ingest.formats.copies.compare import differ
 from ingest.formats.copies.fill_in import fill_in
-from ingest.formats.fields.times import are_close
+from ingest.formats.fields.times import are_close, are_close_in_some_zone
 
 #: The formats, from the one that says most. Each may belong to any report that says more.
 CONSOLE_FORMATS = ("dart", "godot", "rust", "terminate")
@@ -58,7 +58,7 @@ def _fold(outputs: list[Crash], reports: list[Crash]) -> list[Crash]:
         report = by_pid.get(output.pid or 0)
         if report is None and is_one_process and output is outputs[-1]:
             report = reports[-1] if _may_be_one_death(output, reports[-1]) else None
-        if report and _is_same_moment(output, report):
+        if report and _is_same_moment(output, report) and not _was_survived(output, report):
             _take_from(output, report)
         elif not (output.format == "terminate" and reports and (lacks_pids or not output.pid)):
             # Beside reports, a terminating line counts only if it is surely another process's.
@@ -79,6 +79,19 @@ def _may_be_one_death(output: Crash, report: Crash) -> bool:
         return False
     if output.signal:  # Its handler goes on to abort.
         return report.signal in (None, "SIGABRT", output.signal)
+    return _may_have_led_to(output, report)
+
+
+def _was_survived(output: Crash, report: Crash) -> bool:
+    """A program may catch a panic, and die of something else later."""
+    if output.format != "rust":
+        return False
+    panicked_at, died_at = output.occurred_at, report.occurred_at
+    is_earlier = panicked_at and died_at and not are_close_in_some_zone(panicked_at, died_at)
+    return bool(is_earlier) or not _may_have_led_to(output, report)
+
+
+def _may_have_led_to(output: Crash, report: Crash) -> bool:
     return not report.is_memory_fault or "stack overflow" in (output.message or "")
 
 

@@ -11,6 +11,8 @@ LEAP_YEAR = 2000
 EARLIEST_YEAR, LATEST_YEAR = 2000, 9000
 #: Dumping a large process takes seconds.
 SAME_MOMENT = timedelta(seconds=60)
+#: Time zones differ by multiples of this.
+ZONE_STEP = timedelta(minutes=15)
 
 # 2026-06-15 15:26:52.448627331-0400     06-15 15:26:52.592     2024/12/19 16:11:57.341
 TIME = re.compile(
@@ -69,3 +71,9 @@ def are_close(first: datetime, second: datetime) -> bool:
         first = first.replace(year=LEAP_YEAR, tzinfo=None)
         second = second.replace(year=LEAP_YEAR, tzinfo=None)
     return abs(first - second) <= SAME_MOMENT
+
+
+def are_close_in_some_zone(first: datetime, second: datetime) -> bool:
+    """Tell whether two clocks may show one moment, if nothing is known of their dates or zones."""
+    apart = timedelta(minutes=first.minute - second.minute, seconds=first.second - second.second)
+    return (apart + SAME_MOMENT) % ZONE_STEP <= 2 * SAME_MOMENT

@@ -50,6 +50,16 @@ def test_in_logcat_the_pid_decides():
     assert len(crashes(logged(TERMINATING, pid=77) + tombstone)) == 2
 
 
+@pytest.mark.parametrize(
+    ("time", "report", "is_cause"),
+    [("10:05:00", ABORT, False), ("10:11:12", TOMBSTONE, False), ("04:41:10", ABORT, True)],
+)
+def test_a_panic_that_the_process_survived_is_not_its_cause(time, report, is_cause):
+    log = logged(RUST).replace("10:11:12", time) + prefixed(THREADTIME, report)
+    tombstone, *panics = crashes(log)
+    assert (bool(tombstone.exception_frames), not panics) == (is_cause, is_cause)
+
+
 def test_libcs_notice_takes_the_dumps_stack():
     crash = only(logged(DART) + NOTICE)
     assert (crash.thread_name, crash.frames) == ("Worker-2", only(DART).frames)
