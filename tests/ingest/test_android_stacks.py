@@ -2,6 +2,7 @@
 
 from ingest.models import Crash
 from ingest.uploads.full_report import full_report
+from tests.ingest.formats.samples import names
 from tests.support import crashy, java_app
 from tests.support.builds import add_builds
 from tests.support.crashes import crash, upload
@@ -20,10 +21,6 @@ ABI: 'arm64'
 """
 
 
-def functions(frames):
-    return [frame.function for frame in frames]
-
-
 def test_a_hang_is_named_by_builds_and_mappings_and_counts_once(project):
     add_builds(crashy.UNSTRIPPED)
     add_builds(java_app.MAPPING, name=java_app.NAME)
@@ -33,7 +30,7 @@ def test_a_hang_is_named_by_builds_and_mappings_and_counts_once(project):
     assert Crash.objects.count() == 1
     assert hang.report.frames[0].function == "com.example.Player.play"
     (holder,) = full_report(hang).threads
-    assert functions(holder.frames[:-1]) == crashy.FUNCTIONS
+    assert names(holder.frames[:-1]) == crashy.FUNCTIONS
     assert holder.frames[-1].function == "com.example.Player.play"
 
 
@@ -46,5 +43,5 @@ def test_a_translated_crash_joins_the_issue_of_arm_devices(project):
         + "backtrace:\n#00 pc 00001234  /system/lib64/libndk_translation.so\n"
         + f"--- --- --- ---\nGuest thread information for tid: 7\nbacktrace:\n{NATIVE}",
     )
-    assert functions(translated.report.frames) == crashy.FUNCTIONS
+    assert names(translated.report.frames) == crashy.FUNCTIONS
     assert translated.issue == crash(project, crashy.tombstone()).issue

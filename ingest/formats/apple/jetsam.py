@@ -140,7 +140,7 @@ def _json_event(body: Node, metadata: Node) -> Event:
 
 
 def _text_events(document: Document) -> list[Event]:
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return []
     events: list[Event] = []
     header: dict[str, str] = {}

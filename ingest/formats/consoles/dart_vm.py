@@ -48,7 +48,7 @@ ARCHITECTURES = {"x64": "x86_64", "ia32": "x86"}
 
 
 def read(document: Document) -> Iterator[Crash]:
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return
     for lines in lines_by_process(document):
         reader = _Reader()

@@ -50,7 +50,7 @@ FATAL_REACH = 8
 
 
 def read(document: Document) -> Iterator[Crash]:
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return
     for lines in lines_by_process(document):
         reader = _Reader()

@@ -48,7 +48,7 @@ MAX_MESSAGE_LINES = 12
 
 
 def read(document: Document) -> Iterator[Crash]:
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return
     for lines in lines_by_process(document):
         reader = _Reader()

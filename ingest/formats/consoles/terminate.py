@@ -24,7 +24,7 @@ SHELL_NOTICE = re.compile(r"\bAborted\b|\babort {2}|Abort trap")
 
 def read(document: Document) -> Iterator[Crash]:
     """Look at every line, as other readers take this one in the hope of a stack below it."""
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return
     crashes: list[Crash] = []
     #: The message of the last crash, while the next line may still go on with it.

@@ -45,8 +45,8 @@ MACH_EXCEPTIONS = {
 ACCESS_CODES = {"1": "KERN_INVALID_ADDRESS", "2": "KERN_PROTECTION_FAILURE"}
 #: For a report that names no OS. Linux and Darwin number SIGBUS differently, but neither has a
 #: fatal signal at the other's number.
-FATAL_SIGNALS = {number: LINUX_SIGNALS[number] for number in (4, 5, 6, 7, 8, 11)} | {10: "SIGBUS"}
+SIGNALS_OF_EITHER = {n: LINUX_SIGNALS[n] for n in (4, 5, 6, 7, 8, 11)} | {10: "SIGBUS"}
 
 
 def signal_name(number: int) -> str | None:
-    return FATAL_SIGNALS.get(number)
+    return SIGNALS_OF_EITHER.get(number)

@@ -27,7 +27,7 @@ Writer = tuple[str | None, str | None] | None
 
 
 def read(document: Document) -> Iterator[Crash]:
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return
     for draft in _drafts(document.lines):
         crash = to_crash(draft)

@@ -31,6 +31,9 @@ class Document:
     #: Why a reader that took one of them found no crash in it.
     refusal: str | None = None
 
+    def has_any(self, markers: tuple[str, ...]) -> bool:
+        return any(marker in self.text for marker in markers)
+
     def unread(self) -> list[Line]:
         """Return the lines that no reader has taken, leaving out what logcat says of others."""
         return [

@@ -26,7 +26,7 @@ BUGREPORT_HEAD = 4_096
 
 def read(document: Document) -> Iterator[Crash]:
     text = document.text
-    if not (any(marker in text for marker in MARKERS) or _may_be_headless(document)):
+    if not (document.has_any(MARKERS) or _may_be_headless(document)):
         return
     if BUGREPORT.search(text, 0, BUGREPORT_HEAD):
         has_anr = "------ VM TRACES AT LAST ANR (" in text

@@ -25,6 +25,8 @@ PLACE = re.compile(
 # #3 0x55d1 in run /src/graph.c:12:3     #4 0x55d2 in main (/bin/app+0x1234)       from a sanitizer
 OTHER_TOOL = re.compile(r"\+0x[0-9a-f]++\)|(?<! at) \S++(?<=\d)$")
 SIGNAL_FRAME = "<signal handler called>"
+#: Names that could pass for prose.
+ODD_NAMES = ("??", "operator", "non-virtual thunk", "virtual thunk")
 MADE_UP_FRAMES = (SIGNAL_FRAME, "<function called from gdb>")
 
 
@@ -52,9 +54,7 @@ def parse_frame(text: str, below: list[str]) -> tuple[int | None, Frame] | None:
 
 
 def _is_function(name: str) -> bool:
-    return name.startswith(("??", "operator", "non-virtual thunk", "virtual thunk")) or is_code(
-        name
-    )
+    return name.startswith(ODD_NAMES) or is_code(name)
 
 
 def _end_of_arguments(text: str, start: int) -> int:

@@ -74,6 +74,11 @@ class Stop:
     registers: dict[str, int] = field(default_factory=dict)
     fault_address: int | None = None
 
+    @property
+    def stacks(self) -> list[Backtrace]:
+        """The backtraces that have frames."""
+        return [backtrace for backtrace in self.backtraces if backtrace.frames]
+
 
 @dataclass(slots=True)
 class Process:
