@@ -94,7 +94,8 @@ def edit_library(request: HttpRequest, slug: str, pk: int | None = None) -> Http
     if form.is_valid():
         form.save()
         messages.success(request, f"Saved {library.name}.")
-        if warning := library_matches.warning_for(library):
+        is_as_suggested = suggested and set(form.changed_data).isdisjoint(SUGGESTED_FIELDS)
+        if not is_as_suggested and (warning := library_matches.warning_for(library)):
             messages.warning(request, warning)
         return redirect("project-trackers", slug)
     return render(request, "upstream/library.html", {"project": project, "form": form})

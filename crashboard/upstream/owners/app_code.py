@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from crashboard.upstream.owners import evidence, listed
 from crashboard.upstream.owners.names import (
+    Unit,
     as_java,
     dart_package,
     folder_of,
@@ -13,6 +14,7 @@ from crashboard.upstream.owners.names import (
     is_dart_code,
     java_package,
     library_file,
+    swift_module,
     unit_of,
 )
 from crashboard.upstream.owners.packages import package_of
@@ -44,6 +46,7 @@ class AppCode:
         self._folders: set[str | None] = set()
         self._java_prefixes: set[str] = set()
         self._dart_packages: set[str | None] = set()
+        self._swift_modules: set[str | None] = set()
         self._learn_from_process(crash.process or "")
         named = [(call.frame, function_of(call)) for call in calls if not is_system(call.frame)]
         for frame, name in named:
@@ -65,12 +68,17 @@ class AppCode:
     def has_folder(self, folder: str | None) -> bool:
         return folder in self._folders
 
+    def was_recorded(self, unit: Unit | None) -> bool:
+        return unit is not None and unit.name in self._recorded
+
     def holds(self, frame: Frame, name: str | None) -> bool:
-        if library_file(frame) in self._files or frame.module in evidence.APP_MODULES:
+        is_in_its_file = library_file(frame) in self._files or frame.module in evidence.APP_MODULES
+        # Swift packages are linked into the executable, and keep their modules' names.
+        if is_in_its_file and swift_module(frame) in (None, *self._swift_modules):
             return True
         if self.has_function(name) or self.has_folder(folder_of(frame)) or is_dart_code(frame):
             return True
-        if self._recorded and (unit := unit_of(frame, name)) and unit.name in self._recorded:
+        if self._recorded and self.was_recorded(unit_of(frame, name)):
             return True
         if frame.language is Language.JAVASCRIPT:
             return True  # Like an executable, a bundle is the app's unless a path says otherwise.
@@ -94,6 +102,7 @@ class AppCode:
             self._files.add(library_file(frame))
             self._folders.add(folder_of(frame))
             self._dart_packages.add(dart_package(frame))
+            self._swift_modules.add(swift_module(frame))
             if package := java_package(name):
                 self._java_prefixes.add(_maker_of(package))
 

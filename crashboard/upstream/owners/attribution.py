@@ -14,7 +14,9 @@ from crashboard.upstream.owners.names import (
     function_of,
     is_dart_code,
     library_file,
+    swift_module,
     unit_of,
+    unit_of_package,
 )
 from crashboard.upstream.owners.packages import owner_of_source, package_of
 from ingest.crash import Crash, Frame
@@ -30,7 +32,7 @@ UNIDENTIFIED = OwnerRule("Unidentified code", kind=Kind.UNIDENTIFIED)
 class Claim:
     owner: OwnerRule
     call: Call
-    #: Of unidentified code: what a project would record an owner for.
+    #: Of unidentified code or an unlisted package: what a project would record an owner for.
     unit: Unit | None = None
     #: Of a file that holds both the app's code and an engine's: the engine.
     shared_with: OwnerRule | None = None
@@ -93,10 +95,20 @@ class Attribution:
         if caller and (not name or index > self._first_known):
             return Claim(caller, call)
         # A file's listed owner chose its own dependencies, and answers for them.
-        owner = of_file or of_source or self._unlisted_owner(call.frame, name) or caller
+        if of_source and not of_file:
+            return self._claim_of_package(of_source, call)
+        owner = of_file or self._unlisted_owner(call.frame, name) or caller
         if owner:
             return Claim(owner, call)
         return Claim(UNIDENTIFIED, call, unit_of(call.frame, name))
+
+    def _claim_of_package(self, package: OwnerRule, call: Call) -> Claim:
+        """A project may know better: a monorepo keeps its own packages in node_modules too."""
+        for library in self._libraries:
+            if library.name == package.name:
+                return Claim(library, call)
+        unit = unit_of_package(package.name)
+        return Claim(APP, call) if self._app.was_recorded(unit) else Claim(package, call, unit)
 
     def _unlisted_owner(self, frame: Frame, name: str | None) -> OwnerRule | None:
         if neighbour := self._by_folder.get(folder_of(frame)):
@@ -120,7 +132,9 @@ class Attribution:
     def _owner_of_file(self, call: Call) -> OwnerRule | None:
         frame = call.frame
         own = self._library_with(frame.module)
-        return own or listed.by_module(frame.module) or listed.by_path(frame.path)
+        known = listed.by_module(frame.module) or listed.by_path(frame.path)
+        # A Swift package that is linked into the app has the name that its framework would have.
+        return own or known or listed.by_module(swift_module(frame))
 
     def _library_with(self, module: str | None) -> OwnerRule | None:
         return listed.first_with(module, self._libraries) if self._libraries else None

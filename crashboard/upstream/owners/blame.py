@@ -10,6 +10,7 @@ from crashboard.upstream.owner_rules import Kind
 from crashboard.upstream.owners import evidence
 from crashboard.upstream.owners.attribution import Claim
 from crashboard.upstream.owners.messages import MAX_MESSAGE
+from crashboard.upstream.owners.names import library_file
 from ingest.crash import Crash
 from ingest.crash import Kind as CrashKind
 from ingest.grouping.calls import Call
@@ -18,6 +19,8 @@ from ingest.grouping.calls import Call
 MIN_RECURSION = 8
 #: What passes an error on is near the top, under the frames that end the process.
 MAX_RELAY_DEPTH = 20
+#: Below this, frames without names may be Java code that a JNI function went on to run.
+MAX_JNI_DEPTH = 12
 
 
 def is_script_error(crash: Crash, calls: Sequence[Call]) -> bool:
@@ -43,7 +46,7 @@ def is_refusal(crash: Crash, calls: Sequence[Call]) -> bool:
 
 def used_a_released_object(crash: Crash, calls: Sequence[Call]) -> bool:
     is_on_top = bool(calls) and calls[0].name in evidence.USERS_OF_OBJECTS
-    return is_on_top and (crash.exception == "EXC_BAD_ACCESS" or crash.signal == "SIGSEGV")
+    return is_on_top and _may_be_a_memory_fault(crash)
 
 
 def recursing_claim(crash: Crash, claims: Sequence[Claim]) -> Claim | None:
@@ -59,11 +62,30 @@ def recursing_claim(crash: Crash, claims: Sequence[Claim]) -> Claim | None:
 
 def failed_on_entry(crash: Crash, claims: Sequence[Claim]) -> bool:
     """Whether the OS faulted in the very function that was called, so on what it was given."""
-    if len(claims) < 2 or bad_address(crash) is None:
+    is_unstated = crash.fault_address is None and _may_be_a_memory_fault(crash)
+    if len(claims) < 2 or not (is_unstated or bad_address(crash) is not None):
         return False
     system, caller = claims[:2]
     is_direct = system.call.position == 0 and caller.call.position == 1
     return is_direct and bool(system.call.name) and caller.owner.kind is not Kind.SYSTEM
+
+
+def failed_in_jni(calls: Sequence[Call], claims: Sequence[Claim]) -> bool:
+    """Whether ART failed while it served a native library, which only reaches it through JNI."""
+    caller = next((claim.call for claim in claims if claim.owner.kind is not Kind.SYSTEM), None)
+    if not (caller and library_file(caller.frame) and caller.position <= MAX_JNI_DEPTH):
+        return False
+    above = [call for call in calls if call.position < caller.position]
+    if any(call.name in evidence.CALLS_INTO_JAVA for call in above):
+        return False
+    modules = [call.frame.module for call in above]
+    return "libart.so" in modules and all(module in evidence.ART_MODULES for module in modules)
+
+
+def _may_be_a_memory_fault(crash: Crash) -> bool:
+    """A console's copy of a stack often leaves the signal out."""
+    is_unstated = not (crash.signal or crash.exception or crash.message)
+    return crash.is_memory_fault or (is_unstated and crash.starts_at_top)
 
 
 def _identity(claim: Claim) -> tuple[str, str | int | None]:

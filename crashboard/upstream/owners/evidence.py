@@ -19,6 +19,10 @@ SCRIPT_ERROR_FUNCTIONS = Globs(_DATA["script_errors"]["functions"])
 SCRIPT_ERROR_MESSAGES = Globs(_DATA["script_errors"]["messages"])
 REFUSALS = Globs(_DATA["refusals"]["messages"])
 USERS_OF_OBJECTS = Globs(_DATA["refusals"]["users_of_objects"])
+ART_MODULES = Globs(_DATA["jni"]["modules"])
+CALLS_INTO_JAVA = Globs(_DATA["jni"]["calls_into_java"])
+
+COMMON_WORDS = frozenset(_DATA["names"]["common_words"])
 
 SYSTEM_SYMBOLS = {
     platform: Symbols(_DATA[platform]["symbols"], _DATA[platform]["class_prefixes"])

@@ -24,6 +24,10 @@ _SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".m", ".mm", ".rs"
 _QUALIFIED_NAME = re.compile(r"(?<![\w.:/])[A-Za-z]\w*+(?:(?:::|\.)[A-Za-z~]\w*+)++(?!/)", re.ASCII)
 # JNI DETECTED ERROR IN APPLICATION: ... from boolean com.example.Map.draw(long)
 _JNI_CALLER = re.compile(r"\bfrom [\w.$\[\]]++ (?P<method>[\w.$]++)\(", re.ASCII)
+# terminating due to uncaught exception of type ink::Dry: no ink
+_EXCEPTION_TYPE = re.compile(r"exception of type (?P<type>(?P<scope>\w++)::[\w:]*\w)", re.ASCII)
+#: Everybody's code throws their types.
+_COMMON_NAMESPACES = ("std", "boost", "nlohmann", "fmt", "absl", "google", "facebook")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +56,21 @@ def _mentions(message: str, libraries: Sequence[OwnerRule], app: AppCode) -> Ite
     if owner := listed.by_message(message):
         yield Mention(owner)
     if "JNI DETECTED ERROR" in message and (caller := _JNI_CALLER.search(message)):
-        method, frame = caller["method"], Frame(language=Language.JAVA)
-        if app.holds(frame, method):
-            yield Mention(APP, method)
-        elif unit := unit_of(frame, method):
-            yield Mention(UNIDENTIFIED, method, unit)
+        yield from _unlisted(caller["method"], Frame(language=Language.JAVA), app)
+    thrown = _EXCEPTION_TYPE.search(message)
+    if (
+        thrown
+        and thrown["scope"] not in _COMMON_NAMESPACES
+        and not listed.by_symbol(thrown["type"])
+    ):
+        yield from _unlisted(thrown["type"], Frame(), app)
+
+
+def _unlisted(name: str, frame: Frame, app: AppCode) -> Iterator[Mention]:
+    if app.holds(frame, name):
+        yield Mention(APP, name)
+    elif unit := unit_of(frame, name):
+        yield Mention(UNIDENTIFIED, name, unit)
 
 
 def _owner_of_file(file: str, libraries: Sequence[OwnerRule]) -> OwnerRule | None:

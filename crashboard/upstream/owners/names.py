@@ -3,20 +3,32 @@
 import re
 from dataclasses import dataclass
 
+from crashboard.upstream.owners import evidence
 from ingest.crash import Frame, Language
 from ingest.grouping import short_name
 from ingest.grouping.calls import Call
+from ingest.grouping.text.function_names import key_name
 
 MAX_UNIT_NAME = 100
+#: The end of a longer path still holds the innermost package.
+MAX_PATH = 1_000
 
 #: These hold code of many origins, so their name says nothing about one frame.
 _ARCHIVES = (".apk", ".dex", ".vdex", ".odex", ".oat", ".jar", ".art")
 # "com.example.shop" of com.example.shop.Cart.total
 _JAVA_PACKAGE = re.compile(r"(?P<package>[a-z][a-z\d_]*+(?:\.[a-z_][a-z\d_]*+)++)\.[A-Z]")
+# "com.example.shop" of com.example.shop.a.b.c, whose package R8 was told to keep
+_KEPT_PACKAGE = re.compile(r"(?P<package>(?:com|org|net|io)(?:\.[a-z][a-z\d_]{2,}+){2,}+)\.\w")
 # "ink::" of ink::draw    "-[Pen " of -[Pen draw]    "Pen." of Pen.draw    "ink_" of ink_draw
 _SCOPE = re.compile(r"(?:[-+]\[)?(?P<name>_*[A-Za-z][A-Za-z\d]*+)(?:::|[ ._]|$)")
 # package:shop/cart.dart
 _DART_PACKAGE = re.compile(r"package:(?P<name>\w{1,100})/")
+# "ink" of ink/src/pen.c    /build/ink-1.2/src/pen.c    ink-source/src/pen.c
+_PROJECT_FOLDER = re.compile(
+    r"(?:^|/)(?P<name>[A-Za-z][\w+-]{1,60}?)(?:-source|-src|-v?\d[\d.]*+)?/src/", re.ASCII
+)
+#: Every program has its own copies of their generic and inlined functions.
+_APPLES_SWIFT_MODULES = ("Swift", "Foundation", "Dispatch", "Combine", "SwiftUI", "UIKit", "__C")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +41,15 @@ class Unit:
 
 
 def function_of(call: Call) -> str | None:
-    """Return the call's short name. In an APK a nearest export will do: it shows the library."""
+    """Return the call's short name.
+
+    In an APK a nearest export will do, since it shows the library. So will an obfuscated Java
+    method, if its package was kept.
+    """
     frame = call.frame
     is_in_an_apk = frame.module is not None and frame.module.endswith(".apk")
-    function = call.function or (frame.function if is_in_an_apk else None)
+    shows_its_owner = is_in_an_apk or (frame.language and java_package(frame.function))
+    function = call.function or (frame.function if shows_its_owner else None)
     return short_name(function) if function else None
 
 
@@ -63,8 +80,29 @@ def as_java(name: str) -> str:
 
 
 def java_package(name: str | None) -> str | None:
-    found = _JAVA_PACKAGE.match(as_java(name)) if name else None
+    if not name:
+        return None
+    found = _JAVA_PACKAGE.match(as_java(name)) or _KEPT_PACKAGE.match(name)
     return found["package"] if found else None
+
+
+def swift_module(frame: Frame) -> str | None:
+    """Return a Swift function's module, if the report names it and it is not its file's own."""
+    if frame.language or not frame.function:
+        return None
+    name = short_name(frame.function)
+    module = name.partition(".")[0]
+    if name == key_name(frame.function) or not module.isidentifier():
+        return None
+    # Xcode makes the module My_Shop of the product "My Shop".
+    own_module = re.sub(r"\W", "_", (frame.module or "").removesuffix(".debug.dylib"))
+    return None if module in (own_module, *_APPLES_SWIFT_MODULES) else module
+
+
+def _pattern_for(name: str | None) -> str:
+    """Return a pattern for the functions of the same class or namespace."""
+    scope = _SCOPE.match(name) if name else None
+    return f"{scope[0]}*" if scope else ""
 
 
 def dart_package(frame: Frame) -> str | None:
@@ -78,17 +116,34 @@ def unit_of(frame: Frame, name: str | None) -> Unit | None:
     return unit if unit and len(unit.name) <= MAX_UNIT_NAME else None
 
 
+def unit_of_package(name: str) -> Unit | None:
+    """A library of this name takes the package's sources, and a framework is named after it."""
+    return Unit(name, modules=name.rpartition("/")[2]) if len(name) <= MAX_UNIT_NAME else None
+
+
 def _unit_of(frame: Frame, name: str | None) -> Unit | None:
+    if module := swift_module(frame):
+        return Unit(module, f"{module}.*")
     if file := library_file(frame):
         return Unit(file, modules=file)
     if package := java_package(name):
         jni_name = package.replace("_", "_1").replace(".", "_")
         return Unit(package, symbols=f"{package}.*\nJava_{jni_name}_*")
-    scope = _SCOPE.match(name) if name else None
-    symbols = f"{scope[0]}*" if scope else ""
-    if package := dart_package(frame):
-        return Unit(package, symbols)
     # Any other Java name is obfuscated, and means other code in the next build.
-    if scope and frame.language is not Language.JAVA:
-        return Unit(scope["name"], symbols)
-    return None
+    if frame.language is Language.JAVA:
+        return None
+    project = dart_package(frame) or _project_folder(frame, name) or _scope(name)
+    return Unit(project, _pattern_for(name)) if project else None
+
+
+def _project_folder(frame: Frame, name: str | None) -> str | None:
+    """C has no namespaces, so the folder around `src` says more than a function's first word."""
+    if not (frame.file and name and name.isidentifier()):
+        return None
+    found = _PROJECT_FOLDER.search(frame.file[-MAX_PATH:])
+    return found["name"] if found and found["name"].lower() not in evidence.COMMON_WORDS else None
+
+
+def _scope(name: str | None) -> str | None:
+    found = _SCOPE.match(name) if name else None
+    return found["name"] if found and found["name"] not in evidence.COMMON_WORDS else None

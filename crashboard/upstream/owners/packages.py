@@ -9,10 +9,8 @@ from pathlib import Path
 from crashboard.upstream import trackers
 from crashboard.upstream.owner_rules import OwnerRule
 from crashboard.upstream.owners import listed
+from crashboard.upstream.owners.names import MAX_PATH
 from crashboard.upstream.trackers import Tracker
-
-#: The end of a longer path still holds the innermost package.
-MAX_PATH = 1_000
 
 _DATA = tomllib.loads(Path(__file__).with_name("packages.toml").read_text(encoding="utf-8"))
 _FRAMEWORKS = frozenset(_DATA["frameworks"])

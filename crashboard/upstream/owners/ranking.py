@@ -36,7 +36,7 @@ class Owner:
     function: str | None = None
     module: str | None = None
     advice: str = ""
-    #: Of unidentified code: what a project would record an owner for.
+    #: Of unidentified code or an unlisted package: what a project would record an owner for.
     unit: Unit | None = None
 
 
@@ -106,7 +106,7 @@ def _owner(claims: Sequence[Claim], is_top: bool) -> Owner:
 
 
 def _name(rule: OwnerRule, unit: Unit | None) -> str:
-    return f"{unit.name} (unidentified)" if unit else rule.name
+    return f"{unit.name} (unidentified)" if unit and rule is UNIDENTIFIED else rule.name
 
 
 def _with_caller_first(
@@ -118,6 +118,8 @@ def _with_caller_first(
         outcome = "It waited for the OS."
     elif blame.is_refusal(crash, calls):
         outcome = "The OS refused that call."
+    elif blame.failed_in_jni(calls, claims):
+        outcome = "Android's runtime failed in a JNI call, most likely on what it was given."
     elif blame.failed_on_entry(crash, claims):
         outcome = "The OS failed at once, most likely on a pointer that it was given."
     elif callers and blame.used_a_released_object(crash, calls):

@@ -35,7 +35,7 @@ class Target:
     cut: bool = False
     checklist: tuple[str, ...] = ()
     advice: str = ""
-    #: Of unidentified code: what an admin can record an owner for.
+    #: Of unidentified code or an unlisted package: what an admin can record an owner for.
     unit: Unit | None = None
 
     @property

@@ -55,6 +55,20 @@ def test_someone_elses_code_fills_in_the_library_form(issue, admin, signed_in):
     assert (owner.name, owner.tracker.url) == ("libink.so", "https://github.com/zed/ink")
 
 
+def test_an_unlisted_package_can_be_given_a_tracker(project, admin, signed_in):
+    stack = "* frame #0: 0x1000 Shop`-[Pen draw] at /a/node_modules/@acme/pen/Pen.m:4"
+    issue = crash(project, f"* thread #1, stop reason = signal SIGABRT\n  {stack}\n").issue
+    client = signed_in(admin)
+    page = client.get(f"/issues/{issue.pk}/").text
+    assert "This is our code" in page
+    link = html.unescape(re.search(r'href="([^"]*)">Set its tracker', page)[1])
+    fields = {field.name: field.value() or "" for field in client.get(link).context["form"]}
+    saved = client.post(link, fields | {"tracker_url": "https://github.com/zed/pen"}, follow=True)
+    assert "No stored stack" not in saved.text
+    (owner,) = owners_of(issue)
+    assert (owner.name, owner.tracker.url) == ("@acme/pen", "https://github.com/zed/pen")
+
+
 def test_unidentified_code_links_to_the_projects_tracker(project, issue):
     OwnTracker.objects.create(project=project, tracker_url="https://github.com/us/app")
     (target,) = build_issue_report(issue).targets

@@ -64,6 +64,9 @@ def test_evidence_of_the_app(stack, fields):
         (java("io.github.zed.Pen.draw"), {"process": "io.github.acme.shop"}, "io.github.zed"),
         (script("package:inkpen/pen.dart", Language.DART), SHOP, "inkpen"),
         ("Ink`-[UIView(Ink) pin]", APPLE, "Ink"),
+        ("Shop`Ink.Pen.draw(Swift.Int) -> ()", APPLE | {"process": "Shop"}, "Ink"),
+        (java("org.zed.ink.a.b.c"), SHOP, "org.zed.ink"),
+        (frame("thread_main", file="/build/ink-1.2/src/pool.c"), {}, "ink"),
     ],
 )
 def test_other_code_is_unidentified_until_it_is_recorded(spec, fields, unit):
@@ -161,6 +164,8 @@ def test_a_package_answers_for_its_script_but_a_framework_does_not():
         ("FluidAudio/Speaker.swift:8: Fatal error: no voice", "FluidAudio"),
         ("JNI DETECTED ERROR IN APPLICATION: from void com.acme.Pen.draw(int)", APP),
         ("JNI DETECTED ERROR IN APPLICATION: from int[] org.zed.Pen.draw()", "org.zed (unidentified)"),
+        ("terminating due to uncaught exception of type ink::Dry", "ink (unidentified)"),
+        ("terminating due to uncaught exception of type std::bad_cast", "Unidentified code"),
         ("Check failed: art::Thread::Current() != nullptr", "Unidentified code"),
     ],
 )  # fmt: skip
@@ -190,6 +195,41 @@ def test_a_fault_on_entering_the_system_is_the_callers():
     fault = APPLE | {"signal": "SIGSEGV", "fault_address": 8}
     assert names("CoreText`CTLineDraw", "App`draw", **fault) == [APP, "Apple"]
     assert names("CoreText`TRun::Draw", "CoreText`CTLineDraw", "App`draw", **fault)[0] == "Apple"
+
+
+def test_a_stack_without_its_signal_may_be_a_fault():
+    assert names("CoreText`CTLineDraw", "App`draw", **APPLE) == [APP, "Apple"]
+    assert names("CoreText`CTLineDraw", "App`draw", signal="SIGILL", **APPLE)[0] == "Apple"
+
+
+def test_a_failure_in_a_jni_call_is_the_callers():
+    attach = ["libc.so`strlen", "libart.so`art::Thread::Attach()", "libart.so`0x10"]
+    assert names(*attach, "libink.so`0x20", **SHOP) == ["libink.so (unidentified)", "Android"]
+    in_java = ["libart.so`art::gc::Heap::Grow()", "libart.so`art_quick_invoke_stub"]
+    assert names(*in_java, "libink.so`0x20", **SHOP)[0] == "Android"
+
+
+def test_an_exception_belongs_to_its_thrower_and_not_to_the_copy_of_the_runtime():
+    runtime = ["libil2cpp.so`0x10", "libil2cpp.so`std::terminate()", "libil2cpp.so`__cxa_throw"]
+    assert names(*ABORT, *runtime, "libink.so`draw") == ["libink.so (unidentified)"]
+
+
+def test_a_swift_module_shows_whose_code_is_in_the_executable():
+    def owners(*functions, file="My Shop"):
+        return names(*(f"{file}`{name}" for name in functions), process=file, **APPLE)
+
+    assert owners("My_Shop.Cart.total() -> Swift.Int") == [APP]
+    assert owners("DatadogLogs.Logger.log() -> ()") == ["Datadog for iOS"]
+    assert owners("Shop.Cart.total() -> Swift.Int", "Shop.AppDelegate.start() -> ()") == [APP]
+
+
+def test_a_common_word_names_no_project():
+    assert names(frame("thread_main", file="/usr/src/pool.c")) == ["Unidentified code"]
+
+
+def test_a_package_may_be_the_apps_own():
+    pen = frame("App`draw", file="/a/node_modules/@acme/pen/ios/Pen.mm")
+    assert names(pen, own_code={"@acme/pen"}) == [APP]
 
 
 def test_an_address_in_no_library_names_nobody():

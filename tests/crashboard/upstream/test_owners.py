@@ -86,7 +86,7 @@ def test_a_callback_is_the_apps():
 
 
 def test_the_os_owns_only_the_top_of_a_stack():
-    assert names("libhwui.so`draw", "libapp.so`paint") == ["Android", "Your app"]
+    assert names("libhwui.so`blit", "libhwui.so`draw", "libapp.so`paint") == ["Android", "Your app"]
     assert names("libapp.so`paint", "libhwui.so`draw") == ["Your app"]
 
 
