@@ -18,6 +18,7 @@ from ingest.formats.apple import (
 )
 from ingest.formats.consoles import dart_vm, gdb, godot, rust, terminate
 from ingest.formats.limits import ReportLimits
+from ingest.formats.sanitizers import xcode
 from ingest.formats.sentry import reader as sentry
 from ingest.formats.unwrap import Document
 
@@ -34,6 +35,7 @@ class Reader:
 #: In order: each is offered the lines that those above it have not marked as read.
 TEXT_READERS = [
     Reader(sanitizers.read, markers=sanitizers.MARKERS),
+    Reader(xcode.read, markers=xcode.MARKERS),
     Reader(gdb.read, markers=gdb.MARKERS),
     Reader(dart_vm.read, markers=dart_vm.MARKERS),
     Reader(godot.read, markers=godot.MARKERS),

@@ -8,7 +8,7 @@ from ingest.crash import Addressing, Crash, Frame, FrameStatus, InlinedCall, Lan
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.rules import Fault, Role, Rule, Rules, canonical
 from ingest.grouping.text.function_names import key_name
-from ingest.grouping.text.gcc_names import inlined_functions
+from ingest.grouping.text.gcc_names import inlined_functions, with_namespace
 from ingest.grouping.text.globs import NOTHING
 from ingest.grouping.text.managed_names import is_obfuscated, lasting_name
 
@@ -179,8 +179,10 @@ def _trusted_function(frame: Frame, is_return_address: bool) -> str | None:
         return None
     if not frame.function and frame.raw_function == DEDUPLICATED:
         return DEDUPLICATED
-    if frame.status in _FROM_A_BUILD or frame.is_inlined or frame.file:
+    if frame.status in _FROM_A_BUILD:
         return frame.function
+    if frame.is_inlined or frame.file:
+        return frame.function and with_namespace(frame.function, frame.file)
     # The libraries of an OS keep their symbols, so a report that re-symbolicates gets them right.
     if frame.name_is_doubtful and not is_system(frame):
         return None

@@ -9,6 +9,7 @@ from ingest.grouping import titles
 from ingest.grouping.calls import calls_of
 from ingest.grouping.parts import Walk
 from ingest.grouping.rules import Rules
+from ingest.grouping.text.messages import masked
 from ingest.grouping.walk import walk_access
 
 
@@ -26,8 +27,11 @@ def as_signal(crash: Crash) -> Crash:
     signal = SANITIZER_SIGNALS.get(crash.sanitizer_error or "")
     if not signal:
         return crash
+    # What stands above the sanitizer's own line is the program's, such as a failed assertion.
+    has_own_words = signal == "SIGABRT" and "Sanitizer" not in masked(crash.message)
+    message = crash.message if has_own_words else None
     return replace(
-        crash, signal=signal, exception=None, code=None, message=None, sanitizer_error=None
+        crash, signal=signal, exception=None, code=None, message=message, sanitizer_error=None
     )
 
 

@@ -18,9 +18,14 @@ _HEAP_CHECKERS = {
     "The allocator": re.compile(
         r"pointer being (?:freed|realloc'd) was not allocated|double free|[Hh]eap corruption"
         r"|Incorrect checksum for freed object|CLIENT OF LIBMALLOC|fatal allocator error"
+        r"|^(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): "
     ),
 }
-_OUT_OF_MEMORY = re.compile(r"out of memory|map failure|exceeds maximum supported size", re.I)
+_ALLOCATOR_ERRORS = ("scudo::report", "malloc_report", "malloc_zone_error", "malloc_printerr")
+_OUT_OF_MEMORY = re.compile(
+    r"out of memory|map failure|exceeds maximum supported size|memory allocation of \d+ bytes fail",
+    re.I,
+)
 
 
 def heap_error(crash: Crash) -> Finding | None:
@@ -31,7 +36,7 @@ def heap_error(crash: Crash) -> Finding | None:
             text = f"{checker} reported a heap error, which may have begun far from this stack."
             return Finding("heap_error", text, True, quote(said))
     for name in top_names(crash):
-        if name.startswith(("scudo::report", "malloc_report", "malloc_zone_error")):
+        if name.startswith(_ALLOCATOR_ERRORS):
             text = "Probably the allocator found the heap damaged, or was given a bad pointer."
             return Finding("heap_error", text, False, f"The abort came from {name}.")
     return None

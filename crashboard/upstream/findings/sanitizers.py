@@ -31,7 +31,8 @@ _ERRORS = {
     "global-buffer-overflow": ("memory_error", "A read or write went outside a global variable."),
     "global-overflow": ("memory_error", "A read or write went outside a global variable."),
     "use-after-poison": ("memory_error", "Memory was used that its owner had marked as unusable."),
-    "memcpy-param-overlap": ("memory_error", "The source and the target of a copy overlap."),
+    "unknown-crash": ("memory_error", "A read or write was partly or wholly out of bounds."),
+    "param-overlap": ("memory_error", "The source and the target of a copy overlap."),
     "negative-size-param": ("memory_error", "A memory function was given a negative size."),
     "use-of-uninitialized-value": ("memory_error", "A value was used before it was initialised."),
     "allocation-size-too-big": _NO_MEMORY,
@@ -67,6 +68,8 @@ def named_error(crash: Crash) -> Finding | None:
         error = next((cause for cause in crash.causes if cause in _ERRORS), error)
     if error and error.startswith("race"):  # "race on NSMutableArray"
         error = "data race"
+    if error and error.endswith("-param-overlap"):  # "memcpy-param-overlap"
+        error = "param-overlap"
     if error in _ERRORS:
         kind, text = _ERRORS[error]
         return Finding(kind, text, True, quote(said))

@@ -37,7 +37,7 @@ LANDMARK = re.compile(
     r"\*\*\* \*\*\* \*\*\* |\*\*\* Crash dump: |--- --- --- "
     r"|Build fingerprint:|Abort message:|ABI:(?= ')|pid:(?= \d++, (?:tid|ppid))|Cmdline:"
     r"|Guest architecture:(?= ')"
-    r"|Timestamp:(?= \d{4}-)|Crash type:(?= ')|backtrace:$|RELADDR(?= ++FUNCTION)"
+    r"|Timestamp:(?= \d{4}-)|Crash type:(?= ')|(?<![Ss]tack )backtrace:$|RELADDR(?= ++FUNCTION)"
     r"|Page size:(?= \d{4,5} bytes)"
     # signal 11 (SIGSEGV), code 1     Fatal signal 6 (SIGABRT)     SIGSEGV(SEGV_MAPERR)
     r"|signal(?=:? ?\d++ ?\((?:SIG|<debuggerd))|Fatal signal(?= \d++ \()"

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform
-from ingest.formats.consoles.writers import lines_by_process, take_stamp
+from ingest.formats.consoles.writers import lines_by_process, take_log, take_stamp
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.frames import HEX, module_name, name_frame
+from ingest.formats.fields.log import RecentLines
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.formats.fields.partial import DUMP_CUT_OFF, mark_partial
 from ingest.formats.fields.signals import signal_name
@@ -70,6 +71,7 @@ class _Reader:
         self.open: Crash | None = None
         #: A compiler's errors look the same, so this counts only if a dump follows.
         self.failed_check: str | None = None
+        self.recent = RecentLines()
 
     def take(self, line: Line) -> bool:
         """Read a line. Return True to consume it, so that later readers skip it."""
@@ -90,6 +92,7 @@ class _Reader:
         else:
             if ": error: " in text and (check := FAILED_CHECK.search(text)):
                 self.failed_check = check[0]
+            self.recent.add(line)
             return False
         return True
 
@@ -98,6 +101,7 @@ class _Reader:
         if self.open is None or self.open.frames:
             self.open = Crash("dart", Addressing.LOADED, message=self.failed_check)
             take_stamp(self.open, line)
+            take_log(self.open, line, self.recent)
             self.crashes.append(self.open)
             self.failed_check = None
         return self.open

@@ -4,19 +4,26 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame
-from ingest.formats.consoles.writers import lines_by_process, take_stamp
-from ingest.formats.fields.frames import HEX, name_frame, set_source
+from ingest.formats.consoles.writers import lines_by_process, take_log, take_stamp
+from ingest.formats.fields.frames import HEX, PLACEHOLDER, name_frame, set_source
+from ingest.formats.fields.log import RecentLines
 from ingest.formats.unwrap import Document, Line
 
-MARKERS = ("panicked at", "stack backtrace:", "has overflowed its stack", "rust_begin_unwind")
+#: One of these is in the first line of a panic, or of an abort by the runtime.
+OPENINGS = ("panicked at", "has overflowed its stack", " bytes failed", "Rust cannot catch")
+MARKERS = (*OPENINGS, "stack backtrace:", "rust_begin_unwind")
 
 # thread 'main' (4242) panicked at src/main.rs:3:49:
 # thread 'main' panicked at 'index out of bounds', src/main.rs:3:49       before Rust 1.73
 # thread 'main' has overflowed its stack
+# memory allocation of 4096 bytes failed
+# fatal runtime error: Rust cannot catch foreign exceptions
 HEADING = re.compile(
     r"(?:[Tt]hread '(?P<thread>[^']{0,200}+)'(?: \((?P<tid>\d{1,19}+)\))? )?"
     r"(?:panicked at(?: (?P<rest>['\"].*+|[^:]{1,300}+(?::[\\/][^:]{1,300}+)?:\d++:\d++.*+)|$)"
-    r"|(?P<overflow>has overflowed its stack))"
+    r"|(?P<overflow>has overflowed its stack)"
+    r"|^(?P<abort>memory allocation of \d++ bytes failed$"
+    r"|fatal runtime error: Rust cannot catch .++))"
 )
 # 'index out of bounds', src/main.rs:3:49     'index out of bounds': src/main.rs:3   from log-panics
 OLD_FORM = re.compile(
@@ -25,7 +32,7 @@ OLD_FORM = re.compile(
 # 3: ink::draw     3:     0x55d1c0ffee00 - ink::draw::h0123456789abcdef     3: <unknown>
 FRAME = re.compile(rf"(?P<number>\d{{1,5}}+):\s++(?:0x(?P<address>{HEX}) -\s*+)?(?P<name>.*+)")
 # 0: log_panics::init       but not an error's causes, which are numbered alike
-TOP_FRAME = re.compile(r"0: ++(?:0x|<|rust_|\w++::)")
+TOP_FRAME = re.compile(r"0: ++(?:0x|<|_?rust_|\w++::)")
 # ink::draw::h0123456789abcdef       which differs from build to build
 HASH = re.compile(r"::h[0-9a-f]{16}$")
 # at ./src/main.rs:3:49
@@ -54,6 +61,8 @@ def read(document: Document) -> Iterator[Crash]:
         reader = _Reader()
         for line in lines:
             line.is_read = reader.take(line)
+            if not line.is_read:
+                reader.recent.add(line)
         yield from _first_causes(reader.finish())
 
 
@@ -70,6 +79,7 @@ class _Reader:
         self.message: list[str] | None = None
         self.in_backtrace = False
         self.last_number = -1
+        self.recent = RecentLines()
 
     def take(self, line: Line) -> bool:
         """Read a line, and return True for a frame. A debugger's reader may want the others."""
@@ -90,12 +100,15 @@ class _Reader:
 
     def finish(self) -> list[Crash]:
         self._close_message()
+        for panic in self.panics:
+            _forget_nearest_export(panic.frames)
         return [panic for panic in self.panics if panic.message or _shows_a_panic(panic.frames)]
 
     def _begin(self, line: Line) -> None:
         self._close_message()
         self.panics.append(Crash("rust", Addressing.LOADED))
         take_stamp(self.panics[-1], line)
+        take_log(self.panics[-1], line, self.recent)
         self.tag, self.in_backtrace = line.tag, False
 
     def _take_heading(self, heading: re.Match[str]) -> None:
@@ -105,6 +118,8 @@ class _Reader:
             panic.thread_name = heading["thread"]
         if heading["overflow"]:
             panic.message = "fatal runtime error: stack overflow"
+        elif heading["abort"]:
+            panic.message = heading["abort"]
         else:
             self.message = [heading["rest"]] if heading["rest"] else []
 
@@ -156,11 +171,12 @@ class _Reader:
 
 def _heading(text: str) -> re.Match[str] | None:
     """Without a thread's name, as from a panic hook, it takes a Rust file to make a heading."""
-    if "panicked at" not in text and "overflowed" not in text:
+    if not any(opening in text for opening in OPENINGS):
         return None
     heading = HEADING.search(text)
-    is_sure = heading and (heading["thread"] is not None or ".rs:" in (heading["rest"] or ""))
-    return heading if is_sure else None
+    if heading and heading["thread"] is None and not heading["abort"]:
+        return heading if ".rs:" in (heading["rest"] or "") else None
+    return heading
 
 
 def _message(lines: list[str]) -> str:
@@ -177,7 +193,17 @@ def _add_frame(frames: list[Frame], name: str, address: str | None) -> None:
     if frames and frame.address and frames[-1].address == frame.address:
         frames[-1].is_inlined = frames[-1].raw_function not in (name, None)
     # With no module either, the address of a nameless frame is no place to sign by.
-    frames.append(frame if name == "<unknown>" else name_frame(frame, name, HASH.sub("", name)))
+    frames.append(frame if PLACEHOLDER.match(name) else name_frame(frame, name, HASH.sub("", name)))
+
+
+def _forget_nearest_export(frames: list[Frame]) -> None:
+    """A full backtrace starts in Rust's own code. A C name there is a stripped library's export."""
+    top = frames[0].function if frames and frames[0].address else None
+    if not top or "::" in top or "rust_" in top:
+        return
+    for position, frame in enumerate(frames):
+        if frame.function == top and not frame.file:
+            frames[position] = Frame(address=frame.address)
 
 
 def _shows_a_panic(frames: list[Frame]) -> bool:
@@ -195,11 +221,17 @@ def _first_causes(panics: list[Crash]) -> list[Crash]:
         if IN_DESTRUCTOR in message and len(causes) > 1:
             in_destructor = causes.pop()
             _add_consequence(causes[-1], in_destructor)
-        if causes and (IN_DESTRUCTOR in message or CONSEQUENCE.search(message)):
+        if causes and _follows_from(message, causes[-1]):
             _add_consequence(causes[-1], panic)
         else:
             causes.append(panic)
     return causes
+
+
+def _follows_from(message: str, first: Crash) -> bool:
+    if message.partition("\n")[0] == (first.message or "").partition("\n")[0]:
+        return False  # It is the same panic, quoted again.
+    return IN_DESTRUCTOR in message or bool(CONSEQUENCE.search(message))
 
 
 def _add_consequence(first: Crash, panic: Crash) -> None:

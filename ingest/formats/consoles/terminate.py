@@ -8,14 +8,23 @@ from ingest.formats.consoles.writers import take_stamp
 from ingest.formats.fields.fatal_messages import continued
 from ingest.formats.unwrap import Document, Line
 
-MARKERS = (": terminating", "terminate called ", "terminating with un", "terminating due to un")
+MARKERS = (
+    ": terminating",
+    "terminate called ",
+    "terminating with un",
+    "terminating due to un",
+    ": terminate_handler unexpectedly",
+    ": Pure virtual function called!",
+)
 
 # libc++abi: terminating due to uncaught exception of type std::out_of_range: vector
 # libc++abi.dylib: terminate called throwing an exception
+# libc++abi: Pure virtual function called!
 # terminate called after throwing an instance of 'std::out_of_range'       from libstdc++
 LAST_WORDS = re.compile(
     r"terminating (?:with|due to) (?:uncaught|unexpected) (?:foreign )?exception.*+"
-    r"|(?:(?<=libc\+\+abi: )|(?<=libc\+\+abi\.dylib: ))terminat(?:ing$|e called .*+)"
+    r"|(?:(?<=libc\+\+abi: )|(?<=libc\+\+abi\.dylib: ))"
+    r"(?:terminat(?:ing$|e called .*+|e_handler unexpectedly .*+)|Pure virtual function called!)"
     r"|terminate called (?:after throwing an instance of '.*+|without an active exception)"
 )
 # Aborted (core dumped)     zsh: abort      ./app     Abort trap: 6
@@ -30,7 +39,8 @@ def read(document: Document) -> Iterator[Crash]:
     #: The message of the last crash, while the next line may still go on with it.
     message = None
     for line in (line for line in document.lines if line.text):
-        if "terminat" in line.text and (words := LAST_WORDS.search(line.text)):
+        may_match = "terminat" in line.text or "Pure virtual" in line.text
+        if may_match and (words := LAST_WORDS.search(line.text)):
             crashes.append(_crash(words, line))
             message = crashes[-1].message
         elif message:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from ingest.crash import Crash, Platform
+from ingest.formats.fields import log
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.formats.fields.times import set_time
 from ingest.formats.unwrap import Document, Line
@@ -26,3 +27,9 @@ def take_stamp(crash: Crash, line: Line) -> None:
         crash.pid = int(line.stamp.pid)
     if line.stamp.level and line.stamp.tag:
         crash.platform, crash.os_name = Platform.ANDROID, ANDROID
+
+
+def take_log(crash: Crash, line: Line, recent: log.RecentLines) -> None:
+    """Give a crash what its process logged before its first line."""
+    if line.stamp:
+        log.set_log(crash, log.entries_of(recent.of(line.pid)))

@@ -48,7 +48,8 @@ def _without_repeats(reports: list[Crash], folds: Folds) -> list[Crash]:
     fullest: dict[str | None, Crash] = {}
     for report in sorted(reports, key=_richness, reverse=True):
         top = tuple(frame.address for frame in report.frames[:2])
-        key = (report.pid, (report.message or "").strip("'"), top)
+        last_line = (report.message or "").strip("'").rpartition("\n")[2]
+        key = (report.pid, report.sanitizer_error, last_line, top)
         original = kept.get(key)
         if original is None and _is_quoted_line(report):
             original = fullest.get(report.sanitizer_error)

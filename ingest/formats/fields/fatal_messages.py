@@ -7,6 +7,7 @@ import re
 # App/Model.swift:12: Fatal error: Index out of range
 # Assertion failed: (size > 0), function run, file graph.c, line 7.
 # graph.c:7: run: Assertion `size > 0' failed.
+# free(): invalid pointer     double free or corruption (out)       from glibc
 # dyld[812]: Library not loaded: @rpath/Ink.framework/Ink
 # Objective-C exception thrown.  Name: NSRangeException Reason: index 3       from .NET
 FATAL_MESSAGE = re.compile(
@@ -14,6 +15,8 @@ FATAL_MESSAGE = re.compile(
     r"|terminate called after throwing .*|[Ff]atal error: .*|Could not cast value of type .*"
     r"|(?:Precondition|Assertion|Check) failed: .*|(?:failed assertion|Assertion) [`'].*"
     r"|GGML_ASSERT[(:].*|malloc: (?:\*\*\* error|Heap corruption|Incorrect checksum) .*"
+    r"|^(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): [a-z].*"
+    r"|^(?:double free or corruption|corrupted (?:size vs|double-linked)).*"
     r"|(?:Library not loaded|Symbol not found): [^|\n]*[^|\s]"
     r"|^reason: '.*|(?<=Exception Reason: ).+|(?<=Uncaught Kotlin exception: ).+"
 )

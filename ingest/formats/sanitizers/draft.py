@@ -29,6 +29,8 @@ class Draft:
     headline: str | None = None
     error: str | None = None
     pid: int | None = None
+    #: For an abort, the failed assertion or uncaught exception that was printed above it.
+    last_words: str | None = None
     #: "READ of size 8 at ..."
     access: str | None = None
     #: Where the error is, as UBSan's first line or a summary has it.
@@ -88,7 +90,8 @@ class Draft:
         if stack.lines and text == stack.lines[-1]:
             return True  # Xcode shows each line twice: as printed, and as logged
         is_next = number == stack.last_number + 1 and (match["address"] or self.gap <= MAX_PIECES)
-        if not (is_next or (number >= stack.last_number and frames.is_whole(text))):
+        skips_frames = stack.lines and number > stack.last_number and not self.gap
+        if not (is_next or skips_frames or (number >= stack.last_number and frames.is_whole(text))):
             if number == 0:
                 self.other_stacks.append(Stack())  # somebody else's, with all that follows it
             return False

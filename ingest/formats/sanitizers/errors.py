@@ -48,7 +48,7 @@ def error_in_headline(description: str) -> str:
     for phrase, error in BY_PHRASE.items():
         if phrase in description:
             return error
-    first_word = description.split()[0].rstrip(":")
+    first_word = description.split()[0].rstrip(":;")
     if "-" in first_word or (first_word.isupper() and first_word != "CHECK"):
         return first_word[:MAX_ERROR]
     return DETAILS.split(description[:MAX_ERROR], maxsplit=1)[0].strip(" '")

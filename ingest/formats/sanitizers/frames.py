@@ -21,10 +21,14 @@ DEBUGGERS_FRAME = re.compile(r" \(\)(?:$| from )| at [^:]{1,300}+:\d++$|`\S")
 OFFSET = re.compile(rf"\+0x(?P<offset>{HEX})(?P<closed>\))?$")
 # Example App:arm64
 SLICE = re.compile(r":(?P<arch>arm\w{0,6}|x86_64h?|i386)$")
-# /src/pen.cpp:17:3     Pen.swift     <null>:190     /<compiler-generated>     ??:0:0
+# /src/pen.cpp:17:3     Pen.swift     <null>:190     /<compiler-generated>     ??:0:0     pen.c:?
 SOURCE = re.compile(
-    r"(?P<file>[^()]+?(?=:\d)|[^()]+\.(?:[chm]|cc|[ch]pp|[ch]xx|hh|mm|swift|rs|inc|inl|S)"
-    r"|<null>|/?<compiler-generated>|\?\?)(?::(?P<line>\d{1,9}+))?(?::\d++)?$"
+    r"(?P<file>[^()]+?(?=:[\d?])|[^()]+\.(?:[chm]|cc|[ch]pp|[ch]xx|hh|mm|swift|rs|inc|inl|S)"
+    r"|<null>|/?<compiler-generated>|\?\?)(?::(?P<line>\d{1,9}+)|:\?)?(?::\d++)?$"
+)
+# pen.cpp:17:3 <- here     +0x14228) [...]       the end of a frame, with more behind it
+END = re.compile(
+    rf"(?:\.\w{{1,5}}+:\d++(?::\d++)?|\+0x{HEX}\)|BuildId: [0-9a-f]++\))(?=\s++[^\s(])"
 )
 NO_SOURCES = ("<null>", "??", "<compiler-generated>")
 NO_MODULE = "(<unknown module>)"
@@ -49,6 +53,8 @@ def parse_frame(text: str) -> Frame:
     if numbered := FRAME.match(text):
         frame.address = int(numbered["address"], 16) if numbered["address"] else None
         text = text[numbered.end() :]
+    if not is_whole(text) and (end := END.search(text)):
+        text = text[: end.end()]
     text, _, build_id = text.partition("(BuildId:")
     if ")" in build_id:
         frame.build_id = hex_id(build_id.partition(")")[0].strip())
@@ -75,7 +81,8 @@ def _take_module(frame: Frame, text: str) -> str:
     if path.startswith(NOT_FILES):
         frame.path = path
     else:
-        frame.module, frame.path = module_name(path) or None, path if "/" in path else None
+        frame.module = module_name(path.replace("\\", "/")) or None
+        frame.path = path if "/" in path else None
         frame.image_offset = int(offset["offset"], 16)
     if frame.address is None:
         frame.address = int(offset["offset"], 16)

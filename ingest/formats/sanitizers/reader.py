@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ingest.crash import Crash
 from ingest.formats import not_a_crash
+from ingest.formats.fields.fatal_messages import fatal_message
 from ingest.formats.fields.log import RecentLines
 from ingest.formats.sanitizers import errors, frames, lines
 from ingest.formats.sanitizers.draft import Draft
@@ -70,6 +71,7 @@ def _drafts(text_lines: Iterable[Line]) -> list[Draft]:
                 draft.taken.append(line)
             elif not piece.text.startswith(RULE):
                 reader.recent.add(piece)
+                reader.last_words = fatal_message(piece.text, reader.last_words)
     return reader.drafts
 
 
@@ -88,6 +90,7 @@ class _Reader:
         self.drafts: list[Draft] = []
         self.by_writer: dict[Writer, Draft] = {}
         self.recent = RecentLines()
+        self.last_words: str | None = None
 
     def take(self, line: Line) -> Draft | None:
         """Read a line, and return the report that it belongs to."""
@@ -133,6 +136,9 @@ class _Reader:
             draft = self._begin(line)
             draft.headline = headline[0]
             draft.error = errors.error_in_headline(headline["description"])
+            if draft.error == "ABRT":
+                draft.last_words = self.last_words
+            self.last_words = None
             pid = lines.PID.search(text)
             if pid:  # Under wrap.sh's tag, the log has the pid of the script.
                 draft.pid, draft.logged = int(pid["pid"]), self.recent.of(pid["pid"])

@@ -29,7 +29,8 @@ def to_crash(draft: Draft) -> Crash | None:
         return None
     # An offset is a virtual address, also on Apple's systems, and is already moved into the call.
     crash = Crash(FORMAT, Addressing.ELF, pid=draft.pid, causes=draft.diagnoses)
-    crash.message = "\n".join(filter(None, [draft.headline, draft.access])) or None
+    message_lines = [draft.last_words, draft.headline, draft.access]
+    crash.message = "\n".join(filter(None, message_lines)) or None
     crash.sanitizer_error = draft.error or _error_without_headline(draft)
     _set_signal(crash, draft.headline or "")
     _set_frames(crash, draft)

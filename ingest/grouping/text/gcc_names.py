@@ -6,10 +6,11 @@ plain `operator()`, and the standard library's templates lose their `std::` when
 
 import re
 
-from ingest.crash import Frame, InlinedCall
+from ingest.crash import Frame
 from ingest.grouping.text.function_names import CLOSURE, MAX_INPUT, short_name
 
-STANDARD_HEADERS = "/include/c++/"
+# sysroot/usr/include/c++/v1/vector     /rustc/1159e78c/library/core/src/option.rs
+_STANDARD_SOURCE = re.compile(r"/include/c\+\+/|/libc\+\+/include/|^/rustc/\w+/library/")
 CALL_OPERATOR = "operator()"
 # The end of a scope, in "shop::pay()::<lambda()>" and "shop::pay()::'lambda0'()"
 _LAMBDA = re.compile(r"::(?:<lambda\(|'lambda\d*'|\{lambda\()")
@@ -24,7 +25,7 @@ def inlined_functions(frame: Frame) -> list[str | None]:
     for call in reversed(frame.inlined):
         if not call.function:
             continue
-        function = _with_namespace(call)
+        function = with_namespace(call.function, call.file)
         if short_name(function) == CALL_OPERATOR:
             functions.append(f"{scope}::{CLOSURE}" if scope else None)
         else:
@@ -33,9 +34,9 @@ def inlined_functions(frame: Frame) -> list[str | None]:
     return functions[::-1]
 
 
-def _with_namespace(call: InlinedCall) -> str:
-    function = call.function or ""
-    if STANDARD_HEADERS in (call.file or "") and "::" not in short_name(function):
+def with_namespace(function: str, file: str | None) -> str:
+    """Qualify a bare name such as `push_back`, if its source is the standard library's."""
+    if file and _STANDARD_SOURCE.search(file) and "::" not in short_name(function):
         return f"std::{function}"
     return function
 

@@ -23,7 +23,7 @@ _PREAMBLE = re.compile(
       | [\w./+-]+:\ \d+:\ error:                             # heap.cc: 9: error: ...
       | (?:Thread\ \d+:\ )?(?:Fatal\ error|Swift\ runtime\ failure):
       | abort\(\)\ called
-      | (?:thread\ '[^']*'\ (?:\(\d+\)\ )?)?panicked\ at\ \S+:\d+:\d+:
+      | (?:thread\ '[^']*'\ (?:\(\d+\)\ )?)?panicked\ at\ (?:\S+:\d+:\d+|.+?\.rs:\d+(?::\d+)?):
     )+""",
     re.VERBOSE,
 )
@@ -51,9 +51,11 @@ _MASKS = [
 # Fatal Exception: NSRangeException    Il2CppExceptionWrapper
 _EXCEPTION_NAME = re.compile(r"\b(?:NS|RCT|Il2Cpp)\w+Exception\w*|\bIl2CppException\w*")
 # panicked at src/codec/png.rs:41:9: called `Option::unwrap()` on a `None` value
-_PANIC_PLACE = re.compile(r"panicked at (?P<folder>\S*[/\\])?(?P<place>[\w.-]+\.rs:\d+)")
-# library/core/src/    /rustc/1159e78c/library/std/src/thread/
-_RUST_LIBRARY = re.compile(r"\blibrary[/\\](?:core|std|alloc)[/\\]src\b")
+_PANIC_PLACE = re.compile(
+    r"panicked at (?P<folder>(?:[A-Za-z]:)?[^:\n]*[/\\])?(?P<place>[\w.-]+\.rs:\d+)"
+)
+# library/core/src/    /rustc/1159e78c/library/std/src/thread/    ../src/libcore/
+_RUST_LIBRARY = re.compile(r"\blibrary[/\\](?:core|std|alloc)[/\\]src\b|\blib(?:core|std|alloc)\b")
 _WORD = re.compile(r"\w+|[<>=!]=|[<>]")
 
 

@@ -8,9 +8,11 @@ from ingest.formats.fields.fatal_messages import fatal_message
 from ingest.formats.fields.frames import HEX, module_name
 
 # Thread 2 "painter" received signal SIGSEGV, Segmentation fault.
+# received signal SIGSEGV, Segmentation fault.       copied from the middle of the line
 # Program terminated with signal SIGABRT, Aborted.     Program terminated with signal 11, Segm
 SIGNAL = re.compile(
-    r'(?:Program|Thread (?P<thread>[\d.]{1,20}+)(?: "(?P<name>[^"]{0,100}+)")?) '
+    r'(?:Program |Thread (?P<thread>[\d.]{1,20}+)(?: "(?P<name>[^"]{0,100}+)")? '
+    r'|(?:^|(?<=" ))(?=received signal SIG\w++, [A-Z]))'
     r'(?P<verb>received|terminated with) signal:? ++"?(?P<signal>\w{1,30}+)'
 )
 # Breakpoint 1, main () at a.c:3     Thread 2 "painter" hit Catchpoint 1 (exception thrown), ...

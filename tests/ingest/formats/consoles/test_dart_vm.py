@@ -59,3 +59,8 @@ def test_two_dumps():
 
 def test_a_banner_or_a_compilers_error_alone_is_no_crash():
     assert refusal(f"===== CRASH =====\n{CHECK}\n")
+
+
+def test_the_log_before_a_dump():
+    crash = only("I/flutter ( 4100): opened\n" + prefixed("E/DartVM  ( 4100): ", DART))
+    assert [line.text for line in crash.log] == ["opened"]

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import pytest
 
+from crashboard.upstream.findings.rules import findings_for
 from ingest.grouping import sign
 from tests.ingest.formats.consoles.samples import GDB
 from tests.ingest.formats.samples import crashes, names, only, refusal
@@ -106,3 +107,26 @@ def test_the_wait_of_a_program_that_runs_gdb_on_itself_is_not_blamed():
 def test_xcodes_navigator_is_not_taken_for_gdb():
     text = "Thread 2: EXC_BAD_ACCESS (code=1, address=0x0)\n#0\t0x00000001f0bce618 in draw ()\n"
     assert only(text).format == "xcode"
+
+
+def test_a_signal_copied_from_the_middle_of_its_line():
+    assert only(f"received signal SIGBUS, Bus error.\n{STACK}").signal == "SIGBUS"
+
+
+def test_glibcs_complaint_about_the_heap():
+    crash = only(f"free(): invalid pointer\nProgram received signal SIGABRT, Aborted.\n{STACK}")
+    assert crash.message == "free(): invalid pointer"
+    assert [finding.kind for finding in findings_for(crash)] == ["heap_error"]
+
+
+@pytest.mark.parametrize(
+    ("top", "title"),
+    [
+        (["__GI___pthread_mutex_lock", "__gthread_mutex_lock"], "__GI___pthread_mutex_lock from draw"),
+        (["__GI___wait4", "ggml_abort"], "Abort in draw"),
+        (["wait4", "ggml_print_backtrace", "ggml_abort", "ggml_cuda_error"], "Abort in draw"),
+    ],
+)  # fmt: skip
+def test_glibcs_inner_names_end_no_signature(top, title):
+    frames = [f"#{n}  0x0000100{n} in {name} ()\n" for n, name in enumerate([*top, "draw"])]
+    assert sign(only("(gdb) bt\n" + "".join(frames))).title == title

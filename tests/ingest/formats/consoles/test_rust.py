@@ -111,3 +111,51 @@ def test_a_backtrace_alone_must_show_a_panic():
 
 def test_prose_is_no_panic():
     assert refusal("We panicked at first, then it panicked at 12:30:45 again.\n")
+
+
+@pytest.mark.parametrize(
+    "place", ["src/pen.rs:3", "src/pen.rs:3:49", "C:\\My Apps\\src\\pen.rs:3:49"]
+)
+def test_the_place_is_in_the_title_once(place):
+    crash = only(f"thread 'main' panicked at 'no ink', {place}\n")
+    assert sign(crash).title == "Panic at pen.rs:3: no ink"
+
+
+def test_a_place_in_an_old_standard_library_is_no_title():
+    crash = only("thread 'main' panicked at 'no ink', ../src/libcore/result.rs:785\n")
+    assert sign(crash).title == "no ink"
+
+
+def test_a_backtrace_that_starts_with_a_plain_name():
+    crash = only(f"{PANIC}stack backtrace:\n   0: begin\n   1: ink::pen::pick\n")
+    assert names(crash.frames) == ["begin", "ink::pen::pick"]
+
+
+@pytest.mark.parametrize("export", ["_ink_register", "__mh_execute_header"])
+def test_the_nearest_export_of_a_stripped_library_names_no_frame(export):
+    frames = "".join(f"   {n}:        0x10{n}2c7fc7 - {export}\n" for n in range(3))
+    crash = only(f"{PANIC}stack backtrace:\n{frames}")
+    assert names(crash.frames) == [None] * 3
+    assert sign(crash).title.startswith("Panic at pen.rs:3")
+
+
+def test_a_poisoned_lock_that_is_quoted_first_keeps_its_backtrace():
+    panic = "thread 'main' panicked at src/pen.rs:3:49:\nlocking failed: PoisonError { .. }\n"
+    assert len(only(panic + "\n" + panic + FULL).frames) == 6
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "memory allocation of 4096 bytes failed",
+        "fatal runtime error: Rust cannot catch foreign exceptions",
+    ],
+)
+def test_an_abort_by_the_runtime(line):
+    assert only(f"{line}\n").message == line
+
+
+def test_the_log_before_a_panic():
+    log = prefixed("I/Notes   ( 4100): ", "opened\n") + prefixed("I/Other   ( 5100): ", "idle\n")
+    crash = only(log + prefixed("I/RustStdoutStderr( 4100): ", RUST))
+    assert [line.text for line in crash.log] == ["opened"]

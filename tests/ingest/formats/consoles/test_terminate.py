@@ -45,3 +45,10 @@ def test_a_line_that_gives_no_reason_is_weak(text):
 
 def test_other_things_terminate_too():
     assert refusal("worker: terminating\n")
+
+
+@pytest.mark.parametrize(
+    "words", ["Pure virtual function called!", "terminate_handler unexpectedly threw an exception"]
+)
+def test_the_runtimes_other_last_words(words):
+    assert only(f"libc++abi: {words}\n").message == words

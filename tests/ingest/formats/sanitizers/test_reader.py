@@ -37,6 +37,10 @@ def essence(crash):
         ("Pen.width.getter <compiler-generated> (Ink:x86_64+0x1a2c)", ("Ink", "Pen.width.getter", None, None)),
         ("ink::draw() in /src/pen.cpp:17:3", (None, "ink::draw()", "/src/pen.cpp", 17)),
         ("ink::draw() in ??:0:0", (None, "ink::draw()", None, None)),
+        ("draw pen.c:? (libink.so+0x1a2c)", ("libink.so", "draw", "pen.c", None)),
+        ("0x1a2c in draw /src/pen.c:17:3  <-- here", (None, "draw", "/src/pen.c", 17)),
+        ("0x1a2c  (/lib/libink.so+0x1a2c) [...]", ("libink.so", None, None, None)),
+        ("0x1a2c  (C:\\ink\\ink.dll+0x1a2c)", ("ink.dll", None, None, None)),
         ("0x... in ink::draw()", (None, "ink::draw()", None, None)),
     ],
 )  # fmt: skip
@@ -199,3 +203,66 @@ def test_leaks_are_no_crash(first_line):
 )
 def test_other_text_is_no_report(text):
     assert "sanitizer" not in [crash.format for crash in crashes(text)]
+
+
+def report(error, *frames):
+    lines = [f"    #{number} 0x1a2{number} in {frame}\n" for number, frame in enumerate(frames)]
+    return f"==4100==ERROR: AddressSanitizer: {error}\n" + "".join(lines)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "push_back /ndk/sysroot/usr/include/c++/v1/vector:1500:9",
+        "read<u8> /rustc/0123abcd/library/core/src/ptr/mod.rs:1200:9",
+        "__copy_helper_block_e8_32s (Notes:arm64+0x1a2c)",
+    ],
+)
+def test_code_of_the_language_titles_no_error(top):
+    crash = only(report("heap-use-after-free on address 0x30", top, "draw /src/pen.c:17"))
+    assert sign(crash).title == "heap-use-after-free in draw"
+
+
+@pytest.mark.parametrize(
+    ("error", "kind"),
+    [
+        ("allocation-tail-overwritten; heap object [0x10,0x12) of size 2", "heap_error"),
+        ("strcat-param-overlap: memory ranges [0x10,0x12) and [0x11,0x13) overlap", "memory_error"),
+        ("unknown-crash on address 0x30 at pc 0x1a2c", "memory_error"),
+    ],
+)
+def test_rarer_errors_have_findings(error, kind):
+    crash = only(report(error, "draw /src/pen.c:17"))
+    assert [finding.kind for finding in findings_for(crash)] == [kind]
+
+
+def test_a_frame_after_a_gap_in_the_numbers_is_no_second_crash():
+    text = report("heap-use-after-free on address 0x30", "draw /src/pen.c:17")
+    crash = only(f"{text}    #21 0x7f2a in __libc_start_main\n")
+    assert (names(crash.frames), crash.partial) == (["draw", "__libc_start_main"], True)
+
+
+def test_an_abort_is_signed_by_the_assertion_above_it():
+    abort = report("ABRT on unknown address 0x1 (pc 0x1 T0)", "abort a.c:1", "draw pen.c:17")
+    crash = only(f"notes: pen.c:17: draw: Assertion `ink' failed.\n{abort}{abort}")
+    assert sign(crash).title == "draw: Assertion `ink' failed"
+    assert sign(only(abort)).title == "Abort in draw"
+
+
+XCODE_RACE = """\
+Pen.m: runtime: Threading Issues: Data race in -[Pen fill] at 0x7b4400001000
+Write of size 1 by thread 10
+#0\t0x000000010d6e1000 in -[Pen fill] at /src/Pen.m:50
+#1\t0x000000010d6e2000 in _dispatch_client_callout ()
+Read of size 1 by thread 4
+#0\t0x000000010d6e3000 in -[Pen draw] at /src/Pen.m:17
+Heap block allocated by thread 5
+#0\t0x000000010d6e4000 in calloc ()
+"""
+
+
+def test_a_race_from_xcodes_issue_navigator():
+    crash = only(XCODE_RACE)
+    assert sign(crash).title == "data race in -[Pen draw] and -[Pen fill]"
+    assert [len(stack.frames) for stack in crash.heap_stacks] == [1, 1]
+    assert len(crashes(XCODE_RACE + XCODE_RACE.replace("10d6e", "10d7e"))) == 2
