@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ingest.crash import Addressing, Crash, Frame, Platform
+from ingest.crash import Addressing, Crash, Frame, Kind, Platform
 from ingest.formats.android.frame_parts import mapped_frame
 from ingest.formats.apple.frame_symbols import parse_symbol_into, strip_symbol_underscores
 from ingest.formats.fields.frames import HEX, module_name, name_frame
@@ -14,9 +14,11 @@ from ingest.formats.unwrap import Document
 MARKERS = ("EXC_BAD_", ".so:")
 
 # SIGABRT Abort program     EXC_BAD_ACCESS: Attempted to dereference     SIGSEGV in **MainActivity**
+# **App Hang** in **Page.m:64**     NSRangeException: index 3 beyond bounds
 HEADING = re.compile(
     r"(?:Crashed: (?:Thread[ #\d]*+:? *+)?)?"
-    r"(?:(?P<signal>SIG[A-Z]{2,6}+)|(?P<exception>EXC_[A-Z_]++))\b"
+    r"(?:(?P<signal>SIG[A-Z]{2,6}+)|(?P<exception>EXC_[A-Z_]++)"
+    r"|\**+(?:(?P<hang>(?:Fatal )?App Hang(?:ing)?)|(?P<thrown>NS[A-Za-z]{1,60}Exception)))\b"
 )
 # Attempted to dereference garbage pointer 0x34d5965d0.     KERN_INVALID_ADDRESS at 0x10.
 FAULT_ADDRESS = re.compile(
@@ -40,9 +42,10 @@ PLACELESS_FRAME = re.compile(r"at (?P<name>.+)\(\)$")
 SENTRY_FRAME = re.compile(
     r'(?:\?|File "(?P<file>[^"]++)"(?:, line (?P<line>\d{1,9}))?), in (?P<name>.+)'
 )
-# libobjc.A     0x187152bbc  lookUpImpOrForward
+# libobjc.A     0x187152bbc  lookUpImpOrForward     example-long-app-name0x100116c90  main
 SENTRY_ADDRESS_FRAME = re.compile(
-    rf"(?P<module>[^\s:]++(?: [^\s:]++){{0,3}}?)\s++0x(?P<address>{HEX})\s\s"
+    r"(?P<module>[^\s:]++(?: [^\s:]++){0,3}?(?=\s)|[^\s:]{20,99}?)"
+    rf"\s*+0x(?P<address>{HEX})\s\s"
 )
 # libc     +0x060040  __vfprintf
 SENTRY_OFFSET_FRAME = re.compile(
@@ -67,11 +70,11 @@ def read(document: Document) -> Iterator[Crash]:
         is_next = bool(crash and crash.frames and distance == 1 and line.raw[0].isspace())
         if heading := HEADING.match(text):
             yield from _finished(crash)
-            crash, distance = _new_crash(heading["signal"], heading["exception"]), 0
+            crash, distance = _headed_crash(heading), 0
         elif found := _frame(text, is_headed=is_headed, is_next=is_next):
             if crash is None or not is_headed:
                 yield from _finished(crash)
-                crash = _new_crash(None, None)
+                crash = Crash("bugsnag", Addressing.LOADED)
             crash.format, frame = found
             crash.frames.append(frame)
             distance, line.is_read = 0, True
@@ -80,9 +83,15 @@ def read(document: Document) -> Iterator[Crash]:
     yield from _finished(crash)
 
 
-def _new_crash(signal: str | None, exception: str | None) -> Crash:
-    platform = Platform.APPLE if exception else None
-    return Crash("bugsnag", Addressing.LOADED, platform, signal=signal, exception=exception)
+def _headed_crash(heading: re.Match[str]) -> Crash:
+    crash = Crash("bugsnag", Addressing.LOADED, None if heading["signal"] else Platform.APPLE)
+    crash.signal, crash.exception = heading["signal"], heading["exception"]
+    if heading["hang"]:
+        crash.kind = Kind.HANG
+    elif heading["thrown"]:
+        is_linked = heading.string.startswith("** in ", heading.end())  # a place, and no reason
+        crash.message = heading["thrown"] if is_linked else heading.string
+    return crash
 
 
 def _finished(crash: Crash | None) -> Iterator[Crash]:

@@ -93,9 +93,9 @@ TEXT_KINDS = [
         (r"Main Thread Checker: |Thread Performance Checker: ", WARNING),
         # Exception Note:  SIMULATED (this is NOT a crash)
         (r"this is NOT a crash", HANG),
-        # Thread 3:     Binary Images:
+        # Thread 3:     Binary Images:     com.apple.main-thread
         (
-            r"(?m)^Thread \d++(?: name)?:|^Binary Images:",
+            r"(?m)^Thread \d++(?: name)?:|^Binary Images:|^com\.apple\.[\w.-]++\n0 ",
             "This is a part of an Apple report that lacks the crashed thread. Upload all of it.",
         ),
         # Traceback (most recent call last):     (package:app/main.dart:12:3)

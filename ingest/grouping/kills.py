@@ -77,6 +77,16 @@ _BY_CODE = {
         "Killed for drawing on the lock screen",
         "The system killed the app, because it drew on the screen while the device was locked.",
     ),
+    0xBADDD15C: Kill(
+        "disk space",
+        "Killed to free disk space",
+        "The system killed the app in order to delete caches, because the disk was nearly full.",
+    ),
+    0xD00D2BAD: Kill(
+        "system resources",
+        "Killed for using too many system resources",
+        "The system killed the app, because it used too much of a resource that all apps share.",
+    ),
     0xC51BAD01: Kill(
         "background CPU",
         "Killed for using too much CPU in the background",

@@ -18,6 +18,7 @@ _BY_REASON = {
     "highwater": Shortage("high water", "for exceeding its soft memory limit"),
     "vnode-limit": Shortage("files", "when too many files were open on the device"),
     "fc-thrashing": Shortage("file cache", "when the device's file cache was thrashing"),
+    "memory issue": Shortage("memory issue", "over a memory issue"),  # Xcode says no more
     "vm": _PRESSURE,
     "vm-pageshortage": _PRESSURE,
     "vm-thrashing": _PRESSURE,

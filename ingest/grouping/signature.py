@@ -120,6 +120,9 @@ def _message(crash: Crash, result: Walk) -> str:
     message = _implied_message(result) or messages.masked(crash.message)
     if not result.is_specific and (place := messages.panic_place(crash.message)):
         return f"Panic at {place}: {message}".removesuffix(": ")
+    top = crash.frames[0] if len(crash.frames) == 1 else None
+    if message and top and top.file and not top.function:  # Swift's fatal error, with no stack
+        return f"{top.file.rpartition('/')[2]}:{top.line or 0}: {message}"
     return message
 
 

@@ -11,6 +11,9 @@ from crashboard.upstream.findings.evidence import (
 )
 from ingest.crash import Crash
 
+#: Above the 48 bits of an address, and below the byte that may hold a tag.
+_UNUSED_BITS = 0xFF << 48
+
 
 def null_dereference(crash: Crash) -> Finding | None:
     address = bad_address(crash)
@@ -49,6 +52,8 @@ def misaligned_access(crash: Crash) -> Finding | None:
 def page_boundary(crash: Crash) -> Finding | None:
     address = bad_address(crash)
     if address is None or address < NEAR_NULL or address % 0x1000:
+        return None
+    if address & _UNUSED_BITS:  # No buffer lies there: the pointer is garbage.
         return None
     size = "4 KB" if address % 0x4000 else "16 KB"
     text = "Probably a read or write ran off the end of a buffer, into the next page."

@@ -21,6 +21,8 @@ _UNCAUGHT = re.compile(
     r"uncaught (?:foreign )?exception|terminate called after throwing|Uncaught Kotlin exception"
     r"|^(?:NS\w+Exception|RCTFatalException|Il2CppExceptionWrapper)(?::|$)"
 )
+# facebook::jsi::JSError: ...     kotlin.IllegalStateException: ...
+_QUALIFIED_TYPE = re.compile(r"(?:\w++(?:::|\.))++\w*(?:Exception|[Ee]rror)(?:: |$)")
 #: These run only while an exception is in flight.
 _THROWERS = Globs(
     [
@@ -77,9 +79,10 @@ def _proof(crash: Crash) -> str | None:
         return "The report lists where it was thrown."
     if evidence := sign_of(crash, _UNCAUGHT, _THROWERS):
         return evidence
-    if crash.message and not (crash.signal or crash.exception) and starts_in_objc_throw(crash):
-        return quote(crash.message)
-    return None
+    if crash.signal or crash.exception or not crash.message:
+        return None
+    is_thrown = starts_in_objc_throw(crash) or _QUALIFIED_TYPE.match(crash.message)
+    return quote(crash.message) if is_thrown else None
 
 
 def _hint(crash: Crash) -> str | None:

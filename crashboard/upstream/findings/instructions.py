@@ -5,6 +5,7 @@ import re
 from crashboard.upstream.findings.evidence import (
     Finding,
     current_instruction,
+    statement,
     top_frame,
     was_sent,
 )
@@ -18,6 +19,8 @@ _FEATURE_IN_NAME = re.compile(
 )
 # udf #0    brk #0x1    ud2
 _TRAP_INSTRUCTION = re.compile(r"(?:udf|brk|ud[012]|trap)\b")
+# BUG IN CLIENT OF LIBDISPATCH: ...       Apple's libraries say this and trap, on x86 with ud2
+_DELIBERATE = re.compile(r"BUG IN (?:CLIENT OF )?LIB|API MISUSE|Crashing on exception")
 
 
 def is_illegal_instruction(crash: Crash) -> bool:
@@ -26,7 +29,7 @@ def is_illegal_instruction(crash: Crash) -> bool:
         return False
     current = current_instruction(crash)
     is_trap = current and _TRAP_INSTRUCTION.match(current.text)
-    return not (is_trap or was_sent(crash) or swift_trap(crash))
+    return not (is_trap or statement(crash, _DELIBERATE) or was_sent(crash) or swift_trap(crash))
 
 
 def illegal_instruction(crash: Crash) -> Finding | None:

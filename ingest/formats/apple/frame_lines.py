@@ -21,6 +21,10 @@ ALIGNED_FRAME = re.compile(
 )
 # 3 libsystem_c.dylib abort + 124
 SQUEEZED_FRAME = re.compile(r"(?P<number>\d{1,5}+)\s++(?P<module>[A-Za-z_?][^\s:]*+)\s++")
+# 3<MyApp>  0x102268e70 main     3  [redacted]  main     3  ***  0x102268e70 main
+HIDDEN_MODULE = re.compile(r"(?P<number>\d{1,5}+)\s*+(?:<[\w .-]++>|\[[\w .-]++\]|\*{3,}+)(?=\s)")
+# 3   ExampleAppWithAVeryLongNameIndeed0x102268e70   main       a name that fills its column
+GLUED_ADDRESS = re.compile(r"(?P<start>\d{1,5}+\s++\S{24,99}?)(?=0x[0-9a-f]{4,16}+\s)")
 # abort + 124     main (main.m:16)
 PLACED = re.compile(r" \+ \d|:\d{1,9}+\)$")
 # 3  libink.so!draw(int) [ink.cc : 12 + 0x4]     3  libink.so + 0x1234       from Breakpad
@@ -32,7 +36,7 @@ BREAKPAD_FRAME = re.compile(
 LIBRARY = re.compile(
     r"lib\S++(?:(?<=\.so)|(?<=\.dylib))|(?:Core)?Foundation|UIKit(?:Core)?|AppKit|SwiftUI|dyld"
 )
-UNKNOWN = ("???", "<unknown>", "(Missing)", "<translation info unavailable>")
+UNKNOWN = ("???", "<unknown>", "(null)", "(Missing)", "<translation info unavailable>")
 #: Near the top of a stack, these show which thread ended the process.
 ABORT_FUNCTIONS = ("abort", "__pthread_kill", "__assert_rtn", "__abort_with_payload")
 
@@ -43,7 +47,7 @@ def parse_frame(text: str, expected: int | None = None) -> tuple[int, Frame] | N
         return None
     if expected is not None and (match := BREAKPAD_FRAME.match(text)):
         return int(match["number"]), _breakpad_frame(match)
-    frame = Frame()
+    frame, text = Frame(), _with_plain_columns(text)
     if match := FRAME.match(text):
         if match["in_image"]:
             return int(match["number"]), _bugsnag_frame(match)
@@ -65,6 +69,14 @@ def is_library(name: str | None) -> bool:
 
 def is_aborting(frames: list[Frame]) -> bool:
     return any(frame.function in ABORT_FUNCTIONS for frame in frames[:4])
+
+
+def _with_plain_columns(text: str) -> str:
+    if hidden := HIDDEN_MODULE.match(text):
+        return f"{hidden['number']}  ???  {text[hidden.end() :]}"
+    if glued := GLUED_ADDRESS.match(text):
+        return f"{glued['start']}  {text[glued.end() :]}"
+    return text
 
 
 def _match_without_address(text: str, expected: int | None) -> re.Match[str] | None:

@@ -12,6 +12,8 @@ IN_IMAGE = re.compile(
     rf"(?:0x(?P<start>{HEX})|0++) \+ (?P<offset>0x{HEX}|\d{{1,19}}+)"
     r"(?:\s++(?:\((?P<enclosed>.+)\)$|(?:// )?(?P<symbol>.+)))?"
 )
+# 0x10211c000       only where the image starts
+IMAGE_START = re.compile(r"0x[0-9a-f]{5,13}000")
 # main + 128, and whatever someone has written after it
 OFFSET = re.compile(rf"(?P<digits>0x{HEX}|\d{{1,19}}+)(?!\S)")
 # (main.m:16)     (:-1)     (Page.swift)     (<compiler-generated>)     + [main.m : 16]
@@ -30,6 +32,7 @@ UUID = re.compile(r"[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}")
 RAW_SYMBOLS = {
     *("___pthread_kill", "___exceptionPreprocess", "___CFRunLoopRun", "_objc_msgSend"),
     *("__dispatch_client_callout", "__pthread_wqthread", "__pthread_body", "__platform_memmove"),
+    *("___psynch_mutexwait", "___psynch_cvwait", "___ulock_wait", "_semaphore_wait_trap"),
 }
 
 
@@ -40,6 +43,9 @@ def parse_symbol_into(frame: Frame, text: str) -> Frame:
         frame.is_inlined, text = True, text.replace("[inlined]", "").strip()
     if missing := MISSING_ID.match(text):
         frame.build_id = hex_id(missing["id"])
+        return frame
+    if IMAGE_START.fullmatch(text) and 0 < (frame.address or 0) - integer(text) < 1 << 32:
+        frame.image_offset = (frame.address or 0) - integer(text)
         return frame
     if in_image := IN_IMAGE.match(text):
         if _is_image_start(in_image["start"] or ""):

@@ -14,13 +14,21 @@ SIGNAL = re.compile(r"\bSIG(?!NAL)[A-Z]{2,6}+\b")
 CODE = re.compile(r"\b(?:KERN|SEGV|BUS|ILL|FPE|TRAP|EXC_ARM|EXC_I386)_[A-Z_]++")
 # KERN_INVALID_ADDRESS at 0x10     SIGSEGV SEGV_MAPERR 0x0000000000000010
 FAULT_ADDRESS = re.compile(
-    r"(?: at|(?:KERN|SEGV|BUS)_[A-Z_]{1,30}+|SIG(?:SEGV|BUS)|EXC_BAD_ACCESS)"
+    r"(?: at|garbage pointer|(?:KERN|SEGV|BUS)_[A-Z_]{1,30}+|SIG(?:SEGV|BUS)|EXC_BAD_ACCESS)"
     rf" ++0x(?P<address>{HEX})\b"
 )
 POSSIBLE_PAC_FAILURE = "possible pointer authentication failure"
 # Runtime: iOS 17.2 (21C62)     .../Runtimes/iOS 17.2.simruntime/Contents/...
 SIMULATED_OS = re.compile(r"Runtime(?:: |s/)(?P<os>[A-Za-z]{3,8} \d[\d.]{0,8}(?: \(\w++\))?)")
 SIMULATOR_SIGNS = ("CoreSimulator", "launchd_sim", ".simruntime")
+# NSRangeException: *** -[__NSArrayM objectAtIndex:]: index 3 beyond bounds
+EXCEPTION_HEADING = re.compile(r"NS[A-Za-z]{1,60}Exception:? \S")
+# App hanging for at least 2000 ms.     App Hang: The app was terminated while unresponsive
+HANG = re.compile(
+    r"(?:(?:Fatal )?App Hang(?:ing| Fully Blocked| Non Fully Blocked)?: )?"
+    r"(?P<message>App hanging (?:for at least|between) \d.*"
+    r"|The app was terminated while unresponsive|The app's main thread failed to respond.*)"
+)
 # abort() called     CoreSimulator 857.14 - Device: iPhone 14     dyld4 config: DYLD_ROOT_PATH=
 BOILERPLATE = re.compile(
     r"abort\(\) called|CoreSimulator \d|dyld\d? (?:config|mode)|objc\[\d++\]: garbage collection"

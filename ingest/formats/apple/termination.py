@@ -8,17 +8,19 @@ from ingest.formats.fields.fatal_messages import fatal_message
 
 NUMBER = r"(?P<code>0x[0-9a-fA-F]{1,16}+|\d{1,20}+)\b"
 # Namespace SPRINGBOARD, Code 0x8badf00d     FRONTBOARD 2343432205     DYLD, [0x4] Symbol missing
+# RUNNINGBOARD; [3735883980]
 REASON = re.compile(
     rf"(?:Namespace )?(?P<namespace>[A-Z][A-Z_]{{2,30}}+\b|<0x\w{{1,4}}+>)"
-    rf"(?:,? ++(?:Code |\[)?{NUMBER})?"
+    rf"(?:[,;]? ++(?:Code |\[)?{NUMBER})?"
 )
 # <RBSTerminateContext| domain:10 code:0x8BADF00D explanation:scene-update watchdog transgression
 CONTEXT_CODE = re.compile(rf"domain:\d{{1,4}}+ code:{NUMBER}")
 # Exception Codes: 0x000000008badf00d       up to iOS 9
 EXCEPTION_CODE = re.compile(NUMBER)
 # scene-update watchdog transgression     com.example.app failed to scene-create after 19.6s
+# WatchdogEvent: process-exit
 WATCHDOG_EVENT = re.compile(
-    r"(?:\bfailed to |\b(?=[a-z-]{1,20}+ watchdog transgression))"
+    r"(?:\bfailed to |WatchdogEvent: |\b(?=[a-z-]{1,20}+ watchdog transgression))"
     r"(?P<event>scene-create|scene-update|process-launch|process-exit|launch|resume|suspend|exit)"
 )
 # WatchdogVisibility: Background     ProcessVisibility: Foreground
@@ -38,6 +40,9 @@ JETSAM_REASONS = {
     5: "proc-thrashing",
     6: "fc-thrashing",
     7: Termination.OWN_LIMIT,
+    11: "vm-compressor-thrashing",
+    12: "vm-compressor-space-shortage",
+    14: "sustained-memory-pressure",
 }
 #: Of a long explanation, the start says everything.
 MAX_TEXT = 4_000

@@ -31,7 +31,7 @@ LIKELY_START = re.compile(
     r"(?:[A-Za-z][\w /-]{0,30}+|libc\+\+abi[.a-z]*+):(?:\s|$)|"
     r"\w{2,3}+:? ++(?:0x)?[0-9a-f]{8}|[^`]++`.*:$"
     r"|(?:-> *+)?0x[0-9a-f]++(?: <|:)|---|\.\.\.$|#\d++(?! in )\s|(?:\*\*\* ){7}"
-    r"|\d++(?:\s\s|\t| \?\?\?\s)"
+    r"|\d++(?:\s\s|\t| \?\?\?\s|<[\w .-]++>\s)"
 )
 # /system/lib64/libc.so (abort+160, pc 7afe8)       a frame with no number, or a numbered one's path
 DEVICE_PATH = re.compile(r"/(?:apex|data|system|system_ext|vendor|product|odm)/")

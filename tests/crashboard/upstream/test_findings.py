@@ -21,6 +21,15 @@ CASES = {
         crash("a`f", **SEGV, fault_address=0xB400007A12344000),
         {"page_boundary": False},
     ),
+    "garbage that ends in zeros": (crash("a`f", **SEGV, fault_address=0x3F836300000000), {}),
+    "a library's own trap on x86": (
+        crash("a`f", signal="SIGILL", message="BUG IN CLIENT OF LIBDISPATCH: Over-release"),
+        {},
+    ),
+    "an exception's type with no signal": (
+        crash("a`f", signal=None, message="kotlin.IllegalStateException: closed"),
+        {"uncaught_exception": True},
+    ),
     "misaligned": (
         crash("a`f", signal="SIGBUS", code="BUS_ADRALN", fault_address=1),
         {"misaligned_access": True},

@@ -82,3 +82,22 @@ def test_bugsnag_on_ios(between):
         ("UIKit", "UIApplicationMain", None),
         ("Notes", "main", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("heading", "kind", "message"),
+    [
+        ("**App Hang** in **Page.m:64**", "hang", None),
+        ("App Hanging: App hanging for at least 2000 ms.", "hang", None),
+        ("**NSRangeException** in **Page.m:64**", "native", "NSRangeException"),
+        ("NSRangeException: index 3", "native", "NSRangeException: index 3"),
+    ],
+)
+def test_hangs_and_exceptions_on_ios(heading, kind, message):
+    crash = only(f"{heading}\n\n    /src/Page.m:64 - -[Page show]\n")
+    assert (crash.kind, crash.message, crash.frames[0].line) == (kind, message, 64)
+
+
+def test_a_long_name_that_runs_into_sentrys_address():
+    crash = only("EXC_BAD_ACCESS\n  notes-for-everyone-ios0x100116c90  draw (Page.swift:3)\n")
+    assert (crash.frames[0].module, crash.frames[0].line) == ("notes-for-everyone-ios", 3)

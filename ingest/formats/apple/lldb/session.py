@@ -195,7 +195,8 @@ class Session:
         stack = self.run.by_thread.get(id)
         if stack is None and reason and self.stack and not (self.stack.id or self.stack.reason):
             stack = self.stack  # the reason was pasted below its stack
-        if stack is None or (reason and not stack.has_reason(reason)):
+        is_renamed = stack and stack.frames and name and stack.name not in (None, name)
+        if stack is None or (reason and (is_renamed or not stack.has_reason(reason))):
             stack = self._begin(Stack())
         stack.id, stack.name = id, name or stack.name
         stack.reason = max(reason or "", stack.reason or "", key=len) or None

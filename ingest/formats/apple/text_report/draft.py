@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ingest.crash import Addressing, Crash, Frame, Platform, Thread
+from ingest.crash import Addressing, Crash, Frame, Kind, Platform, Thread
 from ingest.formats.apple.frame_lines import is_aborting, is_library
 from ingest.formats.apple.frame_symbols import strip_symbol_underscores
 from ingest.formats.apple.header import app_version, message_of, note_simulator, set_fault
@@ -24,6 +24,8 @@ PROCESS = re.compile(r"(?P<name>[^\[]++)(?:\[(?P<pid>\d{1,9})\])?")
 VERSION = re.compile(r"(?P<version>[^(]*+)(?:\((?P<build>[^)]*+)\))?")
 # 0  Dispatch queue: com.apple.main-thread
 THREAD_NUMBER = re.compile(r"\d{1,9}")
+# 3, Dispatch Queue: com.example.sync       since iOS 26, which no longer names it above the stack
+TRIGGERING_QUEUE = re.compile(r"\d{1,9}+, Dispatch Queue: (?P<name>.+)")
 #: Crashlytics' offsets stay below this, and system libraries load above it even in 32 bits.
 LOWEST_ADDRESS = 1 << 28
 #: The "Exception Type" of a kill, up to iOS 9.
@@ -42,12 +44,18 @@ class Draft:
     thrown: list[Frame] = field(default_factory=list)
     #: The first frame of each stack that does not begin with number 0.
     late_starts: list[Frame] = field(default_factory=list)
+    #: Each frame whose number is higher than was due.
+    after_gaps: list[Frame] = field(default_factory=list)
     frame_count: int = 0
     #: The message, with whatever else its section holds.
     remarks: list[str] = field(default_factory=list)
     #: The lines that continue the termination reason.
     termination_details: list[str] = field(default_factory=list)
     fatal_message: str | None = None
+    #: An exception's name and reason, as Bugsnag and Sentry put them above its stack.
+    exception_heading: str | None = None
+    #: An SDK's word that the main thread hung.
+    hang: str | None = None
     logged_at: str | None = None
     simulator: str | None = None
     registers: dict[str, int] = field(default_factory=dict)
@@ -116,9 +124,15 @@ class Draft:
             elif thread.frames:
                 number = key if key.isdecimal() else None
                 crash.threads.append(Thread(thread_title(number, thread.name), thread.frames))
+        if queue := TRIGGERING_QUEUE.match(self.header.get("Triggered by Thread", "")):
+            is_triggering = crashed is self.threads.get(queue[0].partition(",")[0])
+            crash.thread_name = crash.thread_name or (queue["name"] if is_triggering else None)
         crash.exception_frames = self.thrown
         top = next(iter(crash.frames or self.thrown), None)
         crash.starts_at_top = not any(frame is top for frame in self.late_starts)
+        shown = {id(frame) for frame in self.thrown or crash.frames}
+        if any(id(frame) in shown for frame in self.after_gaps):
+            mark_partial(crash, "Some frames are left out of the backtrace.")
         frames = list(self.thrown)
         for thread in self.threads.values():
             frames += thread.frames
@@ -137,16 +151,26 @@ class Draft:
         codes = (header.get(key, "") for key in ("Exception Subtype", "Exception Codes", "Fault"))
         set_fault(crash, kind, " ".join(codes))
         remarks = [header.get("Exception Reason", ""), *self.remarks]
-        crash.message = message_of(remarks) or self.fatal_message
+        crash.message = message_of(remarks) or self.fatal_message or self._exception_heading()
         if name := header.get("Fatal Exception"):
             crash.message = f"{name}: {crash.message}" if crash.message else name
+        if self.hang and not (crash.exception or crash.signal or self.thrown):
+            crash.kind, crash.message = Kind.HANG, self.hang
         self._set_termination(crash)
+
+    def _exception_heading(self) -> str | None:
+        """Trust it only above a throw, since prose mentions exceptions too."""
+        stacks = [thread.frames for thread in self.threads.values() if thread.frames]
+        is_thrown = stacks and "exceptionPreprocess" in (stacks[0][0].function or "")
+        return self.exception_heading if is_thrown else None
 
     def _set_termination(self, crash: Crash) -> None:
         header = self.header
         reason = header.get("Termination Reason", "")
         description = header.get("Termination Description", "")
         causes = [reason, description, *self.termination_details, header.get("Exception Message")]
+        if reason.removeprefix("Namespace ").startswith("SIGNAL"):
+            causes.remove(reason)  # It only repeats the signal.
         crash.causes = [cause for cause in causes if cause] + crash.causes
         crash.message = crash.message or fatal_message("\n".join(crash.causes))
         if header.get("Exception Type", "").startswith(LEGACY_KILL):

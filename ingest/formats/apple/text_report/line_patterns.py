@@ -38,6 +38,8 @@ FAULT = (
 )
 # Thread #1: SIGSEGV  0x0000000000000010       Crashlytics may print a fault after a thread's name
 TRAILING_FAULT = re.compile(FAULT)
+# EXC_BAD_ACCESS: Attempted to dereference garbage pointer 0x8.       from Bugsnag and Sentry
+DESCRIBED_FAULT = r"EXC_BAD_ACCESS\W{1,3}+Attempted to dereference .++"
 SECTION = re.compile(
     "|".join(
         (
@@ -55,7 +57,7 @@ SECTION = re.compile(
             r"(?P<remarks>Application Specific Information|Dyld Error Message):",
             # Thread 0 crashed with ARM Thread State (64-bit):
             r"(?P<registers>Thread \d++ crashed with )",
-            rf"(?P<fault>{FAULT})",
+            rf"(?P<fault>{FAULT}|{DESCRIBED_FAULT})",
         )
     )
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ingest.crash import Crash, Frame, Thread
 from ingest.formats.apple.frame_lines import parse_frame
+from ingest.formats.apple.header import EXCEPTION_HEADING, HANG
 from ingest.formats.apple.images import LoadedImage
 from ingest.formats.apple.ips import simulated_pids
 from ingest.formats.apple.text_report import line_patterns
@@ -92,6 +93,8 @@ class _Reader:
             self.draft.header[key] = value
             if self.draft.has_stack():
                 self.draft.postscript.add(key)
+        if key == "# Platform":
+            self.draft.format = "crashlytics"
         goes_on = key.startswith("Termination") and "SIGNAL" not in value
         self._enter(None, "termination" if goes_on and not self.draft.has_stack() else None)
 
@@ -165,6 +168,8 @@ class _Reader:
                 self._begin()
             name = self.last_text if self.draft.has_stack() else ""
             stack = self._start_thread(None, name).frames
+        if stack and number > self.last_number + 1:
+            self.draft.after_gaps.append(frame)
         self.draft.add_frame(stack, number, frame)
         self.last_number, self.last_text = number, ""
 
@@ -180,6 +185,9 @@ class _Reader:
         awaits_throw = self.stack is draft.thrown and not draft.thrown
         if text.startswith("CoreSimulator "):
             draft.simulator = text
+        elif not draft.has_stack() and (hang := HANG.match(text)):
+            draft.hang = hang["message"]
+            return False  # It may head one of Bugsnag's unnumbered stacks.
         elif self.section == "registers":
             for register in line_patterns.REGISTER.finditer(text):
                 draft.registers[register["name"]] = int(register["value"], 16)
@@ -197,6 +205,8 @@ class _Reader:
         elif words := fatal_message(text):
             self._take_fatal_message(line, words)
         else:
+            if not draft.has_stack() and EXCEPTION_HEADING.match(text):
+                draft.exception_heading = text
             return False
         return True
 

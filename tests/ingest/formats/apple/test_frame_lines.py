@@ -117,3 +117,27 @@ def test_a_sample_of_a_running_process_is_no_stack():
 def test_a_python_extension_is_not_androids():
     crash = only(f"{HEADING}0   ink_state.so   0x144f2e8dc draw() + 76")
     assert (crash.platform, crash.os_name) == ("apple", None)
+
+
+@pytest.mark.parametrize("name", ["<MyApp>", " <My App>", "  [redacted]", "  ***", "  (null)"])
+def test_frames_of_an_app_whose_name_is_hidden(name):
+    lines = [f"{n}{name}          0x10401235{n} -[Page show{n}] + 4362151{n}60\n" for n in range(7)]
+    frames = only(HEADING + "".join(lines)).frames
+    assert [(f.module, f.function) for f in frames] == [
+        (None, f"-[Page show{n}]") for n in range(7)
+    ]
+
+
+def test_a_long_name_that_runs_into_the_address():
+    frame = top("0   NotesForEveryoneWhoWritesByHand0x104012350     draw")
+    assert (frame.module, frame.address) == ("NotesForEveryoneWhoWritesByHand", 0x104012350)
+
+
+def test_an_address_with_only_the_start_of_its_image():
+    assert top("0   Notes   0x104012350   0x104000000").image_offset == 0x12350
+
+
+def test_a_gap_in_the_numbers_is_noted():
+    crash = only(f"{HEADING}0  Notes  0x104012350 draw + 8\n...\n5  Notes  0x104012450 main + 8")
+    assert crash.partial
+    assert crash.notes == ["Some frames are left out of the backtrace."]

@@ -239,3 +239,13 @@ def test_a_closing_prompt_is_no_part_of_the_last_frame(prompt):
     )
     last = only(text + prompt).frames[-1]
     assert (last.function, last.function_offset) == ("_pthread_wqthread", 232)
+
+
+def test_two_runs_that_stop_in_the_same_thread_keep_their_queues():
+    runs = [
+        f"* thread #3, queue = '{queue}', stop reason = signal SIGABRT\n"
+        f"  * frame #0: 0x190011234 libsystem_kernel.dylib`__pthread_kill + 8\n"
+        f"    frame #1: {address} Notes`{queue} + 8\n"
+        for queue, address in [("camera", "0x104012350"), ("sync", "0x104012450")]
+    ]
+    assert [crash.thread_name for crash in crashes("".join(runs))] == ["camera", "sync"]

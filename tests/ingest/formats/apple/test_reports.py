@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ingest.crash import Platform
+from ingest.crash import Kind, Platform
 from ingest.formats.fields.os_versions import is_beta
 from tests.ingest.formats.samples import APPLE, IPS, crashes, names, only, refusal
 
@@ -266,3 +266,43 @@ def test_an_old_watchdog_report_highlights_its_thread():
         "0   Notes   0x0000000104012350 spin + 8"
     )
     assert names(crash.frames) == ["spin"]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Application Specific Information:\nApp hanging for at least 2000 ms.\n\nThread 0 Crashed:",
+        "App Hang: The app was terminated while unresponsive\n",
+    ],
+    ids=["sentry", "bugsnag"],
+)
+def test_an_sdks_report_of_a_hang(heading):
+    crash = only(f"{heading}\n0   Notes   0x104012350 -[Page load] + 12\n")
+    assert (crash.kind, names(crash.frames)) == (Kind.HANG, ["-[Page load]"])
+
+
+def test_bugsnags_fault_above_a_numbered_stack():
+    heading = "EXC_BAD_ACCESS: Attempted to dereference garbage pointer 0x8."
+    crash = only(f"{heading}\n\n0  Notes +0x2870  -[Page show] (Page.m:9:3)\n")
+    assert (crash.exception, crash.fault_address) == ("EXC_BAD_ACCESS", 8)
+
+
+def test_an_exceptions_name_is_the_message_only_above_a_throw():
+    heading = "NSRangeException: index 3"
+    assert only(f"{heading}\n\n{THROWN}").message == heading
+    assert only(f"{heading}\n\n0   Notes   0x104012350 -[Page load] + 12").message is None
+
+
+def test_ios_26_names_the_queue_in_the_header():
+    header = "Triggered by Thread: 3, Dispatch Queue: sync\nException Type: EXC_CRASH (SIGABRT)"
+    assert only(f"{header}\n\nThread 3 Crashed:\n{THROWN}").thread_name == "sync"
+
+
+def test_a_crashlytics_export_has_offsets_also_with_no_crashed_heading():
+    crash = only("# Platform: apple\n\ncom.apple.main-thread\n0  Notes  0x12350 draw + 8\n")
+    assert (crash.format, crash.frames[0].image_offset) == ("crashlytics", 0x12350)
+
+
+def test_crashlytics_threads_without_the_crashed_one():
+    stack = "0  libsystem_kernel.dylib  0x1788 kevent + 8\n1  Notes  0x2788 wait + 8\n"
+    assert "lacks the crashed thread" in refusal(f"com.apple.a\n{stack}\ncom.apple.b\n{stack}")

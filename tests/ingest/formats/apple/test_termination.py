@@ -20,6 +20,7 @@ MISSING = "Library not loaded: @rpath/Ink.framework/Ink"
         ("Namespace RUNNINGBOARD, Code 3735883980 ", Termination("RUNNINGBOARD", 0xDEAD10CC)),
         ("RUNNINGBOARD 0xdead10cc", Termination("RUNNINGBOARD", 0xDEAD10CC)),
         ("Namespace <0xF>, Code 0xdead10cc", Termination("<0xF>", 0xDEAD10CC)),
+        ("RUNNINGBOARD; [3735883980]", Termination("RUNNINGBOARD", 0xDEAD10CC)),
         ("CODESIGNING 2 Invalid Page", Termination("CODESIGNING", 2)),
         ("DYLD, [0x4] Symbol missing", Termination("DYLD", 4)),
         ("SIGNAL 6 Abort trap: 6", None),
@@ -133,3 +134,12 @@ def test_the_caller_has_the_name_of_its_register():
     crash = only(null_call_as_ips(0x104000800))
     assert names(crash.frames) == [None, "Pen.press()", "Canvas.draw()"]
     assert "link register" in crash.notes[0]
+
+
+def test_a_reason_that_repeats_the_signal_is_no_cause():
+    assert only(text_report("Termination Reason: SIGNAL 6 Abort trap: 6")).causes == []
+
+
+def test_the_watchdogs_event_on_a_line_of_its_own():
+    reason = "Termination Reason: FRONTBOARD 2343432205\nWatchdogEvent: process-exit"
+    assert only(text_report(reason)).termination.reason == "process-exit"
