@@ -18,6 +18,8 @@ from crashboard.management.base import CrashboardCommand
 from crashboard.management.terminal import progress_bar
 from crashboard.wording import plural
 from ingest.facts import Metadata
+from ingest.formats.archives import BUGREPORT_TRACE
+from ingest.formats.not_a_crash import BUGREPORT_ANR
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
 from symbols.base.text import escaped
 from symbols.base.units import MB
@@ -78,7 +80,10 @@ class LoadingCommand(CrashboardCommand):
             ]
             # Builds go first, so that crashes are grouped by their names from the start.
             for file in bar.track([*builds, *reports], description="Loading"):
-                outcome = self.load(file, is_builds[file], metadata)
+                if file not in named and BUGREPORT_TRACE.search(file.absolute().as_posix()):
+                    outcome = Outcome(refusal=BUGREPORT_ANR)
+                else:
+                    outcome = self.load(file, is_builds[file], metadata)
                 self.print_problems(file, outcome)
                 totals.update(crashes=outcome.crashes, known=outcome.is_known)
                 build_ids.update(build["build_id"] for build in outcome.builds)

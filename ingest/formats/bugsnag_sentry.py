@@ -47,9 +47,9 @@ SENTRY_ADDRESS_FRAME = re.compile(
     r"(?P<module>[^\s:]++(?: [^\s:]++){0,3}?(?=\s)|[^\s:]{20,99}?)"
     rf"\s*+0x(?P<address>{HEX})\s\s"
 )
-# libc     +0x060040  __vfprintf
+# libc     +0x060040  __vfprintf     and from Bugsnag: libc.so +0x8921c  syscall
 SENTRY_OFFSET_FRAME = re.compile(
-    rf"(?P<module>[^\s:]++)\s++\+0x(?=[0-9a-f]{{6}})(?P<offset>{HEX})\s++"
+    rf"(?P<module>[^\s:]++)(?:(?<=\.so)|(?=\s++\+0x[0-9a-f]{{6}}))\s++\+0x(?P<offset>{HEX})\s++"
 )
 # /usr/lib/libobjc.A.dylib     Frameworks/UIKit.framework/UIKit
 APPLE_IMAGE = re.compile(r"/(?:usr/lib|System|private|var)/|(?:Private)?Frameworks/")
@@ -71,7 +71,7 @@ def read(document: Document) -> Iterator[Crash]:
         if heading := HEADING.match(text):
             yield from _finished(crash)
             crash, distance = _headed_crash(heading), 0
-        elif found := _frame(text, is_headed=is_headed, is_next=is_next):
+        elif found := frame_on(text, is_headed=is_headed, is_next=is_next):
             if crash is None or not is_headed:
                 yield from _finished(crash)
                 crash = Crash("bugsnag", Addressing.LOADED)
@@ -107,7 +107,7 @@ def _finished(crash: Crash | None) -> Iterator[Crash]:
     yield crash
 
 
-def _frame(text: str, *, is_headed: bool, is_next: bool) -> tuple[str, Frame] | None:
+def frame_on(text: str, *, is_headed: bool, is_next: bool) -> tuple[str, Frame] | None:
     """Return a line's format and frame. Only an Android library is trusted with no heading."""
     if match := BUGSNAG_FRAME.match(text) or JAVA_STYLE_FRAME.match(text):
         place, number = match["place"], int(match["number"])

@@ -74,7 +74,7 @@ TEXT_KINDS = [
         # "main" prio=5 tid=1     main (native):tid=1 systid=4242
         (
             r"Crash type: 'anr'|ANR in \w|----- pid \d++ at "
-            r"|(?:\" (?:daemon )?(?:prio=\d++ )?|\):)tid=\d",
+            r"|(?:\" (?:daemon )?(?:prio=\d++ )?|\):)tid=\d|\w \(Native method\)",
             ANR,
         ),
         # FATAL EXCEPTION: main     at android.os.Looper.loop(Looper.java:214)

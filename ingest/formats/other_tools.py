@@ -2,12 +2,15 @@
 
 import re
 
+# Reason:Signal:SIGSEGV(SEGV_MAPERR)     /system/lib/ld-musl-aarch64.so.1     libace.z.so
+OPENHARMONY = r"Reason:Signal:SIG|/system/lib/ld-musl-|\.z\.so\b|/data/storage/el\d/bundle/"
 #: By a line that only that tool prints. The first that fits is taken.
 TOOLS = [
     (re.compile(pattern), name)
     for pattern, name in (
         # ==4100==    at 0x10A8A4: ink::draw() (pen.cc:12)
         (r"== {1,9}+at 0x[0-9A-F]++: ", "Valgrind"),
+        (OPENHARMONY, "OpenHarmony"),
         # goroutine 1 [running]:
         (r"goroutine \d++ [^\[\n]{0,60}+\[", "Go's runtime"),
         # Fatal Python error: Segmentation fault

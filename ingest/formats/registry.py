@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ingest.crash import Crash
 from ingest.formats import bugsnag_sentry, minidump, sanitizers
-from ingest.formats.android import android_studio, anr, exit_info, protobuf, tombstone
+from ingest.formats.android import android_studio, anr, art_abort, exit_info, protobuf, tombstone
+from ingest.formats.android.anr import reporters
 from ingest.formats.apple import (
     appcenter,
     ips,
@@ -40,9 +41,11 @@ TEXT_READERS = [
     Reader(gdb.read, markers=gdb.MARKERS),
     Reader(dart_vm.read, markers=dart_vm.MARKERS),
     Reader(godot.read, markers=godot.MARKERS),
+    Reader(art_abort.read, markers=art_abort.MARKERS),
     Reader(tombstone.read, markers=tombstone.MARKERS),
     Reader(rust.read, markers=rust.MARKERS),
     Reader(anr.read, markers=anr.MARKERS),
+    Reader(reporters.read, markers=reporters.MARKERS),
     Reader(swift.read, markers=swift.MARKERS),
     Reader(pytorch.read, markers=pytorch.MARKERS),
     Reader(lldb.read, markers=lldb.MARKERS),

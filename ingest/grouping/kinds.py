@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ingest.crash import Crash, Kind, Language
 from ingest.grouping import titles
+from ingest.grouping.hangs import idle_call
 from ingest.grouping.kills import WATCHDOG, Kill, kill_of, waits_for_events
 from ingest.grouping.memory import circumstances, memory_label
 from ingest.grouping.parts import By, Walk
@@ -49,8 +50,7 @@ def heading_of(crash: Crash, walk: Walk) -> Heading:
     if crash.kind is Kind.MEMORY:
         return _heading_of_memory(crash)
     if crash.kind is Kind.HANG:
-        reason = "The app hung, which is kept apart from a crash in the same place."
-        return Heading(crash.kind, "", titles.kind_title(walk, "Hang", ""), reason)
+        return _heading_of_hang(walk)
 
     name = crash.exception or "Exception"
     message = "" if _frames_suffice(walk) else messages.masked(crash.message)
@@ -58,6 +58,14 @@ def heading_of(crash: Crash, walk: Walk) -> Heading:
     if len(name.rpartition(".")[2]) <= MAX_GENERATED_NAME:
         return Heading(crash.kind, message, title, "The exception's type is obfuscated.")
     return Heading(f"{crash.kind} {name}", message, title, f"The exception's type counts: {name}.")
+
+
+def _heading_of_hang(walk: Walk) -> Heading:
+    reason = "The app hung, which is kept apart from a crash in the same place."
+    if not walk.parts and idle_call(walk.calls):
+        summary = "Grouped by the idle main thread, which does not show what held it up."
+        return Heading(f"{Kind.HANG} idle", "", "Hang with the main thread idle", reason, summary)
+    return Heading(Kind.HANG, "", titles.kind_title(walk, "Hang", ""), reason)
 
 
 def _heading_of_kill(label: str, kill: Kill, walk: Walk) -> Heading:

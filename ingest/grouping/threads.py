@@ -43,7 +43,7 @@ def worker_name(crash: Crash) -> str:
     is_main = name in ("main", process[:MAX_KERNEL_NAME], process[-MAX_KERNEL_NAME:])
     if is_main or "main-thread" in name or (crash.tid and crash.tid == crash.pid):
         return ""
-    return "" if name in VAGUE_THREADS else _NUMBER.sub("", name).strip("-_ #:.")
+    return "" if name in VAGUE_THREADS else _NUMBER.sub("", name).strip("-_ #:./")
 
 
 def _has_own_code(crash: Crash) -> bool:

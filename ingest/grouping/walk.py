@@ -5,6 +5,7 @@ from itertools import dropwhile, pairwise
 
 from ingest.crash import Crash, Kind
 from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry
+from ingest.grouping.hangs import framework_call, idle_call
 from ingest.grouping.kills import WATCHDOG, Kill, kill_of, waits_for_events
 from ingest.grouping.libraries import is_system
 from ingest.grouping.parts import By, Walk
@@ -70,6 +71,12 @@ def _walk_hang(calls: Sequence[Call]) -> Walk:
             _descend(result, calls[index:])
             return result
         result.skip(call, "is code that the app was waiting for")
+    if idle_call(calls):
+        result.reasons = {call.position: "only waits for events" for call in calls}
+        return result
+    if blocked := framework_call(calls):
+        result.keep(blocked, By.NAME, "is the framework's last call, and no frame is the app's")
+        return result
     result = Walk(calls)
     _descend(result, calls)
     result.is_specific = False

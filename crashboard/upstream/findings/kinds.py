@@ -8,7 +8,7 @@ from crashboard.upstream.findings.locks import awaited_lock
 from ingest.crash import Crash, Kind
 from ingest.grouping import Rules
 from ingest.grouping.calls import calls_of
-from ingest.grouping.rules import Role
+from ingest.grouping.hangs import idle_call
 from ingest.grouping.walk import says_it_overflowed
 
 # java.lang.NullPointerException     Cannot read property 'id' of undefined
@@ -18,8 +18,6 @@ _NULL = re.compile(
     r"|Null check operator used|(?:null|undefined) is not an object"
 )
 _OUT_OF_MEMORY = re.compile(r"OutOfMemory(?:Error|Exception)")
-#: On top of a main thread that has nothing to do.
-_IDLE = ("android.os.MessageQueue.nativePollOnce", "android::Looper::pollInner")
 
 
 def findings_of_kind(crash: Crash) -> list[Finding]:
@@ -55,11 +53,7 @@ def _of_hang(crash: Crash) -> list[Finding]:
         return [*findings, lock]
     if idle := terminations.idle_main_thread(crash):
         return [*findings, idle]
-    for call in calls_of(crash, Rules.default()):
-        if call.name in _IDLE:
-            text = "Probably the stack was taken after the hang, and does not show its cause."
-            findings.append(Finding("idle_stack", text, False, f"The thread waits in {call.name}."))
-            break
-        if call.role is Role.ROOT or (call.name and call.is_accountable):
-            break
+    if call := idle_call(calls_of(crash, Rules.default())):
+        text = "Probably the stack was taken after the hang, and does not show its cause."
+        findings.append(Finding("idle_stack", text, False, f"The thread waits in {call.name}."))
     return findings

@@ -10,6 +10,7 @@ from ingest.formats.android.vendors import (
     crashlytics,
     grapheneos,
     ndk_stack,
+    openharmony,
     play_console,
     unity,
     xcrash,
@@ -56,7 +57,7 @@ def to_crash(draft: Draft) -> Crash | None:
 
 
 def is_crash(draft: Draft) -> bool:
-    if _is_of_a_live_process(draft):
+    if _is_of_a_live_process(draft) or openharmony.matches(draft):
         return False
     if _has_crash_header(draft):
         return True

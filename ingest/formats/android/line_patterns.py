@@ -35,8 +35,8 @@ OPENING = re.compile(
 #: literal at the start of each branch, the search skips most characters.
 LANDMARK = re.compile(
     r"\*\*\* \*\*\* \*\*\* |\*\*\* Crash dump: |--- --- --- "
-    r"|Build fingerprint:|Abort message:|ABI:(?= ')|pid:(?= \d++, (?:tid|ppid))|Cmdline:"
-    r"|Guest architecture:(?= ')"
+    r"|Build fingerprint:|Abort message:|pid:(?= \d++, (?:tid|ppid))|Cmdline:"
+    r"|ABI:(?= '| (?:arm|arm64|x86|x86_64)$)|Guest architecture:(?= ')"
     r"|Timestamp:(?= \d{4}-)|Crash type:(?= ')|(?<![Ss]tack )backtrace:$|RELADDR(?= ++FUNCTION)"
     r"|Page size:(?= \d{4,5} bytes)"
     # signal 11 (SIGSEGV), code 1     Fatal signal 6 (SIGABRT)     SIGSEGV(SEGV_MAPERR)

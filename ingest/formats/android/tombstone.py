@@ -196,6 +196,8 @@ class _Reader:
             if key == "pid":
                 draft.start_thread(value)
             return draft
+        if key == "signal" and draft.in_other_threads and not draft.stack:
+            return draft  # Android 8 gives each thread the signal that stopped it for the dump.
         if draft.is_before_guest_frames() and key in ("backtrace", "total frames"):
             return draft
         if draft.ends_at(key):

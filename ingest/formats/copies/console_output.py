@@ -10,7 +10,9 @@ from ingest.formats.copies.fill_in import fill_in
 from ingest.formats.fields.times import are_close, are_close_in_some_zone
 
 #: The formats, from the one that says most. Each may belong to any report that says more.
-CONSOLE_FORMATS = ("dart", "godot", "rust", "terminate")
+CONSOLE_FORMATS = ("dart", "godot", "rust", "art", "terminate")
+#: Beside reports, one of these counts only if it is surely another process's.
+LAST_WORDS = ("art", "terminate")
 RUST_RUNTIME = ("std::", "core::", "alloc::", "<std::", "<core::", "<alloc::", "_", "rust_")
 
 
@@ -60,8 +62,7 @@ def _fold(outputs: list[Crash], reports: list[Crash]) -> list[Crash]:
             report = reports[-1] if _may_be_one_death(output, reports[-1]) else None
         if report and _is_same_moment(output, report) and not _was_survived(output, report):
             _take_from(output, report)
-        elif not (output.format == "terminate" and reports and (lacks_pids or not output.pid)):
-            # Beside reports, a terminating line counts only if it is surely another process's.
+        elif not (output.format in LAST_WORDS and reports and (lacks_pids or not output.pid)):
             alone.append(output)
     return alone
 

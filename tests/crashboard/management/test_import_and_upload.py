@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from django.core.management import CommandError, call_command
 
+from tests.ingest.formats.samples import ANR
 from tests.support import crashy, java_app
 from tests.support.crashes import tombstone
 from tests.support.servers import Installation, Server, Site, free_port
@@ -45,6 +46,16 @@ def test_import(tmp_path, folder):
     assert "crashy::" in shell.python("print(Issue.objects.get().title)")
     refused = shell.attempt("import", folder / "notes.txt")
     assert (refused.returncode, "No native crash" in refused.stderr) == (1, True)
+
+
+def test_an_unpacked_bugreports_anr_is_imported_only_by_name(tmp_path):
+    trace = tmp_path / "bugreport/FS/data/anr/anr_1"
+    trace.parent.mkdir(parents=True)
+    trace.write_text(ANR)
+    shell = Installation(tmp_path / "data")
+    refused = shell.attempt("import", tmp_path / "bugreport")
+    assert (refused.returncode, "those of every app" in refused.stderr) == (1, True)
+    assert "Loaded 1 crash" in shell.run("import", trace)
 
 
 def test_upload(tmp_path, folder, own_server):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ingest.formats import read
 from ingest.grouping import sign
+from tests.ingest.formats.android.test_art_abort import LOG as ART_ABORT
 from tests.ingest.formats.apple.test_metrickit import HANG
 from tests.ingest.formats.consoles.samples import CONSOLES
 from tests.ingest.formats.samples import (
@@ -32,7 +33,7 @@ from tests.support.kills import JETSAM, JETSAM_TEXT, WATCHDOG_KILL, exit_info
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
 LINES = (NOTICE + prefixed(THREADTIME, TOMBSTONE) + TOMBSTONE + LLDB + APPLE + IPS).splitlines()
-LINES += ANR.splitlines()
+LINES += (ANR + ART_ABORT).splitlines()
 LINES += JETSAM_TEXT.splitlines()
 LINES += (ASAN + TSAN).splitlines()
 LINES += "".join(CONSOLES.values()).splitlines()
@@ -40,7 +41,7 @@ FILES = [
     ASAN.encode(),
     TSAN.encode(),
     *(text.encode() for text in CONSOLES.values()),
-    *(text.encode() for text in (ANR, TOMBSTONE, LLDB, APPLE, IPS)),
+    *(text.encode() for text in (ANR, ART_ABORT, TOMBSTONE, LLDB, APPLE, IPS)),
     *(text.encode() for text in (JETSAM, JETSAM_TEXT, HANG, WATCHDOG_KILL, exit_info())),
     protobuf_tombstone(),
     gzip.compress(TOMBSTONE.encode(), mtime=0),

@@ -176,7 +176,7 @@ def test_a_hang_with_none_of_the_app_s_frames_is_weak():
 
     signature = signed(anr(*idle))
 
-    assert (signature.title, signature.weak) == ("Hang in MessageQueue.nativePollOnce", True)
+    assert (signature.title, signature.weak) == ("Hang with the main thread idle", True)
 
 
 def test_terminations_for_memory_are_one_weak_issue():

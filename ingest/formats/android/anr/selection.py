@@ -59,7 +59,7 @@ def _is_same_moment(first: Dump, second: Dump) -> bool:
 
 def _is_bare_trace(dump: Dump) -> bool:
     main = None if dump.has_heading or dump.is_routine else dump.main_thread()
-    if not (main and main.frames) or _lists_itself(main):
+    if not (main and main.frames) or lists_itself(main):
         return False
     if main.name is not None or main.is_blamed:
         return True
@@ -68,7 +68,7 @@ def _is_bare_trace(dump: Dump) -> bool:
     return has_both or any(LIVE_JAVA_FRAME in line.text for line in dump.lines)
 
 
-def _lists_itself(thread: DumpedThread) -> bool:
+def lists_itself(thread: DumpedThread) -> bool:
     return any((frame.function or "").startswith(SELF_DUMP) for frame in thread.frames)
 
 

@@ -10,7 +10,7 @@ HEADINGS = [
     re.compile(pattern)
     for pattern in (
         # "main" prio=5 tid=1 Blocked       from ART, and with no priority from Play Console
-        r'[#* ]{0,9}+"(?P<name>.{0,200}?)" (?:daemon )?(?P<prio>prio=\d++ )?'
+        r'[#* ]{0,9}+(?:"|(?=main"))(?P<name>.{0,200}?)" (?:daemon )?(?P<prio>prio=\d++ )?'
         r"tid=(?P<tid>\d{1,9}+)\b",
         # "RenderThread" prio=7 (not attached)
         r'"(?P<name>.{0,200}?)" (?:daemon )?(?P<prio>prio=\d++) \(not attached\)',
@@ -62,6 +62,8 @@ class DumpedThread:
     is_from_device: bool = False
     frames: list[Frame] = field(default_factory=list)
     starts_at_top: bool = True
+    #: Every frame so far is #00, as Play Console once numbered them.
+    is_all_zeros: bool = False
     awaited: AwaitedLock | None = None
     #: Play Console has put a hint about the ANR between its frames.
     is_blamed: bool = False
@@ -89,11 +91,13 @@ class DumpedThread:
             number, frame = native
             if not self.frames:
                 self.starts_at_top = number == 0
-            elif number == 0:
+            elif number == 0 and not self.is_all_zeros:
                 return False
             self.frames.append(frame)
+            self.is_all_zeros = number == 0
         elif java := java_frame(text, is_from_device=self.is_from_device):
             self.frames.append(java)
+            self.is_all_zeros = False
         elif match := SYSTEM_TID.match(text):
             self.system_tid = int(match["tid"])
         elif lock := _awaited_lock(text):

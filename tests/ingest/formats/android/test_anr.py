@@ -268,3 +268,68 @@ def test_wrappings(wrap):
     crash = only(wrap(ANR))
     assert (names(crash.frames), crash.causes) == (MAIN, only(ANR).causes)
     assert names(crash.threads[0].frames) == names(only(ANR).threads[0].frames)
+
+
+HEADING = '"main" prio=5 tid=1 Native\n'
+POLL = """\
+at android.os.MessageQueue.nativePollOnce (Native method)
+at android.os.MessageQueue.next (MessageQueue.java:335)
+"""
+
+
+@pytest.mark.parametrize("heading", [HEADING, HEADING[1:], ""])
+def test_frames_that_are_all_numbered_zero(heading):
+    assert names(only(heading + STACK.replace("#01", "#00")).frames) == STACK_NAMES
+
+
+def test_idle_main_threads_are_one_issue():
+    native = "#00 pc 0x1000 libc.so (__epoll_pwait + 8)\n"
+    first, second = sign(only(HEADING + POLL)), sign(only(HEADING + native + POLL))
+    assert (first.title, first.key) == ("Hang with the main thread idle", second.key)
+
+
+def test_a_thread_that_handles_input_inside_its_poll_is_not_idle():
+    crash = only(f"{HEADING}at android.view.View.dispatchTouchEvent (View.java:9)\n{POLL}")
+    assert sign(crash).title == "Hang in View.dispatchTouchEvent"
+    assert [finding.kind for finding in findings_for(crash)] == ["hang"]
+
+
+def test_a_hang_in_the_system_is_signed_by_the_frameworks_call():
+    crash = only(f"""{HEADING}\
+#00 pc 0x2000 libbinder.so (android::IPCThreadState::talkWithDriver + 8)
+at android.os.BinderProxy.transactNative (Native method)
+at android.app.AlarmManager.cancel (AlarmManager.java:9)
+at android.os.Handler.dispatchMessage (Handler.java:9)
+""")
+    assert (sign(crash).title, sign(crash).weak) == ("Hang in AlarmManager.cancel", True)
+
+
+def test_sentrys_own_work_can_hang_but_its_wrappers_pass_calls_on():
+    caller = "at com.example.notes.Store.save (Store.kt:4)"
+    own = only(f"{HEADING}at io.sentry.Scopes.flush (Scopes.java:9)\n{caller}")
+    wrapper = only(f"{HEADING}at io.sentry.instrumentation.file.Out.write (Out.java:9)\n{caller}")
+    assert (sign(own).title, sign(wrapper).title) == ("Hang in Scopes.flush", "Hang in Store.save")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "io.sentry.android.core.ApplicationNotResponding: Background ANR\n"
+        "  at syscall\n  at com.example.Store.write\n  at com.example.Store.save(Store.kt:4)",
+        "ANR: Application did not respond to UI input\nlibc.so +0x921c  syscall\n"
+        "  com.example.Store.write (Store.kt:-2)\n  com.example.Store.save (Store.kt:4)",
+        "**ANR** in **Editor**\n Input dispatching timed out (Editor)\n\n## Stacktrace\n\n"
+        "  /system/lib64/libc.so:4096 - syscall\n  Store.kt:-2 - com.example.Store.write\n"
+        "  Store.kt:4 - com.example.Store.save",
+    ],
+)
+def test_as_sentry_and_bugsnag_show_it(text):
+    crash = only(text)
+    assert names(crash.frames) == ["syscall", "com.example.Store.write", "com.example.Store.save"]
+    assert (crash.kind, crash.frames[2].line) == (Kind.HANG, 4)
+    assert sign(crash).title == "Hang in Store.write"
+
+
+@pytest.mark.parametrize("between", ["java.io.IOException: full", '"Saver" tid=12 Waiting'])
+def test_another_stack_below_the_reason_of_an_anr_is_no_hang(between):
+    assert refusal(f"ANR: Input dispatching timed out\n{between}\nat a.b.Store.save(Store.kt:4)")

@@ -55,3 +55,8 @@ def test_a_cut_off_file_gives_what_it_has():
 
 def test_another_protobuf_is_no_tombstone():
     assert refusal(message((1, 1), (2, bytes(range(256)))))
+
+
+def test_the_page_size():
+    assert only(protobuf_tombstone((22, 16384))).page_size == 16384
+    assert only(protobuf_tombstone()).page_size is None

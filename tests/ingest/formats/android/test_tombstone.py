@@ -288,3 +288,20 @@ def test_crash_details_go_to_the_log_whatever_they_say():
     binary = only(protobuf_tombstone((21, message((1, "last"), (2, value)))))
     assert text.log == binary.log == [LogLine(f"last: {value}", category="crash detail")]
     assert (text.signal, text.frames) == ("SIGSEGV", only(TOMBSTONE).frames)
+
+
+def test_another_threads_signal_starts_no_crash():
+    thread = """\
+--- --- --- --- --- --- --- ---
+pid: 4100, tid: 4130, name: Audio  >>> com.example.notes <<<
+signal 5 (SIGTRAP), code -32763 (?), fault addr 0x1022
+    r0 fffffffc  r1 00000010
+backtrace:
+    #00 pc 00049f8c  /system/lib/libc.so (read+20)
+"""
+    crash = only(TOMBSTONE + thread)
+    assert (crash.signal, crash.threads[-1].name) == ("SIGSEGV", "Audio (4130)")
+
+
+def test_an_abi_with_no_quotes():
+    assert only(TOMBSTONE.replace("'arm64'", "x86")).arch == "x86"

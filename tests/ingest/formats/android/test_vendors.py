@@ -2,6 +2,7 @@
 
 import pytest
 
+from ingest.grouping import sign
 from tests.ingest.formats.samples import (
     NOTICE,
     THREADTIME,
@@ -161,3 +162,33 @@ def test_android_studios_debugger():
 )
 def test_lines_that_only_look_like_android_studios(text):
     assert refusal(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Reason:Signal:SIGSEGV(SEGV_MAPERR)@0x0000000000000008\n#00 pc 00001000 /lib/libink.so",
+        "#00 pc 0000000000001000 /system/lib/ld-musl-aarch64.so.1(abort+20)(00112233aabbccdd)",
+        "#00 pc 0000000000001000 /data/storage/el1/bundle/libs/arm64/libink.so(ink::draw+28)",
+    ],
+)
+def test_openharmony_is_not_android(text):
+    assert "from OpenHarmony" in refusal(text)
+
+
+def test_bugsnags_offsets():
+    crash = only("SIGSEGV: Segmentation violation\nlibc.so +0x921c  strlen\nlibink.so +0x2dc draw")
+    assert [(frame.image_offset, frame.function) for frame in crash.frames] == [
+        (0x921C, "strlen"),
+        (0x2DC, "draw"),
+    ]
+
+
+def test_a_stripped_copy_of_the_cpp_runtime_is_no_title():
+    crash = only("""\
+signal 6 (SIGABRT), code -1 (SI_QUEUE), fault addr --------
+#00 pc 00003000  /data/app/libink.so (std::set_unexpected(void (*)()))
+#01 pc 00002000  /data/app/libink.so (__cxa_get_exception_ptr)
+#02 pc 00001000  /data/app/libink.so (ink::draw()+8)
+""")
+    assert sign(crash).title == "Abort in ink::draw"
