@@ -35,6 +35,7 @@ _THROWERS = Globs(
         "objc_exception_throw",
         "objc_exception_rethrow",
         "__handleUncaughtException",
+        "*NSApplication _crashOnException:]",
         # Kotlin/Native, and Mono
         "*erminateWithUnhandledException*",
         "*rocessUnhandledException*",

@@ -30,6 +30,10 @@ CASES = {
         crash("a`f", signal=None, message="kotlin.IllegalStateException: closed"),
         {"uncaught_exception": True},
     ),
+    "AppKit's trap for an exception": (
+        crash("a`-[NSApplication _crashOnException:]", "a`f", signal="SIGTRAP"),
+        {"uncaught_exception": True},
+    ),
     "misaligned": (
         crash("a`f", signal="SIGBUS", code="BUS_ADRALN", fault_address=1),
         {"misaligned_access": True},

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ingest.formats import read
 from ingest.grouping import sign
 from tests.ingest.formats.android.test_art_abort import LOG as ART_ABORT
+from tests.ingest.formats.apple.test_last_words import ASSERTION, MEMORY, NIL
 from tests.ingest.formats.apple.test_metrickit import HANG
 from tests.ingest.formats.consoles.samples import CONSOLES
 from tests.ingest.formats.samples import (
@@ -35,6 +36,7 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=1
 LINES = (NOTICE + prefixed(THREADTIME, TOMBSTONE) + TOMBSTONE + LLDB + APPLE + IPS).splitlines()
 LINES += (ANR + ART_ABORT).splitlines()
 LINES += JETSAM_TEXT.splitlines()
+LINES += [ASSERTION, MEMORY, f"Notes/Page.swift:40: {NIL}"]
 LINES += (ASAN + TSAN).splitlines()
 LINES += "".join(CONSOLES.values()).splitlines()
 FILES = [

@@ -28,6 +28,12 @@ THREAD = re.compile(
     r"Thread (?P<number>\d{1,9})(?:(?P<crashed> [Cc]rashed| \(crashed\))| name)?(?::{1,2}\s*+|$)"
     r"(?!EXC_|signal SIG|Fatal error|\")(?:Dispatch queue: )?(?P<name>.*)"
 )
+# Thread 5 Crashed (com.example.sync):     Thread 1 (Worker):       as people abridge a report
+# The word may stand on either side of the name, so `crashed` is an empty group that looks for it.
+ABRIDGED_THREAD = re.compile(
+    r"Thread (?P<number>\d{1,9})(?P<crashed>(?=.{0,99}?\b(?i:crashed)\b))?"
+    r"(?: (?i:crashed))? \((?!Thread |LWP )(?P<name>[^()]{1,99}+)\)(?: (?i:crashed))?:?$"
+)
 # #2. Thread     com.apple.uikit.eventfetch-thread       from Crashlytics
 THREAD_TITLE = re.compile(r"#\d++\. |Thread$|com\.apple\.")
 # EXC_BAD_ACCESS KERN_INVALID_ADDRESS 0x0000000000000010     SIGSEGV (SEGV_ACCERR)
@@ -39,7 +45,11 @@ FAULT = (
 # Thread #1: SIGSEGV  0x0000000000000010       Crashlytics may print a fault after a thread's name
 TRAILING_FAULT = re.compile(FAULT)
 # EXC_BAD_ACCESS: Attempted to dereference garbage pointer 0x8.       from Bugsnag and Sentry
-DESCRIBED_FAULT = r"EXC_BAD_ACCESS\W{1,3}+Attempted to dereference .++"
+# Exception: EXC_BAD_ACCESS (SIGSEGV), KERN_INVALID_ADDRESS at 0x10       as people abridge a header
+DESCRIBED_FAULT = (
+    r"EXC_BAD_ACCESS\W{1,3}+Attempted to dereference .++"
+    r"|(?:Exception: ++)?EXC_[A-Z_]{3,20}+ \(SIG[A-Z]{2,6}+\)(?:\W{1,4}+KERN_.++)?$"
+)
 SECTION = re.compile(
     "|".join(
         (

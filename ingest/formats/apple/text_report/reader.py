@@ -66,7 +66,9 @@ class _Reader:
         elif section := line_patterns.SECTION.match(text):
             self._take_section(section)
             return not (section["fault"] or section["crashed"])
-        elif thread := line_patterns.THREAD.match(text):
+        elif thread := line_patterns.THREAD.match(text) or line_patterns.ABRIDGED_THREAD.match(
+            text
+        ):
             self._take_thread(thread)
         else:
             return self._take_text(line)
@@ -136,14 +138,13 @@ class _Reader:
     def _take_thread(self, match: re.Match[str]) -> None:
         draft, number = self.draft, match["number"]
         known = draft.threads.get(number)
-        if (known and known.frames) or (
-            match["crashed"] and draft.crashed and draft.crashed.frames
-        ):
+        is_crashed = match["crashed"] is not None
+        if (known and known.frames) or (is_crashed and draft.crashed and draft.crashed.frames):
             self._begin()
             # What was taken for a postscript to the last stack turns out to head this one.
             self.draft.header = {key: draft.header.pop(key) for key in draft.postscript}
         thread = self._start_thread(number, match["name"])
-        if match["crashed"]:
+        if is_crashed:
             self.draft.crashed = thread
 
     def _start_thread(self, number: str | None, name: str) -> Thread:

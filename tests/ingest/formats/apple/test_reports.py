@@ -306,3 +306,15 @@ def test_a_crashlytics_export_has_offsets_also_with_no_crashed_heading():
 def test_crashlytics_threads_without_the_crashed_one():
     stack = "0  libsystem_kernel.dylib  0x1788 kevent + 8\n1  Notes  0x2788 wait + 8\n"
     assert "lacks the crashed thread" in refusal(f"com.apple.a\n{stack}\ncom.apple.b\n{stack}")
+
+
+@pytest.mark.parametrize("heading", ["Thread 5 Crashed (sync):", "Thread 5 (sync) CRASHED:"])
+def test_a_report_that_someone_has_abridged(heading):
+    crash = only(
+        "Exception: EXC_BAD_ACCESS (SIGSEGV), KERN_INVALID_ADDRESS at 0x10\n\n"
+        "Thread 0 (main):\n0   libsystem_kernel.dylib   mach_msg2_trap + 8\n\n"
+        f"{heading}\n0   Notes   -[Page save] + 8\n"
+    )
+    assert (crash.signal, crash.fault_address, crash.thread_name) == ("SIGSEGV", 0x10, "sync")
+    assert names(crash.frames) == ["-[Page save]"]
+    assert [thread.name for thread in crash.threads] == ["Thread 0: main"]
