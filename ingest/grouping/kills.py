@@ -1,11 +1,8 @@
 """Why a system ends an app that has not crashed, and whether the app's stack then matters."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ingest.crash import Crash, Kind, Termination
-from ingest.grouping.calls import Call
-from ingest.grouping.libraries import is_system
 
 
 class Kill(NamedTuple):
@@ -97,8 +94,6 @@ _BY_CODE = {
 }
 #: These manage apps, and end one only from outside.
 _SUPERVISORS = ("FRONTBOARD", "SPRINGBOARD", "RUNNINGBOARD", "ASSERTIOND", "CAROUSEL", "WATCHDOG")
-_RUN_LOOP = ("__CFRunLoopServiceMachPort", "__CFRunLoopRun")
-_EVENT_LOOPS = ("GraphicsServices", "HIToolbox", "com.apple.HIToolbox")
 
 
 def kill_of(crash: Crash) -> Kill | None:
@@ -134,35 +129,3 @@ def _privacy_kill(usage_key: str | None) -> Kill:
     )
     title = f"Killed for a missing {usage_key}"
     return Kill(f"privacy {usage_key}", title, explanation, is_specific=True)
-
-
-def waits_for_events(calls: Sequence[Call]) -> bool:
-    """Whether an Apple app's main thread is in its run loop, with nothing to do."""
-    rest = list(calls)
-    while rest and _is_receiving(rest[0]):
-        del rest[0]
-    if not rest or len(rest) == len(calls):
-        return False
-    if rest[0].name:
-        return rest[0].name in _RUN_LOOP and not _is_run_by_the_app(rest)
-    # Without names, the run loop shows as Core Foundation directly above the event loop.
-    modules = [call.frame.module or "" for call in rest]
-    below = [module for module in modules if not module.endswith("CoreFoundation")]
-    is_in_loop = bool(below) and below[0] != modules[0] and below[0] in _EVENT_LOOPS
-    return is_in_loop and not _is_run_by_the_app(rest)
-
-
-def _is_receiving(call: Call) -> bool:
-    if call.name:
-        return call.name.startswith("mach_msg")
-    return call.frame.module == "libsystem_kernel.dylib"
-
-
-def _is_run_by_the_app(calls: Sequence[Call]) -> bool:
-    """Tell a run loop that the app's code spins, inside the main one, to wait for something."""
-    has_own_code = False
-    for call in calls:
-        if has_own_code and (call.name in _RUN_LOOP or call.frame.module in _EVENT_LOOPS):
-            return True
-        has_own_code = has_own_code or bool(call.frame.module and not is_system(call.frame))
-    return False

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ingest.crash import Crash, Kind, Language
 from ingest.grouping import titles
-from ingest.grouping.hangs import idle_call
-from ingest.grouping.kills import WATCHDOG, Kill, kill_of, waits_for_events
+from ingest.grouping.hangs import idle_call, waits_for_events
+from ingest.grouping.kills import WATCHDOG, Kill, kill_of
 from ingest.grouping.memory import circumstances, memory_label
 from ingest.grouping.parts import By, Walk
 from ingest.grouping.text import messages

@@ -5,8 +5,8 @@ from itertools import dropwhile, pairwise
 
 from ingest.crash import Crash, Kind
 from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry
-from ingest.grouping.hangs import framework_call, idle_call
-from ingest.grouping.kills import WATCHDOG, Kill, kill_of, waits_for_events
+from ingest.grouping.hangs import framework_call, idle_call, waits_for_events
+from ingest.grouping.kills import WATCHDOG, Kill, kill_of
 from ingest.grouping.libraries import is_system
 from ingest.grouping.parts import By, Walk
 from ingest.grouping.recursion import find_cycle

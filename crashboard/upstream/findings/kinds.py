@@ -54,6 +54,5 @@ def _of_hang(crash: Crash) -> list[Finding]:
     if idle := terminations.idle_main_thread(crash):
         return [*findings, idle]
     if call := idle_call(calls_of(crash, Rules.default())):
-        text = "Probably the stack was taken after the hang, and does not show its cause."
-        findings.append(Finding("idle_stack", text, False, f"The thread waits in {call.name}."))
+        findings.append(terminations.idle_stack(f"The thread waits in {call.name}."))
     return findings

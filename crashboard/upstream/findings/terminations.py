@@ -8,7 +8,8 @@ from crashboard.upstream.findings.protections import pointer_authentication
 from ingest.crash import Crash, Kind, Termination
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import calls_of
-from ingest.grouping.kills import WATCHDOG, kill_of, waits_for_events
+from ingest.grouping.hangs import waits_for_events
+from ingest.grouping.kills import WATCHDOG, kill_of
 from ingest.grouping.memory import circumstances, megabytes
 from ingest.grouping.walk import walk
 
@@ -45,8 +46,12 @@ def _reason(termination: Termination) -> str:
 def idle_main_thread(crash: Crash) -> Finding | None:
     if not waits_for_events(calls_of(crash, Rules.default())):
         return None
+    return idle_stack("The thread waits for events in its run loop.")
+
+
+def idle_stack(evidence: str) -> Finding:
     text = "Probably the stack was taken after the hang, and does not show its cause."
-    return Finding("idle_stack", text, False, "The thread waits for events in its run loop.")
+    return Finding("idle_stack", text, False, evidence)
 
 
 def failed_to_load(crash: Crash) -> Finding | None:

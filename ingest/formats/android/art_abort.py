@@ -8,7 +8,7 @@ from ingest.crash import Crash
 from ingest.formats.android.anr.selection import lists_itself
 from ingest.formats.android.anr.threads import DumpedThread, thread_of_heading
 from ingest.formats.android.header import new_crash
-from ingest.formats.consoles.writers import lines_by_process, take_stamp
+from ingest.formats.fields.writers import lines_by_process, take_stamp
 from ingest.formats.unwrap import Document, Line
 
 ABORTING = "Runtime aborting"
@@ -31,7 +31,7 @@ class _Entry:
 
 def read(document: Document) -> Iterator[Crash]:
     """Mark no line as read: all stay in the log of the tombstone that may follow."""
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return
     for lines in lines_by_process(document):
         entries = _entries(lines)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Platform
-from ingest.formats.consoles.writers import lines_by_process, take_log, take_stamp
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.frames import HEX, module_name, name_frame
 from ingest.formats.fields.log import RecentLines
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.formats.fields.partial import DUMP_CUT_OFF, mark_partial
 from ingest.formats.fields.signals import signal_name
+from ingest.formats.fields.writers import lines_by_process, take_log, take_stamp
 from ingest.formats.unwrap import Document, Line
 
 MARKERS = ("CRASH =====", "DumpStackTrace", "si_signo=", " fp 0x", ", isolate_group=")

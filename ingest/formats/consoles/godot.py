@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from ingest.crash import Addressing, Crash, Frame, Language, Platform, Thread
 from ingest.formats.apple import frame_lines
 from ingest.formats.apple.frame_symbols import parse_symbol_into
-from ingest.formats.consoles.writers import lines_by_process, take_stamp
 from ingest.formats.fields.frames import HEX, module_name, name_frame, set_source
 from ingest.formats.fields.partial import DUMP_CUT_OFF, mark_partial
 from ingest.formats.fields.signals import signal_name
+from ingest.formats.fields.writers import lines_by_process, take_stamp
 from ingest.formats.unwrap import Document, Line
 from ingest.formats.unwrap.log_prefixes import MAX_LINE
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame
-from ingest.formats.consoles.writers import lines_by_process, take_log, take_stamp
 from ingest.formats.fields.frames import HEX, PLACEHOLDER, name_frame, set_source
 from ingest.formats.fields.log import RecentLines
+from ingest.formats.fields.writers import lines_by_process, take_log, take_stamp
 from ingest.formats.unwrap import Document, Line
 
 #: One of these is in the first line of a panic, or of an abort by the runtime.

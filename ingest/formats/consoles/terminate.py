@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Platform
-from ingest.formats.consoles.writers import take_stamp
 from ingest.formats.fields.fatal_messages import continued
+from ingest.formats.fields.writers import take_stamp
 from ingest.formats.unwrap import Document, Line
 
 MARKERS = (

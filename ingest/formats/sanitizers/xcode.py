@@ -19,7 +19,7 @@ HEADING = re.compile(
 
 
 def read(document: Document) -> Iterator[Crash]:
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return
     crashes: list[Crash] = []
     for heading, stack in _stacks(document):

@@ -30,7 +30,7 @@ MAX_PREAMBLE = 4
 
 
 def read(document: Document) -> Iterator[Crash]:
-    if not any(marker in document.text for marker in MARKERS):
+    if not document.has_any(MARKERS):
         return
     hangs: list[Crash] = []
     crash, above, skipped = None, "", 0

@@ -14,7 +14,7 @@ from ingest.formats.fields.architectures import architecture, architecture_of_re
 from ingest.formats.fields.fatal_messages import UNCAUGHT, fatal_message
 from ingest.formats.fields.identity import apple_identity
 from ingest.formats.fields.os_versions import ANDROID, set_os
-from ingest.formats.fields.partial import mark_partial
+from ingest.formats.fields.partial import FRAMES_LEFT_OUT, mark_partial
 from ingest.formats.fields.threads import thread_title
 from ingest.formats.fields.times import set_time
 
@@ -132,7 +132,7 @@ class Draft:
         crash.starts_at_top = not any(frame is top for frame in self.late_starts)
         shown = {id(frame) for frame in self.thrown or crash.frames}
         if any(id(frame) in shown for frame in self.after_gaps):
-            mark_partial(crash, "Some frames are left out of the backtrace.")
+            mark_partial(crash, FRAMES_LEFT_OUT)
         frames = list(self.thrown)
         for thread in self.threads.values():
             frames += thread.frames
