@@ -1,6 +1,7 @@
 """Finding sanitizers' reports in a console, a log or an abort message."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 
 from ingest.crash import Crash
@@ -22,6 +23,8 @@ ABORT_MESSAGE = "Abort message:"
 RULE = "=" * 18
 #: A shorter line is not searched for lost breaks.
 MIN_COLLAPSED = 80
+#: An exception's stack may stand between its message and the report of the abort.
+MAX_PRINTED = 100
 
 #: A log's tag and process, or None for lines with no prefix.
 Writer = tuple[str | None, str | None] | None
@@ -70,8 +73,7 @@ def _drafts(text_lines: Iterable[Line]) -> list[Draft]:
             if draft := reader.take(piece):
                 draft.taken.append(line)
             elif not piece.text.startswith(RULE):
-                reader.recent.add(piece)
-                reader.last_words = fatal_message(piece.text, reader.last_words)
+                reader.note_printed(piece)
     return reader.drafts
 
 
@@ -90,7 +92,13 @@ class _Reader:
         self.drafts: list[Draft] = []
         self.by_writer: dict[Writer, Draft] = {}
         self.recent = RecentLines()
-        self.last_words: str | None = None
+        #: By the pid, what the process printed since its last report.
+        self.printed: dict[str | None, deque[str]] = defaultdict(lambda: deque(maxlen=MAX_PRINTED))
+
+    def note_printed(self, line: Line) -> None:
+        """Keep a line that is no part of a report."""
+        self.recent.add(line)
+        self.printed[line.pid].append(line.text)
 
     def take(self, line: Line) -> Draft | None:
         """Read a line, and return the report that it belongs to."""
@@ -136,9 +144,9 @@ class _Reader:
             draft = self._begin(line)
             draft.headline = headline[0]
             draft.error = errors.error_in_headline(headline["description"])
+            printed = self.printed.pop(line.pid, ())
             if draft.error == "ABRT":
-                draft.last_words = self.last_words
-            self.last_words = None
+                draft.last_words = _last_words(printed)
             pid = lines.PID.search(text)
             if pid:  # Under wrap.sh's tag, the log has the pid of the script.
                 draft.pid, draft.logged = int(pid["pid"]), self.recent.of(pid["pid"])
@@ -153,6 +161,13 @@ class _Reader:
         draft.headline = draft.place + headline[0]
         draft.error = errors.error_of_ubsan(headline["description"])
         return draft
+
+
+def _last_words(printed: Iterable[str]) -> str | None:
+    words = None
+    for text in printed:
+        words = fatal_message(text, words)
+    return words
 
 
 def _writer(stamp: Stamp | None) -> Writer:

@@ -249,6 +249,14 @@ def test_an_abort_is_signed_by_the_assertion_above_it():
     assert sign(only(abort)).title == "Abort in draw"
 
 
+@pytest.mark.parametrize(("pid", "is_its_own"), [(4100, True), (77, False)])
+def test_an_abort_takes_no_words_from_another_process(pid, is_its_own):
+    abort = report("ABRT on unknown address 0x1 (pc 0x1 T0)", "abort a.c:1", "draw pen.c:17")
+    log = f"03-04 10:11:12.000 {pid} {pid} I Notes: Check failed: ink\n"
+    crash = only(log + prefixed("03-04 10:11:12.001 4100 4100 I Notes: ", abort))
+    assert ("Check failed" in crash.message) == is_its_own
+
+
 XCODE_RACE = """\
 Pen.m: runtime: Threading Issues: Data race in -[Pen fill] at 0x7b4400001000
 Write of size 1 by thread 10
