@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from crashboard.upstream.owners import evidence, listed
+from crashboard.upstream.owners.linked_modules import linked_name
 from crashboard.upstream.owners.names import (
     Unit,
     as_java,
@@ -14,7 +15,6 @@ from crashboard.upstream.owners.names import (
     is_dart_code,
     java_package,
     library_file,
-    swift_module,
     unit_of,
 )
 from crashboard.upstream.owners.packages import package_of
@@ -46,7 +46,7 @@ class AppCode:
         self._folders: set[str | None] = set()
         self._java_prefixes: set[str] = set()
         self._dart_packages: set[str | None] = set()
-        self._swift_modules: set[str | None] = set()
+        self._modules: set[str | None] = set()
         self._learn_from_process(crash.process or "")
         named = [(call.frame, function_of(call)) for call in calls if not is_system(call.frame)]
         for frame, name in named:
@@ -73,8 +73,8 @@ class AppCode:
 
     def holds(self, frame: Frame, name: str | None) -> bool:
         is_in_its_file = library_file(frame) in self._files or frame.module in evidence.APP_MODULES
-        # Swift packages are linked into the executable, and keep their modules' names.
-        if is_in_its_file and swift_module(frame) in (None, *self._swift_modules):
+        # Its file also holds the Swift packages and the crates that it depends on.
+        if is_in_its_file and linked_name(frame) in (None, *self._modules):
             return True
         if self.has_function(name) or self.has_folder(folder_of(frame)) or is_dart_code(frame):
             return True
@@ -102,7 +102,7 @@ class AppCode:
             self._files.add(library_file(frame))
             self._folders.add(folder_of(frame))
             self._dart_packages.add(dart_package(frame))
-            self._swift_modules.add(swift_module(frame))
+            self._modules.add(linked_name(frame))
             if package := java_package(name):
                 self._java_prefixes.add(_maker_of(package))
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from crashboard.upstream.owner_rules import KNOWN, Kind, OwnerRule
 from crashboard.upstream.owners import listed, systems
 from crashboard.upstream.owners.app_code import AppCode
+from crashboard.upstream.owners.linked_modules import linked_name
 from crashboard.upstream.owners.names import (
     Unit,
     dart_package,
@@ -14,12 +15,11 @@ from crashboard.upstream.owners.names import (
     function_of,
     is_dart_code,
     library_file,
-    swift_module,
     unit_of,
     unit_of_package,
 )
 from crashboard.upstream.owners.packages import owner_of_source, package_of
-from ingest.crash import Crash, Frame
+from ingest.crash import Crash, Frame, Platform
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import Call, after_handlers
 from ingest.grouping.rules import Role
@@ -124,17 +124,21 @@ class Attribution:
             if name in library.symbols:
                 return library
         module = call.frame.module
-        if is_system(call.frame):
+        if is_system(call.frame) and not self._is_installed_on_linux(call.frame):
             # Whatever its symbols say, the OS's copy of a library is the OS's to fix.
             return self._library_with(module) or systems.owner_of_library(module, self._platform)
         return listed.by_symbol(name) or (APP if self._app.has_function(name) else None)
+
+    def _is_installed_on_linux(self, frame: Frame) -> bool:
+        """Whether it is a listed library that a package manager put beside the OS's own."""
+        return self._platform is Platform.LINUX and listed.by_module(frame.module) is not None
 
     def _owner_of_file(self, call: Call) -> OwnerRule | None:
         frame = call.frame
         own = self._library_with(frame.module)
         known = listed.by_module(frame.module) or listed.by_path(frame.path)
         # A Swift package that is linked into the app has the name that its framework would have.
-        return own or known or listed.by_module(swift_module(frame))
+        return own or known or listed.by_module(linked_name(frame))
 
     def _library_with(self, module: str | None) -> OwnerRule | None:
         return listed.first_with(module, self._libraries) if self._libraries else None

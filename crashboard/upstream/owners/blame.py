@@ -9,7 +9,7 @@ from crashboard.upstream.findings.stack import stack_overflow
 from crashboard.upstream.owner_rules import Kind
 from crashboard.upstream.owners import evidence
 from crashboard.upstream.owners.attribution import Claim
-from crashboard.upstream.owners.messages import MAX_MESSAGE
+from crashboard.upstream.owners.messages import CXX_EXCEPTION, MAX_MESSAGE
 from crashboard.upstream.owners.names import library_file
 from ingest.crash import Crash
 from ingest.crash import Kind as CrashKind
@@ -40,7 +40,7 @@ def is_refusal(crash: Crash, calls: Sequence[Call]) -> bool:
     if "objc_exception_throw" in names or message in evidence.REFUSALS:
         return True
     # The OS refuses with Objective-C's exceptions. One of C++ may be anybody's, also its own.
-    is_cxx = "__cxa_throw" in names or "exception of type" in message
+    is_cxx = "__cxa_throw" in names or bool(CXX_EXCEPTION.search(message))
     return (not is_cxx or "NSException" in message) and blames_the_caller(crash)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from crashboard.upstream.owner_rules import Kind, OwnerRule
-from crashboard.upstream.owners import listed
+from crashboard.upstream.owners import listed, systems
 from crashboard.upstream.owners.app_code import AppCode, is_app_source
 from crashboard.upstream.owners.attribution import APP, UNIDENTIFIED
 from crashboard.upstream.owners.names import Unit, unit_of
@@ -25,7 +25,8 @@ _QUALIFIED_NAME = re.compile(r"(?<![\w.:/])[A-Za-z]\w*+(?:(?:::|\.)[A-Za-z~]\w*+
 # JNI DETECTED ERROR IN APPLICATION: ... from boolean com.example.Map.draw(long)
 _JNI_CALLER = re.compile(r"\bfrom [\w.$\[\]]++ (?P<method>[\w.$]++)\(", re.ASCII)
 # terminating due to uncaught exception of type ink::Dry: no ink
-_EXCEPTION_TYPE = re.compile(r"exception of type (?P<type>(?P<scope>\w++)::[\w:]*\w)", re.ASCII)
+# terminate called after throwing an instance of 'ink::Dry'
+CXX_EXCEPTION = re.compile(r"(?:exception of type |throwing an instance of ')(?P<type>[\w:]*\w)")
 #: Everybody's code throws their types.
 _COMMON_NAMESPACES = ("std", "boost", "nlohmann", "fmt", "absl", "google", "facebook")
 
@@ -57,13 +58,15 @@ def _mentions(message: str, libraries: Sequence[OwnerRule], app: AppCode) -> Ite
         yield Mention(owner)
     if "JNI DETECTED ERROR" in message and (caller := _JNI_CALLER.search(message)):
         yield from _unlisted(caller["method"], Frame(language=Language.JAVA), app)
-    thrown = _EXCEPTION_TYPE.search(message)
-    if (
-        thrown
-        and thrown["scope"] not in _COMMON_NAMESPACES
-        and not listed.by_symbol(thrown["type"])
-    ):
-        yield from _unlisted(thrown["type"], Frame(), app)
+    if thrown := CXX_EXCEPTION.search(message):
+        yield from _unlisted_exception(thrown["type"], app)
+
+
+def _unlisted_exception(name: str, app: AppCode) -> Iterator[Mention]:
+    namespace, _, rest = name.partition("::")
+    is_known = listed.by_symbol(name) or systems.owner_by_name(Frame(), name, None)
+    if rest and namespace not in _COMMON_NAMESPACES and not is_known:
+        yield from _unlisted(name, Frame(), app)
 
 
 def _unlisted(name: str, frame: Frame, app: AppCode) -> Iterator[Mention]:

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from crashboard.upstream.owners import evidence
+from crashboard.upstream.owners.linked_modules import linked_module
 from ingest.crash import Frame, Language
 from ingest.grouping import short_name
 from ingest.grouping.calls import Call
-from ingest.grouping.text.function_names import key_name
 
 MAX_UNIT_NAME = 100
 #: The end of a longer path still holds the innermost package.
@@ -19,16 +19,15 @@ _ARCHIVES = (".apk", ".dex", ".vdex", ".odex", ".oat", ".jar", ".art")
 _JAVA_PACKAGE = re.compile(r"(?P<package>[a-z][a-z\d_]*+(?:\.[a-z_][a-z\d_]*+)++)\.[A-Z]")
 # "com.example.shop" of com.example.shop.a.b.c, whose package R8 was told to keep
 _KEPT_PACKAGE = re.compile(r"(?P<package>(?:com|org|net|io)(?:\.[a-z][a-z\d_]{2,}+){2,}+)\.\w")
-# "ink::" of ink::draw    "-[Pen " of -[Pen draw]    "Pen." of Pen.draw    "ink_" of ink_draw
-_SCOPE = re.compile(r"(?:[-+]\[)?(?P<name>_*[A-Za-z][A-Za-z\d]*+)(?:::|[ ._]|$)")
+# "ink_core::" of ink_core::draw    "-[Pen " of -[Pen draw]    "Pen." of Pen.draw
+# "ink_" of ink_draw
+_SCOPE = re.compile(r"(?:[-+]\[)?(?P<name>\w++(?=::)|_*[A-Za-z][A-Za-z\d]*+)(?:::|[ ._]|$)")
 # package:shop/cart.dart
 _DART_PACKAGE = re.compile(r"package:(?P<name>\w{1,100})/")
 # "ink" of ink/src/pen.c    /build/ink-1.2/src/pen.c    ink-source/src/pen.c
 _PROJECT_FOLDER = re.compile(
     r"(?:^|/)(?P<name>[A-Za-z][\w+-]{1,60}?)(?:-source|-src|-v?\d[\d.]*+)?/src/", re.ASCII
 )
-#: Every program has its own copies of their generic and inlined functions.
-_APPLES_SWIFT_MODULES = ("Swift", "Foundation", "Dispatch", "Combine", "SwiftUI", "UIKit", "__C")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,19 +85,6 @@ def java_package(name: str | None) -> str | None:
     return found["package"] if found else None
 
 
-def swift_module(frame: Frame) -> str | None:
-    """Return a Swift function's module, if the report names it and it is not its file's own."""
-    if frame.language or not frame.function:
-        return None
-    name = short_name(frame.function)
-    module = name.partition(".")[0]
-    if name == key_name(frame.function) or not module.isidentifier():
-        return None
-    # Xcode makes the module My_Shop of the product "My Shop".
-    own_module = re.sub(r"\W", "_", (frame.module or "").removesuffix(".debug.dylib"))
-    return None if module in (own_module, *_APPLES_SWIFT_MODULES) else module
-
-
 def _pattern_for(name: str | None) -> str:
     """Return a pattern for the functions of the same class or namespace."""
     scope = _SCOPE.match(name) if name else None
@@ -122,8 +108,8 @@ def unit_of_package(name: str) -> Unit | None:
 
 
 def _unit_of(frame: Frame, name: str | None) -> Unit | None:
-    if module := swift_module(frame):
-        return Unit(module, f"{module}.*")
+    if module := linked_module(frame):
+        return Unit(module.name, module.pattern)
     if file := library_file(frame):
         return Unit(file, modules=file)
     if package := java_package(name):

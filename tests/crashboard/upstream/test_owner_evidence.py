@@ -39,6 +39,8 @@ def script(file, language=Language.JAVASCRIPT):
         (["libink.so`draw", "libink.so`Java_com_acme_core_Pen_draw"], SHOP),
         ([frame("libink.so`Java_com_acme_Pen_draw", path=f"{INSTALLED}/libink.so")], {}),
         (["libshop.so`0x10"], SHOP),
+        (["libshop.so`shop::Cart::total::h5c1f0e8a9b3d7642"], SHOP),
+        (["Shop.debug.dylib`$s4Shop4CartC5totalSiyF"], APPLE),
         ([java("com.acme.cart.Cart.total")], SHOP),
         ([java("org.zed.Cart.total"), java("org.zed.MainActivity.onCreate")], {}),
         ([frame("libink.so`draw", file="/ci/app/src/main/cpp/pen.cpp")], {}),
@@ -65,6 +67,9 @@ def test_evidence_of_the_app(stack, fields):
         (script("package:inkpen/pen.dart", Language.DART), SHOP, "inkpen"),
         ("Ink`-[UIView(Ink) pin]", APPLE, "Ink"),
         ("Shop`Ink.Pen.draw(Swift.Int) -> ()", APPLE | {"process": "Shop"}, "Ink"),
+        ("Shop`$s3Ink3PenC4drawyyF", APPLE | {"process": "Shop"}, "Ink"),
+        ("libshop.so`ink_core::Pen::draw::h5c1f0e8a9b3d7642", SHOP, "ink_core"),
+        ("base.apk`ink_core::draw()", SHOP, "ink_core"),
         (java("org.zed.ink.a.b.c"), SHOP, "org.zed.ink"),
         (frame("thread_main", file="/build/ink-1.2/src/pool.c"), {}, "ink"),
     ],
@@ -166,6 +171,11 @@ def test_a_package_answers_for_its_script_but_a_framework_does_not():
         ("JNI DETECTED ERROR IN APPLICATION: from int[] org.zed.Pen.draw()", "org.zed (unidentified)"),
         ("terminating due to uncaught exception of type ink::Dry", "ink (unidentified)"),
         ("terminating due to uncaught exception of type std::bad_cast", "Unidentified code"),
+        ("terminate called after throwing an instance of 'c10::Error'", "PyTorch"),
+        ("terminate called after throwing an instance of 'std::bad_cast'", "Unidentified code"),
+        ("uncaught exception of type caulk::bad_expected_access", "Unidentified code"),
+        ("A crash was not handled by all associated  webviews", "Android System WebView"),
+        ("no ink at all", "Unidentified code"),
         ("Check failed: art::Thread::Current() != nullptr", "Unidentified code"),
     ],
 )  # fmt: skip
@@ -221,6 +231,23 @@ def test_a_swift_module_shows_whose_code_is_in_the_executable():
     assert owners("My_Shop.Cart.total() -> Swift.Int") == [APP]
     assert owners("DatadogLogs.Logger.log() -> ()") == ["Datadog for iOS"]
     assert owners("Shop.Cart.total() -> Swift.Int", "Shop.AppDelegate.start() -> ()") == [APP]
+
+
+def test_a_listed_library_is_not_the_systems_for_being_installed_on_linux():
+    ncnn = frame("libncnn.so.1`run", path="/usr/lib/libncnn.so.1")
+    assert names(ncnn, platform=Platform.LINUX) == ["ncnn"]
+    xml = frame("libxml2.so`xmlParseChunk", path="/system/lib64/libxml2.so")
+    assert names(xml, **SHOP) == ["Android"]
+
+
+def test_obfuscated_java_is_known_by_the_source_that_it_names():
+    source = "chromium-TrichromeWebViewGoogle6432.aab-stable-1"
+    assert names(frame("u5.b", file=source, language=Language.JAVA)) == ["Android System WebView"]
+
+
+def test_a_module_answers_for_the_events_that_it_sends():
+    stack = ["App`-[RCTEventEmitter sendEventWithName:body:]", "Ink`-[Pen notify]"]
+    assert names(*stack, **APPLE) == ["Ink (unidentified)"]
 
 
 def test_a_common_word_names_no_project():
