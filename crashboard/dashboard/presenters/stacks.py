@@ -142,8 +142,8 @@ def _fold_system(block: Block) -> Iterator[Block]:
     for is_foldable, group in groupby(block.lines, _is_foldable):
         run = list(group)
         if is_foldable and len(run) >= MIN_FOLD:
-            modules = ", ".join(dict.fromkeys(line.library for line in run if line.library))
-            where = f" in {modules}" if modules else ""
+            modules = dict.fromkeys(line.library or "" for line in run)
+            where = f" in {', '.join(modules)}" if all(modules) else ""
             yield Block(run, f"{len(run)} system frames{where}")
         else:
             yield Block(run)

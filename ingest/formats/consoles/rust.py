@@ -41,8 +41,8 @@ SOURCE = re.compile(r"(?:^| )at (?P<file>(?:[A-Za-z]:)?[^:]{1,500}+):(?P<line>\d
 UNNUMBERED = re.compile(r"(?:- )?(?P<name>(?:\w++::|<[\w&]).*+)")
 # note: run with `RUST_BACKTRACE=1`     fatal runtime error: failed to initiate panic, error 5
 AFTER_MESSAGE = re.compile(
-    r"note: |[Ss]tack backtrace:|fatal runtime error: |thread (?:caused|panicked)|error: "
-    r"|Aborted|\(lldb\)|\(gdb\)|Process \d|Program received|Thread \d|libc\+\+abi|={8}"
+    r"note: [Rr]un with|[Ss]tack backtrace:|fatal runtime error: |thread (?:caused|panicked)"
+    r"|error: |Aborted|\(lldb\)|\(gdb\)|Process \d|Program received|Thread \d|libc\+\+abi|={8}"
 )
 CANNOT_UNWIND = "panic in a function that cannot unwind"
 # called `Result::unwrap()` on an `Err` value: Any { .. }       in the thread that waited for it
@@ -129,7 +129,7 @@ class _Reader:
             self._close_message()
         elif text:
             message.append(text)
-        elif len(message) > 1:
+        elif len(message) > 1 and not message[0].startswith("'"):  # Its place is still to come.
             self._close_message()
 
     def _close_message(self) -> None:
@@ -140,7 +140,8 @@ class _Reader:
     def _is_top_frame(self, text: str) -> bool:
         """Recognise a backtrace with no line to announce it, as panic hooks print one."""
         if not TOP_FRAME.match(text):
-            return False
+            # All that a copy lacks above this frame is the runtime's own.
+            return not self.panics and text.endswith("rust_begin_unwind") and text[0].isdecimal()
         return self.message is not None or "rust_begin_unwind" in text or "backtrace" in text
 
     def _take_backtrace(self, line: Line, text: str) -> bool:

@@ -50,3 +50,8 @@ def test_unnamed_frames_at_different_addresses_are_no_recursion():
     assert {(line.gap, line.origin) for line in lay_out(frames)[0].lines} == {
         ("no build", "Upload it.")
     }
+
+
+def test_a_fold_names_its_libraries_only_if_every_frame_has_one():
+    start = [Frame(function="__libc_start_main"), *system("a", "b")]
+    assert shown(own("draw") + start) == [0, "3 system frames"]

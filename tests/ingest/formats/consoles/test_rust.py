@@ -159,3 +159,14 @@ def test_the_log_before_a_panic():
     log = prefixed("I/Notes   ( 4100): ", "opened\n") + prefixed("I/Other   ( 5100): ", "idle\n")
     crash = only(log + prefixed("I/RustStdoutStderr( 4100): ", RUST))
     assert [line.text for line in crash.log] == ["opened"]
+
+
+def test_an_old_message_with_blank_lines_and_notes_keeps_its_place():
+    words = "no ink\n\nCaused by:\n    note: label = `pen`\n    empty\n\n"
+    crash = only(f"thread 'main' panicked at '{words}', src/pen.rs:3:49\n{NOTE}")
+    assert sign(crash).title == "Panic at pen.rs:3: no ink"
+
+
+def test_a_backtrace_whose_first_frames_are_cut_off():
+    crash = only("  17:     0x5654d5ea103a - rust_begin_unwind\n  18: ink::pen::pick\n")
+    assert sign(crash).title == "Abort in ink::pen::pick"
