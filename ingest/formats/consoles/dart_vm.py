@@ -36,6 +36,8 @@ OLD_FRAME = re.compile(rf"\[0x(?P<address>{HEX})\] ")
 OFFSET = re.compile(rf"\+0x(?P<offset>{HEX})$")
 # /data/app/lib/arm64/libflutter.so     C:\dart\bin\dart.exe     dart-sdk/bin/dart
 PATH = re.compile(r"(?:[\w.-]*+/|[A-Za-z]:\\)")
+#: In old versions, a failed check has no other header.
+OLD_HEADING = "Dumping native stack trace for thread"
 END = "-- End of DumpStackTrace"
 
 PLATFORMS = {
@@ -87,6 +89,8 @@ class _Reader:
             _set_system(self._header(line), version)
         elif process := PROCESS.search(text):
             _set_process(self._header(line), process)
+        elif OLD_HEADING in text:
+            self._header(line)
         elif END in text:
             self.open = None
         else:

@@ -64,3 +64,9 @@ def test_a_banner_or_a_compilers_error_alone_is_no_crash():
 def test_the_log_before_a_dump():
     crash = only("I/flutter ( 4100): opened\n" + prefixed("E/DartVM  ( 4100): ", DART))
     assert [line.text for line in crash.log] == ["opened"]
+
+
+def test_a_failed_check_before_dart_2_3():
+    dump = "Dumping native stack trace for thread 101b\n  [0xa2ed1000] dart::Heap::Collect()\n"
+    crash = only(f"{CHECK}\n{dump}-- End of DumpStackTrace\n")
+    assert (crash.message, names(crash.frames)) == (CHECK, ["dart::Heap::Collect()"])
