@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ingest.crash import Addressing, Crash, Frame, Kind, Platform
-from ingest.formats.android.frame_parts import mapped_frame
 from ingest.formats.apple.frame_symbols import parse_symbol_into, strip_symbol_underscores
-from ingest.formats.fields.frames import HEX, module_name, name_frame
+from ingest.formats.fields.frames import HEX, mapped_frame, module_name, name_frame
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.formats.fields.prose import is_code
 from ingest.formats.unwrap import Document

@@ -3,8 +3,8 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.android.frame_parts import mapped_frame, parse_symbol_into, symbol_in
-from ingest.formats.fields.frames import HEX
+from ingest.formats.android.frame_parts import parse_symbol_into, symbol_in
+from ingest.formats.fields.frames import HEX, mapped_frame
 
 # #00 libink.so (draw+36)     #01 pc ... /system/lib64/libc.so     #02 libink.so+0x1a2c
 ABRIDGED = re.compile(

@@ -1,9 +1,9 @@
-"""The parts of a frame that every Android layout has: its mapping, function and source."""
+"""The parts of a frame that every Android layout has: its function and source."""
 
 import re
 
 from ingest.crash import Frame
-from ingest.formats.fields.frames import HEX, NOT_FILES, module_name, name_frame
+from ingest.formats.fields.frames import HEX, name_frame
 
 # ink::Pen::draw(int)+36     draw+0x24     draw_all       with no parentheses around it
 BARE_SYMBOL = re.compile(r"[A-Za-z_~][\w.$~]*+(?:::|\(|\+(?:0x)?\d)|[^\W_]*+_\w++$")
@@ -15,8 +15,6 @@ TRAILING_SOURCE = re.compile(r" (?:[\[(]|at |in )(?P<source>[^\s\[\]()]++)[\])]?
 SOURCE = re.compile(r"(?P<file>(?:[A-Za-z]:)?[^:]++):(?:(?P<line>\d{1,9})(?::\d++)?|\?)$")
 # draw+36     draw + 36     draw+0x24
 OFFSET = re.compile(rf" ?(?:(?P<decimal>\d{{1,19}}+)|0x(?P<hex>{HEX}))")
-#: A larger pc is an address in memory, as Crashlytics once printed it.
-MAX_IMAGE_SIZE = 1 << 31
 
 
 def symbol_in(text: str) -> str | None:
@@ -31,14 +29,6 @@ def symbol_in(text: str) -> str | None:
     end = text.rfind(")")
     is_closed = text.count("(", 0, end) == text.count(")")
     return text[1:end] if end > 0 and is_closed else text[1:]  # or the line is cut off
-
-
-def mapped_frame(path: str, pc: int | None) -> Frame:
-    """Return a frame in the mapping `path`, which has a module only if it is a file."""
-    if not path or path.startswith(NOT_FILES):
-        return Frame(path=path or None, address=pc)
-    offset = pc if pc is not None and pc < MAX_IMAGE_SIZE else None
-    return Frame(module_name(path) or None, path, address=pc, image_offset=offset)
 
 
 def parse_symbol_into(frame: Frame, symbol: str | None) -> Frame:

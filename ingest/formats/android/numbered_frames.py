@@ -3,12 +3,13 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.android.frame_parts import mapped_frame, parse_symbol_into, symbol_in
+from ingest.formats.android.frame_parts import parse_symbol_into, symbol_in
 from ingest.formats.android.vendors import bugly, crashlytics, ndk_stack
 from ingest.formats.fields.frames import (
     HEX,
     MISSING_ID,
     hex_id,
+    mapped_frame,
 )
 
 # #00 pc 00000000000797a8  /system/lib64/libc.so (abort+160) (BuildId: 181c3cc0)

@@ -12,11 +12,10 @@ from google.protobuf.message import DecodeError, Message
 from ingest.crash import Crash, Frame, Thread
 from ingest.formats.android.crash_details import detail_line
 from ingest.formats.android.fingerprints import set_fingerprint
-from ingest.formats.android.frame_parts import mapped_frame
 from ingest.formats.android.header import new_crash
 from ingest.formats.android.protobuf_log import log_entries
 from ingest.formats.android.translation import Guest, guest_title, use_guest
-from ingest.formats.fields.frames import hex_id, name_frame
+from ingest.formats.fields.frames import hex_id, mapped_frame, name_frame
 from ingest.formats.fields.identity import android_identity
 from ingest.formats.fields.log import set_log
 from ingest.formats.fields.partial import mark_partial

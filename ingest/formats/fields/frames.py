@@ -24,6 +24,8 @@ MAX_FUNCTION_SIZE = 0x10000
 MAX_ID = 64
 #: Mappings that are no file. Crashlytics leaves out the first slash.
 NOT_FILES = ("<", "[", "/memfd:", "memfd:", "/dev/", "???")
+#: A larger pc is an address in memory, as Crashlytics once printed it.
+MAX_IMAGE_SIZE = 1 << 31
 #: What is printed for a frame with no source file.
 NO_FILE = ("<compiler-generated>", "<unknown>", "_hidden#")
 #: Crashlytics prints an address where it has no line.
@@ -56,6 +58,14 @@ def set_source(frame: Frame, file: str | None, line: int | str | None) -> None:
 
 def module_name(path: str) -> str:
     return path[max(path.rfind("/"), path.rfind("!")) + 1 :]
+
+
+def mapped_frame(path: str, pc: int | None) -> Frame:
+    """Return a frame in the mapping `path`, which has a module only if it is a file."""
+    if not path or path.startswith(NOT_FILES):
+        return Frame(path=path or None, address=pc)
+    offset = pc if pc is not None and pc < MAX_IMAGE_SIZE else None
+    return Frame(module_name(path) or None, path, address=pc, image_offset=offset)
 
 
 def into_call(return_address: int, arch: str | None) -> int:

@@ -4,8 +4,8 @@ import re
 
 from ingest.crash import Frame
 from ingest.formats.android.draft import Draft
-from ingest.formats.android.frame_parts import mapped_frame, parse_symbol_into
-from ingest.formats.fields.frames import HEX
+from ingest.formats.android.frame_parts import parse_symbol_into
+from ingest.formats.fields.frames import HEX, mapped_frame
 
 #: An alternative of `line_patterns.OPENING`.
 BANNER = r"(?P<banner>type: crash$)"

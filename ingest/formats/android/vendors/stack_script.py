@@ -3,8 +3,8 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.android.frame_parts import mapped_frame, parse_symbol_into, set_source
-from ingest.formats.fields.frames import hex_id
+from ingest.formats.android.frame_parts import parse_symbol_into, set_source
+from ingest.formats.fields.frames import hex_id, mapped_frame
 
 # 0004793e  pthread_mutex_lock+2   bionic/pthread_mutex.cpp:515     v------>  Locker   locker.h:27
 TABLE_ROW = re.compile(r"(?:(?P<pc>[0-9a-f]{8,16}+)|v-++>)\s++(?P<symbol>.*\S)\s++(?P<place>\S++)$")

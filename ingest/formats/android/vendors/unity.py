@@ -4,10 +4,7 @@ import re
 
 from ingest.crash import Frame
 from ingest.formats.android.draft import Draft
-from ingest.formats.android.frame_parts import (
-    mapped_frame,
-)
-from ingest.formats.fields.frames import HEX, name_frame
+from ingest.formats.fields.frames import HEX, mapped_frame, name_frame
 
 LOG_TAGS = ("CRASH", "AndroidRuntime")
 # at libunity.0x3c1f2a(Native Method)     at libc.abort(abort:160)     at Unknown.000083d8(Unknown
