@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -33,7 +33,7 @@ class Symbols:
 
     def __init__(self, patterns: Iterable[str], class_prefixes: Iterable[str] = ()) -> None:
         prefixes, others = [], []
-        for pattern in patterns:
+        for pattern in _with_class_methods(patterns):
             if pattern.endswith("*") and pattern.count("*") == 1:
                 prefixes.append(pattern.removesuffix("*"))
             else:
@@ -49,6 +49,13 @@ class Symbols:
             return False
         is_in_a_class = bool(self._classes and self._classes.match(name))
         return is_in_a_class or name.startswith(self._prefixes) or name in self._others
+
+
+def _with_class_methods(patterns: Iterable[str]) -> Iterator[str]:
+    for pattern in patterns:
+        yield pattern
+        if pattern.startswith("-["):
+            yield "+" + pattern.removeprefix("-")
 
 
 @dataclass(frozen=True, slots=True)

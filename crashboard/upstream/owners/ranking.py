@@ -172,7 +172,9 @@ def _without_frame(rule: OwnerRule, reason: str) -> Owner:
 
 
 def _led_by(first: Owner, owners: Sequence[Owner]) -> list[Owner]:
-    return [first, *(owner for owner in owners if owner.name != first.name)]
+    """A message's path may identify what the stack only named."""
+    names = (first.name, _name(UNIDENTIFIED, Unit(first.name)))
+    return [first, *(owner for owner in owners if owner.name not in names)]
 
 
 def _with_own_tracker(owner: Owner, own_tracker: Tracker | None) -> Owner:

@@ -71,6 +71,8 @@ def owner_of_file(name):
             "firebase::firestore::local::LevelDbTransaction::Commit()",
             "Firebase for Apple platforms",
         ),
+        ("+[FPRClient start]", "Firebase for Apple platforms"),
+        ("odml::infra::LlmExecutor::Prefill()", "MediaPipe"),
         ("firebase::App::Create()", "Firebase for C++ and Unity"),
         ("-[FBSDKAppEvents flush]", "Facebook SDK for iOS"),
         ("GAD_GADNetwork_arm64_8_2_0", "Google Mobile Ads"),

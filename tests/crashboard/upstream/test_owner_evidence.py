@@ -250,6 +250,10 @@ def test_a_module_answers_for_the_events_that_it_sends():
     assert names(*stack, **APPLE) == ["Ink (unidentified)"]
 
 
+def test_a_crate_that_the_message_identifies_is_listed_once():
+    assert names("pen::draw()", message=f"panicked at {CRATES}/pen-0.3.1/src/lib.rs:4:5") == ["pen"]
+
+
 def test_a_common_word_names_no_project():
     assert names(frame("thread_main", file="/usr/src/pool.c")) == ["Unidentified code"]
 
