@@ -145,7 +145,7 @@ class Draft:
         """Tell whether a line with this number would go on with the stack, or begin it."""
         if self.stack:
             return number > self.last_number and not self.last_text
-        return number == 0 and bool(self.header)
+        return number <= 1 and bool(self.header)  # People leave out `abort`.
 
 
 def _registers(text: str) -> dict[str, int]:

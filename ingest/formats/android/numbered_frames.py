@@ -3,7 +3,7 @@
 import re
 
 from ingest.crash import Frame
-from ingest.formats.android.frame_parts import parse_symbol_into, symbol_in
+from ingest.formats.android.frame_parts import parse_symbol_into, set_source, symbol_in
 from ingest.formats.android.vendors import bugly, crashlytics, ndk_stack
 from ingest.formats.fields.frames import (
     HEX,
@@ -27,6 +27,8 @@ NUMBERED = re.compile(
 )
 # BuildId: 181c3cc0a1b2c3d4       with no parenthesis, only its length shows that it is whole
 BARE_ID = re.compile(r"BuildId: ?(?P<id>[0-9a-f]{40}|[0-9a-f]{32}|[0-9a-f]{16})$")
+#: ART compiles methods with equal code once, and prints the name of any one of them.
+DEDUPED = " [DEDUPED]"
 
 
 def numbered_frame(match: re.Match[str]) -> Frame:
@@ -39,6 +41,7 @@ def numbered_frame(match: re.Match[str]) -> Frame:
     frame = mapped_frame(path, int(match["pc"], 16))
 
     routine, rest = ndk_stack.split_off_routine(rest)
+    rest, source = _split_off_source(rest)
     frame.build_id, text = _split_off_build_id(rest)
     bugly_symbol = bugly.symbol_before_suffix(text)
     if bugly_symbol is not None:
@@ -48,7 +51,18 @@ def numbered_frame(match: re.Match[str]) -> Frame:
     elif text:
         parse_symbol_into(frame, symbol_in(text))
     ndk_stack.add_routine(frame, routine)
+    if source:
+        set_source(frame, source)
+    if frame.function and frame.function.endswith(DEDUPED):
+        frame.name_is_doubtful = True
     return frame
+
+
+def _split_off_source(text: str) -> tuple[str, str]:
+    """Given symbols, Play Console adds "(SourceCode: /src/pen.cpp:17)". Return the rest and it."""
+    before, _, after = text.partition("(SourceCode: ")
+    source, _, rest = after.partition(")")
+    return before + rest, source
 
 
 def _split_off_build_id(text: str) -> tuple[str | None, str]:

@@ -192,3 +192,24 @@ signal 6 (SIGABRT), code -1 (SI_QUEUE), fault addr --------
 #02 pc 00001000  /data/app/libink.so (ink::draw()+8)
 """)
     assert sign(crash).title == "Abort in ink::draw"
+
+
+@pytest.mark.parametrize("build_id", ["", " (BuildId: 00112233aabbccdd)"])
+def test_play_consoles_source_lines(build_id):
+    line = "#00  pc 0x1000  /data/app/libink.so (ink::draw(int)) (SourceCode: /src/pen.cpp:17)"
+    (frame,) = only(line + build_id).frames
+    assert (frame.function, frame.file, frame.line) == ("ink::draw(int)", "/src/pen.cpp", 17)
+    assert bool(frame.build_id) == bool(build_id)
+
+
+def test_a_method_that_shares_its_code_is_no_title():
+    crash = only("""\
+#00 pc 00001000  /data/app/libink.so
+#01 pc 00002000  /data/app/base.odex (com.example.Ink.other [DEDUPED]+144)
+""")
+    assert sign(crash).title == "libink.so+0x1000"
+
+
+def test_a_shortened_stack_that_leaves_out_its_top():
+    crash = only("Fatal signal 6 (SIGABRT)\n#01 scudo::die()\n#02 libink.so (draw+8)")
+    assert [frame.function for frame in crash.frames] == ["scudo::die()", "draw"]
