@@ -139,7 +139,7 @@ class _Reader:
         if "code" in notice or not (self.notice and "notice" in self.notice.header):
             self.notice = self._begin(line)
             self.notice.header["notice"] = notice
-            self.notice.logged = self.recent.of(line.pid)
+            self.notice.logged = self.recent.take(line.pid)
 
     def _take_thread_dump(self, line: Line) -> None:
         draft = self._current(line)
@@ -205,7 +205,7 @@ class _Reader:
         draft.add_field(key, value)
         if key == "pid":
             draft.stamp = line.stamp or draft.stamp
-            draft.logged = self.recent.of(value.partition(",")[0])
+            draft.logged = self.recent.take(value.partition(",")[0])
             if self.notice and is_notice_of(self.notice.header.get("notice", ""), value):
                 draft.header["notice"] = self.notice.header.pop("notice")
                 draft.logged = self.notice.logged or draft.logged

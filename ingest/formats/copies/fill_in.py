@@ -37,6 +37,7 @@ def fill_in(crash: Crash, copy: Crash) -> None:
     vendors.take_sources_from_ndk_stack(crash, copy)
     if crash.occurred_at is None:
         crash.year_is_known = copy.year_is_known
+    crash.log = max(crash.log, copy.log, key=len)
     for name in SHARED_FIELDS:
         value = getattr(copy, name)
         if value not in UNSTATED and getattr(crash, name) in UNSTATED:

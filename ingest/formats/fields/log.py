@@ -50,8 +50,9 @@ class RecentLines:
         if line.text and line.stamp and line.stamp.pid:
             self._by_pid[line.stamp.pid].append(line)
 
-    def of(self, pid: str | None) -> list[Line]:
-        return list(self._by_pid.get(pid or "", ()))
+    def take(self, pid: str | None) -> list[Line]:
+        """Hand over the lines of a process that has died. Its id may be used again."""
+        return list(self._by_pid.pop(pid or "", ()))
 
 
 def entries_of(lines: Iterable[Line]) -> list[Entry]:

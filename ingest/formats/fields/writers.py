@@ -32,4 +32,4 @@ def take_stamp(crash: Crash, line: Line) -> None:
 def take_log(crash: Crash, line: Line, recent: log.RecentLines) -> None:
     """Give a crash what its process logged before its first line."""
     if line.stamp:
-        log.set_log(crash, log.entries_of(recent.of(line.pid)))
+        log.set_log(crash, log.entries_of(recent.take(line.pid)))

@@ -124,7 +124,7 @@ class _Reader:
 
     def _begin(self, line: Line) -> Draft:
         draft = self.by_writer[_writer(line.stamp)] = Draft(line.stamp)
-        draft.logged = self.recent.of(line.pid)
+        draft.logged = self.recent.take(line.pid)
         self.drafts.append(draft)
         return draft
 
@@ -148,8 +148,10 @@ class _Reader:
             if draft.error == "ABRT":
                 draft.last_words = _last_words(printed)
             pid = lines.PID.search(text)
-            if pid:  # Under wrap.sh's tag, the log has the pid of the script.
-                draft.pid, draft.logged = int(pid["pid"]), self.recent.of(pid["pid"])
+            if pid:
+                draft.pid = int(pid["pid"])
+            if pid and pid["pid"] != line.pid:  # Under wrap.sh's tag, that is the script's.
+                draft.logged = self.recent.take(pid["pid"])
         else:
             return None
         return draft

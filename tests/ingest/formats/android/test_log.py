@@ -69,6 +69,28 @@ def test_the_head_of_a_report_that_the_process_wrote_itself_is_no_log():
     assert texts(only(logged("opened") + report)) == ["opened"]
 
 
+def test_a_later_process_with_the_same_id_starts_a_new_log():
+    later = (logged("second") + NOTICE + REPORT).replace("10:11:", "15:11:")
+    found = crashes(logged("first") + NOTICE + REPORT + later)
+    assert [texts(crash) for crash in found] == [["first"], ["second"]]
+
+
+def test_the_log_above_an_engines_own_dump_goes_to_the_tombstone_below_it():
+    own_dump = prefixed("03-04 10:11:12.000  4100  4123 E CRASH   : ", TOMBSTONE)
+    log = logged("opened") + logged("drew") + own_dump + logged("forwarding the signal")
+    assert texts(only(log + NOTICE + REPORT)) == ["opened", "drew"]
+
+
+@pytest.mark.parametrize("writer", [4100, 4099])
+def test_a_sanitizers_report_has_the_log_of_the_process_that_it_names(writer):
+    report = (
+        "==4100==ERROR: AddressSanitizer: heap-use-after-free on address 0x10 at pc 0x20\n"
+        "    #0 0x20 in draw ink.cc:3\n"
+    )
+    prefix = f"03-04 10:11:12.345  {writer}  {writer} I wrap.sh : "
+    assert texts(only(logged("opened") + prefixed(prefix, report))) == ["opened"]
+
+
 def test_only_the_last_lines_are_kept():
     log = "".join(logged(f"line {number}") for number in range(500))
     assert texts(only(log + REPORT)) == [f"line {number}" for number in range(300, 500)]
