@@ -105,7 +105,7 @@ def _hold_reporter_to_account(calls: Sequence[Call]) -> None:
     for call in calls:
         if call.rule and call.rule.unless_on_top:
             call.rule = None
-        elif call.role is not Role.GENERAL:
+        elif call.role is not Role.GENERAL and (call.name or not is_system(call.frame)):
             break
 
 

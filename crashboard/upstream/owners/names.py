@@ -42,12 +42,11 @@ class Unit:
 def function_of(call: Call) -> str | None:
     """Return the call's short name.
 
-    In an APK a nearest export will do, since it shows the library. So will an obfuscated Java
-    method, if its package was kept.
+    In an APK, or where no file is named, a nearest export will do, since it shows the library.
+    So will an obfuscated Java method, if its package was kept.
     """
     frame = call.frame
-    is_in_an_apk = frame.module is not None and frame.module.endswith(".apk")
-    shows_its_owner = is_in_an_apk or (frame.language and java_package(frame.function))
+    shows_its_owner = java_package(frame.function) if frame.language else not library_file(frame)
     function = call.function or (frame.function if shows_its_owner else None)
     return short_name(function) if function else None
 

@@ -47,6 +47,11 @@ LINK = re.compile(
     r"\[(?P<label>[^\[\]\n]{1,300}+)\]\((?:https?://|mailto:)[^\s()]{1,2000}+\)"
     r"|<(?:https?://|mailto:)[^\s|<>]{1,2000}+\|(?P<slack_label>[^<>\n]{1,300}+)>"
 )
+# https://github.com/ink/ink/issues/1 0x55d1c0 in draw ()       what GitHub's editor makes of "#1"
+NUMBER_AS_LINK = re.compile(
+    r"https://github\.com/[\w.-]{1,100}+/[\w.-]{1,100}+/(?:issues|pull|discussions)/"
+    r"(?=\d{1,6}+:? ++(?:0x|pc ))"
+)
 # libink.so<http://libink.so>     pen.cc <http://pen.cc/>       from a mail's plain-text part
 REPEATED_AS_LINK = re.compile(r" ?<https?://(?P<name>[\w.+-]{1,200}+(?::\d++)?)/?>")
 
@@ -80,6 +85,7 @@ def _without_links(text: str) -> str:
     """Keep only the label of each link. Chat and mail programs take `libink.so` for a site."""
     if "](" in text or "|" in text:
         text = LINK.sub(lambda link: link["label"] or link["slack_label"], text)
+    text = NUMBER_AS_LINK.sub("#", text)
     return REPEATED_AS_LINK.sub(_without_repeat, text) if "<http" in text else text
 
 

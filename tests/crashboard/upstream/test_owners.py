@@ -5,6 +5,7 @@ from crashboard.upstream.owners import chain
 from crashboard.upstream.trackers import Kind, Tracker
 from ingest.crash import Platform
 from ingest.grouping.text.globs import Globs
+from tests.ingest.formats.samples import only
 from tests.ingest.grouping.stacks import ABORT, THREAD, crash
 
 OURS = Tracker(Kind.GITHUB, "https://github.com/example/app")
@@ -26,6 +27,8 @@ def names(*stack, libraries=(), platform=Platform.ANDROID, **fields):
         ("libwhisper.so`ggml_graph_compute", "whisper.cpp"),
         ("Cmlx`0x10", "MLX"),
         ("App`ncnn::Net::load()", "ncnn"),
+        ("App`paddle::lite::Program::Run()", "Paddle Lite"),
+        ("libarmnn.24.dylib`0x10", "Arm NN"),
         ("App`cv::resize()", "OpenCV"),
         ("App`-[RCTView layout]", "React Native"),
         ("App`facebook::hermes::Runtime::call()", "Hermes"),
@@ -79,6 +82,14 @@ def test_a_librarys_private_functions_belong_to_its_entry():
         "x.so`App::start()",
     ]
     assert names(*stack) == ["KleidiAI", "XNNPACK", "x.so (unidentified)"]
+
+
+def test_a_nearest_export_shows_the_library_where_no_file_is_named():
+    dump = only(
+        "===== CRASH =====\nsi_signo=Segmentation fault(11), si_code=1, si_addr=0x8\n"
+        "  pc 0x0000000104657000 fp 0x000000016c6be720 Dart_Initialize+0x240000\n"
+    )
+    assert chain(dump)[0].name == "Dart VM"
 
 
 def test_a_callback_is_the_apps():

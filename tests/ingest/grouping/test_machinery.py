@@ -86,6 +86,8 @@ def test_an_isolation_check_without_names_is_titled_by_its_caller():
 def test_a_fault_inside_a_crash_reporter_is_its_own():
     stack = ["libc.so`strlen", "libsentry.so`sentry_value_new_string", "libapp.so`log_event"]
     assert sign(crash(*stack, signal="SIGSEGV")).title == "strlen from sentry_value_new_string"
+    below_unnamed = sign(crash("libc.so`0x10", *stack, signal="SIGSEGV"))
+    assert below_unnamed.title.endswith("from sentry_value_new_string")
 
 
 def test_general_purpose_code_alone_is_told_apart_by_its_library():

@@ -15,6 +15,11 @@ SIGNAL = re.compile(
     r'|(?:^|(?<=" ))(?=received signal SIG\w++, [A-Z]))'
     r'(?P<verb>received|terminated with) signal:? ++"?(?P<signal>\w{1,30}+)'
 )
+# Thread 2 "painter" hit Catchpoint 1 (signal SIGSEGV), 0x4005d6 in draw ()
+CAUGHT_SIGNAL = re.compile(
+    r'(?:Thread (?P<thread>[\d.]{1,20}+)(?: "(?P<name>[^"]{0,100}+)")? hit )?'
+    r"(?P<verb>Catchpoint) \d++ \(signal (?P<signal>\w{1,30}+)\), "
+)
 # Breakpoint 1, main () at a.c:3     Thread 2 "painter" hit Catchpoint 1 (exception thrown), ...
 BREAKPOINT = re.compile(
     r"(?:^|hit )(?:(?:Temporary b|B)reakpoint [\d.]++, |Catchpoint \d++ \([^)]{1,60}+\), )"
@@ -122,7 +127,7 @@ class Session:
     def take(self, text: str, raw: str) -> bool:
         """Read a line that is no frame. Return True to consume it."""
         self.lines_since_stop += 1
-        if signal := SIGNAL.search(text):
+        if signal := SIGNAL.search(text) or CAUGHT_SIGNAL.match(text):
             self._take_signal(signal)
         elif BREAKPOINT.search(text):
             self._stop_at(Stop("breakpoint"))

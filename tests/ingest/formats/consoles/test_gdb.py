@@ -14,6 +14,18 @@ STACK = GDB[GDB.index("#0") : GDB.index("(gdb) quit")]
 IDLE = "#0  0x00007ffff7b1b26f in poll () from /lib/libc.so.6\n"
 
 
+def test_a_signal_that_a_catchpoint_caught():
+    hit = 'Thread 2 "painter" hit Catchpoint 1 (signal SIGSEGV), 0x1000 in dab () from libink.so'
+    crash = only(f"Catchpoint 1 (signal SIGSEGV)\n(gdb) run\n{hit}\n(gdb) bt\n{STACK}")
+    assert (crash.signal, crash.thread_name, names(crash.frames)) == ("SIGSEGV", "painter", NAMES)
+
+
+def test_numbers_that_github_made_into_addresses():
+    linked = GDB.replace("#3 ", "https://github.com/ink/ink/pull/3 ")
+    assert linked != GDB
+    assert only(linked).frames == only(GDB).frames
+
+
 def test_a_session():
     crash = only(GDB)
     assert (crash.format, crash.signal, crash.platform) == ("gdb", "SIGSEGV", "linux")
