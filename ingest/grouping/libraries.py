@@ -10,6 +10,7 @@ from ingest.grouping.text.globs import Globs
 _DATA = tomllib.loads(Path(__file__).with_name("libraries.toml").read_text(encoding="utf-8"))
 _APP_PATHS = Globs(_DATA["app_paths"])
 _SYSTEM_PATHS = Globs(_DATA["system_paths"])
+_PACKAGE_PATHS = Globs(_DATA["package_paths"])
 _SYSTEM_MODULES = Globs(_DATA["system_modules"])
 _SYSTEM_CLASSES = Globs(_DATA["system_classes"])
 _APP_CLASSES = Globs(_DATA["app_classes"])
@@ -30,7 +31,7 @@ def is_driver(frame: Frame) -> bool:
 
 @lru_cache(maxsize=4_096)
 def _is_system(module: str | None, path: str | None) -> bool:
-    if path in _SYSTEM_PATHS:
+    if path in _SYSTEM_PATHS and path not in _PACKAGE_PATHS:
         return True
     return path not in _APP_PATHS and (module in _SYSTEM_MODULES or _is_driver(module))
 

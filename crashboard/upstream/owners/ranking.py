@@ -53,9 +53,9 @@ def chain(
     calls = calls_of(crash, Rules.default())
     app = AppCode(crash, calls, own_code)
     claims = [] if blames_nobody(crash) else Attribution(crash, calls, libraries, app).claims()
-    owners = _in_stack_order(claims, crash.starts_at_top)
+    owners = _in_stack_order(claims, crash)
     if (claim := blame.recursing_claim(crash, claims)) and claim.owner is not claims[0].owner:
-        recursing = _owner([claim], is_top=False)
+        recursing = _owner([claim], crash, is_top=False)
         reason = f"{recursing.reason} That call repeats until the stack is full."
         owners = _led_by(replace(recursing, reason=reason), owners)
     elif owners and owners[0].kind is Kind.SYSTEM:
@@ -71,17 +71,19 @@ def chain(
     return [_with_own_tracker(owner, own_tracker) for owner in owners[:MAX_OWNERS]]
 
 
-def _in_stack_order(claims: Sequence[Claim], starts_at_top: bool) -> list[Owner]:
+def _in_stack_order(claims: Sequence[Claim], crash: Crash) -> list[Owner]:
     by_owner: dict[tuple[str, str | None], list[Claim]] = {}
     for claim in claims:
         # Unidentified code outside any library is listed once, and not for each namespace.
         file = library_file(claim.call.frame) if claim.owner is UNIDENTIFIED else None
         by_owner.setdefault((claim.owner.name, file), []).append(claim)
-    top = claims[0].call if claims and starts_at_top else None
-    return [_owner(own, is_top=own[0].call is top) for own in list(by_owner.values())[:MAX_OWNERS]]
+    top = claims[0].call if claims and crash.starts_at_top else None
+    first_owners = list(by_owner.values())[:MAX_OWNERS]
+    return [_owner(own, crash, is_top=own[0].call is top) for own in first_owners]
 
 
-def _owner(claims: Sequence[Claim], is_top: bool) -> Owner:
+def _owner(claims: Sequence[Claim], crash: Crash, is_top: bool) -> Owner:
+    event = "hang" if crash.kind is CrashKind.HANG else "crash"
     rule = claims[0].owner
     # A name that the library's patterns match is the best evidence, and the best search.
     matching = (c for c in claims if not is_top and function_of(c.call) in rule.symbols)
@@ -91,10 +93,12 @@ def _owner(claims: Sequence[Claim], is_top: bool) -> Owner:
     whose = _WHOSE.get(rule.kind, "its code")
     if claim.shared_with:
         whose = f"a file that holds the app's own code beside that of {claim.shared_with.name}"
-    where = " in ".join(filter(None, [function, module])) or "unnamed code"
+    is_nearest_export = function and not (claim.call.function or claim.call.frame.language)
+    code = f"unnamed code after {function}" if is_nearest_export else function
+    where = " in ".join(filter(None, [code, module])) or "unnamed code"
     return Owner(
         name=_name(rule, claim.unit),
-        reason=f"The crash is {'in' if is_top else 'under a call from'} {whose}: "
+        reason=f"The {event} is {'in' if is_top else 'under a call from'} {whose}: "
         f"frame {claim.call.position}, {where}.",
         tracker=rule.tracker,
         kind=rule.kind,

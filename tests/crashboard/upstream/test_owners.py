@@ -3,6 +3,7 @@ import pytest
 from crashboard.upstream.owner_rules import KNOWN, OwnerRule
 from crashboard.upstream.owners import chain
 from crashboard.upstream.trackers import Kind, Tracker
+from ingest.crash import Kind as CrashKind
 from ingest.crash import Platform
 from ingest.grouping.text.globs import Globs
 from tests.ingest.formats.samples import only
@@ -89,7 +90,20 @@ def test_a_nearest_export_shows_the_library_where_no_file_is_named():
         "===== CRASH =====\nsi_signo=Segmentation fault(11), si_code=1, si_addr=0x8\n"
         "  pc 0x0000000104657000 fp 0x000000016c6be720 Dart_Initialize+0x240000\n"
     )
-    assert chain(dump)[0].name == "Dart VM"
+    owner = chain(dump)[0]
+    assert owner.name == "Dart VM"
+    assert owner.reason.endswith("frame 0, unnamed code after Dart_Initialize.")
+
+
+def test_a_python_package_is_no_part_of_the_os():
+    path = "/usr/lib/python3/dist-packages/tflite_runtime/_interpreter.so"
+    stack = only(f"(gdb) bt\n#0  0x00007ffff5ac1264 in tflite::Subgraph::Invoke() () from {path}\n")
+    assert chain(stack)[0].name == "LiteRT"
+
+
+def test_a_hang_is_called_one():
+    (owner,) = chain(crash("App`sqlite3_step", kind=CrashKind.HANG))
+    assert owner.reason.startswith("The hang is in its code")
 
 
 def test_a_callback_is_the_apps():
