@@ -112,7 +112,7 @@ def test_every_crash_of_a_file_is_in_each_answer(api, project, monkeypatch, memo
         crashes = json.loads(b"".join(response))["crashes"]
         assert [crash["frames"][0]["function"] for crash in crashes] == names
     alone = api.get(f"/api/v1/crashes/{crashes[-1]['id']}/").json()
-    assert alone == crashes[-1] | {"log": []}
+    assert alone == crashes[-1] | {"log": [], "registers": {}, "threads": [], "heap_stacks": []}
 
 
 def test_a_request_of_several_passes_is_counted_and_stored_once(api, project, settings):
