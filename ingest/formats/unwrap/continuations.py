@@ -18,11 +18,13 @@ SURE_START = re.compile(f"{FRAME}|{HEADING}|{JAVA_LINE}")
 # #2  draw (pen=0x0)     No locals.     count = 3     (gdb) bt     Thread 2 (LWP 4123):
 # 3: 0x55d1c0ffee00 - draw     3: ink::draw     pc 0x0000000110072a2c fp 0x000070000f310cf8
 # Read of size 8 by thread 4       from Xcode's issue navigator
+# ink/ink#1 0x55d1c0ffee00 in draw       GitHub took the frame's number for an issue's
 CONSOLE_START = re.compile(
     r"#\d{1,6}+ {1,2}+(?:<signal |[\w:~]{1,200}+(?:<| \())|No (?:locals|symbol table)"
     r"|[\w$]{1,80}+ = (?!')|\(gdb\)|Thread \d++ \((?:Thread|LWP)|-{2,3}Type "
     r"|\d{1,4}+: ++(?:0x[0-9a-f]++ - |<|\w++(?:::|$))|pc 0x[0-9a-f]++ fp |-- E(?:ND|nd) "
     r"|(?:(?:Read|Write) of size \d++|[\w-]{1,20}+ access|Heap block allocated) by thread \d"
+    r"|[\w.-]{1,100}+/[\w.-]{1,100}+#\d{1,6}+ "
 )
 #: These show only in the raw line: Godot's frame numbers, and the indent of Rust's source lines.
 RAW_START = re.compile(r"[\s`]*+\[ {0,2}\d{1,3}+\] |.{0,40}? {12}at ")
