@@ -11,6 +11,9 @@ from typing import ClassVar
 from symbols.unwind.process import Process
 from symbols.unwind.process import Trust as Trust
 
+#: The kernel keeps this much of a process's or a thread's name.
+MAX_KERNEL_NAME = 15
+
 #: How the libraries begin that run ARM code on an x86 device.
 TRANSLATORS = ("libndk_translation", "libberberis", "libhoudini")
 #: The values of `Crash.sanitizer_error` that only say that the sanitizer caught a signal.

@@ -2,15 +2,13 @@
 
 import re
 
-from ingest.crash import Crash, Kind
+from ingest.crash import MAX_KERNEL_NAME, Crash, Kind
 from ingest.grouping.calls import blamed_frames
 from ingest.grouping.libraries import is_system
 from ingest.grouping.rules import VAGUE_MESSAGES, VAGUE_THREADS
 from ingest.grouping.text.messages import masked
 
 MAX_INPUT = 200
-#: The kernel keeps this much of a thread's name.
-MAX_KERNEL_NAME = 15
 # The numbers of pool-3-thread-9, binder:812_A, NSOperationQueue 0x6000 or queue.3F2504E0-4F89-…
 _NUMBER = re.compile(
     r"[-_ #:.]?(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|0x[0-9a-f]+"

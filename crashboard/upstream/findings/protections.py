@@ -12,7 +12,7 @@ from crashboard.upstream.findings.evidence import (
     top_names,
 )
 from ingest.crash import Crash
-from ingest.grouping.text.globs import NOTHING, Globs
+from ingest.grouping.text.globs import Globs
 
 # EXC_ARM_PAC_FAIL    Namespace PAC_EXCEPTION, Code 1
 _FAILED_AUTHENTICATION = re.compile(
@@ -36,7 +36,8 @@ _TAKE_A_POINTER = ("free", "realloc", "malloc_usable_size")
 def pointer_authentication(crash: Crash) -> Finding | None:
     evidence = _failed_authentication(crash)
     is_certain = bool(evidence)
-    evidence = evidence or sign_of(crash, _POSSIBLE_FAILURE, NOTHING)
+    if not evidence and (said := statement(crash, _POSSIBLE_FAILURE)):
+        evidence = quote(said)
     if not evidence:
         return None
     text = (

@@ -2,7 +2,7 @@
 
 import re
 
-from ingest.crash import Addressing, Crash, Platform
+from ingest.crash import MAX_KERNEL_NAME, Addressing, Crash, Platform
 from ingest.formats.android.fingerprints import RELEASE, set_fingerprint
 from ingest.formats.fields.architectures import architecture, architecture_of_registers
 from ingest.formats.fields.os_versions import ANDROID
@@ -27,8 +27,6 @@ NOTICE_THREAD = re.compile(
 )
 # 16384 bytes
 PAGE_SIZE = re.compile(r"(?P<bytes>\d{4,5}) bytes")
-#: The kernel keeps this much of a process's name.
-MAX_KERNEL_NAME = 15
 
 
 def new_crash(format: str) -> Crash:
