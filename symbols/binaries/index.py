@@ -21,7 +21,7 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from symbols.binaries.contents import Identity, Span
 from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
@@ -67,25 +67,56 @@ def write(
     for number, span in enumerate(spans):
         if span.offset is not None:
             sections[f"code{number}"] = binary[span.offset : span.offset + span.size]
+    description = {
+        "identity": asdict(identity),
+        "offers": asdict(capabilities),
+        "spans": [(span.address, span.address + span.size) for span in spans],
+    }
+    _write_sections(path, description, sections)
+
+
+def add_sections(path: Path, tables: dict[str, bytes]) -> None:
+    """Replace an index by one that has these too. It stays whole if the process dies meanwhile."""
+    _, header, sections = _read_sections(path)
+    for name, table in tables.items():
+        sections[name] = memoryview(table)
+    longer = Path(f"{path}.longer")
+    _write_sections(longer, header, sections)
+    longer.replace(path)
+
+
+def _write_sections(
+    path: Path, description: dict[str, Any], sections: dict[str, memoryview]
+) -> None:
     layout, position = {}, 0
     for name, section in sections.items():
         layout[name] = (position, section.nbytes)
         position += section.nbytes + _padding(section.nbytes)
-    header = json.dumps(
-        {
-            "identity": asdict(identity),
-            "offers": asdict(capabilities),
-            "spans": [(span.address, span.address + span.size) for span in spans],
-            "sections": layout,
-            "length": position,
-        }
-    ).encode()
+    header = json.dumps(description | {"sections": layout, "length": position}).encode()
     header += b" " * _padding(len(header))
     with path.open("wb") as file:
         file.write(PREAMBLE.pack(MAGIC, VERSION, len(header)) + header)
         for section in sections.values():
             file.write(section)
             file.write(bytes(_padding(section.nbytes)))
+
+
+def _read_sections(path: Path) -> tuple[int, dict[str, Any], dict[str, memoryview]]:
+    """Return the version, the header and the sections."""
+    try:
+        with path.open("rb") as file:
+            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        magic, version, header_length = PREAMBLE.unpack_from(data)
+        if magic != MAGIC or not OLDEST_READABLE <= version <= VERSION:
+            raise OutdatedError(f"{path.name} is not an index of version {VERSION}.")
+        header = json.loads(bytes(data[PREAMBLE.size :][:header_length]))
+    except (ValueError, struct.error) as error:
+        raise OutdatedError(f"{path.name} is damaged.") from error
+    body = data[PREAMBLE.size + header_length :]
+    if len(body) != header["length"]:
+        raise OutdatedError(f"{path.name} is not whole.")
+    sections = {name: body[at : at + size] for name, (at, size) in header["sections"].items()}
+    return version, header, sections
 
 
 def _function_sections(functions: Iterable[Function]) -> dict[str, memoryview]:
@@ -123,20 +154,7 @@ class Index:
 
     def __init__(self, path: Path) -> None:
         """Raise OutdatedError for a file whose version cannot be read, or that is not whole."""
-        try:
-            with path.open("rb") as file:
-                data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-            magic, version, header_length = PREAMBLE.unpack_from(data)
-            if magic != MAGIC or not OLDEST_READABLE <= version <= VERSION:
-                raise OutdatedError(f"{path.name} is not an index of version {VERSION}.")
-            header = json.loads(bytes(data[PREAMBLE.size :][:header_length]))
-        except (ValueError, struct.error) as error:
-            raise OutdatedError(f"{path.name} is damaged.") from error
-        body = data[PREAMBLE.size + header_length :]
-        if len(body) != header["length"]:
-            raise OutdatedError(f"{path.name} is not whole.")
-        sections = {name: body[at : at + size] for name, (at, size) in header["sections"].items()}
-
+        version, header, sections = _read_sections(path)
         self.version: int = version
         self.identity = Identity(**header["identity"])
         self.capabilities = Capabilities(**header["offers"])
@@ -167,6 +185,9 @@ class Index:
         moved._starts = _shifted(self._starts, shift)
         moved._ends = _shifted(self._ends, shift)
         return moved
+
+    def functions(self) -> Iterator[Function]:
+        return map(self._function, range(len(self._starts)))
 
     def function_at(self, address: int) -> Function | None:
         position = bisect_right(self._starts, address) - 1

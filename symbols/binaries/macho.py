@@ -36,7 +36,7 @@ REDACTED = "<redacted>"
 
 
 def identify(path: Path) -> Identity:
-    with _parsed(path) as binary:
+    with parsed(path) as binary:
         if binary.header.file_type not in LINKED:
             raise RefusalError(
                 "An object file or stub, not a library or program. Upload the linked binary."
@@ -57,7 +57,7 @@ def identify(path: Path) -> Identity:
 
 
 def read(path: Path) -> Contents:
-    with _parsed(path) as binary:
+    with parsed(path) as binary:
         is_arm = binary.header.cpu_type == MachO.Header.CPU_TYPE.ARM
         named = list(_symbols(binary, is_arm))
         offsets = binary.function_starts.functions if binary.function_starts else []
@@ -82,7 +82,7 @@ def _has_local_function(symbols: list[Symbol], spans: list[Span]) -> bool:
 
 
 @contextmanager
-def _parsed(path: Path) -> Iterator[MachO.Binary]:
+def parsed(path: Path) -> Iterator[MachO.Binary]:
     """Keep LIEF's container alive while its binary is in use, which segfaults otherwise."""
     size = path.stat().st_size
     check_length(HEADER.size, size)

@@ -33,6 +33,7 @@ from symbols.binaries import (
 from symbols.binaries.contents import RefusalError, check_length
 from symbols.binaries.function_table import build_function_table
 from symbols.binaries.indexer import arm_exidx, cfi_repair, dwarf_repair, plt
+from symbols.binaries.indexer.code_scan import tables as code_tables
 from symbols.binaries.limits import BuildLimits
 
 #: Below the web and the worker, so that crashes keep flowing while a build is indexed.
@@ -96,6 +97,13 @@ def write_index(
     return {"identity": asdict(identity), "capabilities": asdict(capabilities)}
 
 
+def scan_code(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
+    """Add what the machine code reveals to an index that is whole without it."""
+    if tables := code_tables.scan(Path(path), index.Index(Path(target))):
+        index.add_sections(Path(target), tables)
+    return {}
+
+
 def _write_mapping_index(source: Path, name: str, target: Path) -> dict[str, Any]:
     identity = mapping_table.identify(name)
     capabilities = index.Capabilities(has_lines=True, has_symbols=True, has_code=False)
@@ -131,6 +139,7 @@ OPERATIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "identify": identify,
     "unwind": write_unwind_table,
     "index": write_index,
+    "scan": scan_code,
 }
 
 

@@ -40,10 +40,10 @@ def linkage_table(path: Path) -> bytes:
         if symbol.shndx and symbol.type in elf.FUNCTIONS:
             is_fixed = symbol.type == ELF.Symbol.TYPE.FUNC and name not in exports
             exports[name] = function_start(symbol.value, is_arm) if is_fixed else linkage.UNFIXED
-    return linkage.to_table(_stubs(binary, names), exports)
+    return linkage.to_table(stubs(binary, names), exports)
 
 
-def _stubs(binary: ELF.Binary, names: list[str]) -> dict[int, str]:
+def stubs(binary: ELF.Binary, names: list[str]) -> dict[int, str]:
     """Stubs are in the order of their slots. A table of any other size gives no names."""
     layout = LAYOUTS.get(binary.header.machine_type)
     table = binary.get_section(".plt.sec") or binary.get_section(".plt")
@@ -51,11 +51,11 @@ def _stubs(binary: ELF.Binary, names: list[str]) -> dict[int, str]:
     if not (layout and table and section) or len(section.content) % layout.relocation.size:
         return {}
     relocations = sorted(layout.relocation.iter_unpack(section.content))
-    stubs = {}
+    found = {}
     for header_size, stub_size in layout.sizes:
         if table.size != header_size + stub_size * len(relocations):
             continue
         for position, (_, info) in enumerate(relocations):
             if 0 < (number := info >> layout.type_bits) < len(names):
-                stubs[table.virtual_address + header_size + position * stub_size] = names[number]
-    return stubs
+                found[table.virtual_address + header_size + position * stub_size] = names[number]
+    return found

@@ -59,7 +59,12 @@ class Indexer:
         self._write_unwind_table(path, unwind)
         answer = self._ask("index", path, name, unwind, target)
         unwind.unlink()
-        return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
+        identity = Identity(**answer["identity"])
+        capabilities = Capabilities(**answer["capabilities"])
+        if identity.arch == "arm64" and capabilities.has_code:
+            with suppress(RefusalError):  # Asked apart, so that no failure loses the names.
+                self._ask("scan", path, target)
+        return identity, capabilities
 
     def has_unwind_data(self, path: Path, folder: Path) -> bool:
         self._write_unwind_table(path, folder / "unwind")
