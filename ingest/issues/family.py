@@ -47,3 +47,14 @@ class Family:
             for pk, home_id in traces.values_list("pk", Coalesce("home", "signature__home")):
                 homes[pk] = self.members.get(home_id, self.survivor)
         return homes
+
+
+def survivor_ids(issue_ids: Collection[int]) -> dict[int, int]:
+    """Map each of these issues to the one that holds its crashes now."""
+    survivors = {pk: pk for pk in issue_ids}
+    while True:
+        merged = Issue.including_deleted.filter(pk__in=set(survivors.values()))
+        links = dict(merged.exclude(merged_into=None).values_list("pk", "merged_into"))
+        if not links:
+            return survivors
+        survivors = {pk: links.get(at, at) for pk, at in survivors.items()}

@@ -9,9 +9,10 @@ from ingest.issues import decisions, update_crashes
 from ingest.issues.family import Family
 from ingest.issues.joins import homes_by_signature, reconcile
 from ingest.issues.parts import returned_parts
+from ingest.issues.refusals import keep_apart
 from ingest.issues.regroup import tidy_signature
 from ingest.issues.triage import Actor, TriageError, log, refuse_merged
-from ingest.models import Activity, Issue, Project, Signature
+from ingest.models import Activity, Issue, Match, Project, Signature
 
 
 def merge(target: Issue, others: Collection[Issue], actor: Actor, *, exact: bool = False) -> Issue:
@@ -36,26 +37,36 @@ def merge(target: Issue, others: Collection[Issue], actor: Actor, *, exact: bool
             Issue.objects.filter(pk=source.pk).update(merged_into=target, merged_by_hand=True)
             log(target, Activity.Kind.MERGED, actor, other=source)
         reconcile([target.pk])
-    return _move_crashes_into(target)
+    return move_crashes_into(target)
 
 
 def unmerge(merged: Issue, actor: Actor) -> Issue:
     """Give an issue that was merged or joined its crashes and decisions back, and return it."""
     with Project.locked(merged.project_id):
-        merged = Issue.objects.get(pk=merged.pk)
-        holder = merged.survivor()
-        if holder == merged:
-            raise TriageError(f"{merged.short_id} is not merged into another issue.")
-        leaving = set(merged.family())
-        _part_signatures(merged, leaving, holder)
-        Issue.objects.filter(pk=merged.pk).update(
-            merged_into=None, merged_by_hand=False, is_joined=False
-        )
-        decisions.end_covers_between(leaving, holder.family())
-        log(holder, Activity.Kind.UNMERGED, actor, other=merged)
-        log(merged, Activity.Kind.UNMERGED, actor, "from", other=holder)
-        reconcile([holder.pk, merged.pk])
-    return _move_crashes_into(merged)
+        merged = take_out(merged, actor)
+    return move_crashes_into(merged)
+
+
+def take_out(merged: Issue, actor: Actor) -> Issue:
+    """Do the part of `unmerge` that needs `Project.locked`."""
+    merged = Issue.objects.get(pk=merged.pk)
+    holder = merged.survivor()
+    if holder == merged:
+        raise TriageError(f"{merged.short_id} is not merged into another issue.")
+    leaving = set(merged.family())
+    _part_signatures(merged, leaving, holder)
+    Issue.objects.filter(pk=merged.pk).update(
+        merged_into=None, merged_by_hand=False, is_joined=False, is_matched=False
+    )
+    Match.objects.joined().filter(issue=merged).update(
+        state=Match.State.REFUSED, actor=actor.pk if actor else None
+    )
+    keep_apart(merged, holder, actor)
+    decisions.end_covers_between(leaving, holder.family())
+    log(holder, Activity.Kind.UNMERGED, actor, other=merged)
+    log(merged, Activity.Kind.UNMERGED, actor, "from", other=holder)
+    reconcile([holder.pk, merged.pk])
+    return merged
 
 
 def undoable(survivor: Issue) -> list[Issue]:
@@ -64,6 +75,13 @@ def undoable(survivor: Issue) -> list[Issue]:
     parts = set(returned_parts(family))
     members = [member for member in family.members.values() if member not in parts]
     return [member for member in members if member.merged_by_hand or member.is_joined]
+
+
+def move_crashes_into(issue: Issue) -> Issue:
+    """Return the issue with what a head start can move. A worker moves the rest."""
+    moves = update_crashes.pending(issue.project_id).filter(signature__issue=issue)
+    changes.advance(moves, update_crashes.step)
+    return Issue.objects.get(pk=issue.pk)
 
 
 def _part_signatures(merged: Issue, leaving: set[int], holder: Issue) -> None:
@@ -95,10 +113,3 @@ def _move_apart(shared: Signature, home_ids: set[int], ending: str) -> None:
         is_its_own = Q(home=home) | Q(home=None) if home.pk == shared.home_id else Q(home=home)
         shared.traces.filter(is_its_own).update(signature=apart, home=home)
     tidy_signature(shared)
-
-
-def _move_crashes_into(issue: Issue) -> Issue:
-    """Return the issue with what a head start can move. A worker moves the rest."""
-    moves = update_crashes.pending(issue.project_id).filter(signature__issue=issue)
-    changes.advance(moves, update_crashes.step)
-    return Issue.objects.get(pk=issue.pk)

@@ -11,6 +11,7 @@ from ingest.models.counts import (
 from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
 from ingest.models.installs import InstallCount
 from ingest.models.issues import Activity, Issue, Signature
+from ingest.models.matches import Match
 from ingest.models.projects import Project
 from ingest.models.receipts import ArchiveListing, ReportText
 from ingest.models.releases import IssueRelease, IssueReleaseDay, ProjectRelease, ReleaseDay
@@ -34,6 +35,7 @@ __all__ = [
     "IssueRelease",
     "IssueReleaseDay",
     "LackedBuild",
+    "Match",
     "Project",
     "ProjectDay",
     "ProjectFacet",

@@ -76,6 +76,8 @@ class Issue(models.Model):
     merged_by_hand = models.BooleanField(default=False)
     #: It redirects only for as long as it shares a signature: see `issues.joins`.
     is_joined = models.BooleanField(default=False)
+    #: It redirects because its stack is like one of the other's, as a joined `Match` records.
+    is_matched = models.BooleanField(default=False)
     #: The keys that its traces have left. Traces that return to one keep the issue.
     former_keys = models.JSONField(default=list)
     #: Where a person undid a join: the shared key -> the key that its traces have instead.
@@ -194,6 +196,7 @@ class Activity(models.Model):
         MERGED = "merged", "merged"
         UNMERGED = "unmerged", "unmerged"
         JOINED = "joined", "joined by regrouping"
+        MATCHED = "matched", "joined by a similar stack"
         SPLIT = "split", "split off by regrouping"
         SEPARATED = "separated", "separated by regrouping"
         ADJUSTED = "adjusted", "changed by a merge or by regrouping"
@@ -206,8 +209,8 @@ class Activity(models.Model):
     actor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    #: By kind: the comment, app version, assignee or OS version, a spike's figures, or what was
-    #: adjusted.
+    #: By kind: the comment, app version, assignee or OS version, a spike's figures, why stacks
+    #: match, or what was adjusted.
     #: On the issue that an unmerge took out, it is "from".
     text = models.TextField(blank=True)
     #: The other side of a merge, join or split.

@@ -60,6 +60,11 @@ class Project(models.Model):
     prefix_patterns = models.TextField(
         blank=True, help_text="Frames too vague to identify a bug alone, one pattern a line."
     )
+    joins_similar_stacks = models.BooleanField(
+        "join similar stacks",
+        default=True,
+        help_text="Put a new stack into the issue that it is like. If off, that is only suggested.",
+    )
     is_demo = models.BooleanField(default=False, editable=False)
     #: The `rules_fingerprint` for which the traces were last queued to be signed.
     signed_with = models.CharField(max_length=32, blank=True, editable=False)

@@ -1,0 +1,56 @@
+"""What people do with a match: accept it, dismiss it, or undo it. Pages and the API share these."""
+
+from ingest.issues import decisions, merging
+from ingest.issues.joins import reconcile
+from ingest.issues.triage import Actor, TriageError, log
+from ingest.models import Activity, Issue, Match, Project
+from ingest.models.matches import MatchQuerySet
+
+
+def joins_of(survivor: Issue) -> MatchQuerySet:
+    """Return the matches that put other signatures into this issue, oldest first."""
+    return Match.objects.joined().filter(issue__in=survivor.family()).order_by("pk")
+
+
+def suggestions_for(survivor: Issue) -> MatchQuerySet:
+    """Return the suggestions that have this issue on either side, best first."""
+    return Match.objects.suggested().involving([survivor.pk]).order_by("-score", "pk")
+
+
+def accept(suggestion: Match, actor: Actor) -> Issue:
+    """Join the later issue of a suggestion to the earlier, and return that one."""
+    with Project.locked(suggestion.project_id):
+        match = _still_suggested(suggestion)
+        decisions.end_covers_between(match.issue.family(), match.other.family())
+        Issue.objects.filter(pk=match.issue_id).update(merged_into=match.other, is_matched=True)
+        _decide(match, Match.State.JOINED, actor)
+        log(match.other, Activity.Kind.MATCHED, actor, match.reason, other=match.issue)
+        reconcile([match.other_id])
+    return merging.move_crashes_into(match.other)
+
+
+def dismiss(suggestion: Match, actor: Actor) -> None:
+    """Say that the two issues are not one bug. They are never matched again."""
+    with Project.locked(suggestion.project_id):
+        _decide(_still_suggested(suggestion), Match.State.REFUSED, actor)
+
+
+def undo(join: Match, actor: Actor) -> Issue:
+    """Take a joined issue out again for good, and return it."""
+    with Project.locked(join.project_id):
+        if not Match.objects.joined().filter(pk=join.pk, issue__is_deleted=False).exists():
+            raise TriageError("This join no longer applies. Nothing changed.")
+        issue = merging.take_out(join.issue, actor)
+    return merging.move_crashes_into(issue)
+
+
+def _still_suggested(suggestion: Match) -> Match:
+    if match := Match.objects.suggested().filter(pk=suggestion.pk).first():
+        return match
+    raise TriageError("This suggestion no longer applies. Nothing changed.")
+
+
+def _decide(match: Match, state: Match.State, actor: Actor) -> None:
+    match.state, match.is_accepted = state, state == Match.State.JOINED
+    match.actor_id = actor.pk if actor else None
+    match.save(update_fields=["state", "is_accepted", "actor"])
