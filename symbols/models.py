@@ -129,7 +129,7 @@ class BuildFile(models.Model):
 
 
 class Reindexing(Job):
-    """A file whose index is from an earlier release. The row goes once it is done."""
+    """A file whose index is from an earlier release, or unscanned. The row goes once it is done."""
 
     file = models.OneToOneField(BuildFile, models.CASCADE, primary_key=True, related_name="+")
 
@@ -156,6 +156,8 @@ class Revision(models.Model):
 
     key = models.CharField(max_length=255, primary_key=True)
     number = models.PositiveBigIntegerField(default=0)
+    #: The number that the latest upload gave it. Deleting and reindexing raise only `number`.
+    last_upload = models.PositiveBigIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"{self.key} #{self.number}"

@@ -30,8 +30,10 @@ from symbols.binaries.linkage import Linkage
 from symbols.binaries.mapping_table import MappingTable
 from symbols.binaries.unwind_table import UnwindTable
 
-#: Raise it when the layout, or what the indexer finds in a binary, changes.
-VERSION = 2
+#: Raise it by two when the layout, or what the indexer finds in a binary, changes.
+VERSION = 3
+#: Of an index whose code is yet to be scanned, so that caches drop it for the complete one.
+UNSCANNED_VERSION = VERSION - 1
 #: An index back to this version still names frames. Raise it only if that can no longer be.
 OLDEST_READABLE = 1
 MAGIC = b"CRASHIDX"
@@ -72,21 +74,22 @@ def write(
         "offers": asdict(capabilities),
         "spans": [(span.address, span.address + span.size) for span in spans],
     }
-    _write_sections(path, description, sections)
+    can_be_scanned = identity.arch == "arm64" and capabilities.has_code
+    _write_sections(path, UNSCANNED_VERSION if can_be_scanned else VERSION, description, sections)
 
 
-def add_sections(path: Path, tables: dict[str, bytes]) -> None:
-    """Replace an index by one that has these too. It stays whole if the process dies meanwhile."""
+def add_scan(path: Path, tables: dict[str, bytes]) -> None:
+    """Complete an index with what a scan found. It stays usable if the process dies meanwhile."""
     _, header, sections = _read_sections(path)
     for name, table in tables.items():
         sections[name] = memoryview(table)
     longer = Path(f"{path}.longer")
-    _write_sections(longer, header, sections)
+    _write_sections(longer, VERSION, header, sections)
     longer.replace(path)
 
 
 def _write_sections(
-    path: Path, description: dict[str, Any], sections: dict[str, memoryview]
+    path: Path, version: int, description: dict[str, Any], sections: dict[str, memoryview]
 ) -> None:
     layout, position = {}, 0
     for name, section in sections.items():
@@ -95,7 +98,7 @@ def _write_sections(
     header = json.dumps(description | {"sections": layout, "length": position}).encode()
     header += b" " * _padding(len(header))
     with path.open("wb") as file:
-        file.write(PREAMBLE.pack(MAGIC, VERSION, len(header)) + header)
+        file.write(PREAMBLE.pack(MAGIC, version, len(header)) + header)
         for section in sections.values():
             file.write(section)
             file.write(bytes(_padding(section.nbytes)))
@@ -218,6 +221,10 @@ class Index:
 
     def unwind_rules(self, address: int) -> dict[str, str] | None:
         return self._unwind.at(address - self.identity.base) if self._unwind else None
+
+    @property
+    def code_bytes(self) -> int:
+        return sum(len(code) for _, _, code in self._spans if code is not None)
 
     def is_code(self, address: int) -> bool:
         return any(start <= address < end for start, end, _ in self._spans)

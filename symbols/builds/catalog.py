@@ -8,7 +8,7 @@ from symbols.lookup.image import Image
 from symbols.models import Build, BuildFile, BuildName, Revision
 
 
-def bump_revisions(build: Build) -> None:
+def bump_revisions(build: Build, *, is_upload: bool = False) -> None:
     """Mark all that was resolved with or without a build as stale, in the same transaction."""
     keys = sorted(
         [build.short_id, *BuildName.objects.filter(build=build).values_list("key", flat=True)]
@@ -16,6 +16,8 @@ def bump_revisions(build: Build) -> None:
     for key in keys:  # in one order, so that two indexers cannot deadlock
         Revision.objects.get_or_create(key=key)
         Revision.objects.filter(key=key).update(number=F("number") + 1)
+    if is_upload:
+        Revision.objects.filter(key__in=keys).update(last_upload=F("number"))
 
 
 class StoredCatalog:

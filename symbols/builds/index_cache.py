@@ -137,6 +137,7 @@ def _rebuild(file: BuildFile, folder: Path) -> Index:
     index = Index(target)
     name = publish(target, file.sha256)
     with transaction.atomic():
-        replaced = BuildFile.objects.filter(pk=file.pk, index=file.index).update(index=name)
+        unchanged = BuildFile.objects.filter(pk=file.pk, index=file.index)
+        replaced = unchanged.update(index=name, index_version=index.version)
         orphans.delete_on_commit(str(file.index) if replaced else name)
     return index

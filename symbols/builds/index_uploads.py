@@ -13,13 +13,14 @@ from symbols.binaries import file_types, ids, local_files
 from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import FileKind, Identity, RefusalError
 from symbols.binaries.index import VERSION as INDEX_VERSION
+from symbols.binaries.index import Index
 from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
 from symbols.builds.delete import remove_from_storage
 from symbols.builds.versions import add_version
 from symbols.lookup.build_names import build_name, file_name_of, name_keys
-from symbols.models import Build, BuildFile, BuildName, BuildUpload
+from symbols.models import Build, BuildFile, BuildName, BuildUpload, Reindexing
 
 #: An app has thousands of files that are no binaries, and an answer need not list them all.
 MAX_SKIPPED_LISTED = 200
@@ -60,14 +61,15 @@ def _store(indexer: Indexer, binary: Found, upload: BuildUpload) -> BuildFile:
         return _register(identity, known, binary.name, upload)
     _check_id_is_free(identity, sha256)
     index = Path(f"{binary.path}.index")
-    _, capabilities = indexer.index(binary.path, index, binary.name)
+    _, capabilities = indexer.index(binary.path, index, binary.name, in_a_hurry=True)
+    index_version = Index(index).version
     file = BuildFile(
         name=file_name_of(binary.name) or build_name(identity, ""),
         size=binary.path.stat().st_size,
         sha256=sha256,
         kind=identity.kind,
         index=index_cache.publish(index, sha256),
-        index_version=INDEX_VERSION,
+        index_version=index_version,
         file=orphans.save_tracked(binary.path, "files"),
         **asdict(capabilities),
     )
@@ -114,6 +116,8 @@ def _register(
             raise OutageError("The build was deleted while it was uploaded again.")
         file.build = build
         file.save()
+        if file.index_version < INDEX_VERSION:  # Its code is scanned in the background.
+            Reindexing.objects.create(file=file)
     elif not file.pk:  # another worker was quicker
         remove_from_storage(file)
     new_keys = name_keys(identity, name) - set(build.names.values_list("key", flat=True))
@@ -125,7 +129,7 @@ def _register(
         build.name = build_name(identity, name)
     build.save()
     if stored is None or new_keys:
-        bump_revisions(build)
+        bump_revisions(build, is_upload=True)
     return stored or file
 
 

@@ -1,4 +1,4 @@
-"""The job that gives unwind data to a file which was indexed before indexes had any."""
+"""The job that completes an index: one of an earlier release, or one whose scan was put off."""
 
 import logging
 from dataclasses import asdict
@@ -9,7 +9,7 @@ from django.db import transaction
 
 from symbols.base import jobs, storage
 from symbols.binaries.contents import RefusalError
-from symbols.binaries.index import VERSION, Capabilities
+from symbols.binaries.index import Capabilities, Index
 from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
@@ -44,18 +44,19 @@ def _reindex(indexer: Indexer, file: BuildFile, folder: Path) -> None:
     # Debug files take the longest, and few have anything to add.
     if file.has_code or indexer.has_unwind_data(binary, folder):
         _, capabilities = indexer.index(binary, index, file.name)
-        _replace_index(file, index_cache.publish(index, file.sha256), capabilities)
+        version = Index(index).version
+        _replace_index(file, index_cache.publish(index, file.sha256), version, capabilities)
 
 
 @transaction.atomic
-def _replace_index(file: BuildFile, index: str, capabilities: Capabilities) -> None:
+def _replace_index(file: BuildFile, index: str, version: int, capabilities: Capabilities) -> None:
     build = Build.objects.select_for_update().filter(pk=file.build_id).first()
     current = BuildFile.objects.select_for_update().filter(pk=file.pk).first()
     if not (build and current):
         orphans.delete_on_commit(index)
         return
     BuildFile.objects.filter(pk=file.pk).update(
-        index=index, index_version=VERSION, **asdict(capabilities)
+        index=index, index_version=version, **asdict(capabilities)
     )
     orphans.delete_on_commit(str(current.index))
     bump_revisions(build)

@@ -99,8 +99,7 @@ def write_index(
 
 def scan_code(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
     """Add what the machine code reveals to an index that is whole without it."""
-    if tables := code_tables.scan(Path(path), index.Index(Path(target))):
-        index.add_sections(Path(target), tables)
+    index.add_scan(Path(target), code_tables.scan(Path(path), index.Index(Path(target))))
     return {}
 
 

@@ -12,14 +12,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
+from symbols.base.units import MB
 from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import Identity, RefusalError
-from symbols.binaries.index import Capabilities
+from symbols.binaries.index import UNSCANNED_VERSION, Capabilities, Index
 from symbols.binaries.limits import BuildLimits
 
 PACKAGE_ROOT = Path(__file__).parents[3]
 #: How Rust and C++ report a failed allocation before they abort.
 OUT_OF_MEMORY = ("memory allocation of", "bad_alloc")
+#: Of machine code. Scanning this much takes some seconds.
+MAX_HURRIED_SCAN_BYTES = 32 * MB
 
 
 class IndexerError(Exception):
@@ -54,17 +57,20 @@ class Indexer:
         """Here and in `index`, only a mapping needs its `name`, which holds its id."""
         return Identity(**self._ask("identify", path, name))
 
-    def index(self, path: Path, target: Path, name: str = "") -> tuple[Identity, Capabilities]:
+    def index(
+        self, path: Path, target: Path, name: str = "", *, in_a_hurry: bool = False
+    ) -> tuple[Identity, Capabilities]:
+        """For someone `in_a_hurry`, a huge library's code is left unscanned."""
         unwind = Path(f"{target}.unwind")
         self._write_unwind_table(path, unwind)
         answer = self._ask("index", path, name, unwind, target)
         unwind.unlink()
-        identity = Identity(**answer["identity"])
-        capabilities = Capabilities(**answer["capabilities"])
-        if identity.arch == "arm64" and capabilities.has_code:
+        written = Index(target)
+        is_put_off = in_a_hurry and written.code_bytes > MAX_HURRIED_SCAN_BYTES
+        if written.version == UNSCANNED_VERSION and not is_put_off:
             with suppress(RefusalError):  # Asked apart, so that no failure loses the names.
                 self._ask("scan", path, target)
-        return identity, capabilities
+        return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
 
     def has_unwind_data(self, path: Path, folder: Path) -> bool:
         self._write_unwind_table(path, folder / "unwind")
