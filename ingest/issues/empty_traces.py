@@ -5,6 +5,7 @@ Call these inside `Project.locked`.
 
 from collections.abc import Mapping
 
+from ingest.index.entries import follow_traces
 from ingest.issues.joins import reconcile
 from ingest.issues.regroup import tidy_signature
 from ingest.models import Issue, Trace
@@ -36,6 +37,7 @@ def _retire(old: Trace, successor: Trace | None) -> None:
             row.update(home=_home(old))
     for signature in signatures:
         tidy_signature(signature)
+    follow_traces(old.project, [signature.pk for signature in signatures])
     reconcile(signature.issue_id for signature in signatures)
 
 
@@ -49,7 +51,7 @@ def _takes_over(home: Issue, successors_home: Issue) -> bool:
 
 def _load(trace_id: int) -> Trace:
     traces = Trace.objects.select_related("signature")
-    return traces.only("serial", "home", "signature").get(pk=trace_id)
+    return traces.only("project", "serial", "home", "signature").get(pk=trace_id)
 
 
 def _home(trace: Trace) -> Issue:

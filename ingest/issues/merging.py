@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db.models import Q
 
 from ingest import changes
+from ingest.index.entries import follow_traces
 from ingest.issues import decisions, update_crashes
 from ingest.issues.family import Family
 from ingest.issues.joins import homes_by_signature, reconcile
@@ -113,3 +114,4 @@ def _move_apart(shared: Signature, home_ids: set[int], ending: str) -> None:
         is_its_own = Q(home=home) | Q(home=None) if home.pk == shared.home_id else Q(home=home)
         shared.traces.filter(is_its_own).update(signature=apart, home=home)
     tidy_signature(shared)
+    follow_traces(shared.project, [shared.pk, apart.pk])

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from django.db.models import Exists, OuterRef, Q
 
 from ingest.grouping import ComputedSignature
+from ingest.index.entries import follow_traces
 from ingest.issues.joins import reconcile
 from ingest.issues.splits import Division
 from ingest.issues.titles import update_titles
@@ -82,14 +83,17 @@ def _move_traces(
         parts += division.run()
         touched.update(issue.pk for issue in division.new_issues)
 
+    targets = []
     for part in parts:
         target = _signature_for(signed[part.trace_ids[0]], part.home)
+        targets.append(target)
         touched.add(target.issue_id)
         home = None if part.home.pk == target.home_id else part.home
         ids = moving.intersection(part.trace_ids)
         Trace.objects.filter(pk__in=ids).update(signature=target, home=home)
     for source in sources:
         tidy_signature(source)
+    follow_traces(project, [signature.pk for signature in sources + targets])
     reconcile(touched)
     _start_moving_crashes(old_issues)
 

@@ -9,6 +9,7 @@ from ingest.models.counts import (
     Tally,
 )
 from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
+from ingest.models.index import IndexEntry, Posting
 from ingest.models.installs import InstallCount
 from ingest.models.issues import Activity, Issue, Signature
 from ingest.models.matches import Match
@@ -26,6 +27,7 @@ __all__ = [
     "Crash",
     "CrashTag",
     "Environment",
+    "IndexEntry",
     "InstallCount",
     "Issue",
     "IssueBeta",
@@ -36,6 +38,7 @@ __all__ = [
     "IssueReleaseDay",
     "LackedBuild",
     "Match",
+    "Posting",
     "Project",
     "ProjectDay",
     "ProjectFacet",

@@ -173,7 +173,10 @@ class Signature(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="signature_key")]
-        indexes = [models.Index(fields=["project", "separated_from"])]
+        indexes = [
+            models.Index(fields=["project", "separated_from"]),
+            models.Index(fields=["project", "id"]),
+        ]
 
     def __str__(self) -> str:
         return self.title

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ingest import grouping
 from ingest.crash import Crash, FrameStatus, Language
+from ingest.grouping.matching import Outline, outline_of
 from ingest.models import Project, Trace, TraceModule, packing
 from ingest.resolution import resolve
 from symbols.binaries import mapping_table
@@ -15,7 +17,7 @@ from symbols.lookup.build_names import lookup_key
 MAX_SEARCH_TEXT = 20_000
 
 
-@dataclass(slots=True)
+@dataclass
 class Analysis:
     signature: grouping.ComputedSignature
     #: The values of a `Trace`'s derived columns.
@@ -23,6 +25,13 @@ class Analysis:
     modules: list[TraceModule]
     #: The `Project.rules_fingerprint` that it was signed with.
     signed_with: str
+    resolved: Crash
+    rules: grouping.Rules
+
+    @cached_property
+    def outline(self) -> Outline:
+        """Only the first trace of a signature needs one."""
+        return outline_of(self.resolved, self.signature, self.rules)
 
 
 def analyse(
@@ -42,7 +51,8 @@ def analyse(
         "packed_decisions": [[d.frame, d.kept, d.reason] for d in signature.decisions],
         "packed_resolved": packing.pack(resolved),
     }
-    return Analysis(signature, columns, _modules(resolved, catalog), project.rules_fingerprint)
+    modules = _modules(resolved, catalog)
+    return Analysis(signature, columns, modules, project.rules_fingerprint, resolved, project.rules)
 
 
 def save_modules(analysed: Iterable[tuple[Trace, Analysis]]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from ingest import changes
+from ingest.index.entries import update_outlines
 from ingest.issues import regroup_order, update_crashes
 from ingest.issues.regroup import regroup
 from ingest.models import Project, Trace, TraceModule
@@ -66,4 +67,5 @@ class _Saving:
         traces = [trace for trace in self.analyses if trace.pk in step.trace_ids]
         held = self.lease.still_held(*traces)
         regroup(project, step.signed, [trace.pk for trace in held])
+        update_outlines(project, {trace.pk: self.analyses[trace].outline for trace in held})
         finish(self.lease.rows(*traces), Trace.Status.PROCESSED)

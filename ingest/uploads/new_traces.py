@@ -11,11 +11,12 @@ from django.db.models import CharField, OuterRef, Subquery, Value
 from django.db.models.functions import Cast, Concat
 
 from ingest.grouping.trace_hash import refines_old_hash
+from ingest.index.entries import NewEntry, add_entries
 from ingest.issues.regroup import find_signatures, new_signature
 from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
 from ingest.traces.analyse import Analysis, analyse, save_modules
 from ingest.uploads.read import UploadedCrash
-from symbols.base.batches import chunked
+from symbols.base.batches import chunked, grouped
 from symbols.base.errors import OutageError
 from symbols.base.jobs import requeue
 from symbols.builds.catalog import StoredCatalog
@@ -140,6 +141,7 @@ def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef
         analysed.append((_unsaved_trace(project, each, signature.pk), each.analysis))
     Trace.objects.bulk_create([trace for trace, _ in analysed])
     save_modules(analysed)
+    _index_signatures(project, created, analysed)
 
     traces = {}
     for trace, analysis in analysed:
@@ -152,6 +154,17 @@ def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef
     for ids in chunked(signature.issue_id for signature in created):
         Issue.objects.filter(pk__in=ids).update(trace=Subquery(first_trace.values("pk")[:1]))
     return traces
+
+
+def _index_signatures(
+    project: Project, created: list[Signature], analysed: list[tuple[Trace, Analysis]]
+) -> None:
+    by_signature = grouped(analysed, lambda pair: pair[0].signature_id)
+    entries = []
+    for signature in created:
+        trace, analysis = by_signature[signature.pk][0]
+        entries.append(NewEntry(signature.pk, trace.pk, analysis.outline))
+    add_entries(project.pk, entries)
 
 
 def _first_of_each_new_signature(

@@ -1,11 +1,11 @@
 """Both stages of grouping in memory, for crashes that are not stored."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from ingest.grouping.matching.choice import Candidate, Choice, best_match
 from ingest.grouping.matching.outline import Outline
-from ingest.grouping.matching.terms import MAX_CANDIDATES, MAX_POSTINGS, terms_of
+from ingest.grouping.matching.term_index import TermIndex
+from ingest.grouping.matching.terms import terms_of
 
 
 class Placement(NamedTuple):
@@ -21,8 +21,7 @@ class Grouper:
     def __init__(self) -> None:
         self._placements: dict[str, Placement] = {}
         self._signatures: list[Candidate] = []
-        #: For each term, the signatures that have it and its weight there, oldest first.
-        self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        self._index = TermIndex()
         self._issues = 0
 
     def add(self, key: str, outline: Outline) -> Placement:
@@ -32,12 +31,7 @@ class Grouper:
         return self._placements[key]
 
     def candidates(self, outline: Outline) -> list[Candidate]:
-        shared: dict[int, float] = defaultdict(float)
-        for term, weight in terms_of(outline).items():
-            for signature, their_weight in self._postings.get(term, [])[-MAX_POSTINGS:]:
-                shared[signature] += weight * their_weight
-        best = sorted(shared, key=lambda signature: (-shared[signature], signature))
-        return [self._signatures[signature] for signature in best[:MAX_CANDIDATES]]
+        return [self._signatures[number] for number in self._index.best(terms_of(outline))]
 
     def _add_signature(self, outline: Outline) -> Placement:
         match = best_match(outline, self.candidates(outline))
@@ -46,6 +40,5 @@ class Grouper:
         issue = match.candidate.issue if match else self._issues
         signature = len(self._signatures)
         self._signatures.append(Candidate(outline, issue, bool(match), signature))
-        for term, weight in terms_of(outline).items():
-            self._postings[term].append((signature, weight))
+        self._index.add(signature, terms_of(outline))
         return Placement(issue, match)
