@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ingest.crash import Addressing, Crash, Frame, FrameStatus, InlinedCall, Language
 from ingest.grouping.libraries import is_driver, is_system
@@ -23,6 +23,8 @@ _JNI_UPCALLS = ("JNI::Call", "JNI::NewObject", "JNI::FatalError")
 SANITIZER_RUNTIME = "libclang_rt.a"
 # compiler-rt/lib/asan/asan_interceptors.cpp     libsanitizer/sanitizer_common/sanitizer_mac.cpp
 _SANITIZER_SOURCE = re.compile(r"(?:compiler-rt/lib|libsanitizer)/(?:\w{1,3}san|sanitizer_common)/")
+# !!!0000!f56be09eb88f86833124f1df42e945!8e5405b!       the hash of a name, then the driver's build
+_ADRENO_HASH = re.compile(r"!!!\d+![0-9a-f]+(?=!)")
 _FROM_A_BUILD = (FrameStatus.RESOLVED, FrameStatus.INFERRED)
 #: Apple's linker gives this name to identical functions that it folded into one.
 DEDUPLICATED = "<deduplicated_symbol>"
@@ -136,6 +138,15 @@ def jni_entry(calls: Sequence[Call]) -> int | None:
     return None
 
 
+def with_drivers_name(call: Call) -> Call:
+    """Give a driver's call the name that it goes without wherever its caller says more."""
+    function = _trusted_function(call.frame, is_return_address=False)
+    if not function:
+        return call
+    hashed = _ADRENO_HASH.match(function)
+    return replace(call, function=function, name=hashed[0] if hashed else key_name(function))
+
+
 def is_machinery(frame: Frame) -> bool:
     """Whether the frame only aborts, allocates, dispatches or starts a thread."""
     *_, outermost = _calls([frame], Addressing.ELF, Rules.default())
@@ -149,7 +160,8 @@ def _calls(frames: Sequence[Frame], addressing: Addressing, rules: Rules) -> Ite
             continue
         is_return_address = position > 0 and addressing is Addressing.LOADED
         module = SANITIZER_RUNTIME if _is_in_sanitizers_source(frame) else frame.module
-        for function in (*inlined_functions(frame), _trusted_function(frame, is_return_address)):
+        outermost = None if is_driver(frame) else _trusted_function(frame, is_return_address)
+        for function in (*inlined_functions(frame), outermost):
             name = canonical(key_name(function)) if function else None
             yield Call(position, frame, function, name, rules.match(name, module))
 
@@ -175,8 +187,6 @@ def _managed_calls(position: int, frame: Frame, rules: Rules) -> Iterator[Call]:
 
 
 def _trusted_function(frame: Frame, is_return_address: bool) -> str | None:
-    if is_driver(frame):
-        return None
     if not frame.function and frame.raw_function == DEDUPLICATED:
         return DEDUPLICATED
     if frame.status in _FROM_A_BUILD:

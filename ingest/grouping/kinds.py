@@ -11,7 +11,7 @@ from ingest.grouping.hangs import idle_call, waits_for_events
 from ingest.grouping.kills import WATCHDOG, Kill, kill_of
 from ingest.grouping.memory import circumstances, memory_label
 from ingest.grouping.parts import By, Walk
-from ingest.grouping.text import messages
+from ingest.grouping.text.gists import NO_GIST, Gist, gist_of
 from ingest.grouping.text.managed_names import without_package
 
 #: R8 and Dart's obfuscator give a class a name of at most this length, and another in each build.
@@ -27,7 +27,7 @@ class Heading(NamedTuple):
 
     #: The kind, and an exception's type.
     label: str
-    message: str
+    message: Gist
     title: str
     reason: str
     #: Set where no frame counts.
@@ -53,8 +53,8 @@ def heading_of(crash: Crash, walk: Walk) -> Heading:
         return _heading_of_hang(walk)
 
     name = crash.exception or "Exception"
-    message = "" if _frames_suffice(walk) else messages.masked(crash.message)
-    title = titles.kind_title(walk, without_package(name), message)
+    message = NO_GIST if _frames_suffice(walk) else gist_of(crash.message)
+    title = titles.kind_title(walk, without_package(name), message.text)
     if len(name.rpartition(".")[2]) <= MAX_GENERATED_NAME:
         return Heading(crash.kind, message, title, "The exception's type is obfuscated.")
     return Heading(f"{crash.kind} {name}", message, title, f"The exception's type counts: {name}.")
@@ -64,28 +64,29 @@ def _heading_of_hang(walk: Walk) -> Heading:
     reason = "The app hung, which is kept apart from a crash in the same place."
     if not walk.parts and idle_call(walk.calls):
         summary = "Grouped by the idle main thread, which does not show what held it up."
-        return Heading(f"{Kind.HANG} idle", "", "Hang with the main thread idle", reason, summary)
-    return Heading(Kind.HANG, "", titles.kind_title(walk, "Hang", ""), reason)
+        title = "Hang with the main thread idle"
+        return Heading(f"{Kind.HANG} idle", NO_GIST, title, reason, summary)
+    return Heading(Kind.HANG, NO_GIST, titles.kind_title(walk, "Hang", ""), reason)
 
 
 def _heading_of_kill(label: str, kill: Kill, walk: Walk) -> Heading:
     reason = "The system killed the app, and its reason counts."
     if walk.parts:
-        return Heading(label, "", titles.kind_title(walk, kill.title, ""), reason)
+        return Heading(label, NO_GIST, titles.kind_title(walk, kill.title, ""), reason)
     title = kill.title
     if kill is WATCHDOG:
         title += " with the main thread idle" if waits_for_events(walk.calls) else " with no stack"
     summary = "Grouped by the system's reason for the kill, since no frame shows its cause."
-    return Heading(label, "", title, reason, summary, kill.is_specific)
+    return Heading(label, NO_GIST, title, reason, summary, kill.is_specific)
 
 
 def _heading_of_memory(crash: Crash) -> Heading:
     if not crash.termination:
         reason = "Only the kind of crash counts."
-        return Heading(crash.kind, "", MEMORY_TITLE, reason, MEMORY_SUMMARY)
+        return Heading(crash.kind, NO_GIST, MEMORY_TITLE, reason, MEMORY_SUMMARY)
     return Heading(
         label=termination_label(crash),
-        message="",
+        message=NO_GIST,
         title=f"Killed{circumstances(crash.termination)}",
         reason="The system's reason counts, with the process and whether it was in the foreground.",
         summary="Grouped by the system's reason for the kill, which does not say what used memory.",

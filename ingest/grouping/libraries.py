@@ -14,7 +14,8 @@ _PACKAGE_PATHS = Globs(_DATA["package_paths"])
 _SYSTEM_MODULES = Globs(_DATA["system_modules"])
 _SYSTEM_CLASSES = Globs(_DATA["system_classes"])
 _APP_CLASSES = Globs(_DATA["app_classes"])
-_DRIVERS = Globs(_DATA["drivers"])
+_GPU_DRIVERS = Globs(_DATA["gpu_drivers"])
+_DRIVERS = Globs(_DATA["gpu_drivers"] + _DATA["npu_drivers"])
 
 
 def is_system(frame: Frame) -> bool:
@@ -25,8 +26,12 @@ def is_system(frame: Frame) -> bool:
 
 
 def is_driver(frame: Frame) -> bool:
-    """Whether the frame is in a GPU driver."""
-    return _is_driver(frame.module)
+    """Whether the frame is in the device's driver for a GPU, NPU or DSP, and not an app's copy."""
+    return _is_driver(frame.module) and is_system(frame)
+
+
+def is_gpu_driver(frame: Frame) -> bool:
+    return frame.module in _GPU_DRIVERS
 
 
 @lru_cache(maxsize=4_096)

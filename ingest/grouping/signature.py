@@ -7,10 +7,11 @@ from ingest.crash import Crash, Kind
 from ingest.grouping import sanitizers, titles
 from ingest.grouping.kills import kill_of
 from ingest.grouping.kinds import heading_of
+from ingest.grouping.message import is_stock, signed_message
 from ingest.grouping.parts import Walk
-from ingest.grouping.rules import IMPLIED_MESSAGES, VAGUE_MESSAGES, Fault, Rules
+from ingest.grouping.rules import Fault, Rules
 from ingest.grouping.text import messages
-from ingest.grouping.text.function_names import SWIFT_FAILURE
+from ingest.grouping.text.gists import Gist
 from ingest.grouping.threads import thread_that_may_count
 from ingest.grouping.walk import walk
 
@@ -51,17 +52,17 @@ def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
     result = walk(crash, rules)
     if crash.kind is not Kind.NATIVE or kill_of(crash):
         return _sign_other_kind(crash, result)
-    message = _message(crash, result)
-    is_stock = message in VAGUE_MESSAGES or message in IMPLIED_MESSAGES.values()
-    weak = not result.is_conclusive and (not message or is_stock)
+    gist = signed_message(crash, result)
+    weak = not result.is_conclusive and (not gist.text or is_stock(gist))
     thread = thread_that_may_count(crash) if weak else ""
-    if not (message or result.is_specific):
-        message = messages.bare_exception(crash.message)
+    if not (gist.text or result.is_specific):
+        gist = Gist.of_words(messages.bare_exception(crash.message))
+    message = gist.text
     # With nothing else to go by, at least keep different signals apart.
     signal = "" if result.parts or message else crash.signal or crash.exception or ""
     main = titles.main_part(result)
     return ComputedSignature(
-        key=_key(result, f"{message} {thread}", signal),
+        key=_key(result, f"{gist.key} {messages.key_words(thread)}".strip(), signal),
         title=titles.title(result, message, signal, thread),
         library=main.call.frame.module if main else None,
         weak=weak,
@@ -74,14 +75,15 @@ def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
 
 def _sign_other_kind(crash: Crash, result: Walk) -> ComputedSignature:
     heading = heading_of(crash, result)
-    weak = not (result.is_specific or heading.is_specific or heading.message)
+    message = heading.message.text
+    weak = not (result.is_specific or heading.is_specific or message)
     main = titles.main_part(result)
-    summary = titles.summary(result, has_message=bool(heading.message), is_weak=weak)
+    summary = titles.summary(result, has_message=bool(message), is_weak=weak)
     decisions = [*_frame_decisions(crash, result), Decision(None, True, heading.reason)]
     if crash.kind is Kind.EXCEPTION:
-        decisions += _other_decisions(crash, result, heading.message, "")
+        decisions += _other_decisions(crash, result, message, "")
     return ComputedSignature(
-        key=_key(result, heading.message, "", heading.label),
+        key=_key(result, heading.message.key, "", heading.label),
         title=heading.title,
         library=main.call.frame.module if main else None,
         weak=weak,
@@ -113,34 +115,11 @@ def exception_decisions(crash: Crash, rules: Rules) -> list[Decision]:
     return _walk_decisions(walk(crash, rules), range(len(crash.exception_frames)))
 
 
-def _message(crash: Crash, result: Walk) -> str:
-    # The allocator describes one corruption in many ways, and a fault's message is an older one.
-    if result.is_specific and result.fault is not Fault.ABORT:
-        return ""
-    message = _implied_message(result) or messages.masked(crash.message)
-    if not result.is_specific and (place := messages.panic_place(crash.message)):
-        return f"Panic at {place}: {message}".removesuffix(": ")
-    top = crash.frames[0] if len(crash.frames) == 1 else None
-    if message and top and top.file and not top.function:  # Swift's fatal error, with no stack
-        return f"{top.file.rpartition('/')[2]}:{top.line or 0}: {message}"
-    return message
-
-
-def _implied_message(result: Walk) -> str | None:
-    """Return what the frames alone say, so that a copy that lacks the message signs the same."""
-    for name in (call.name or "" for call in result.reached()):
-        if name.startswith(SWIFT_FAILURE):
-            return messages.masked(name)
-        if name in IMPLIED_MESSAGES:
-            return IMPLIED_MESSAGES[name]
-    return None
-
-
 def _key(result: Walk, words: str, signal: str, kind: str = "") -> str:
     texts = [part.text for part in result.parts] or [signal]
     if result.is_cycle:
         texts = sorted(set(texts))
-    lines = [f"{result.fault} {result.is_fragment}{kind}", messages.key_words(words), *texts]
+    lines = [f"{result.fault} {result.is_fragment}{kind}", words, *texts]
     return _digest(lines)
 
 

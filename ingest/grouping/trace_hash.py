@@ -8,6 +8,7 @@ from ingest.grouping.calls import DEDUPLICATED, PAGE_MASK
 from ingest.grouping.kinds import termination_label
 from ingest.grouping.libraries import is_system
 from ingest.grouping.sanitizers import as_signal
+from ingest.grouping.text.gists import beyond_masked
 from ingest.grouping.text.messages import bare_exception, masked, panic_place
 from ingest.grouping.threads import thread_that_may_count
 
@@ -43,6 +44,7 @@ def _later_lines(crash: Crash) -> list[str]:
         lines.append(f"threw {exception}")
     if place := panic_place(crash.message):
         lines.append(f"panicked at {place}")
+    lines += beyond_masked(crash.message)
     frames = [*crash.frames, *crash.exception_frames, *crash.racing_frames]
     for position, frame in enumerate(frames):
         if _raw_name_counts(frame):

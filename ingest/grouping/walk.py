@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from itertools import dropwhile, pairwise
 
 from ingest.crash import Crash, Kind
-from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry
+from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry, with_drivers_name
 from ingest.grouping.hangs import framework_call, idle_call, waits_for_events
 from ingest.grouping.kills import WATCHDOG, Kill, kill_of
-from ingest.grouping.libraries import is_system
+from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.parts import By, Walk
 from ingest.grouping.recursion import find_cycle
 from ingest.grouping.rules import CATCHERS, RELAYS, Fault, Role, Rules
 from ingest.grouping.scans import without_guesses
+from ingest.grouping.text.gists import read_message
 from ingest.grouping.text.messages import masked
 
 #: One address says little about stripped code, which may be a copy of `memcpy`.
@@ -119,13 +120,19 @@ def _walk_native(crash: Crash, calls: Sequence[Call]) -> Walk:
     for call in calls[start : start + (entry or 0)]:
         result.skip(call, call.rule.reason if call.rule else "is ART at work on a JNI call")
     _descend(result, calls[start + (entry or 0) :])
-    if result.is_specific and result.fault is Fault.ABORT and not masked(crash.message):
+    if result.is_specific and result.fault is Fault.ABORT and _may_be_any_callers(crash.message):
         # Where libc has no names, `abort` is among its frames on top.
         below_abort = calls[start:] if start else list(dropwhile(_is_unnamed_runtime, calls))
         _keep_caller_of_helper(result, below_abort)
     result.is_relayed = result.fault is Fault.ABORT and _is_relayed(result.reached(), start)
     result.is_fragment = not (crash.starts_at_top or _starts_near_the_top(calls))
     return result
+
+
+def _may_be_any_callers(message: str | None) -> bool:
+    """Many checks have one condition, such as `size > 0`, and may share a helper that aborts."""
+    said = read_message(message)
+    return not said.check.detail if said.check else not said.gist.text
 
 
 def _is_thrown_by_foundation(calls: Sequence[Call], start: int) -> bool:
@@ -270,6 +277,8 @@ def _keep_cycle(result: Walk, cycle: Sequence[Call]) -> None:
 def _keep_what_there_is(result: Walk) -> None:
     """With nothing specific, prefer a split by address or by machinery to one issue for all."""
     reached = result.reached_below_handlers()
+    if _keep_drivers_names(result, reached):
+        return
     unnamed = [call for call in reached if not call.name and call.role is not Role.SKIP]
     unnamed = [call for call in unnamed if call.is_located] or unnamed
     if unnamed:
@@ -279,6 +288,20 @@ def _keep_what_there_is(result: Walk) -> None:
     if not result.parts:
         _keep_last_machinery(result)
     _keep_calling_library(result)
+
+
+def _keep_drivers_names(result: Walk, reached: Sequence[Call]) -> bool:
+    """A driver's addresses differ on every phone, so any name in it or into it says more."""
+    in_driver = [call for call in reached if is_driver(call.frame) and call.role is not Role.SKIP]
+    if not in_driver:
+        return False
+    callers = [part for part in result.parts if part.call.position > in_driver[0].position]
+    if any(part.by is By.NAME for part in callers):
+        return True
+    named = [call for call in map(with_drivers_name, in_driver) if call.name]
+    for call in named[:STRIPPED_DEPTH]:
+        result.keep(call, By.NAME, "is in a driver, and nothing more specific follows")
+    return bool(named)
 
 
 def _keep_last_machinery(result: Walk) -> None:

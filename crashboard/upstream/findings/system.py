@@ -4,13 +4,14 @@ from crashboard.upstream.findings.evidence import (
     Finding,
 )
 from ingest.crash import Crash
-from ingest.grouping import Rules, is_driver, is_system
+from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import blamed_frames, calls_of
+from ingest.grouping.libraries import is_gpu_driver
 
 
 def gpu_driver(crash: Crash) -> Finding | None:
     for call in calls_of(crash, Rules.default()):
-        if is_driver(call.frame):
+        if is_gpu_driver(call.frame):
             text = "The crash is inside the GPU driver, though its caller may be at fault."
             evidence = f"Frame {call.position} is in {call.frame.module}."
             return Finding("gpu_driver", text, True, evidence)

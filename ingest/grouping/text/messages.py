@@ -31,23 +31,16 @@ _PREAMBLE = re.compile(
 _GNU_EXCEPTION = re.compile(
     r"^terminate called after throwing an instance of '([^']*)'(?: what\(\))?"
 )
-_MASKS = [
-    # Library not loaded: @rpath/Ink.framework/Ink       where only the name matters
-    (re.compile(r"(?<=not loaded: )\S*/"), ""),
-    # https://example.com/a?b    /data/user/0/app/model.bin    ../src/pool.cc
-    (
-        re.compile(r"\b[a-z]{2,10}://[^\s'\")]+|(?<![\w.~+-])[\w.~+-]*/[\w.~=+@-]+/[^\s'\"):,]*"),
-        "…",
-    ),
-    # 0x7c65a15940    3F2504E0-4F89-11D3-9A0C-0305E82C3301    deadbeef01    -12.5
-    (
-        re.compile(
-            r"\b0[xX][0-9a-fA-F]+|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b"
-            r"|\b(?=[a-fA-F]*\d)[0-9a-fA-F]{6,}\b|(?<![A-Za-z\d])-?\d+(?:\.\d+)*|\d{3,}"
-        ),
-        "N",
-    ),
-]
+# Library not loaded: @rpath/Ink.framework/Ink       where only the name matters
+UNLOADED_FOLDER = re.compile(r"(?<=not loaded: )\S*/")
+# https://example.com/a?b    /data/user/0/app/model.bin    ../src/pool.cc
+PATH = re.compile(r"\b[a-z]{2,10}://[^\s'\")]+|(?<![\w.~+-])[\w.~+-]*/[\w.~=+@-]+/[^\s'\"):,]*")
+# 0x7c65a15940    3F2504E0-4F89-11D3-9A0C-0305E82C3301    deadbeef01    -12.5
+NUMBER = re.compile(
+    r"\b0[xX][0-9a-fA-F]+|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b"
+    r"|\b(?=[a-fA-F]*\d)[0-9a-fA-F]{6,}\b|(?<![A-Za-z\d])-?\d+(?:\.\d+)*|\d{3,}"
+)
+_MASKS = [(UNLOADED_FOLDER, ""), (PATH, "…"), (NUMBER, "N")]
 # Fatal Exception: NSRangeException    Il2CppExceptionWrapper
 _EXCEPTION_NAME = re.compile(r"\b(?:NS|RCT|Il2Cpp)\w+Exception\w*|\bIl2CppException\w*")
 # panicked at src/codec/png.rs:41:9: called `Option::unwrap()` on a `None` value
@@ -61,11 +54,17 @@ _WORD = re.compile(r"\w+|[<>=!]=|[<>]")
 
 @lru_cache(maxsize=1_024)
 def _mask(message: str) -> str:
+    return first_words(without_values(without_preamble(message).partition("\n")[0]))
+
+
+def without_preamble(message: str) -> str:
     message = _GNU_EXCEPTION.sub(r"\1", message)
-    if preamble := _PREAMBLE.match(message):
-        message = message[preamble.end() :]
-    words = without_values(message.partition("\n")[0]).split()[:MAX_WORDS]
-    return " ".join(words).rstrip("'.")
+    preamble = _PREAMBLE.match(message)
+    return message[preamble.end() :] if preamble else message
+
+
+def first_words(text: str) -> str:
+    return " ".join(text.split()[:MAX_WORDS]).rstrip("'.")
 
 
 def without_values(text: str) -> str:
@@ -75,7 +74,10 @@ def without_values(text: str) -> str:
 
 
 def masked(message: str | None) -> str:
-    """Return the reason's first line with numbers, pointers and paths masked."""
+    """Return the reason's first line with numbers, pointers and paths masked.
+
+    Stored trace hashes hold the result, so it must not change. Signatures use `gist_of`.
+    """
     return _mask(message[:MAX_INPUT]) if message else ""
 
 

@@ -131,7 +131,7 @@ def test_the_message_is_ignored_for_a_fault_or_a_heap_error():
 
 def test_a_trace_cut_off_in_the_machinery_goes_by_its_message():
     signed = sign(crash(*DEATHS["swift"], message="Fatal error: No model 7"))
-    assert (signed.title, signed.weak) == ("No model N", False)
+    assert (signed.title, signed.weak) == ("No model <n>", False)
     assert signed.key != key(*DEATHS["swift"], message="Fatal error: Duplicate keys")
 
 
