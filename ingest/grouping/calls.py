@@ -23,8 +23,10 @@ _JNI_UPCALLS = ("JNI::Call", "JNI::NewObject", "JNI::FatalError")
 SANITIZER_RUNTIME = "libclang_rt.a"
 # compiler-rt/lib/asan/asan_interceptors.cpp     libsanitizer/sanitizer_common/sanitizer_mac.cpp
 _SANITIZER_SOURCE = re.compile(r"(?:compiler-rt/lib|libsanitizer)/(?:\w{1,3}san|sanitizer_common)/")
+#: How the names begin that Adreno's drivers obfuscate.
+HASHED_NAME = "!!!"
 # !!!0000!f56be09eb88f86833124f1df42e945!8e5405b!       the hash of a name, then the driver's build
-_ADRENO_HASH = re.compile(r"!!!\d+![0-9a-f]+(?=!)")
+_ADRENO_HASH = re.compile(rf"{HASHED_NAME}\d+![0-9a-f]+(?=!)")
 _FROM_A_BUILD = (FrameStatus.RESOLVED, FrameStatus.INFERRED)
 #: Apple's linker gives this name to identical functions that it folded into one.
 DEDUPLICATED = "<deduplicated_symbol>"

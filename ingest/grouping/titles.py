@@ -1,6 +1,6 @@
 """The title and summary of a signature."""
 
-from ingest.grouping.calls import Call
+from ingest.grouping.calls import HASHED_NAME, Call
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.parts import By, Part, Walk
 from ingest.grouping.rules import Fault, Role
@@ -124,16 +124,12 @@ def _where(walk: Walk) -> str:
         caller = _named_caller(walk, stripped)
         labels = [_label(first)] if first.call is not stripped else []
         return " from ".join([*labels, _address(stripped), *caller])
-    if last.by is By.NAME and is_driver(last.call.frame):
-        return _in_driver(parts)
-    if first.by is By.LIBRARY and last.by is By.NAME and first.text == last.call.frame.module:
+    if last.text.startswith(HASHED_NAME):
+        return _label(first)
+    is_entry = last.by is By.NAME and not is_driver(last.call.frame)
+    if first.by is By.LIBRARY and is_entry and first.text == last.call.frame.module:
         return _label(last)  # the entry into a library says which library it is
     return " from ".join(dict.fromkeys([_label(first), _label(last)]))
-
-
-def _in_driver(parts: list[Part]) -> str:
-    """Name the driver and its outermost function, unless that is a hash."""
-    return " from ".join(_label(part) for part in (parts[0], parts[-1]) if part.text[:1] != "!")
 
 
 def own_place(walk: Walk) -> str:
