@@ -1,16 +1,14 @@
-"""Which crashes are the same bug: signatures for identity, similarity for suggestions."""
+"""Which crashes are the same bug: signatures for identity, and `matching` for the rest."""
 
 from ingest.grouping.calls import is_machinery
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.rules import RULES_VERSION, Rules, RulesError
 from ingest.grouping.signature import ComputedSignature, Decision, sign
-from ingest.grouping.similar import MIN_SIMILARITY, similarity, stack_terms
 from ingest.grouping.text.function_names import short_name
 from ingest.grouping.threads import worker_name
 from ingest.grouping.trace_hash import hash_trace, old_trace_hash
 
 __all__ = [
-    "MIN_SIMILARITY",
     "RULES_VERSION",
     "ComputedSignature",
     "Decision",
@@ -23,7 +21,5 @@ __all__ = [
     "old_trace_hash",
     "short_name",
     "sign",
-    "similarity",
-    "stack_terms",
     "worker_name",
 ]

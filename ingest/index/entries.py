@@ -39,6 +39,20 @@ def follow_traces(project: Project, signature_ids: Iterable[int]) -> None:
 
 def update_outlines(project: Project, outlines: Mapping[int, Outline]) -> None:
     """Take the outlines of traces that were resolved and signed again, by trace id."""
+    _replace(project.pk, _outdated(outlines))
+
+
+def changed_outlines(outlines: Mapping[int, Outline]) -> set[int]:
+    """Return the traces for which `update_outlines` would write an entry. This needs no lock."""
+    return {entry.trace_id for entry in _outdated(outlines)}
+
+
+def outline_of_trace(project: Project, trace_id: int) -> Outline:
+    resolved = Trace.objects.only("packed_resolved").get(pk=trace_id).resolved
+    return outline_of(resolved, grouping.sign(resolved, project.rules), project.rules)
+
+
+def _outdated(outlines: Mapping[int, Outline]) -> list[NewEntry]:
     signature_ids = Trace.objects.filter(pk__in=outlines).values_list("signature", flat=True)
     rows = _with_earliest_trace(signature_ids).values_list(
         "pk", "earliest", "index_entry__trace", "index_entry__packed_outline"
@@ -49,12 +63,7 @@ def update_outlines(project: Project, outlines: Mapping[int, Outline]) -> None:
             continue
         if earliest_id != indexed_id or unpack_outline(packed) != outlines[earliest_id]:
             outdated.append(NewEntry(pk, earliest_id, outlines[earliest_id]))
-    _replace(project.pk, outdated)
-
-
-def outline_of_trace(project: Project, trace_id: int) -> Outline:
-    resolved = Trace.objects.only("packed_resolved").get(pk=trace_id).resolved
-    return outline_of(resolved, grouping.sign(resolved, project.rules), project.rules)
+    return outdated
 
 
 def _with_earliest_trace(signature_ids: Iterable[int]) -> QuerySet[Signature]:

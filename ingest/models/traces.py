@@ -35,8 +35,6 @@ class Trace(Job):
     kind = models.CharField(max_length=16, default=Kind.NATIVE.value)
     #: What the signature was made from, in words.
     summary = models.TextField(blank=True)
-    #: What similar stacks share, one term a line.
-    terms = models.TextField(blank=True)
     #: Functions, libraries and message, in lower case.
     search_text = models.TextField(blank=True)
     packed_decisions = models.JSONField(default=list)

@@ -44,7 +44,6 @@ def analyse(
         "signal": (crash.signal or resolved.exception or "")[:64],
         "kind": crash.kind.value,
         "summary": signature.summary,
-        "terms": "\n".join(grouping.stack_terms(resolved)),
         "search_text": "\n".join(dict.fromkeys(_searchable_words(resolved))).lower()[
             :MAX_SEARCH_TEXT
         ],

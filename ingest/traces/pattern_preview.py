@@ -75,7 +75,7 @@ def _moves(traces: QuerySet[Trace], rules: grouping.Rules) -> tuple[list[Move], 
     moves: dict[tuple[int, str], Move] = {}
     moving_ids = set()
     traces = traces.select_related("signature__issue__project").order_by("serial")
-    for trace in traces.defer("packed_sample", "packed_decisions", "search_text", "terms"):
+    for trace in traces.defer("packed_sample", "packed_decisions", "search_text"):
         signed = grouping.sign(trace.resolved, rules)
         if signed.key != trace.signature.signed_key:
             issue = trace.signature.issue

@@ -23,7 +23,7 @@ STEP_TRACES = 10
 
 
 def refresh_pending() -> int:
-    traces = Trace.objects.defer("packed_resolved", "packed_decisions", "search_text", "terms")
+    traces = Trace.objects.defer("packed_resolved", "packed_decisions", "search_text")
     return drain(traces, refresh_batch, batch_size=BATCH_SIZE)
 
 

@@ -16,7 +16,8 @@ from crashboard.api.serializers.resources import (
 from crashboard.api.views.base import View
 from crashboard.search.issues import SORTS, parse_query, search
 from crashboard.stats import trends
-from ingest.issues import merging, queries, triage
+from ingest.index.similar import similar_issues
+from ingest.issues import merging, triage
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue
 
@@ -176,7 +177,7 @@ class SimilarIssues(View):
     )
     def get(self, request: Request, id: int) -> Response:
         """Suggest issues with a similar stack, best first."""
-        ranked = queries.similar_issues(get_issue(request, id))
+        ranked = similar_issues(get_issue(request, id))
         return self.page([{"issue": issue, "similarity": score} for issue, score in ranked])
 
 

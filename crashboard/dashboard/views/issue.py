@@ -26,7 +26,8 @@ from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.reports.content import Report, private_title
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import FrameStatus
-from ingest.issues import crash_paging, queries
+from ingest.index.similar import similar_issues
+from ingest.issues import crash_paging
 from ingest.models import Crash, Issue, Trace
 from ingest.releases.first_seen import first_release
 from ingest.releases.order import releases_of
@@ -122,7 +123,7 @@ def _page(
 def similar(request: HttpRequest, pk: int) -> HttpResponse:
     """A fragment that loads after the page, because it reads other issues' stacks."""
     issue = current_issue(pk)
-    context = {"issue": issue, "similar": queries.similar_issues(issue)}
+    context = {"issue": issue, "similar": similar_issues(issue)}
     return render(request, "dashboard/issue/similar.html", context)
 
 

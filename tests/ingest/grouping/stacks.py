@@ -1,7 +1,8 @@
 """Crashes for tests, from frames written as "module`function"."""
 
 from ingest.crash import Addressing, Crash, Frame
-from ingest.grouping import sign
+from ingest.grouping import Rules, sign
+from ingest.grouping.matching import compare, outline_of
 
 ABORT = ["libc.so`abort"]
 THREAD = ["libc.so`__pthread_start(void*)", "libc.so`__start_thread"]
@@ -24,3 +25,8 @@ def crash(*specs, addressing=Addressing.ELF, **fields):
 
 def key(*specs, **fields):
     return sign(crash(*specs, **fields)).key
+
+
+def likeness(one, other):
+    """Compare two crashes as the second stage and similar issues do."""
+    return compare(*(outline_of(each, sign(each), Rules.default()) for each in (one, other)))

@@ -6,7 +6,9 @@ from collections import defaultdict
 import pytest
 
 from ingest.formats import read
-from ingest.grouping import MIN_SIMILARITY, sign, similarity, stack_terms
+from ingest.grouping import sign
+from ingest.index.similar import MIN_SIMILARITY
+from tests.ingest.grouping.stacks import likeness
 from tests.support import needs
 
 #: The same bug in stacks with different top frames or lengths.
@@ -47,12 +49,12 @@ def test_every_bug_has_one_key_but_the_one_with_different_top_frames(labelled_ke
 
 @pytest.mark.parametrize("group", HARD)
 def test_the_hard_pairs_are_each_others_first_suggestion(cases, group):
-    terms = {name: stack_terms(crash) for name, (_, crash) in cases.items()}
+    crashes = {name: crash for name, (_, crash) in cases.items()}
     pair = [name for name, (label, _) in cases.items() if label == group]
     for name, partner in (pair, pair[::-1]):
-        score, best = max((similarity(terms[name], terms[n]), n) for n in terms if n != name)
-        assert best == partner
-        assert score >= MIN_SIMILARITY
+        others = {n: likeness(crashes[name], crashes[n]) for n in crashes if n != name}
+        assert max(others, key=lambda other: others[other].score) == partner
+        assert others[partner].score >= MIN_SIMILARITY
 
 
 @pytest.mark.parametrize(

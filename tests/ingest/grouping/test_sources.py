@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from ingest.crash import Addressing, Trust
-from ingest.grouping import MIN_SIMILARITY, sign, similarity, stack_terms
+from ingest.grouping import sign
+from ingest.index.similar import MIN_SIMILARITY
 from tests.ingest.formats.samples import only
-from tests.ingest.grouping.stacks import crash, frame, key
+from tests.ingest.grouping.stacks import crash, frame, key, likeness
 from tests.support import crashy
 from tests.support.crashes import add_build, tombstone
 from tests.support.crashes import crash as store
@@ -79,7 +80,7 @@ def test_an_abort_in_an_unnamed_libc_keeps_the_caller_of_its_helper():
     ids=["message", "name"],
 )
 def test_a_copy_that_lacks_what_the_other_is_signed_by_is_similar(richer, poorer):
-    assert similarity(stack_terms(richer), stack_terms(poorer)) >= MIN_SIMILARITY
+    assert likeness(richer, poorer).score >= MIN_SIMILARITY
 
 
 def apple(*specs, **fields):

@@ -15,7 +15,8 @@ from ingest.crash import (
     Termination,
     Trust,
 )
-from ingest.grouping import Rules, hash_trace, sign, stack_terms
+from ingest.grouping import Rules, hash_trace, sign
+from ingest.grouping.matching import outline_of, terms_of
 from tests.ingest.grouping.stacks import ABORT, crash, frame
 
 MODULES = [None, "App", "libc.so", "libBLAS.dylib", "libGLES_mali.so", "libobjc.A.dylib", "dyld"]
@@ -58,9 +59,10 @@ def dump(shapes, pages, ordinal):
 def test_slides_and_ordinals_change_neither_digest_nor_signature(shapes, pages, ordinal):
     one, other = dump(shapes, 0, 0), dump(shapes, pages, ordinal)
     assert hash_trace(one) == hash_trace(other)
-    assert stack_terms(one) == stack_terms(other)
     signed = sign(one)
     assert signed == sign(other)
+    terms = [terms_of(outline_of(each, signed, Rules.default())) for each in (one, other)]
+    assert terms[0] == terms[1]
     assert signed.title
     assert [d.frame for d in signed.decisions if d.frame is not None] == list(range(len(shapes)))
 

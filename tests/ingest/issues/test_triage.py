@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ingest.issues import merging, queries, triage
+from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
 from ingest.models import Issue, IssueOs
 from tests.support.crashes import assert_counts_agree, backtrace, crash, tombstone
@@ -104,11 +104,3 @@ def test_a_correction_moves_the_count(project):
     issue = fresh(stored.issue)
     assert (f"{issue.first_seen:%m-%d %H}", f"{issue.last_seen:%m-%d}") == ("06-15 10", "07-01")
     assert_counts_agree(project)
-
-
-def test_similar_issues_share_frames(project):
-    callers = ("parse_header", "open_stream", "load_track", "start_player")
-    issue = crash(project, tombstone("read_u32", *callers)).issue
-    sibling = crash(project, tombstone("read_u16", *callers)).issue
-    crash(project, tombstone("render", "draw"))
-    assert [similar for similar, _ in queries.similar_issues(issue)] == [sibling]

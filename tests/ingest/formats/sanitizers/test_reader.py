@@ -3,9 +3,10 @@ import pytest
 from crashboard.upstream.findings.rules import findings_for
 from ingest.crash import Platform
 from ingest.formats.sanitizers.frames import parse_frame
-from ingest.grouping import hash_trace, sign, similarity, stack_terms
+from ingest.grouping import hash_trace, sign
 from tests.ingest.formats.samples import ASAN, TSAN, crashes, names, only, prefixed, refusal
 from tests.ingest.formats.test_unwrap import LINE_WRAPPINGS, WRAPPINGS
+from tests.ingest.grouping.stacks import likeness
 
 UBSAN = "/src/My App/pen.cpp:17:3: runtime error: index 5 out of bounds for type 'int[4]'\n"
 SUMMARY = "SUMMARY: AddressSanitizer: heap-use-after-free /src/pen.cpp:17:3 in ink::draw(int)\n"
@@ -151,7 +152,7 @@ def test_the_runtime_is_no_title_where_it_is_all_that_is_left():
 
 def test_one_kind_of_error_makes_no_issues_similar():
     other = only(ASAN.replace("libink", "libpen"))
-    assert similarity(stack_terms(only(ASAN)), stack_terms(other)) == 0
+    assert likeness(only(ASAN), other).score == 0
 
 
 def test_ubsan_places_are_issues_apart():
