@@ -24,15 +24,15 @@ def signed_message(crash: Crash, walk: Walk) -> Gist:
     if walk.is_specific and walk.fault is not Fault.ABORT:
         return NO_GIST
     gist = message_of(crash, walk)
-    if walk.is_specific:
-        return gist
-    if panic := messages.panic_place(crash.message):
+    if not walk.is_specific and (panic := messages.panic_place(crash.message)):
         return gist.at(f"Panic at {panic}")
     top = crash.frames[0] if len(crash.frames) == 1 else None
     if gist.text and top and top.file and not top.function:  # Swift's fatal error, with no stack
         return gist.at(f"{top.file.rpartition('/')[2]}:{top.line or 0}")
     message = read_message(crash.message)
-    return gist.at(message.place.file) if message.check and message.place else gist
+    if message.check and message.place and not walk.is_specific:
+        return gist.at(message.place.file)
+    return gist
 
 
 def is_stock(gist: Gist) -> bool:

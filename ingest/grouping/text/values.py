@@ -36,6 +36,8 @@ _NAMED_FILE = re.compile(
 _QUOTED = re.compile(r"(?<!\w)(?:'[^']*'|\"[^\"]*\"|“[^”]*”|\u2018[^\u2019]*\u2019)(?!\w)")
 # ink::Pen    draw()    -[Pen draw]    size>0    libink.so    com.acme.Pen    _ZN3ink3PenC1Ev
 _CODE = re.compile(r"::|\w\(|[-+]\[|[<>]|[=!]=|\.(?:so|dylib)\b|[a-z]\.[A-Z]|^.?_Z|\w:.?$")
+# {"name": 1, "size": 2}
+_JSON_KEY = re.compile(r'(?:(?<=[{,])|(?<=, ))"\w+":')
 # whisper_tiny    yolov8n    conv1/weights    yolo<n>       but not NOT_FOUND or aten::add_out
 _IDENTIFIER = re.compile(
     rf"(?<![\w/.:<-])(?=[\w/.-]*(?:[a-z]_|[a-z]-?(?:\d|{NUMBER})))"
@@ -69,6 +71,8 @@ def _is_value(quoted: re.Match[str]) -> bool:
     if before[-1:] in (["named"], ["name"]):  # no function named 'draw'
         before.pop()
     if before and before[-1] in _NAMING_WORDS:
+        return False
+    if _JSON_KEY.match(quoted.string, quoted.start()):
         return False
     if _FILE_NAME.search(quoted[0]):
         return len(quoted[0].split()) <= MIN_SENTENCE

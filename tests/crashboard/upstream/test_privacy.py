@@ -161,11 +161,12 @@ def test_a_function_is_no_label_in_the_title():
 @pytest.mark.parametrize(
     ("text", "private"),
     [
-        *[(text, "zq") for text in SECRETS[:2]],
+        ('{"password":"zq horse battery","access_token": "zq.two"}', "zq"),
+        (SECRETS[1], "zq"),
         ("serial number: R58ZQ12ABC", "zq"),
         # The title has these with their numbers masked, or cut short.
         ("no route to fe80::1ff:fe23:4567:890a", "fe23"),
-        ("open /data/user/0/com.x/files/A ZQ/tax.pdf", "zq"),
+        ("open /data/user/0/com.x/files/A ZQ/taxes", "zq"),
         ("with AKIAZQ123456ABCDEFGH", "zq"),
         (f"{'long ' * 12}zq.king@example.com", "zq"),
     ],

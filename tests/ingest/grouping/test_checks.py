@@ -193,6 +193,7 @@ def test_values_and_log_prefixes_count_in_no_message(one, other):
         'Error Domain=Ink Code=4 "The pen cannot {}"',
         'no non-static method "Lcom/acme/Pen;.{}()V"',
         "[{}] no device",
+        'bad reply {{"{}": 1}}',
     ],
 )
 def test_a_name_that_tells_two_bugs_apart_counts(message):

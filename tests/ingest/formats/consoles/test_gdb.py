@@ -113,7 +113,7 @@ def test_the_wait_of_a_program_that_runs_gdb_on_itself_is_not_blamed():
         "#2  0x00007f17011998d2 in ggml_abort () from /lib/libggml-base.so\n"
         "#3  0x00007f1700264bc5 in ggml_view () from /lib/libggml-base.so\n"
     )
-    assert sign(crash).title.startswith("ggml_view: GGML_ASSERT")
+    assert sign(crash).title == "ggml_view: Check failed: size > 0"
 
 
 def test_xcodes_navigator_is_not_taken_for_gdb():

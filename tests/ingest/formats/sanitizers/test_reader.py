@@ -246,7 +246,7 @@ def test_a_frame_after_a_gap_in_the_numbers_is_no_second_crash():
 def test_an_abort_is_signed_by_the_assertion_above_it():
     abort = report("ABRT on unknown address 0x1 (pc 0x1 T0)", "abort a.c:1", "draw pen.c:17")
     crash = only(f"notes: pen.c:17: draw: Assertion `ink' failed.\n{abort}{abort}")
-    assert sign(crash).title == "draw: Assertion `ink' failed"
+    assert sign(crash).title == "draw: Check failed: ink"
     assert sign(only(abort)).title == "Abort in draw"
 
 
