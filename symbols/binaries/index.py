@@ -23,6 +23,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from symbols.binaries import name_search
 from symbols.binaries.contents import Identity, Span
 from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
 from symbols.binaries.function_table import Function
@@ -171,6 +172,7 @@ class Index:
         self._name_ends = sections["name_ends"].cast("Q")
         self._names = sections["names"]
         self._page_order = sections["page_order"].cast("I")
+        self._line_table = sections.get("lines", memoryview(b""))
         self._lines = Lines(sections["lines"]) if sections.get("lines") else None
         self.has_unwind_data = bool(sections.get("unwind"))
         self._unwind = UnwindTable(sections["unwind"]) if self.has_unwind_data else None
@@ -202,6 +204,11 @@ class Index:
         """Return the names that a tool which ignores function bounds would give an address."""
         name_end = self._name_ends[bisect_right(self._starts, address)]
         return self._function(bisect_left(self._name_ends, name_end) - 1).names if name_end else ()
+
+    def symbols_with(self, word: str) -> Iterator[str]:
+        """Yield mangled names, among them those of all functions with this unqualified name."""
+        yield from name_search.in_function_table(self._names, self._name_ends, word)
+        yield from name_search.in_line_table(self._line_table, word)
 
     def starts_like(self, address: int, page_size: int) -> Iterator[int]:
         """Yield the function starts that lie a whole number of pages away from an address."""

@@ -1,6 +1,6 @@
 """A build as a whole: the indexes of its files, combined."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from symbols.binaries.contents import FileKind
@@ -94,6 +94,13 @@ class Image:
         for index in self._indexes:
             names += map(demangle, index.name_before(address))
         return names
+
+    def functions_with(self, words: list[str]) -> Iterator[str]:
+        """Yield the functions whose symbols have all these words, of which the last names them."""
+        for index in self._indexes:
+            for symbol in index.symbols_with(words[-1]):
+                if all(word in symbol for word in words):
+                    yield demangle(symbol)
 
     def starts_like(self, address: int, page_size: int) -> set[int]:
         """Return the function starts that lie a whole number of pages away from an address."""
