@@ -4,15 +4,22 @@ from ingest.grouping.matching.alignment import SAME, Alignment, SameFunction, al
 from ingest.grouping.matching.guards import objection
 from ingest.grouping.matching.likeness import Likeness
 from ingest.grouping.matching.outline import Outline
+from ingest.grouping.matching.renames import compare_renamed
+from symbols.lookup.match import Catalog
 
 SUGGEST_SCORE = 0.25
 JOIN_SCORE = 0.55
 STRONG_SCORE = 0.8
 
 
-def compare(new: Outline, old: Outline) -> Likeness:
-    """Return the best case for the two being one bug, on any basis."""
+def compare(new: Outline, old: Outline, catalog: Catalog | None = None) -> Likeness:
+    """Return the best case for the two being one bug, on any basis.
+
+    Without a catalog of the builds, a rename can only be suggested.
+    """
     found = [compare_stacks(new, old)]
+    if renamed := compare_renamed(new, old, compare_stacks, catalog):
+        found.append(renamed)
     return max(found, key=lambda likeness: likeness.rank)
 
 

@@ -6,6 +6,7 @@ from ingest.grouping.matching.choice import Candidate, Choice, best_match
 from ingest.grouping.matching.outline import Outline
 from ingest.grouping.matching.term_index import TermIndex
 from ingest.grouping.matching.terms import terms_of
+from symbols.lookup.match import Catalog
 
 
 class Placement(NamedTuple):
@@ -18,7 +19,8 @@ class Placement(NamedTuple):
 class Grouper:
     """Sorts crashes into issues as an empty project would, given them in the same order."""
 
-    def __init__(self) -> None:
+    def __init__(self, catalog: Catalog | None = None) -> None:
+        self._catalog = catalog
         self._placements: dict[str, Placement] = {}
         self._signatures: list[Candidate] = []
         self._index = TermIndex()
@@ -34,7 +36,7 @@ class Grouper:
         return [self._signatures[number] for number in self._index.best(terms_of(outline))]
 
     def _add_signature(self, outline: Outline) -> Placement:
-        match = best_match(outline, self.candidates(outline))
+        match = best_match(outline, self.candidates(outline), self._catalog)
         if not match:
             self._issues += 1
         issue = match.candidate.issue if match else self._issues

@@ -2,6 +2,7 @@
 
 from ingest.grouping.matching.alignment import weights_of
 from ingest.grouping.matching.outline import Outline, OutlineCall
+from ingest.grouping.matching.renames import lasting_terms
 
 MAX_TERMS = 16
 #: Of the signatures that have a term, only this many are read: the newest.
@@ -16,6 +17,7 @@ def terms_of(outline: Outline) -> dict[str, float]:
     terms: dict[str, float] = {}
     for call, weight in zip(outline.calls, weights_of(outline.calls), strict=True):
         terms.setdefault(_term(call), weight)
+    terms |= lasting_terms(outline)
     heaviest = sorted(terms, key=terms.__getitem__, reverse=True)[:MAX_TERMS]
     return {term: terms[term] for term in heaviest}
 

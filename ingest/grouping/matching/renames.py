@@ -1,0 +1,108 @@
+"""Follow a bug across a rename, by giving the old stack the names that the new one has."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ingest.grouping.matching.likeness import Basis, Likeness
+from ingest.grouping.matching.namesakes import Verdict, are_namesakes, judge
+from ingest.grouping.matching.outline import Outline, OutlineCall
+from ingest.grouping.text.scopes import parts_of
+from symbols.lookup.match import Catalog
+
+#: Deeper calls weigh too little to be worth a search of the builds.
+MAX_DEPTH = 8
+#: In the index, against 1 for the top call's whole name.
+TERM_WEIGHT = 0.7
+
+#: A call of the new stack, and its namesake in the old one.
+Namesakes = tuple[OutlineCall, OutlineCall]
+Compare = Callable[[Outline, Outline], Likeness]
+
+
+def lasting_terms(outline: Outline) -> dict[str, float]:
+    """Return index terms for what a rename leaves of the top call's name, with their weights."""
+    top = next((call for call in outline.calls if not call.is_general), None)
+    if not (top and top.name):
+        return {}
+    parts = parts_of(top.name)
+    # The first outlasts a class's name too, and the second is rarer.
+    return {f"*::{parts[-1]}": TERM_WEIGHT, f"*::{'::'.join(parts[-2:])}": TERM_WEIGHT}
+
+
+def compare_renamed(
+    new: Outline, old: Outline, compare: Compare, catalog: Catalog | None
+) -> Likeness | None:
+    """Return the case for a rename, if the stacks would be joined but for their names."""
+    namesakes = _namesakes(new, old)
+    if not namesakes or not _compare_as_renamed(new, old, namesakes, compare).may_join:
+        return None
+    verdicts = {pair: judge(*pair, catalog) for pair in namesakes}
+
+    proven = [pair for pair in namesakes if verdicts[pair] is Verdict.RENAMED]
+    if proven and (likeness := _compare_as_renamed(new, old, proven, compare)).may_join:
+        return replace(likeness, reason=_reason_to_join(*proven[0]))
+
+    possible = [pair for pair in namesakes if verdicts[pair] is not Verdict.DIFFERENT]
+    if possible and (likeness := _compare_as_renamed(new, old, possible, compare)).may_join:
+        reason = _reason_to_suggest(*possible[0])
+        return replace(likeness, reason=reason, may_join=False, is_strong=False)
+    return None
+
+
+def _namesakes(new: Outline, old: Outline) -> list[Namesakes]:
+    """Pair, top first, the calls whose names only one of the stacks has."""
+    shared = {call.name for call in new.calls} & {call.name for call in old.calls}
+    unpaired = [call for call in old.calls[:MAX_DEPTH] if call.name not in shared]
+    pairs = []
+    for ours in new.calls[:MAX_DEPTH]:
+        if ours.name in shared:
+            continue
+        theirs = next((call for call in unpaired if are_namesakes(ours, call)), None)
+        if theirs:
+            unpaired.remove(theirs)
+            pairs.append((ours, theirs))
+    return pairs
+
+
+def _compare_as_renamed(
+    new: Outline, old: Outline, namesakes: list[Namesakes], compare: Compare
+) -> Likeness:
+    new_names = {theirs.name: ours.name for ours, theirs in namesakes}
+    calls = tuple(call._replace(name=new_names.get(call.name, call.name)) for call in old.calls)
+    # An assertion prints its function, and an uncaught exception its type.
+    scopes = _changed_scopes(namesakes)
+    new = replace(new, message=_without(scopes, new.message))
+    old = replace(old, message=_without(scopes, old.message), calls=calls)
+    return replace(compare(new, old), basis=Basis.RENAMED)
+
+
+def _changed_scopes(namesakes: list[Namesakes]) -> list[str]:
+    """Return both spellings of each scope that changed, such as `acme::`, the longest first."""
+    scopes = set()
+    for new, old in namesakes:
+        ours, theirs = (new.name or "").split("::"), (old.name or "").split("::")
+        while ours and theirs and ours[-1] == theirs[-1]:
+            del ours[-1], theirs[-1]
+        scopes.update("::".join(parts) + "::" for parts in (ours, theirs) if parts)
+    return sorted(scopes, key=lambda scope: (-len(scope), scope))
+
+
+def _without(scopes: list[str], message: str) -> str:
+    for scope in scopes:
+        message = message.replace(scope, "")
+    return message
+
+
+def _reason_to_join(new: OutlineCall, old: OutlineCall) -> str:
+    place = f" in {new.file}" if new.file and old.file else ""
+    return (
+        f"{old.name} and {new.name} are one function{place}, renamed between two builds."
+        " One name is gone where the other appears, and the stacks otherwise align."
+    )
+
+
+def _reason_to_suggest(new: OutlineCall, old: OutlineCall) -> str:
+    return (
+        f"The stacks align if {old.name} was renamed {new.name}."
+        " No stored build shows whether the old name is gone."
+    )
