@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from django.template.defaultfilters import pluralize
 from django.utils.text import capfirst
 from rich.console import Console
 from rich.text import Text
@@ -12,8 +14,10 @@ from crashboard.upstream import owners
 from crashboard.upstream.findings.rules import findings_for
 from ingest import grouping
 from ingest.crash import Crash, Frame, InlinedCall, Trust
+from ingest.grouping.matching import Placement
 from ingest.grouping.signature import exception_decisions
 from ingest.versions import release_of
+from symbols.base.batches import grouped
 from symbols.base.text import escaped
 
 
@@ -21,6 +25,7 @@ from symbols.base.text import escaped
 class Result:
     report: Crash
     signature: grouping.ComputedSignature
+    placement: Placement
 
     @property
     def releases(self) -> list[str]:
@@ -28,9 +33,39 @@ class Result:
         return [release_of(self.report.app_version)] if self.report.app_version else []
 
 
-def show(console: Console, file: str, results: list[Result], detail: str | None) -> None:
-    for text, style in _lines(file, results, detail):
+class Outcome(NamedTuple):
+    file: str
+    results: list[Result]
+    #: Why the file holds no crash, or what was left out.
+    detail: str | None
+
+
+def show(console: Console, outcomes: list[Outcome]) -> None:
+    lines: list[tuple[str, str]] = []
+    for outcome in outcomes:
+        lines += _lines(*outcome)
+    lines += _groups(outcomes)
+    for text, style in lines:
         console.print(Text(escaped(text), style))
+
+
+def _groups(outcomes: list[Outcome]) -> Iterator[tuple[str, str]]:
+    """Say which of several crashes are one bug."""
+    crashes: list[tuple[str, Result]] = []
+    for file, results, _ in outcomes:
+        for number, result in enumerate(results, start=1):
+            crashes.append((f"{file}, crash {number}" if len(results) > 1 else file, result))
+    if len(crashes) < 2:
+        return
+    groups = grouped(crashes, lambda crash: crash[1].placement.issue)
+    yield f"{len(crashes)} crashes in {len(groups)} group{pluralize(len(groups))}", "bold"
+    for number, members in groups.items():
+        _, first = members[0]
+        yield f"  Group {number}: {first.signature.title}", "bold"
+        for name, result in members:
+            yield f"    {name}", ""
+            if result.placement.match:
+                yield f"      Joined: {result.placement.match.likeness.reason}", "dim"
 
 
 def _lines(file: str, results: list[Result], detail: str | None) -> Iterator[tuple[str, str]]:

@@ -11,8 +11,9 @@ from rich.console import Console
 
 from crashboard.api.serializers.crashes import ReportSerializer, SurroundingsSerializer
 from crashboard.management.base import CrashboardCommand
-from crashboard.management.crash_text import Result, show
+from crashboard.management.crash_text import Outcome, Result, show
 from ingest import facts, formats, grouping
+from ingest.grouping.matching import Grouper, outline_of
 from ingest.resolution import resolve
 from ingest.unwinding import unwind
 from ingest.uploads.limits import configured_report_limits
@@ -22,7 +23,7 @@ from symbols.lookup.folder_catalog import FolderCatalog
 
 
 class Command(CrashboardCommand):
-    help = "Read, resolve and sign crash reports, with no server or database."
+    help = "Read, resolve and group crash reports, with no server or database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", metavar="FILE", help="- is standard input.")
@@ -42,7 +43,8 @@ class Command(CrashboardCommand):
         if absent := [path for path in symbols if not path.exists()]:
             raise CommandError(escaped(f"--symbols {absent[0]}: No such file or folder."))
         with FolderCatalog(symbols) as catalog:
-            outcomes = [(file, *_symbolicate(file, catalog)) for file in files]
+            grouper = Grouper(catalog)
+            outcomes = [_symbolicate(file, catalog, grouper) for file in files]
         for skipped in catalog.skipped:
             self.stderr.write(escaped(f"Skipped {skipped['name']}: {skipped['reason']}"))
 
@@ -57,26 +59,28 @@ class Command(CrashboardCommand):
             ]
             self.stdout.write(json.dumps(entries, indent=2))
         else:
-            console = Console(file=self.stdout._out, soft_wrap=True)
-            for outcome in outcomes:
-                show(console, *outcome)
-        if not all(results for _, results, _ in outcomes):
+            show(Console(file=self.stdout._out, soft_wrap=True), outcomes)
+        if not all(outcome.results for outcome in outcomes):
             sys.exit(1)
 
 
 def _as_json(result: Result) -> dict[str, Any]:
-    return {**ReportSerializer(result).data, **SurroundingsSerializer(result.report).data}
+    return {
+        **ReportSerializer(result).data,
+        **SurroundingsSerializer(result.report).data,
+        "group": result.placement.issue,
+    }
 
 
-def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str | None]:
+def _symbolicate(file: str, catalog: FolderCatalog, grouper: Grouper) -> Outcome:
     allowed = configured_report_limits()
     try:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
             data = source.read(allowed.max_bytes + 1)
     except OSError as error:
-        return [], f"Cannot read the file: {error.strerror}."
+        return Outcome(file, [], f"Cannot read the file: {error.strerror}.")
     except ValueError:
-        return [], "Standard input can be read only once."
+        return Outcome(file, [], "Standard input can be read only once.")
     reading = formats.read(data, allowed)
     results = []
     for crash in reading.crashes:
@@ -85,5 +89,7 @@ def _symbolicate(file: str, catalog: FolderCatalog) -> tuple[list[Result], str |
         app_version = crash.app_version and normalise(crash.app_version)
         resolved = resolve(walked, catalog, all_threads=True)
         resolved = facts.dated(replace(resolved, app_version=app_version), occurred_at)
-        results.append(Result(resolved, grouping.sign(resolved)))
-    return results, reading.detail
+        signature = grouping.sign(resolved)
+        outline = outline_of(resolved, signature, grouping.Rules.default())
+        results.append(Result(resolved, signature, grouper.add(signature.key, outline)))
+    return Outcome(file, results, reading.detail)
