@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import ClassVar
 
+from symbols.binaries.key_table import FunctionKey
 from symbols.unwind.process import Process
 from symbols.unwind.process import Trust as Trust
 
@@ -123,6 +124,8 @@ class Frame:
     needs_debug_file: bool = False
     #: Ids of the builds that fit the stack: one if inferred, several if ambiguous.
     candidates: list[str] = field(default_factory=list)
+    #: Recognises its function in another build. It never enters a signature.
+    code_key: FunctionKey | None = None
 
     @property
     def is_in_translator(self) -> bool:

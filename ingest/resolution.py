@@ -24,6 +24,7 @@ from ingest.grouping import is_system
 from ingest.remapping import remap_exceptions, remap_stack
 from symbols.lookup import advice, disassembly
 from symbols.lookup.address import Address, Placement, Role, without_pac, without_thumb_bit
+from symbols.lookup.code_keys import key_at
 from symbols.lookup.image import Image, Location
 from symbols.lookup.inference import names_agree
 from symbols.lookup.match import Catalog, Match, Module, Outcome, match
@@ -210,6 +211,7 @@ def _apply(site: Site, placement: Placement, addressing: Addressing, *, is_certa
         return
     instruction = placement.instruction(virtual, address.role)
     location = image.locate(instruction)
+    frame.code_key = key_at(image, instruction)
     if frame.function and (frame.is_inlined or (frame.file and not location.file)):
         return  # the report was made with debug information, and the build has nothing to add
     base = 0 if addressing is Addressing.ELF else image.base

@@ -23,6 +23,7 @@ from ingest.crash import (
 from ingest.grouping import is_system
 from ingest.remapping import rename_exceptions
 from ingest.resolution import with_feature
+from symbols.binaries.key_table import FunctionKey
 
 Packed = dict[str, Any]
 
@@ -172,6 +173,7 @@ def _unpack_frame(packed: Packed) -> Frame:
     frame.status = FrameStatus(frame.status)
     frame.language = frame.language and Language(frame.language)
     frame.trust = frame.trust and Trust(frame.trust)
+    frame.code_key = frame.code_key and FunctionKey(*frame.code_key)
     frame.inlined = [InlinedCall(**call) for call in packed.get("inlined", ())]
     return frame
 

@@ -8,6 +8,7 @@ After a preamble and a JSON header come these sections, each aligned to 8 bytes:
     lines                 the DWARF table
     unwind                the call frame information
     linkage               the names of an ELF file's PLT stubs and exports
+    keys                  what recognises each arm64 function in another build
     code0, code1, ...     the machine code of each span
     mapping               the classes of an R8 mapping, which has nothing else
 """
@@ -27,6 +28,7 @@ from symbols.binaries import name_search
 from symbols.binaries.contents import Identity, Span
 from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
 from symbols.binaries.function_table import Function
+from symbols.binaries.key_table import KeyTable
 from symbols.binaries.linkage import Linkage
 from symbols.binaries.mapping_table import MappingTable
 from symbols.binaries.unwind_table import UnwindTable
@@ -177,6 +179,7 @@ class Index:
         self.has_unwind_data = bool(sections.get("unwind"))
         self._unwind = UnwindTable(sections["unwind"]) if self.has_unwind_data else None
         self.linkage = Linkage(sections["linkage"]) if sections.get("linkage") else None
+        self.key_table = KeyTable(sections["keys"]) if sections.get("keys") else None
         self.mapping = MappingTable(sections["mapping"]) if "mapping" in sections else None
 
     def based_at(self, base: int) -> Self:

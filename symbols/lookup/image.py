@@ -55,6 +55,8 @@ class Image:
         self.has_unwind_data = any(index.has_unwind_data for index in self._unwinders)
         #: Only an ELF file with code has it.
         self.linkage = next((index.linkage for index in binaries if index.linkage), None)
+        #: Only an arm64 file with code has it.
+        self.key_table = next((index.key_table for index in binaries if index.key_table), None)
         #: Only an R8 mapping has one.
         self.retracer = Retracer(self._primary.mapping) if self._primary.mapping else None
         self._located: dict[int, Location] = {}

@@ -15,6 +15,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+import lief
+
 from tests.support import needs
 from tests.symbols import oracle
 
@@ -56,6 +58,10 @@ class Release:
         """Return the path of a copy that has the same build id and names only its exports."""
         return self._cached("stripped", self._strip)
 
+    def anonymous(self):
+        """Return the path of a stripped copy in which an ELF file's exports are nameless too."""
+        return self.stripped() if self.is_macho else self._cached("anonymous", self._hide_exports)
+
     def true_names(self):
         """Map each function's address to its demangled names, aliases and folded copies included.
 
@@ -94,6 +100,16 @@ class Release:
 
     def _strip(self, target):
         oracle.run("llvm-strip", "--strip-all", self.shipped(), "-o", target)
+
+    def _hide_exports(self, target):
+        data = bytearray(self.stripped().read_bytes())
+        binary = lief.ELF.parse(self.stripped())
+        table = binary.get_section(".dynsym")
+        for number, symbol in enumerate(binary.dynamic_symbols):
+            if symbol.shndx and symbol.is_function:
+                entry = table.offset + number * table.entry_size
+                data[entry : entry + table.entry_size] = bytes(table.entry_size)
+        target.write_bytes(data)
 
     def _list_symbols(self, target):
         command = ("llvm-nm", "--demangle", "--defined-only", self.shipped())

@@ -5,6 +5,7 @@ from ingest.grouping.matching.guards import objection
 from ingest.grouping.matching.likeness import Likeness
 from ingest.grouping.matching.outline import Outline
 from ingest.grouping.matching.renames import compare_renamed
+from ingest.grouping.matching.twins import with_twins
 from symbols.lookup.match import Catalog
 
 SUGGEST_SCORE = 0.25
@@ -20,7 +21,7 @@ def compare(new: Outline, old: Outline, catalog: Catalog | None = None) -> Liken
     found = [compare_stacks(new, old)]
     if renamed := compare_renamed(new, old, compare_stacks, catalog):
         found.append(renamed)
-    return max(found, key=lambda likeness: likeness.rank)
+    return with_twins(max(found, key=lambda likeness: likeness.rank), new, old)
 
 
 def compare_stacks(new: Outline, old: Outline, same: SameFunction | None = None) -> Likeness:

@@ -14,7 +14,8 @@ from ingest.grouping.parts import Walk
 from ingest.grouping.rules import Fault, Rules
 from ingest.grouping.signature import ComputedSignature
 from ingest.grouping.text import messages
-from ingest.grouping.walk import walk
+from ingest.grouping.walk import STRIPPED_ABORT_DEPTH, walk
+from symbols.binaries.key_table import FunctionKey
 
 MAX_CALLS = 16
 MAX_TEXT = 200
@@ -39,6 +40,9 @@ class OutlineCall(NamedTuple):
     offset: int | None = None
     address: int | None = None
     function_start: int | None = None
+    #: The signature rests on it.
+    is_signed: bool = False
+    code_key: FunctionKey | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +70,7 @@ class Outline:
 
     @classmethod
     def unpack(cls, packed: dict[str, Any]) -> "Outline":
-        calls = tuple(OutlineCall(*values) for values in packed.get("calls", ()))
+        calls = tuple(_unpack_call(values) for values in packed.get("calls", ()))
         return cls(**{**packed, "calls": calls})
 
 
@@ -77,7 +81,7 @@ def outline_of(resolved: Crash, signature: ComputedSignature, rules: Rules) -> O
     if result.is_specific and result.fault is not Fault.ABORT:
         message = ""
     return Outline(
-        calls=tuple(_outline_call(call) for call in _telling_calls(result))[:MAX_CALLS],
+        calls=tuple(_outline_call(call, result) for call in _telling_calls(result))[:MAX_CALLS],
         kind=_kind(crash),
         fault=result.fault.value if result.fault else "",
         message=messages.key_words(message),
@@ -99,9 +103,14 @@ def _telling_calls(result: Walk) -> Iterator[Call]:
             yield call
 
 
-def _outline_call(call: Call) -> OutlineCall:
+def _outline_call(call: Call, result: Walk) -> OutlineCall:
     frame = call.frame
     inferred = frame.candidates[0] if len(frame.candidates) == 1 else None
+    is_signed = any(part.call is call for part in result.parts)
+    # A stripped twin's signature goes deeper than one with names.
+    is_near_top = bool(result.parts) and (
+        call.position < result.parts[0].call.position + STRIPPED_ABORT_DEPTH
+    )
     return OutlineCall(
         position=call.position,
         name=call.name and call.name[:MAX_TEXT],
@@ -114,7 +123,14 @@ def _outline_call(call: Call) -> OutlineCall:
         offset=frame.image_offset,
         address=frame.address if frame.image_offset is None else None,
         function_start=frame.function_start,
+        is_signed=is_signed,
+        code_key=frame.code_key if is_signed or is_near_top else None,
     )
+
+
+def _unpack_call(values: list[Any]) -> OutlineCall:
+    call = OutlineCall(*values)
+    return call._replace(code_key=FunctionKey(*call.code_key)) if call.code_key else call
 
 
 def _without_trailing_defaults(call: OutlineCall) -> list[Any]:

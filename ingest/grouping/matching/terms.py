@@ -3,6 +3,7 @@
 from ingest.grouping.matching.alignment import weights_of
 from ingest.grouping.matching.outline import Outline, OutlineCall
 from ingest.grouping.matching.renames import lasting_terms
+from ingest.grouping.matching.twins import key_terms
 
 MAX_TERMS = 16
 #: Of the signatures that have a term, only this many are read: the newest.
@@ -19,7 +20,7 @@ def terms_of(outline: Outline) -> dict[str, float]:
         terms.setdefault(_term(call), weight)
     terms |= lasting_terms(outline)
     heaviest = sorted(terms, key=terms.__getitem__, reverse=True)[:MAX_TERMS]
-    return {term: terms[term] for term in heaviest}
+    return {term: terms[term] for term in heaviest} | key_terms(outline)
 
 
 def _term(call: OutlineCall) -> str:

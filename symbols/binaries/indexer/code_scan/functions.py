@@ -97,12 +97,12 @@ def _offset_in_page(register: int, following: memoryview) -> int | None:
     for instruction in following:
         if instruction & ADD_MASK == add_to_register:
             return instruction >> 10 & 0xFFF
-        if instruction & 31 == register and _writes_register(instruction):
+        if instruction & 31 == register and writes_register(instruction):
             break
     return None
 
 
-def _writes_register(instruction: int) -> bool:
+def writes_register(instruction: int) -> bool:
     """Tell whether the lowest five bits name a general register that is given a new value."""
     return (
         instruction & 0x1C000000 == 0x10000000  # arithmetic with a constant, and `adrp`
