@@ -11,6 +11,7 @@ from typing import NamedTuple
 from symbols.binaries.function_table import Function
 from symbols.binaries.index import Index
 from symbols.binaries.indexer.code_scan.program import Program
+from symbols.binaries.indexer.code_scan.registers import writes_register
 
 #: A longer function is left out. It is generated code, or several whose bounds were lost.
 MAX_FUNCTION_BYTES = 256 * 1024
@@ -100,12 +101,3 @@ def _offset_in_page(register: int, following: memoryview) -> int | None:
         if instruction & 31 == register and writes_register(instruction):
             break
     return None
-
-
-def writes_register(instruction: int) -> bool:
-    """Tell whether the lowest five bits name a general register that is given a new value."""
-    return (
-        instruction & 0x1C000000 == 0x10000000  # arithmetic with a constant, and `adrp`
-        or instruction & 0x0E000000 == 0x0A000000  # arithmetic on registers, and `mov`
-        or instruction & 0x0E400000 == 0x08400000  # a load
-    )

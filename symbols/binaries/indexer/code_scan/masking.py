@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from symbols.binaries.indexer.code_scan.functions import writes_register
+from symbols.binaries.indexer.code_scan.registers import writes_register
 
 NOP = 0xD503201F
 #: Stands for `adr`, and for the `add` that completes an `adrp`. A linker may choose either.
