@@ -132,7 +132,7 @@ def _walk_native(crash: Crash, calls: Sequence[Call]) -> Walk:
 def _may_be_any_callers(message: str | None) -> bool:
     """Many checks have one condition, such as `size > 0`, and may share a helper that aborts."""
     said = read_message(message)
-    return not said.check.detail if said.check else not said.gist.text
+    return said.check.is_terse if said.check else not said.gist.text
 
 
 def _is_thrown_by_foundation(calls: Sequence[Call], start: int) -> bool:

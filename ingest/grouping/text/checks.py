@@ -30,8 +30,8 @@ _FORMS = [
         r"GGML_ASSERT\((?P<condition>.+)\) failed",
         r"GGML_ASSERT: \S+:\d+: (?P<condition>.+)",
         # ONNX Runtime: tensor.cc:7 void Tensor::Init(int) const size > 0 was false. bad rank
-        r"\w:\d+ [^(]+\(.*?\)(?: const)?(?: \[[^\]]* = .*?\])? (?P<condition>(?![,)]|const ).+?)"
-        r" was false\.(?P<detail>.*)",
+        r"^(?=.* was false\.)(?>.*?\w:\d+ )[^(]+\(.*?\)(?: const)?(?: \[[^\]]* = .*?\])?"
+        r" (?P<condition>(?![,)]|const ).+?) was false\.(?P<detail>.*)",
         # TensorFlow Lite: conv.cc:7 size > 0 was not true.
         r"\w:\d+ (?P<condition>.+?) was not true\.(?P<detail>.*)",
         # PyTorch: Expected size > 0 to be true, but got false.
@@ -56,6 +56,8 @@ _FORMS = [
         r"\b(?:D?CHECK|[Cc]heck|[Aa]ssert(?:ion)?) failed: (?P<rest>.+)",
     )
 ]
+#: Every form has one of these. Each crash's message is read, and most are no check's.
+_WORDS_OF_CHECKS = ("assert", "fail", "false", "not true", "condition", "expected")
 _OPERATOR = re.compile(r"[=!<>]=|&&|\|\||<<|>>|[-+*/%&|^<>]")
 # static_cast<unsigned
 _OPEN_CAST = re.compile(r"_cast<[^>]*$")
@@ -87,6 +89,11 @@ class Check(NamedTuple):
     detail: str
 
     @property
+    def is_terse(self) -> bool:
+        """Whether it says no more than its condition."""
+        return not self.detail if self.condition else " " not in self.detail
+
+    @property
     def passes_on_an_error(self) -> bool:
         """Whether the condition may fail for any cause, which only the detail then names."""
         return not self.condition or bool(_ANY_CAUSE.search(self.condition))
@@ -98,6 +105,9 @@ def place_in(line: str) -> Place | None:
 
 
 def check_in(line: str) -> Check | None:
+    lowered = line.lower()
+    if not any(word in lowered for word in _WORDS_OF_CHECKS):
+        return None
     for form in _FORMS:
         if match := form.search(line):
             return _check(match.groupdict())

@@ -17,6 +17,8 @@ _LOG_PREFIX = re.compile(
         # 2026-11-22 10:02:11.5: F pool.cc:9]    F pool.cc:9]
       | \d{4}-\d\d-\d\d[\ T][\d:.]+
       | [FE]\ (?=\S+:\d+\])
+        # Xcode's Thread 1: Precondition failed: ...
+      | Thread\ \d+:
     """,
     re.VERBOSE,
 )
@@ -90,7 +92,8 @@ def _read(message: str) -> Message:
     thrown = _EXCEPTION_TYPE.match(line)
     if thrown and _LOG_PREFIX.match(line, thrown.end()):
         line = thrown[0] + _without_log_prefixes(line[thrown.end() :])
-    return Message(_gist(line), _gist(values.without_quoted_values(line)), None, place)
+    gist, unquoted = _gist(line), values.without_quoted_values(line)
+    return Message(gist, gist if unquoted == line else _gist(unquoted), None, place)
 
 
 def _without_log_prefixes(message: str) -> str:

@@ -38,10 +38,11 @@ _QUOTED = re.compile(r"(?<!\w)(?:'[^']*'|\"[^\"]*\"|“[^”]*”|\u2018[^\u2019
 _CODE = re.compile(r"::|\w\(|[-+]\[|[<>]|[=!]=|\.(?:so|dylib)\b|[a-z]\.[A-Z]|^.?_Z|\w:.?$")
 # {"name": 1, "size": 2}
 _JSON_KEY = re.compile(r'(?:(?<=[{,])|(?<=, ))"\w+":')
-# whisper_tiny    yolov8n    conv1/weights    yolo<n>       but not NOT_FOUND or aten::add_out
+# whisper_tiny    yolov8n    conv1/weights    yolo<n>
+# but not NOT_FOUND, aten::add_out or the label of "max_len <n>"
 _IDENTIFIER = re.compile(
     rf"(?<![\w/.:<-])(?=[\w/.-]*(?:[a-z]_|[a-z]-?(?:\d|{NUMBER})))"
-    rf"(?:[\w/.-]|{NUMBER})++(?!::|[(=])"
+    rf"(?:[\w/.-]|{NUMBER})++(?!::|\(| ?[=<>])"
 )
 # unsupported schema in model whisper
 _LAST_NAME = re.compile(r"\b(?P<noun>(?:in|of|for|from|load|open) (?:model|file):? )[\w-]+\.?$")

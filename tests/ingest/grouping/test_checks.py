@@ -114,9 +114,10 @@ def test_a_sentence_is_not_taken_for_a_condition():
     assert failed("Assertion failed: a.pte is bad") == failed("Assertion failed: b.pte is bad")
 
 
-def test_one_condition_in_two_callers_of_an_unknown_helper_is_two_bugs():
+@pytest.mark.parametrize("condition", ["size > 0", "pen"])
+def test_one_condition_in_two_callers_of_an_unknown_helper_is_two_bugs(condition):
     def called_by(caller):
-        return key(*ABORT, "a`give_up", caller, message="Check failed: size > 0")
+        return key(*ABORT, "a`give_up", caller, message=f"Check failed: {condition}")
 
     assert called_by("a`load") != called_by("a`save")
 
@@ -172,6 +173,7 @@ def test_a_check_that_passes_on_an_error_has_a_place_for_each():
         ('can\'t open "Trip 2"', 'can\'t open "Groceries"'),
         ("cannot map clip.pte", "cannot map /data/local/tmp/yolo.onnx"),
         ("[F 11/22 10:02:11.5 812] [pen.cc:9] no ink", "no ink"),
+        ("Ink/Pen.swift:9: Precondition failed: no 'a'", "Thread 4: Precondition failed: no 'b'"),
         ("[2026-11-22 10:02:11.5] [critical] no ink", "no ink"),
         (f"{THROWN}ink::Error: [10:02:11] /src/pen.cc:9: no ink", f"{THROWN}ink::Error: no ink"),
     ],
@@ -211,3 +213,9 @@ def test_a_gist_says_what_it_masked():
     gist = gist_of("read 12 of 40 bytes of clip.pte in /data/local/tmp")
 
     assert gist.text == "read <n> of <n> bytes of <file> in <path>"
+
+
+def test_the_labels_of_a_checks_numbers_are_no_values():
+    gist = gist_of("assert failed (n < max): n_tokens 140 >= max_len 128 in phi_3")
+
+    assert gist.text == "Check failed: n < max: n_tokens <n> >= max_len <n> in <value>"

@@ -67,3 +67,9 @@ def test_an_apps_own_copy_is_its_own_code():
 
     assert bundled(0x10) == bundled(0x2F4)
     assert (bundled(0x10).title, bundled(0x10).weak) == ("rx::bind", False)
+
+
+def test_a_makers_hook_is_not_the_drivers_caller():
+    driver, hook = "libGLES_mali.so`0x10", "libGameGraphicsOpt.so`hw_glDrawArraysHook"
+
+    assert key(driver, hook, "a.so`draw") == key(driver, "a.so`draw")
