@@ -27,6 +27,13 @@ def other_project(db):
     return Project.objects.create(slug="other", name="Other App")
 
 
+@pytest.fixture
+def no_joining(project):
+    """Keep similar stacks in issues of their own, for a test that is about something else."""
+    project.joins_similar_stacks = False
+    project.save(update_fields=["joins_similar_stacks"])
+
+
 def _user(role):
     return User.objects.create_user(role.value, f"{role}@example.com", PASSWORD, role=role)
 

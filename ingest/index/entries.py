@@ -20,6 +20,8 @@ class NewEntry(NamedTuple):
 
 def add_entries(project_id: int, entries: list[NewEntry]) -> None:
     """Index signatures that have no entry."""
+    if entries:
+        Project.note_index_change(project_id)
     IndexEntry.objects.bulk_create(
         IndexEntry(signature_id=pk, trace_id=trace_id, packed_outline=pack_outline(outline))
         for pk, trace_id, outline in entries

@@ -13,9 +13,11 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from ingest.counts.entries import Entry
 from ingest.issues.family import Family
 from ingest.issues.parts import returned_parts
 from ingest.models import Activity, Issue
+from ingest.versions import at_or_after
 
 _LEAST_HIDDEN_FIRST: list[str] = [Issue.Status.OPEN, Issue.Status.RESOLVED, Issue.Status.IGNORED]
 
@@ -30,6 +32,16 @@ class State:
     def __str__(self) -> str:
         version = f" in {self.resolved_in}" if self.resolved_in else ""
         return f"{self.status}{version}"
+
+    def is_contradicted_by(self, entry: Entry) -> bool:
+        """A crash from before the fix, or from an app version not known to have it, is no sign."""
+        happened_at = entry.total.last_seen
+        if self.resolved_at and happened_at and happened_at <= self.resolved_at:
+            return False
+        if not self.resolved_in:
+            return True
+        possible = entry.facts.candidates or [entry.facts.app_version]
+        return all(at_or_after(version, self.resolved_in) for version in possible)
 
 
 def shown_state(issue: Issue) -> State:
@@ -87,6 +99,13 @@ def resolved_for(family: Family, home: Issue) -> Issue | None:
     return decided if own_state(decided).status == Issue.Status.RESOLVED else None
 
 
+def is_ignored(family: Family, home: Issue) -> bool:
+    """Tell whether new crashes of `home` would go unnoticed, whatever their app version."""
+    if family.survivor.status == Issue.Status.RESOLVED:
+        return resolved_for(family, home) is None
+    return family.survivor.status == Issue.Status.IGNORED
+
+
 def regress(family: Family, resolved: Issue) -> None:
     """Reopen a member, and so its family."""
     state = State(regressed_at=timezone.now())
@@ -96,6 +115,15 @@ def regress(family: Family, resolved: Issue) -> None:
         if part.status_covered_by_id == resolved.pk:
             _save(part, decided_while_weak=False, **_columns(state, state))
     _save(family.survivor, **_columns(own_state(family.survivor), state))
+
+
+def restore_fix(family: Family, member: Issue, fix: State, *, decided_while_weak: bool) -> None:
+    """Undo `regress`. The survivor shows the fix until `update_shown` finds an open member."""
+    parts = [part for part in returned_parts(family) if part.status_covered_by_id == member.pk]
+    for issue in (member, *parts):
+        _save(issue, decided_while_weak=decided_while_weak, **_columns(fix, fix))
+    if family.survivor.own_status:
+        _save(family.survivor, **_columns(own_state(family.survivor), fix))
 
 
 def update_shown(family: Family) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from ingest.index.entries import follow_traces
 from ingest.issues.joins import reconcile
 from ingest.issues.regroup import tidy_signature
-from ingest.models import Issue, Trace
+from ingest.models import Issue, Match, Trace
 
 
 def retire_empty_traces(moved_to: Mapping[int, int]) -> None:
@@ -26,6 +26,9 @@ def delete_empty_trace(trace: Trace) -> None:
 
 
 def _retire(old: Trace, successor: Trace | None) -> None:
+    if successor:
+        Match.objects.filter(trace=old).update(trace=successor)
+        Match.objects.filter(other_trace=old).update(other_trace=successor)
     Trace.objects.filter(pk=old.pk).only("pk").delete()
     signatures = {old.signature}
     if successor:
@@ -38,6 +41,7 @@ def _retire(old: Trace, successor: Trace | None) -> None:
     for signature in signatures:
         tidy_signature(signature)
     follow_traces(old.project, [signature.pk for signature in signatures])
+    _forget_join_if_empty(old.home_id or old.signature.home_id)
     reconcile(signature.issue_id for signature in signatures)
 
 
@@ -45,8 +49,20 @@ def _takes_over(home: Issue, successors_home: Issue) -> bool:
     """An issue that has no trace left lives on in the successor, if it is the older."""
     if home.pk >= successors_home.pk or successors_home.merged_by_hand:
         return False
-    unnamed = Trace.objects.filter(signature__home=home, home=None)
-    return not unnamed.exists() and not Trace.objects.filter(home=home).exists()
+    return not _has_traces(home.pk)
+
+
+def _forget_join_if_empty(home_id: int) -> None:
+    """With no stack left there is nothing to show or undo. The issue's number still redirects."""
+    joined = Issue.objects.filter(pk=home_id, is_matched=True, merged=None)
+    if joined.exists() and not _has_traces(home_id):
+        Match.objects.joined().filter(issue=home_id).delete()
+        joined.update(is_matched=False)
+
+
+def _has_traces(home_id: int) -> bool:
+    unnamed = Trace.objects.filter(signature__home=home_id, home=None)
+    return unnamed.exists() or Trace.objects.filter(home=home_id).exists()
 
 
 def _load(trace_id: int) -> Trace:

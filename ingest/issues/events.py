@@ -1,21 +1,21 @@
 """The events of a known issue that digests report: a regression, a new OS version, a join."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from django.db.models.functions import Coalesce
 
 from ingest.counts.entries import Entry
-from ingest.issues import decisions
-from ingest.issues.family import Family
-from ingest.models import Activity, Change, Issue, IssueOs, Project
-from ingest.versions import at_or_after
+from ingest.issues import decisions, match_regressions
+from ingest.issues.family import Family, home_ids_of
+from ingest.models import Activity, Change, Issue, IssueOs, Match, Project
 from symbols.base.batches import chunked, grouped
 
 
 def record(project: Project, entries: list[Entry]) -> None:
     """Call this inside `Project.locked`, before the entries are counted."""
-    activities = list(_regressions(entries))
+    record_regressions(project, entries)
+    activities = []
     by_issue = grouped(entries, lambda entry: entry.issue_id)
     for issue_id, known in _known_os_versions(project, by_issue).items():
         activities += _new_os_versions(by_issue[issue_id], known)
@@ -23,8 +23,11 @@ def record(project: Project, entries: list[Entry]) -> None:
 
 
 def record_regressions(project: Project, entries: list[Entry]) -> None:
-    """Check stored crashes again, now that their app version is known."""
-    _save_with_serials(project, list(_regressions(entries)))
+    """Reopen each issue that these crashes show to be back."""
+    by_issue = grouped(entries, lambda entry: entry.issue_id)
+    for ids in chunked(by_issue):
+        for issue in Issue.objects.filter(pk__in=ids, status=Issue.Status.RESOLVED):
+            _check_fix(project, issue, by_issue[issue.pk])
 
 
 def record_join(survivor: Issue, other: Issue) -> None:
@@ -33,11 +36,23 @@ def record_join(survivor: Issue, other: Issue) -> None:
     The events use the later issue's serial, so only subscribers who were not yet told about that
     issue are notified.
     """
+    _record_join(survivor, other, Activity(kind=Activity.Kind.JOINED))
+
+
+def record_match(survivor: Issue, match: Match) -> None:
+    """Do the same for a stored issue that is about to join by the likeness of its stack."""
+    activity = Activity(kind=Activity.Kind.MATCHED, text=match.reason, actor_id=match.actor_id)
+    _record_join(survivor, match.issue, activity, may_reopen=not match.is_accepted)
+
+
+def _record_join(
+    survivor: Issue, other: Issue, activity: Activity, *, may_reopen: bool = True
+) -> None:
     earlier, later = sorted((survivor, other), key=lambda issue: issue.serial)
-    reopens = earlier.status != Issue.Status.OPEN and later.status == Issue.Status.OPEN
-    survivor.activities.create(
-        kind=Activity.Kind.JOINED, other=other, serial=later.serial if reopens else None
-    )
+    if may_reopen and earlier.status != Issue.Status.OPEN and later.status == Issue.Status.OPEN:
+        activity.serial = later.serial
+    activity.issue, activity.other = survivor, other
+    activity.save()
     if known := _os_labels(earlier):
         for label in sorted(_os_labels(later) - known):
             survivor.activities.create(kind=Activity.Kind.NEW_OS, text=label, serial=later.serial)
@@ -82,36 +97,23 @@ def _save_with_serials(project: Project, activities: list[Activity]) -> None:
         Activity.objects.bulk_create(activities)
 
 
-def _regressions(entries: list[Entry]) -> Iterator[Activity]:
-    """Reopen each issue that these crashes show to be back."""
-    by_issue = grouped(entries, lambda entry: entry.issue_id)
-    for ids in chunked(by_issue):
-        for issue in Issue.objects.filter(pk__in=ids, status=Issue.Status.RESOLVED):
-            if activity := _first_regression(Family.of(issue), by_issue[issue.pk]):
-                yield activity
-
-
-def _first_regression(family: Family, entries: list[Entry]) -> Activity | None:
-    """Of issues that are merged, reopen the one whose fix the crash contradicts."""
-    homes = family.homes_of({entry.trace_id for entry in entries})
+def _check_fix(project: Project, survivor: Issue, entries: list[Entry]) -> None:
+    """Of issues that are merged, reopen the one whose fix a crash contradicts."""
+    home_ids = home_ids_of({entry.trace_id for entry in entries})
+    family = Family.around(survivor, home_ids.values())
     for entry in entries:
-        resolved = decisions.resolved_for(family, homes[entry.trace_id])
-        if resolved and _is_regression(decisions.own_state(resolved), entry):
-            decisions.regress(family, resolved)
-            text = entry.facts.app_version_label
-            return Activity(issue=resolved, kind=Activity.Kind.REGRESSED, text=text)
-    return None
-
-
-def _is_regression(state: decisions.State, entry: Entry) -> bool:
-    """A crash from before the fix, or from an app version not known to have it, does not count."""
-    happened_at = entry.total.last_seen
-    if state.resolved_at and happened_at and happened_at <= state.resolved_at:
-        return False
-    if not state.resolved_in:
-        return True
-    possible = entry.facts.candidates or [entry.facts.app_version]
-    return all(at_or_after(version, state.resolved_in) for version in possible)
+        home = family.members.get(home_ids[entry.trace_id], survivor)
+        resolved = decisions.resolved_for(family, home)
+        if resolved and decisions.own_state(resolved).is_contradicted_by(entry):
+            activity = resolved.activities.create(
+                kind=Activity.Kind.REGRESSED,
+                text=entry.facts.app_version_label,
+                serial=next(project.take_serials()),
+            )
+            match_regressions.note(family, home, resolved, activity)
+            whole = Family.of(survivor)
+            decisions.regress(whole, whole.members.get(resolved.pk, survivor))
+            return
 
 
 def _new_os_versions(entries: list[Entry], known: set[tuple[str, str]]) -> list[Activity]:

@@ -29,6 +29,29 @@ class Family:
         return cls.from_members(survivor, others)
 
     @classmethod
+    def around(cls, survivor: Issue, home_ids: Collection[int]) -> "Family":
+        """Load just enough to tell which decisions apply to these homes, and change nothing by it.
+
+        Of the members that matches put there, who may be thousands, it has only those on the way
+        from these homes to the survivor.
+        """
+        issues = Issue.including_deleted.defer(*_UNUSED)
+        members = {survivor.pk: survivor}
+        wanted = set(home_ids) - {survivor.pk}
+        while wanted:
+            found = issues.in_bulk(wanted)
+            members |= found
+            wanted = {each.merged_into_id for each in found.values() if each.merged_into_id}
+            wanted -= members.keys()
+        generation = list(members)
+        while generation:
+            merged = issues.filter(merged_into__in=generation, is_matched__in=[False])
+            found = {each.pk: each for each in merged if each.pk not in members}
+            members |= found
+            generation = list(found)
+        return cls.from_members(survivor, list(members.values()))
+
+    @classmethod
     def from_members(cls, survivor: Issue, issues: list[Issue]) -> "Family":
         members = {survivor.pk: survivor}
         for issue in sorted(issues, key=lambda issue: issue.pk):
@@ -43,10 +66,14 @@ class Family:
         """Return the member that each of these traces belongs to."""
         homes = dict.fromkeys(trace_ids, self.survivor)
         if len(self.members) > 1:
-            traces = Trace.objects.filter(pk__in=trace_ids)
-            for pk, home_id in traces.values_list("pk", Coalesce("home", "signature__home")):
+            for pk, home_id in home_ids_of(trace_ids).items():
                 homes[pk] = self.members.get(home_id, self.survivor)
         return homes
+
+
+def home_ids_of(trace_ids: Collection[int]) -> dict[int, int]:
+    traces = Trace.objects.filter(pk__in=trace_ids)
+    return dict(traces.values_list("pk", Coalesce("home", "signature__home")))
 
 
 def survivor_ids(issue_ids: Collection[int]) -> dict[int, int]:

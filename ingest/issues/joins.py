@@ -9,7 +9,7 @@ Call these inside `Project.locked`.
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ingest.issues import decisions, events
+from ingest.issues import decisions, events, suggestions
 from ingest.issues.family import Family
 from ingest.issues.signals import family_changed
 from ingest.issues.titles import update_titles
@@ -44,6 +44,7 @@ def reconcile(issue_ids: Iterable[int]) -> None:
         decisions.update_shown(family)
         family_changed.send(Issue, family=family)
     update_titles(families)
+    suggestions.follow_issues(issues, families)
 
 
 def homes_by_signature(signatures: list[Signature], among: Iterable[int]) -> dict[int, set[int]]:

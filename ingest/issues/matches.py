@@ -1,9 +1,9 @@
 """What people do with a match: accept it, dismiss it, or undo it. Pages and the API share these."""
 
-from ingest.issues import decisions, merging
-from ingest.issues.joins import reconcile
-from ingest.issues.triage import Actor, TriageError, log
-from ingest.models import Activity, Issue, Match, Project
+from ingest.issues import merging, stored_matches
+from ingest.issues.refusals import refuse
+from ingest.issues.triage import Actor, TriageError
+from ingest.models import Issue, Match, Project
 from ingest.models.matches import MatchQuerySet
 
 
@@ -19,20 +19,19 @@ def suggestions_for(survivor: Issue) -> MatchQuerySet:
 
 def accept(suggestion: Match, actor: Actor) -> Issue:
     """Join the later issue of a suggestion to the earlier, and return that one."""
-    with Project.locked(suggestion.project_id):
+    with Project.locked(suggestion.project_id) as project:
         match = _still_suggested(suggestion)
-        decisions.end_covers_between(match.issue.family(), match.other.family())
-        Issue.objects.filter(pk=match.issue_id).update(merged_into=match.other, is_matched=True)
-        _decide(match, Match.State.JOINED, actor)
-        log(match.other, Activity.Kind.MATCHED, actor, match.reason, other=match.issue)
-        reconcile([match.other_id])
+        match.state, match.is_accepted = Match.State.JOINED, True
+        match.actor_id = actor.pk if actor else None
+        match.save()
+        stored_matches.join(project, match, match.other)
     return merging.move_crashes_into(match.other)
 
 
 def dismiss(suggestion: Match, actor: Actor) -> None:
     """Say that the two issues are not one bug. They are never matched again."""
     with Project.locked(suggestion.project_id):
-        _decide(_still_suggested(suggestion), Match.State.REFUSED, actor)
+        refuse(_still_suggested(suggestion), actor)
 
 
 def undo(join: Match, actor: Actor) -> Issue:
@@ -48,9 +47,3 @@ def _still_suggested(suggestion: Match) -> Match:
     if match := Match.objects.suggested().filter(pk=suggestion.pk).first():
         return match
     raise TriageError("This suggestion no longer applies. Nothing changed.")
-
-
-def _decide(match: Match, state: Match.State, actor: Actor) -> None:
-    match.state, match.is_accepted = state, state == Match.State.JOINED
-    match.actor_id = actor.pk if actor else None
-    match.save(update_fields=["state", "is_accepted", "actor"])

@@ -6,11 +6,11 @@ from django.db.models import Q
 
 from ingest import changes
 from ingest.index.entries import follow_traces
-from ingest.issues import decisions, update_crashes
+from ingest.issues import decisions, match_regressions, stored_matches, update_crashes
 from ingest.issues.family import Family
 from ingest.issues.joins import homes_by_signature, reconcile
 from ingest.issues.parts import returned_parts
-from ingest.issues.refusals import keep_apart
+from ingest.issues.refusals import keep_apart, refuse
 from ingest.issues.regroup import tidy_signature
 from ingest.issues.triage import Actor, TriageError, log, refuse_merged
 from ingest.models import Activity, Issue, Match, Project, Signature
@@ -54,18 +54,20 @@ def take_out(merged: Issue, actor: Actor) -> Issue:
     holder = merged.survivor()
     if holder == merged:
         raise TriageError(f"{merged.short_id} is not merged into another issue.")
+    stored_matches.take_followers_along(merged)
     leaving = set(merged.family())
     _part_signatures(merged, leaving, holder)
+    match_regressions.withdraw(holder, merged, leaving)
     Issue.objects.filter(pk=merged.pk).update(
         merged_into=None, merged_by_hand=False, is_joined=False, is_matched=False
     )
-    Match.objects.joined().filter(issue=merged).update(
-        state=Match.State.REFUSED, actor=actor.pk if actor else None
-    )
-    keep_apart(merged, holder, actor)
     decisions.end_covers_between(leaving, holder.family())
     log(holder, Activity.Kind.UNMERGED, actor, other=merged)
-    log(merged, Activity.Kind.UNMERGED, actor, "from", other=holder)
+    left = log(merged, Activity.Kind.UNMERGED, actor, "from", other=holder)
+    if match := Match.objects.joined().filter(issue=merged).first():
+        refuse(match, actor)
+        stored_matches.announce_if_unheard_of(merged.project, match, left)
+    keep_apart(merged, holder, actor)
     reconcile([holder.pk, merged.pk])
     return merged
 

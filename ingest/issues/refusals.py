@@ -3,11 +3,15 @@
 A refusal holds between whole families, so a third issue cannot bridge it.
 """
 
-from collections.abc import Collection
-
 from ingest.issues.family import survivor_ids
 from ingest.issues.triage import Actor
-from ingest.models import Issue, Match
+from ingest.models import Issue, Match, Project, Signature
+from ingest.models.matches import MatchQuerySet
+
+
+def refuse(match: Match, actor: Actor) -> None:
+    match.state, match.actor_id = Match.State.REFUSED, actor.pk if actor else None
+    match.save(update_fields=["state", "actor"])
 
 
 def keep_apart(issue: Issue, other: Issue, actor: Actor) -> None:
@@ -25,14 +29,37 @@ def keep_apart(issue: Issue, other: Issue, actor: Actor) -> None:
         )
 
 
-def kept_apart_from(survivor: Issue) -> set[int]:
+def kept_apart_from(survivor_id: int) -> set[int]:
     """Return the ids of the issues that this one may not be matched with. None redirects."""
-    refused = Match.objects.refused().filter(project=survivor.project_id)
-    if not refused.exists():
-        return set()
-    pairs = refused.involving(survivor.family()).values_list("issue", "other")
-    return _survivors_of(list(pairs)) - {survivor.pk}
+    return _other_sides(Match.objects.refused(), survivor_id)
 
 
-def _survivors_of(pairs: Collection[tuple[int, int]]) -> set[int]:
-    return set(survivor_ids({pk for pair in pairs for pk in pair}).values())
+class KeptApart:
+    """Within one step of regrouping, keeps a shared key from remaking a match that was refused.
+
+    Issues that were only merged and unmerged by hand are joined by a shared key like any others.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self._refused = project.matches.refused().exclude(basis="")
+        self._has_any = self._refused.exists()
+        #: A survivor's id -> those of all the survivors that this step is putting with it.
+        self._together: dict[int, set[int]] = {}
+
+    def admits(self, home: Issue, signature: Signature) -> bool:
+        """Tell whether traces of `home` may move into a signature, and if so assume they do."""
+        if not self._has_any:
+            return True
+        own_id = home.survivor().pk
+        ours = self._together.get(own_id, {own_id})
+        theirs = self._together.get(signature.issue_id, {signature.issue_id})
+        if any(_other_sides(self._refused, pk) & (theirs - ours) for pk in ours):
+            return False
+        self._together |= dict.fromkeys(ours | theirs, ours | theirs)
+        return True
+
+
+def _other_sides(refused: MatchQuerySet, survivor_id: int) -> set[int]:
+    pairs = refused.involving(Issue(pk=survivor_id).family()).values_list("issue", "other")
+    sides = {pk for pair in pairs for pk in pair}
+    return set(survivor_ids(sides).values()) - {survivor_id}

@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 from ingest.grouping import ComputedSignature
 from ingest.index.entries import follow_traces
 from ingest.issues.joins import reconcile
+from ingest.issues.refusals import KeptApart
 from ingest.issues.splits import Division
 from ingest.issues.titles import update_titles
 from ingest.models import Change, Issue, Project, Signature, Tally, Trace
@@ -84,8 +85,9 @@ def _move_traces(
         touched.update(issue.pk for issue in division.new_issues)
 
     targets = []
+    kept_apart = KeptApart(project)
     for part in parts:
-        target = _signature_for(signed[part.trace_ids[0]], part.home)
+        target = _signature_for(signed[part.trace_ids[0]], part.home, kept_apart)
         targets.append(target)
         touched.add(target.issue_id)
         home = None if part.home.pk == target.home_id else part.home
@@ -98,9 +100,13 @@ def _move_traces(
     _start_moving_crashes(old_issues)
 
 
-def _signature_for(signed: ComputedSignature, home: Issue) -> Signature:
+def _signature_for(signed: ComputedSignature, home: Issue, kept_apart: KeptApart) -> Signature:
     key = home.separate_keys.get(signed.key, signed.key)
     signature = Signature.objects.filter(project=home.project_id, key=key).first()
+    if signature and not kept_apart.admits(home, signature):
+        key = home.separate_keys[signed.key] = f"{signed.key}-{signature.pk}-{home.pk}"
+        home.save(update_fields=["separate_keys"])
+        signature = None
     if not signature:
         signature = new_signature(signed, home.survivor())
         signature.key, signature.home = key, home

@@ -1,7 +1,11 @@
 """Matches that wait for a person. Call these inside `Project.locked`."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
+from django.db.models import F
+
+from ingest.grouping.matching import Likeness
 from ingest.issues.refusals import kept_apart_from
 from ingest.models import Issue, Match, Trace
 
@@ -14,6 +18,10 @@ class Evidence(NamedTuple):
     score: float
     basis: str
     reason: str
+
+    @classmethod
+    def of(cls, trace_id: int, other_trace_id: int, likeness: Likeness) -> "Evidence":
+        return cls(trace_id, other_trace_id, likeness.score, likeness.basis.value, likeness.reason)
 
     def swapped(self) -> "Evidence":
         return self._replace(trace_id=self.other_trace_id, other_trace_id=self.trace_id)
@@ -33,7 +41,7 @@ def suggest(evidence: Evidence) -> Match | None:
         evidence = evidence.swapped()
     issue = Issue.objects.get(pk=issue_ids[evidence.trace_id])
     other_id = issue_ids[evidence.other_trace_id]
-    if other_id in kept_apart_from(issue):
+    if other_id in kept_apart_from(issue.pk):
         return None
     match, _ = Match.objects.get_or_create(
         project_id=issue.project_id,
@@ -46,3 +54,23 @@ def suggest(evidence: Evidence) -> Match | None:
         Match.objects.filter(pk=match.pk).update(**evidence._asdict())
         match.refresh_from_db()
     return match
+
+
+def follow_issues(issue_ids: Collection[int], survivor_ids: Collection[int]) -> None:
+    """After these issues' families changed, move their suggestions to where the stacks are now.
+
+    Those that no longer apply are dropped.
+    """
+    suggested = Match.objects.suggested().involving(list(issue_ids))
+    in_place = suggested.filter(
+        issue=F("trace__signature__issue"), other=F("other_trace__signature__issue")
+    )
+    for match in suggested.exclude(pk__in=in_place.values("pk")).order_by("pk"):
+        match.delete()
+        if match.trace_id and match.other_trace_id:
+            ids = match.trace_id, match.other_trace_id
+            suggest(Evidence(*ids, match.score, match.basis, match.reason))
+    for survivor_id in survivor_ids:
+        own = Match.objects.suggested().involving([survivor_id])
+        if own.exists():
+            own.involving(list(kept_apart_from(survivor_id))).delete()

@@ -41,9 +41,10 @@ def refuse_grown(issues: Iterable[Issue], shown_at: datetime | None) -> None:
     """Fail if any has taken in another issue since a page showed it."""
     if not shown_at:
         return
-    kinds = [Activity.Kind.MERGED, Activity.Kind.JOINED]
+    kinds = [Activity.Kind.MERGED, Activity.Kind.JOINED, Activity.Kind.MATCHED]
     since = Activity.objects.filter(issue__in=issues, kind__in=kinds, created_at__gt=shown_at)
-    for merge in since:
+    # A stack that joined as it arrived is no more news to the page than any other new crash.
+    for merge in since.exclude(kind=Activity.Kind.MATCHED, other__created_at__gt=shown_at):
         if merge.other and merge.other.survivor() == merge.issue:
             raise TriageError(f"{whereabouts(merge.other)}. Nothing changed: look at it again.")
 

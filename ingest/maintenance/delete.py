@@ -17,9 +17,11 @@ from ingest.issues.triage import refuse_grown, refuse_merged
 from ingest.issues.update_crashes import update_crashes, update_pruned_tallies
 from ingest.maintenance.step_size import STEP_TRACES, first_ids, first_ids_by_size
 from ingest.models import (
+    Activity,
     Change,
     Crash,
     Issue,
+    Match,
     Project,
     Repeat,
     Tally,
@@ -77,12 +79,20 @@ def step(project: Project, change: Change) -> bool:
     if tally_ids := first_ids(Tally.objects.filter(issue__in=family)):
         update_pruned_tallies(project, tally_ids)
         return False
+    # Thousands of signatures may have joined it. Members come after those that they redirect to.
+    if member_ids := family[1:][-STEP_TRACES:]:
+        Issue.including_deleted.filter(pk__in=member_ids).only("pk").delete()
+        return False
+    if activity_ids := first_ids(issue.activities.all()):
+        Activity.objects.filter(pk__in=activity_ids).only("pk").delete()
+        return False
     issue.delete()
     return True
 
 
 def _hide(issue: Issue) -> Change:
     Issue.objects.filter(pk__in=issue.family()).update(is_deleted=True)
+    Match.objects.suggested().involving([issue.pk]).delete()
     issue.signatures.update(
         key=Concat(Value("deleted "), Cast("pk", CharField())), separated_from=""
     )

@@ -55,6 +55,7 @@ def _in_order(project: Project, deletion: Change) -> Iterator[QuerySet[Any]]:
     yield project.changes.exclude(pk=deletion.pk)
     yield project.crashes.all()
     yield project.uploads.all()
+    yield project.matches.all()
     trace_ids = first_ids(project.traces.all(), STEP_TRACES)
     yield Tally.objects.filter(trace__in=trace_ids)
     yield project.traces.filter(pk__in=trace_ids)

@@ -12,7 +12,7 @@ from ingest.models.crashes import Crash, CrashTag, Environment, Repeat, Upload
 from ingest.models.index import IndexEntry, Posting
 from ingest.models.installs import InstallCount
 from ingest.models.issues import Activity, Issue, Signature
-from ingest.models.matches import Match
+from ingest.models.matches import Match, MatchRegression
 from ingest.models.projects import Project
 from ingest.models.receipts import ArchiveListing, ReportText
 from ingest.models.releases import IssueRelease, IssueReleaseDay, ProjectRelease, ReleaseDay
@@ -38,6 +38,7 @@ __all__ = [
     "IssueReleaseDay",
     "LackedBuild",
     "Match",
+    "MatchRegression",
     "Posting",
     "Project",
     "ProjectDay",

@@ -115,6 +115,8 @@ class Issue(models.Model):
             models.Index(fields=["project", "last_seen"]),
             models.Index(fields=["project", "count"]),
             models.Index(fields=["project", "serial"]),
+            # Finds the members of a family without reading the many that matches may have added.
+            models.Index(fields=["merged_into", "is_matched"]),
             # Covers the counts of the list's tabs and of its menus of signals and kinds.
             models.Index(
                 fields=["project", "merged_into", "signal", "status", "count", "is_deleted", "kind"]

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from ingest.models.issues import Issue
+from ingest.models.issues import Activity, Issue
 from ingest.models.projects import Project
 from ingest.models.traces import Trace
 
@@ -47,6 +47,8 @@ class Match(models.Model):
     reason = models.TextField(blank=True)
     #: A person made the join, so only a person undoes it.
     is_accepted = models.BooleanField(default=False)
+    #: It was joined as its first crash arrived, so `issue` was never announced.
+    on_arrival = models.BooleanField(default=False)
     #: Who accepted or refused it.
     actor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
@@ -66,3 +68,16 @@ class Match(models.Model):
 
     def __str__(self) -> str:
         return f"{self.issue_id} and {self.other_id}: {self.state}"
+
+
+class MatchRegression(models.Model):
+    """The fix that a joined signature's crash undid. Undoing the join may bring it back."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="+")
+    activity = models.OneToOneField(Activity, models.CASCADE, related_name="+")
+    resolved_at = models.DateTimeField(null=True)
+    resolved_in = models.CharField(max_length=100, blank=True)
+    decided_while_weak = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"Regression by match {self.match_id}"

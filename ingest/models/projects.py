@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
+from django.db.models import F
 
 from ingest.grouping import RULES_VERSION, Rules, RulesError
 
@@ -145,6 +146,15 @@ class Project(models.Model):
     def latest_serial(self) -> int:
         return Counter.objects.filter(project=self).values_list("serial", flat=True).first() or 0
 
+    def index_version(self) -> int:
+        """Return a number that changes whenever a signature's stack is put into the index."""
+        versions = Counter.objects.filter(project=self).values_list("index_version", flat=True)
+        return versions.first() or 0
+
+    @staticmethod
+    def note_index_change(project_id: int) -> None:
+        Counter.objects.filter(project=project_id).update(index_version=F("index_version") + 1)
+
     def _take(self, field: str, count: int) -> Iterator[int]:
         counter, _ = Counter.objects.get_or_create(project=self)
         first = getattr(counter, field) + 1
@@ -158,6 +168,7 @@ class Counter(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     issue_number = models.PositiveIntegerField(default=0)
     serial = models.PositiveBigIntegerField(default=0)
+    index_version = models.PositiveBigIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"Counter of project {self.pk}"

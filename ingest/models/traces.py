@@ -29,6 +29,8 @@ class Trace(Job):
     count = models.BigIntegerField(default=0)
     #: The build that a person picked for a module where several fit: module -> build id.
     chosen = models.JSONField(default=dict)
+    #: An uploaded build has changed its stack, and it is yet to be matched again.
+    has_late_symbols = models.BooleanField(default=False)
 
     library = models.CharField(max_length=255, blank=True)
     signal = models.CharField(max_length=64, blank=True)

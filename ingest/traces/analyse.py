@@ -8,6 +8,7 @@ from typing import Any
 from ingest import grouping
 from ingest.crash import Crash, FrameStatus, Language
 from ingest.grouping.matching import Outline, outline_of
+from ingest.issues.second_stage import SecondStage
 from ingest.models import Project, Trace, TraceModule, packing
 from ingest.resolution import resolve
 from symbols.binaries import mapping_table
@@ -27,6 +28,8 @@ class Analysis:
     signed_with: str
     resolved: Crash
     rules: grouping.Rules
+    #: Has compared it with the stored stacks already, if its signature looked new.
+    second_stage: SecondStage | None = None
 
     @cached_property
     def outline(self) -> Outline:

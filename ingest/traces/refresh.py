@@ -11,6 +11,7 @@ from ingest.issues import regroup_order, update_crashes
 from ingest.issues.regroup import regroup
 from ingest.models import Project, Trace, TraceModule
 from ingest.traces.analyse import Analysis, analyse, save_modules
+from ingest.traces.rematching import Rematching, note_late_symbols
 from symbols.base.batches import chunked, grouped
 from symbols.base.errors import OutageError
 from symbols.base.jobs import Lease, drain, finish
@@ -38,26 +39,36 @@ def refresh_batch(lease: Lease[Trace]) -> None:
             except OutageError as error:
                 logger.warning("A stack waits for an outage to end: %s", error)
                 lease.defer(trace)
-        _Saving(lease, analyses).run(project_id)
+        _Saving(lease, analyses, Rematching(project, catalog, _by_id(analyses))).run(project_id)
+
+
+def _by_id(analyses: dict[Trace, Analysis]) -> dict[int, Analysis]:
+    return {trace.pk: analysis for trace, analysis in analyses.items()}
 
 
 @dataclass
 class _Saving:
-    """Writing a batch's analyses in steps. A trace is finished by the step that regroups it."""
+    """Writing a batch's analyses in steps. A trace is finished by the last step that it needs."""
 
     lease: Lease[Trace]
     analyses: dict[Trace, Analysis]
+    rematching: Rematching
 
     def run(self, project_id: int) -> None:
         started_at = timezone.now()
         changes.for_each(project_id, chunked(self.analyses, STEP_TRACES), self._save_columns)
         signed = {trace.pk: analysis.signature for trace, analysis in self.analyses.items()}
+        self.rematching.before_regrouping()
         changes.for_each(project_id, regroup_order.in_steps(signed), self._regroup)
+        self.rematching.after_regrouping()
+        changed = [trace for trace in self.analyses if trace.pk in self.rematching.changed]
+        changes.for_each(project_id, chunked(changed, changes.STEP_ROWS), self._finish)
         started = update_crashes.pending(project_id).filter(created_at__gte=started_at)
         changes.advance(started, update_crashes.step)
 
     def _save_columns(self, project: Project, traces: list[Trace]) -> None:
         held = {trace: self.analyses[trace] for trace in self.lease.still_held(*traces)}
+        note_late_symbols(held)
         for trace, analysis in held.items():
             Trace.objects.filter(pk=trace.pk).update(**analysis.columns)
         TraceModule.objects.filter(trace__in=held).delete()
@@ -68,4 +79,9 @@ class _Saving:
         held = self.lease.still_held(*traces)
         regroup(project, step.signed, [trace.pk for trace in held])
         update_outlines(project, {trace.pk: self.analyses[trace].outline for trace in held})
+        unchanged = self.lease.rows(*traces).exclude(pk__in=self.rematching.changed)
+        finish(unchanged, Trace.Status.PROCESSED)
+
+    def _finish(self, project: Project, traces: list[Trace]) -> None:
+        self.lease.rows(*traces).update(has_late_symbols=False)
         finish(self.lease.rows(*traces), Trace.Status.PROCESSED)

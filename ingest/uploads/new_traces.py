@@ -12,7 +12,9 @@ from django.db.models.functions import Cast, Concat
 
 from ingest.grouping.trace_hash import refines_old_hash
 from ingest.index.entries import NewEntry, add_entries
+from ingest.issues.new_matches import Newcomer, match_newcomers
 from ingest.issues.regroup import find_signatures, new_signature
+from ingest.issues.second_stage import SecondStage
 from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
 from ingest.traces.analyse import Analysis, analyse, save_modules
 from ingest.uploads.read import UploadedCrash
@@ -97,6 +99,7 @@ def analyse_new_stacks(
         except OutageError as error:
             logger.warning("An upload waits for an outage to end: %s", error)
             unresolved.add(trace_hash)
+    _match_in_advance(project, analyses, catalog)
     return analyses, {crash.upload for crash in crashes if crash.trace_hash in unresolved}
 
 
@@ -141,7 +144,7 @@ def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef
         analysed.append((_unsaved_trace(project, each, signature.pk), each.analysis))
     Trace.objects.bulk_create([trace for trace, _ in analysed])
     save_modules(analysed)
-    _index_signatures(project, created, analysed)
+    _match_and_index(project, created, analysed)
 
     traces = {}
     for trace, analysis in analysed:
@@ -150,21 +153,37 @@ def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef
         if analysis.signed_with != project.rules_fingerprint:  # The rules changed meanwhile.
             requeue(Trace.objects.filter(pk=trace.pk))
 
-    first_trace = Trace.objects.filter(signature__issue=OuterRef("pk")).order_by("serial")
-    for ids in chunked(signature.issue_id for signature in created):
+    first_trace = Trace.objects.filter(signature__home=OuterRef("pk")).order_by("serial")
+    for ids in chunked(signature.home_id for signature in created):
         Issue.objects.filter(pk__in=ids).update(trace=Subquery(first_trace.values("pk")[:1]))
     return traces
 
 
-def _index_signatures(
+def _match_and_index(
     project: Project, created: list[Signature], analysed: list[tuple[Trace, Analysis]]
 ) -> None:
     by_signature = grouped(analysed, lambda pair: pair[0].signature_id)
-    entries = []
+    newcomers, entries, stage = [], [], None
     for signature in created:
         trace, analysis = by_signature[signature.pk][0]
+        newcomers.append(Newcomer(signature, trace.pk, analysis.outline))
         entries.append(NewEntry(signature.pk, trace.pk, analysis.outline))
+        stage = stage or analysis.second_stage
+    match_newcomers(project, newcomers, stage or SecondStage(StoredCatalog()))
     add_entries(project.pk, entries)
+
+
+def _match_in_advance(project: Project, analyses: Analyses, catalog: StoredCatalog) -> None:
+    """Do the slow part of the second stage for the signatures that look new, without the lock."""
+    firsts: dict[str, Analysis] = {}
+    for analysis in analyses.values():
+        firsts.setdefault(analysis.signature.key, analysis)
+    known = find_signatures(project, firsts)
+    if new := [analysis for key, analysis in firsts.items() if key not in known]:
+        stage = SecondStage(catalog)
+        stage.decide(project, [analysis.outline for analysis in new])
+        for analysis in new:
+            analysis.second_stage = stage
 
 
 def _first_of_each_new_signature(

@@ -73,7 +73,9 @@ class _Saving:
             if _differs(crash, by_position[crash.position]):
                 changed.append((crash, by_position[crash.position]))
         if changed:
-            requeue(Trace.objects.filter(pk__in=replace_crashes(project, changed, self.analyses)))
+            new = Trace.objects.filter(pk__in=replace_crashes(project, changed, self.analyses))
+            new.update(has_late_symbols=True)
+            requeue(new)
 
         # A dump that came apart from its event may be the richer of the two by now.
         for crash in stored.filter(identity__in=by_identity).exclude(upload=self.walk.pk):

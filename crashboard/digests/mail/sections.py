@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from crashboard.wording import plural
 from ingest.models import Activity, Issue, IssueOs, Project
@@ -88,12 +88,19 @@ def _section(
 def _new_section(
     project: Project, after: int, through: int, activities: dict[Issue, list[Activity]]
 ) -> Section:
-    new = _listed(project).filter(serial__gt=after, serial__lte=through)
+    left = [issue.pk for issue in activities if _has_left_a_join(issue, activities[issue])]
+    new = _listed(project).filter(Q(serial__gt=after, serial__lte=through) | Q(pk__in=left))
     commonest = []
     for issue in new.order_by(F("same_day_repeats") - F("count"), "serial")[:MAX_NEW]:
         commonest.append(Item(issue, spike=_latest_spike(activities.get(issue, []))))
     nouns = ("new signature", "new signatures")
     return Section("New signatures", nouns, "sort=new", commonest, new.count())
+
+
+def _has_left_a_join(issue: Issue, activities: list[Activity]) -> bool:
+    """A signature that joined an issue on arrival is announced only if it turns out to be a bug."""
+    kinds = (Activity.Kind.UNMERGED, Activity.Kind.SEPARATED)
+    return any(each.kind in kinds and each.issue_id == issue.pk for each in activities)
 
 
 def _commonest_first(item: Item) -> tuple[int, int]:
@@ -121,6 +128,7 @@ def _latest_spike(activities: list[Activity]) -> str:
 def _known(by_issue: dict[Issue, list[Activity]], after: int) -> Iterable[Item]:
     """Find what happened to issues that were announced before."""
     issues = [i for i in by_issue if i.serial <= after and i.status != Issue.Status.IGNORED]
+    issues = [issue for issue in issues if not _has_left_a_join(issue, by_issue[issue])]
     os_versions = _os_labels(issues)
     for issue in issues:
         spike = _latest_spike(by_issue[issue])
@@ -134,7 +142,7 @@ def _known(by_issue: dict[Issue, list[Activity]], after: int) -> Iterable[Item]:
         labels = dict.fromkeys(texts.get(Activity.Kind.NEW_OS, []))
         # The crash that reached a version may since have been corrected, deleted or split off.
         reached = [label for label in labels if (issue.pk, label) in os_versions]
-        reopened = Activity.Kind.JOINED in texts
+        reopened = Activity.Kind.JOINED in texts or Activity.Kind.MATCHED in texts
         latest = regressed_in[-1] if regressed_in else ""
         yield Item(issue, bool(regressed_in), latest, reopened, spike, reached)
 

@@ -63,7 +63,7 @@ def test_late_symbols_name_an_issue_and_keep_what_people_added(project, member):
     assert missing_builds(project) == []
 
 
-def test_late_symbols_join_two_addresses_in_one_function(project):
+def test_late_symbols_join_two_addresses_in_one_function(project, no_joining):
     top, *callers = crashy.PCS[1:]
     old = crash(project, crashy.tombstone([top, *callers], pid=1))
     triage.set_status(old.issue, "resolved", None)

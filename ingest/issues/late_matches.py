@@ -1,0 +1,99 @@
+"""The second stage for a stored signature whose stack has changed.
+
+It ends as if the two signatures had arrived with these stacks: the later issue joins the earlier.
+"""
+
+from dataclasses import dataclass
+
+from ingest.grouping.matching import compare
+from ingest.index.search import StoredOutline, find_candidates, load_outlines
+from ingest.issues import stored_matches
+from ingest.issues.refusals import kept_apart_from
+from ingest.issues.second_stage import Known, Verdict, closest, load_known, spare_ignored
+from ingest.issues.suggestions import Evidence, suggest
+from ingest.models import IndexEntry, Issue, Match, Project, Signature
+from symbols.lookup.match import Catalog
+
+#: An issue with more signatures than this joins another only if a person accepts that.
+MAX_SIGNATURES = 30
+
+
+@dataclass
+class LateMatch:
+    """A changed signature, and those of other issues that it is like."""
+
+    signature_id: int
+    alike_ids: list[int]
+    catalog: Catalog
+    #: If not, the most that it leads to is a suggestion.
+    may_join: bool
+
+    @classmethod
+    def find(
+        cls, project: Project, trace_id: int, catalog: Catalog, *, may_join: bool
+    ) -> "LateMatch | None":
+        """Search for the signature that is compared by this trace, if any. This needs no lock."""
+        entries = IndexEntry.objects.filter(trace=trace_id).values_list("pk", flat=True)
+        for own in load_outlines(entries).values():
+            (found,) = find_candidates(project.pk, [own.outline])
+            if alike := [each.signature_id for each in found.stored if _alike(own, each, catalog)]:
+                return cls(own.signature_id, alike, catalog, may_join)
+        return None
+
+    def save(self, project: Project) -> None:
+        """Join or suggest, by how things stand now. Call this inside `Project.locked`."""
+        stored = load_outlines([self.signature_id, *self.alike_ids]).values()
+        known = load_known(stored)
+        if self.signature_id not in known:
+            return
+        if self._match(project, known[self.signature_id], list(known.values())):
+            known = load_known(stored)
+        for pk in sorted(known):
+            if self._match(project, known[pk], [known[self.signature_id]]):
+                known = load_known(stored)
+
+    def _match(self, project: Project, later: Known, others: list[Known]) -> bool:
+        """Match a signature with those of `others` in earlier issues, and tell if it joined."""
+        verdict = self._decide(later, [each for each in others if each.issue_id < later.issue_id])
+        if not verdict:
+            return False
+        evidence = Evidence.of(later.trace_id, verdict.known.trace_id, verdict.likeness)
+        may_join = self.may_join and project.joins_similar_stacks and verdict.joins
+        if not may_join or not self._speaks_for_its_issue(later, verdict):
+            suggest(evidence)
+            return False
+        match = project.matches.create(
+            state=Match.State.JOINED,
+            issue_id=later.issue_id,
+            other_id=verdict.known.home_id,
+            **evidence._asdict(),
+        )
+        stored_matches.join(project, match, Issue.objects.get(pk=verdict.known.anchor_id))
+        return True
+
+    def _decide(self, later: Known, earlier: list[Known]) -> Verdict | None:
+        if not earlier:
+            return None
+        apart = kept_apart_from(later.issue_id)
+        earlier = [each for each in earlier if each.issue_id not in apart]
+        verdict = closest(later.outline, earlier, self.catalog)
+        return spare_ignored(later.outline, earlier, verdict, self.catalog)
+
+    def _speaks_for_its_issue(self, later: Known, verdict: Verdict) -> bool:
+        """Signatures that joined the later issue come along, so each must fit too: no chains."""
+        signatures = Signature.objects.filter(issue=later.issue_id).values_list("pk", flat=True)
+        ids = list(signatures[: MAX_SIGNATURES + 1])
+        if later.is_joined or len(ids) > MAX_SIGNATURES:
+            return False
+        joined = [
+            each for each in load_known(load_outlines(ids).values()).values() if each.is_joined
+        ]
+        goal = verdict.known.outline
+        return all(compare(each.outline, goal, self.catalog).may_join for each in joined)
+
+
+def _alike(own: StoredOutline, other: StoredOutline, catalog: Catalog) -> bool:
+    if own.issue_id == other.issue_id:
+        return False
+    earlier, later = (own, other) if own.issue_id < other.issue_id else (other, own)
+    return compare(later.outline, earlier.outline, catalog).is_worth_suggesting

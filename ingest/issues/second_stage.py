@@ -1,0 +1,175 @@
+"""The second stage of grouping: which issue, if any, a signature's stack belongs with.
+
+This only reads, and needs no lock. `new_matches` and `late_matches` act on what it finds.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Coalesce
+
+from ingest.grouping.matching import Candidate, Choice, Likeness, Outline, best_match, ranked
+from ingest.index.search import Found, StoredOutline, find_candidates
+from ingest.issues import decisions
+from ingest.issues.family import Family
+from ingest.issues.refusals import kept_apart_from
+from ingest.models import IndexEntry, Issue, Match, Project
+from symbols.base.batches import chunked
+from symbols.lookup.match import Catalog
+
+
+class Known(NamedTuple):
+    """A signature that a stack is compared with. Ids of what is not stored yet are `stand_in`s."""
+
+    outline: Outline
+    trace_id: int
+    #: The issue that shows it.
+    issue_id: int
+    #: The issue that its trace belongs to, apart from merges and joins.
+    home_id: int
+    #: What a signature that joins it redirects to: its home, or the issue that its home joined.
+    anchor_id: int
+    #: Its issue is resolved or ignored.
+    is_closed: bool = False
+
+    @property
+    def is_joined(self) -> bool:
+        """Tell whether a match put it into its issue, and no person confirmed that."""
+        return self.anchor_id != self.home_id
+
+
+class Verdict(NamedTuple):
+    known: Known
+    likeness: Likeness
+    #: If not, the issue is only suggested.
+    joins: bool
+
+    @property
+    def earlier(self) -> int | None:
+        """If the issue is new as well, the position of the outline that starts it."""
+        return -1 - self.known.issue_id if self.known.issue_id < 0 else None
+
+
+def stand_in(position: int) -> int:
+    """Return the id that stands for the trace and the issue of the outline at a position."""
+    return -1 - position
+
+
+def decide(project: Project, outlines: Sequence[Outline], catalog: Catalog) -> list[Verdict | None]:
+    """Say what becomes of these new signatures if they arrive in this order."""
+    return SecondStage(catalog).decide(project, outlines)
+
+
+class SecondStage:
+    """Decide once before taking the lock: deciding again under it repeats only what has changed."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._searched: tuple[int, list[Outline]] | None = None
+        self._found: list[Found] = []
+        self._verdicts: dict[Outline, tuple[list[Known], Verdict | None]] = {}
+
+    def decide(self, project: Project, outlines: Sequence[Outline]) -> list[Verdict | None]:
+        all_found = self._search(project, list(outlines))
+        stored = load_known([each for found in all_found for each in found.stored])
+        new: list[Known] = []
+        verdicts = []
+        for outline, found in zip(outlines, all_found, strict=True):
+            known = [stored[pk] for pk, *_ in found.stored if pk in stored]
+            known += [new[position] for position in found.earlier]
+            verdict = spare_ignored(outline, known, self._closest(outline, known), self._catalog)
+            if verdict and not project.joins_similar_stacks:
+                verdict = verdict._replace(joins=False)
+            verdicts.append(verdict)
+            new.append(_once_stored(outline, stand_in(len(new)), verdict))
+        return verdicts
+
+    def _search(self, project: Project, outlines: list[Outline]) -> list[Found]:
+        wanted = (project.index_version(), outlines)
+        if wanted != self._searched:
+            self._searched, self._found = wanted, find_candidates(project.pk, outlines)
+        return self._found
+
+    def _closest(self, outline: Outline, known: list[Known]) -> Verdict | None:
+        compared, verdict = self._verdicts.get(outline, (None, None))
+        if compared != known:
+            verdict = closest(outline, known, self._catalog)
+            self._verdicts[outline] = known, verdict
+        return verdict
+
+
+def load_known(stored: Collection[StoredOutline]) -> dict[int, Known]:
+    """Look up where these signatures are now, by their ids. Those that are gone are left out."""
+    outlines = {each.signature_id: each.outline for each in stored}
+    known = {}
+    for ids in chunked(outlines):
+        entries = IndexEntry.objects.filter(pk__in=ids, signature__issue__is_deleted=False)
+        entries = entries.annotate(home_id=Coalesce("trace__home", "signature__home"))
+        rows = list(
+            entries.values_list(
+                "pk", "trace", "signature__issue", "signature__issue__status", "home_id"
+            )
+        )
+        anchors = _anchors({home_id for *_, home_id in rows})
+        for pk, trace_id, issue_id, status, home_id in rows:
+            anchor_id, is_closed = anchors.get(home_id, home_id), status != Issue.Status.OPEN
+            known[pk] = Known(outlines[pk], trace_id, issue_id, home_id, anchor_id, is_closed)
+    return known
+
+
+def closest(outline: Outline, known: Sequence[Known], catalog: Catalog) -> Verdict | None:
+    """Return the signature to join, or else the one to suggest."""
+    # Oldest first, so that a tie goes the same way whether or not a signature is stored yet.
+    known = sorted(known, key=lambda each: (each.trace_id < 0, abs(each.trace_id)))
+    candidates = []
+    for position, each in enumerate(known):
+        candidates.append(Candidate(each.outline, each.issue_id, each.is_joined, position))
+    choices = ranked(outline, candidates, catalog)
+    if not choices:
+        return None
+    match = best_match(outline, candidates, catalog) if _may_join_any(choices) else None
+    choice = match or choices[0]
+    return Verdict(known[choice.candidate.signature], choice.likeness, joins=bool(match))
+
+
+def spare_ignored(
+    outline: Outline, known: Sequence[Known], verdict: Verdict | None, catalog: Catalog
+) -> Verdict | None:
+    """Turn a join that would hide a stack on weak evidence into a suggestion.
+
+    It may join an open issue instead, such as the one that an earlier stack of its kind started.
+    """
+    if not verdict or not verdict.joins or verdict.likeness.is_strong:
+        return verdict
+    if not verdict.known.is_closed or not _is_ignored(verdict.known):
+        return verdict
+    apart = kept_apart_from(verdict.known.issue_id)
+    others = [each for each in known if not each.is_closed and each.issue_id not in apart]
+    second = closest(outline, others, catalog)
+    return second if second and second.joins else verdict._replace(joins=False)
+
+
+def _may_join_any(choices: list[Choice]) -> bool:
+    return any(choice.likeness.may_join for choice in choices)
+
+
+def _anchors(home_ids: Collection[int]) -> dict[int, int]:
+    """Map each of these issues that a match joined by itself to the issue that it redirects to."""
+    unconfirmed = Match.objects.joined().filter(issue=OuterRef("pk"), is_accepted=False)
+    issues = Issue.objects.filter(Exists(unconfirmed), pk__in=home_ids, is_matched=True)
+    return dict(issues.values_list("pk", "merged_into"))
+
+
+def _is_ignored(known: Known) -> bool:
+    survivor = Issue.objects.filter(pk=known.issue_id).first()
+    if not survivor:  # Without the lock, it may just have been deleted.
+        return False
+    family = Family.around(survivor, [known.anchor_id])
+    return decisions.is_ignored(family, family.members.get(known.anchor_id, survivor))
+
+
+def _once_stored(outline: Outline, own_id: int, verdict: Verdict | None) -> Known:
+    if verdict and verdict.joins:
+        return verdict.known._replace(outline=outline, trace_id=own_id, home_id=own_id)
+    return Known(outline, own_id, issue_id=own_id, home_id=own_id, anchor_id=own_id)
