@@ -283,7 +283,10 @@ def test_an_unknown_helper_that_aborts_silently_does_not_merge_its_callers():
     assert key(*ABORT, "a`give_up", *THREAD) == key(*ABORT, "a`give_up")
 
 
-@pytest.mark.parametrize("accessor", ["a`db::Array::get(long) const", "a`db::Row::operator[](int)"])
+@pytest.mark.parametrize(
+    "accessor",
+    ["a`db::Array::get(long) const", "a`db::Row::operator[](int)", "a`Tensor::numel() const"],
+)
 def test_an_accessor_does_not_merge_its_callers(accessor):
     assert key(accessor, "a`load") != key(accessor, "a`save")
     assert key(accessor, "a`load", "a`open") == key(accessor, "a`load")
