@@ -16,6 +16,7 @@ from symbols.builds.delete import delete_build
 from symbols.models import Build
 from tests.support import crashy
 from tests.support.crashes import add_build, assert_counts_agree, crash, settle, tombstone
+from tests.support.index import assert_index_agrees
 
 FUNCTIONS = ["alpha", "beta", "gamma", "delta"]
 #: With its callers skipped, it gives a weak signature.
@@ -154,6 +155,7 @@ def test_undoing_a_step_gives_back_what_was_there(project, member, admin, monkey
 def assert_consistent(project):
     assert not Trace.objects.exclude(status=Trace.Status.PROCESSED).exists()
     assert_counts_agree(project)
+    assert_index_agrees(project)
     assert not Tally.objects.exclude(issue=F("trace__signature__issue")).exists()
     assert not Crash.objects.filter(issue__merged_into__isnull=False).exists()
     assert not Issue.objects.filter(merged_into=None, count=0).exists()
