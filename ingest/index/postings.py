@@ -2,25 +2,25 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from django.db import connection
 
 from ingest.grouping.matching import MAX_POSTINGS
 from ingest.grouping.matching.term_index import TermIndex, stored_weight
-from ingest.models import Posting
 from symbols.base.batches import chunked
 
-#: No row has an id as high as this.
-END_OF_IDS = 2**63 - 1
+# This runs under the project's lock, where `bulk_create` would take several times as long.
+_INSERT = "INSERT INTO ingest_posting (term, entry_id, weight) VALUES {rows}"
 
-# The ORM cannot express a limit for each term. The condition means `term = wanted.term`, but given
-# that, PostgreSQL expects a few rows, and may read and sort all those of a common term.
+# The ORM cannot express a limit for each term. With `=` in place of BETWEEN, PostgreSQL expects a
+# few rows, and may read and sort all those of a common term.
 _NEWEST_OF_EACH_TERM = """
     WITH wanted (term) AS (VALUES {terms})
     SELECT wanted.term, (
         SELECT {concatenate}(entry_id || ' ' || weight, ' ') FROM (
             SELECT entry_id, weight FROM ingest_posting
-            WHERE term >= wanted.term AND (term, entry_id) < (wanted.term, %s)
+            WHERE term BETWEEN wanted.term AND wanted.term
             ORDER BY term DESC, entry_id DESC
             LIMIT %s
         ) AS newest
@@ -30,18 +30,18 @@ _NEWEST_OF_EACH_TERM = """
 
 def add_postings(project_id: int, terms: Mapping[int, Mapping[str, float]]) -> None:
     """Take each signature's terms, by its id."""
-    postings = []
+    rows = []
     for signature_id, own in terms.items():
         for term, weight in own.items():
-            hashed = _hash(project_id, term)
-            postings.append(
-                Posting(term=hashed, entry_id=signature_id, weight=stored_weight(weight))
-            )
-    Posting.objects.bulk_create(postings)
+            rows.append((_hash(project_id, term), signature_id, stored_weight(weight)))
+    for chunk in chunked(rows):
+        with connection.cursor() as cursor:
+            values = ", ".join(["(%s, %s, %s)"] * len(chunk))
+            cursor.execute(_INSERT.format(rows=values), list(chain.from_iterable(chunk)))
 
 
-def load_postings(project_id: int, terms: Iterable[str], before: int = END_OF_IDS) -> TermIndex:
-    """Load the part of the index that these terms lead to, of the signatures with a lower id."""
+def load_postings(project_id: int, terms: Iterable[str]) -> TermIndex:
+    """Load the part of the index that these terms lead to."""
     by_hash = {_hash(project_id, term): term for term in terms}
     concatenate = "group_concat" if connection.vendor == "sqlite" else "string_agg"
     index = TermIndex()
@@ -49,7 +49,7 @@ def load_postings(project_id: int, terms: Iterable[str], before: int = END_OF_ID
         values = ", ".join(["(%s)"] * len(hashes))
         sql = _NEWEST_OF_EACH_TERM.format(terms=values, concatenate=concatenate)
         with connection.cursor() as cursor:
-            cursor.execute(sql, [*hashes, before, MAX_POSTINGS])
+            cursor.execute(sql, [*hashes, MAX_POSTINGS])
             for hashed, text in cursor.fetchall():
                 if text:
                     numbers = list(map(int, text.split()))

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ingest.grouping.matching import Outline, terms_of
-from ingest.index.postings import END_OF_IDS, load_postings
-from ingest.models import IndexEntry, Signature
+from ingest.index.postings import load_postings
+from ingest.models import IndexEntry
 from ingest.models.index import unpack_outline
 from symbols.base.batches import chunked
+
+#: A batch's outlines are numbered from here, above every id.
+_FIRST_UNSTORED = 2**63
 
 
 class StoredOutline(NamedTuple):
@@ -27,24 +30,19 @@ class Found(NamedTuple):
     earlier: list[int]
 
 
-def find_candidates(
-    project_id: int, outlines: Sequence[Outline], *, after: int = 0, before: int = END_OF_IDS
-) -> list[Found]:
-    """Find for each outline what it would find if those before it were already stored.
-
-    `after` and `before` limit the stored signatures by id.
-    """
+def find_candidates(project_id: int, outlines: Sequence[Outline]) -> list[Found]:
+    """Find for each outline what it would find if those before it were already stored."""
     all_terms = [terms_of(outline) for outline in outlines]
-    index = load_postings(project_id, set().union(*all_terms), before)
+    index = load_postings(project_id, set().union(*all_terms))
     rankings = []
     for position, terms in enumerate(all_terms):
-        rankings.append(index.best(terms, without=range(after + 1)))
-        index.add(before + position, terms)
+        rankings.append(index.best(terms))
+        index.add(_FIRST_UNSTORED + position, terms)
 
-    stored = load_outlines({number for each in rankings for number in each if number < before})
+    stored = load_outlines(number for number in set().union(*rankings) if number < _FIRST_UNSTORED)
     found = []
     for numbers in rankings:
-        earlier = [number - before for number in numbers if number >= before]
+        earlier = [number - _FIRST_UNSTORED for number in numbers if number >= _FIRST_UNSTORED]
         found.append(Found([stored[number] for number in numbers if number in stored], earlier))
     return found
 
@@ -60,9 +58,3 @@ def load_outlines(signature_ids: Iterable[int]) -> dict[int, StoredOutline]:
         for pk, trace_id, issue_id, home_id, packed in rows:
             stored[pk] = StoredOutline(pk, trace_id, issue_id, home_id, unpack_outline(packed))
     return stored
-
-
-def newest_signature(project_id: int) -> int:
-    """Return the highest id among a project's signatures, or 0."""
-    newest = Signature.objects.filter(project=project_id).order_by("-pk")
-    return newest.values_list("pk", flat=True).first() or 0

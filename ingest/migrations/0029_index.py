@@ -57,8 +57,4 @@ class Migration(migrations.Migration):
                 ("weight", models.SmallIntegerField()),
             ],
         ),
-        migrations.AddIndex(
-            model_name="signature",
-            index=models.Index(fields=["project", "id"], name="ingest_sign_project_19b09b_idx"),
-        ),
     ]

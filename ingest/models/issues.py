@@ -175,10 +175,7 @@ class Signature(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="signature_key")]
-        indexes = [
-            models.Index(fields=["project", "separated_from"]),
-            models.Index(fields=["project", "id"]),
-        ]
+        indexes = [models.Index(fields=["project", "separated_from"])]
 
     def __str__(self) -> str:
         return self.title

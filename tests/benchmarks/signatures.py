@@ -14,7 +14,7 @@ from tests.support.services import Postgres
 
 SMALL, LARGE = 1_000, 100_000
 #: The projects take turns, so that a change in the machine's speed meets both.
-ROUNDS = 9
+ROUNDS = 8
 BATCH = 50
 
 
@@ -49,7 +49,7 @@ def measure(folder, scale, new_database):
 
 
 def start(installation, signatures):
-    """Start a worker whose project will have this many signatures in the middle round."""
+    """Start a worker whose project will have this many signatures halfway through the rounds."""
     installation.run("token", "--scope", "upload")  # This prepares the database.
     seeded = signatures - 2 * BATCH * (1 + ROUNDS // 2)
     command = [sys.executable, "-m", "tests.benchmarks.signatures_worker", str(seeded), str(BATCH)]
@@ -58,13 +58,13 @@ def start(installation, signatures):
 
 
 def take_rounds(*workers):
-    """Return each worker's median cost of each task. One more round warms them up."""
+    """Return each worker's mean cost of each task. One more round warms them up."""
     costs = [defaultdict(list) for _ in workers]
-    for _ in range(1 + ROUNDS):
-        for task in ("on", "off", "similar"):
+    for number in range(1 + ROUNDS):
+        for task in ("on", "off", "similar") if number % 2 else ("off", "on", "similar"):
             for worker, own in zip(workers, costs, strict=True):
                 own[task].append(ask(worker, task))
-    return [{task: statistics.median(each[1:]) for task, each in own.items()} for own in costs]
+    return [{task: statistics.mean(each[1:]) for task, each in own.items()} for own in costs]
 
 
 def ask(worker, task):

@@ -35,6 +35,7 @@ from tests.support.crashes import crash, tombstone
 
 DEPTH = 16
 FUNCTIONS = 50_000
+LOOK_UPS = 10
 
 
 class Stacks:
@@ -163,7 +164,7 @@ def main(seeded, batch):
     tasks = {
         "on": lambda: process_new_signatures(project, stacks, batch, joins=True),
         "off": lambda: process_new_signatures(project, stacks, batch, joins=False),
-        "similar": lambda: find_similar_issues(project, batch),
+        "similar": lambda: find_similar_issues(project, LOOK_UPS),
         "describe": lambda: describe(project),
     }
     for line in sys.stdin:

@@ -3,9 +3,9 @@
 from random import Random
 
 from ingest.grouping.matching import MAX_CANDIDATES, MAX_POSTINGS, Grouper
-from ingest.index.search import find_candidates, load_outlines, newest_signature
+from ingest.index.search import find_candidates, load_outlines
 from ingest.maintenance.delete import delete_issue
-from ingest.models import Change, Project, Signature
+from ingest.models import Change, IndexEntry, Project, Signature
 from tests.support.crashes import crash, tombstone, upload
 
 
@@ -32,10 +32,11 @@ def test_the_database_chooses_as_the_grouper_does_wherever_a_batch_begins(projec
     assert len(expected[-1]) == MAX_CANDIDATES
 
     numbers = {each.signature_id: number for number, each in enumerate(stored)}
-    for start in (0, MAX_POSTINGS - 5, len(stored) - 1):
+    for start in (len(stored) - 1, MAX_POSTINGS - 5, 0):
+        IndexEntry.objects.filter(pk__gte=stored[start].signature_id).delete()
         batch = [each.outline for each in stored[start:]]
         chosen = []
-        for found in find_candidates(project.pk, batch, before=stored[start].signature_id):
+        for found in find_candidates(project.pk, batch):
             earlier = {start + position for position in found.earlier}
             chosen.append(earlier | {numbers[each.signature_id] for each in found.stored})
         assert chosen == expected[start:]
@@ -46,21 +47,14 @@ def test_an_old_signature_is_found_by_a_rare_term_under_a_flood_of_common_ones(p
     old, *_, new = store(
         project, [["decode", "run", "main_loop"], *flood, ["peek", "decode", "run"]]
     )
-    (found,) = find_candidates(project.pk, [new.outline], before=new.signature_id)
-    assert found.stored[0] == old
+    (found,) = find_candidates(project.pk, [new.outline])
+    assert found.stored[:2] == [new, old]
 
 
 def test_a_batch_takes_two_queries(project, django_assert_num_queries):
     outlines = [each.outline for each in store(project, skewed_stacks(40))]
     with django_assert_num_queries(2):
         find_candidates(project.pk, outlines * 5)
-
-
-def test_only_signatures_after_a_known_one_can_be_asked_for(project):
-    (first,) = store(project, [["decode", "play"]])
-    known = newest_signature(project.pk)
-    _, second = store(project, [["render", "play"]])
-    assert find_candidates(project.pk, [first.outline], after=known)[0].stored == [second]
 
 
 def test_other_projects_and_issues_that_are_being_deleted_are_not_found(project, monkeypatch):
