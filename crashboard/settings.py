@@ -154,6 +154,8 @@ SPECTACULAR_SETTINGS = {
         "BuildFileKind": "crashboard.api.serializers.resources.BUILD_FILE_KINDS",
         "ChannelType": "crashboard.alerts.models.Channel.Type",
         "ChannelEvent": "crashboard.api.serializers.channels.EVENTS",
+        "StateEnum": "crashboard.upstream.models.Filing.State",
+        "MatchState": "crashboard.api.serializers.resources.MATCH_STATES",
         "KindEnum": "ingest.models.issues.Activity.Kind",
     },
 }

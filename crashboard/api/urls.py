@@ -6,6 +6,7 @@ from crashboard.api.views import (
     channels,
     crashes,
     issues,
+    matches,
     projects,
     releases,
     uploads,
@@ -14,6 +15,7 @@ from crashboard.api.views import (
 
 v1 = [
     path("projects/", projects.Projects.as_view(), name="projects"),
+    path("projects/<slug:slug>/", projects.ProjectDetail.as_view(), name="project"),
     path("projects/<slug:slug>/uploads/", uploads.Uploads.as_view(), name="uploads"),
     path("projects/<slug:slug>/issues/", issues.Issues.as_view(), name="issues"),
     path("projects/<slug:slug>/changes/", projects.Changes.as_view(), name="changes"),
@@ -40,6 +42,18 @@ v1 = [
     path("issues/<int:id>/comments/", issues.Comments.as_view(), name="comments"),
     path("issues/<int:id>/merge/", issues.Merge.as_view(), name="merge"),
     path("issues/<int:id>/unmerge/", issues.Unmerge.as_view(), name="unmerge"),
+    path("issues/<int:id>/joins/", matches.Joins.as_view(), name="joins"),
+    path(
+        "issues/<int:id>/suggestions/", matches.IssueSuggestions.as_view(), name="issue-suggestions"
+    ),
+    path(
+        "projects/<slug:slug>/suggestions/",
+        matches.ProjectSuggestions.as_view(),
+        name="suggestions",
+    ),
+    path("matches/<int:id>/accept/", matches.Accept.as_view(), name="match-accept"),
+    path("matches/<int:id>/dismiss/", matches.Dismiss.as_view(), name="match-dismiss"),
+    path("matches/<int:id>/undo/", matches.Undo.as_view(), name="match-undo"),
     path("issues/<int:id>/upstream/", upstream.Upstream.as_view(), name="upstream"),
     path("issues/<int:id>/filings/", upstream.Filings.as_view(), name="filings"),
     path("filings/<int:id>/", upstream.FilingDetail.as_view(), name="filing"),

@@ -1,6 +1,7 @@
 """What people do with a match: accept it, dismiss it, or undo it. Pages and the API share these."""
 
 from ingest.issues import merging, stored_matches
+from ingest.issues.match_queries import what_became_of
 from ingest.issues.refusals import refuse
 from ingest.issues.triage import Actor, TriageError
 from ingest.models import Issue, Match, Project
@@ -38,7 +39,7 @@ def undo(join: Match, actor: Actor) -> Issue:
     """Take a joined issue out again for good, and return it."""
     with Project.locked(join.project_id):
         if not Match.objects.joined().filter(pk=join.pk, issue__is_deleted=False).exists():
-            raise TriageError("This join no longer applies. Nothing changed.")
+            raise TriageError(what_became_of(join))
         issue = merging.take_out(join.issue, actor)
     return merging.move_crashes_into(issue)
 
@@ -46,4 +47,4 @@ def undo(join: Match, actor: Actor) -> Issue:
 def _still_suggested(suggestion: Match) -> Match:
     if match := Match.objects.suggested().filter(pk=suggestion.pk).first():
         return match
-    raise TriageError("This suggestion no longer applies. Nothing changed.")
+    raise TriageError(what_became_of(suggestion))

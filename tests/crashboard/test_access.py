@@ -20,6 +20,7 @@ from ingest.issues.corrections import correct_crash
 from symbols.models import BuildFile
 from tests.support import crashy, envelopes
 from tests.support.crashes import add_build, crash, tombstone, upload
+from tests.support.suggested import suggestion
 
 ROLES = ("viewer", "member", "admin")
 TOKENS = tuple(f"token:{scope}" for scope in Scope)
@@ -53,6 +54,11 @@ RULES = {
         build-upload missing-builds paste-progress paste-summary project-changes issue-history""",
     ),
     **each({"GET": VIEWER}, "releases release"),
+    **each({"GET": VIEWER}, "suggestions issue-suggestions issue-joins issue-compare match"),
+    "match-actions": {"POST": MEMBER},
+    **each({"GET": READ}, "api:suggestions api:issue-suggestions api:joins"),
+    **each({"POST": WRITE}, "api:match-accept api:match-dismiss api:match-undo"),
+    "api:project": {"GET": READ, "PATCH": scope()},
     "upload-minidump": {"GET": ADMIN},
     "crash-log": {"GET": VIEWER},
     "account": form(VIEWER),
@@ -166,6 +172,8 @@ def url(project, viewer, member, admin, monkeypatch):
     filing = Filing.objects.create(issue=stored.issue, reference="FB1234567", workaround=HOSTILE)
     channel = project.channels.create(type="mail", email="team@example.com", name=HOSTILE)
     file = BuildFile.objects.get()
+    similar = crash(project, tombstone(f"other{HOSTILE}", *frames, message="Another"))
+    match = suggestion(similar, stored, reason=HOSTILE)
     with_dump = upload(project, envelopes.envelope(envelopes.dump()))
     #: The path's words before a parameter -> its value.
     values = {
@@ -179,6 +187,8 @@ def url(project, viewer, member, admin, monkeypatch):
         "/api": project.pk,
         "/os": "Android-14",
         "issues": stored.issue_id,
+        "compare": similar.issue_id,
+        "matches": match.pk,
         "crashes": stored.pk,
         "builds/uploads": builds.pk,
         "build-uploads": builds.pk,

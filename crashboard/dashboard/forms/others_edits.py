@@ -4,7 +4,7 @@ from django import forms
 
 
 class KeepsOthersEdits(forms.BaseForm):
-    """A form of text fields that does not write a stale page over what was saved meanwhile.
+    """A form of texts and checkboxes that does not write a stale page over a later change.
 
     The page sends back what it showed. A field that was left alone gets the stored value. One that
     both changed is refused once, and can then be saved again.
@@ -18,6 +18,10 @@ class KeepsOthersEdits(forms.BaseForm):
             field.show_hidden_initial = True
             stored, shown_name = _text(self.initial[name]), self.add_initial_prefix(name)
             shown, typed = _text(data.get(shown_name, stored)), _text(data.get(name, ""))
+            if isinstance(field, forms.BooleanField):
+                # An unticked box is not sent, so only its initial value shows that it was there.
+                was_on_page = name in data or shown_name in data
+                typed = data[name] = str(name in data) if was_on_page else stored
             if typed == shown != stored:
                 data[name] = stored
             elif stored not in (shown, typed):
@@ -32,6 +36,6 @@ class KeepsOthersEdits(forms.BaseForm):
         return super().clean()
 
 
-def _text(value: str) -> str:
+def _text(value: object) -> str:
     """A browser sends line ends as CRLF."""
-    return value.replace("\r\n", "\n").strip()
+    return str(value).replace("\r\n", "\n").strip()

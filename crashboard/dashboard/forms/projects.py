@@ -43,7 +43,10 @@ class NewProjectForm(forms.ModelForm[Project]):
 class SettingsForm(KeepsOthersEdits, forms.ModelForm[Project]):
     class Meta:
         model = Project
-        fields = ["name", "timezone", "apple_platform", "skip_patterns", "prefix_patterns"]
+        fields = [
+            *("name", "timezone", "apple_platform"),
+            *("joins_similar_stacks", "skip_patterns", "prefix_patterns"),
+        ]
         widgets = {
             "timezone": timezone_select(),
             "skip_patterns": _patterns("acme::Check*\nmodule:liblogging.so"),

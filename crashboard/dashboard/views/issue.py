@@ -105,6 +105,7 @@ def _page(
         "unmatched": unmatched,
         "breakdown": shares,
         "trend": trend_panel.for_issue(request.GET.dict(), issue, shares.palette, releases),
+        "releases": releases,
         "first_release": first_release(issue, releases),
         "issue_report": build_issue_report(issue),
         "past_fix": filings.past_fix(issue) if row.past_fix else [],

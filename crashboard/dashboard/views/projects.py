@@ -51,6 +51,8 @@ def _saved_message(form: SettingsForm) -> str:
     sentences = ["The settings are saved."]
     if form.has_new_patterns():
         sentences.append("Crashes are being regrouped by the new patterns.")
+    if "joins_similar_stacks" in form.changed_data:
+        sentences.append("Issues that are joined or apart already stay so.")
     for name in ("timezone", "apple_platform"):
         if name in form.changed_data:
             setting = "time zone" if name == "timezone" else "platform"

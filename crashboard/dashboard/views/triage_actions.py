@@ -36,11 +36,16 @@ def apply_triage(request: HttpRequest, slug: str) -> HttpResponse:
         if HtmxDetails(request) and (form.errors or "comment" in form.data):
             return _refuse_in_place(str(error))
         messages.error(request, str(error))
+    return go_back(request, project)
+
+
+def go_back(request: HttpRequest, project: Project) -> HttpResponse:
+    """Redirect to the form's `next`, if that is one of our pages."""
     back = request.POST.get("next", "")
     is_local = back.startswith("/") and back.isprintable()
     if is_local and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
         return redirect(back)
-    return redirect("issues", slug)
+    return redirect("issues", project.slug)
 
 
 @require_POST

@@ -14,6 +14,7 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, Token, User
 from crashboard.dashboard.presenters.upload_receipts import STATES, add_files, receipts
 from crashboard.web.downloads import attachment
+from ingest.issues.match_queries import matches_of
 from ingest.models import Project, Upload
 from ingest.models.crashes import BULK_MARK
 from ingest.uploads import dumps
@@ -48,8 +49,10 @@ def index(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     upload = get_object_or_404(_visible().select_related("project"), pk=pk)
-    crashes = upload.all_crashes().select_related(None).prefetch_related(None).defer(None)
-    crashes = crashes.select_related("environment", "issue__project")
+    crashes = upload.all_crashes().prefetch_related(None).select_related("issue__project")
+    crashes = crashes.defer("trace__packed_resolved", "trace__search_text")
+    page = Paginator(crashes, PER_PAGE).get_page(request.GET.get("page"))
+    matches = matches_of(list(page))
     (receipt,) = receipts([upload])
     add_files([receipt])
     is_withheld = _is_withheld(request, upload)
@@ -59,7 +62,8 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         "upload": upload,
         "receipt": receipt,
         "tags": [f"{key}:{value}" for key, value in upload.metadata.get("tags", {}).items()],
-        "page": Paginator(crashes, PER_PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "rows": [(crash, matches.get(crash)) for crash in page],
         "sender": _sender(upload),
         "withheld_because": dumps.ADMINS_ONLY if is_withheld else "",
         "offers_minidump": is_admin and bool(dumps.attached_minidump(upload)),

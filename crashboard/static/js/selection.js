@@ -18,7 +18,7 @@ function showSelection() {
 on("change", "[data-select-all]", ({ checked }) => {
   for (const box of boxes()) box.checked = checked;
 });
-on("change", ".issues [type=checkbox]", showSelection);
+on("change", "[data-select-all], [data-row] [type=checkbox]", showSelection);
 addEventListener("pageshow", showSelection);
 
 // With nothing selected, a triage key acts on the row that j and k have reached.

@@ -190,7 +190,7 @@ def test_a_second_undo_leaves_a_later_merge_alone(project, first):
     match = matches.joins_of(first).get()
     matches.undo(match, None)
     merging.merge(first, [joined], None)
-    with pytest.raises(triage.TriageError, match="no longer applies"):
+    with pytest.raises(triage.TriageError, match="Nothing changed"):
         matches.undo(match, None)
 
 
@@ -321,7 +321,7 @@ class TestSuggestions:
         for patterns in ("module:libvendor.so", ""):
             skip(project, patterns)
         assert not Match.objects.suggested().exists()
-        with pytest.raises(triage.TriageError, match="no longer applies"):
+        with pytest.raises(triage.TriageError, match="Nothing changed"):
             matches.accept(suggestion, None)
 
     def test_it_follows_a_merge(self, project, first, suggestion):
