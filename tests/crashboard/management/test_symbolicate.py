@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import crashy, java_app, needs, runaway_names
 from tests.support.crashes import tombstone
+from tests.support.renamed_engine import compiled, crash_in
 from tests.support.servers import CRASHBOARD, Installation
 
 
@@ -87,3 +88,21 @@ def test_a_folder_may_hold_symbol_files_and_mappings(shell):
     stacks = [entry["crashes"][0]["frames"] for entry in json.loads(output)]
     functions = [[frame["function"] for frame in frames] for frames in stacks]
     assert functions == [crashy.FUNCTIONS, java_app.FUNCTIONS]
+
+
+def test_crashes_that_a_server_would_put_in_one_issue_share_a_group(shell):
+    old, new = compiled("acme"), compiled("acme::rt")
+    (shell.data / "old.txt").write_text(crash_in(old, "bind") + crash_in(old, "read"))
+    (shell.data / "new.txt").write_text(crash_in(new, "read"))
+    arguments = ("symbolicate", "--symbols", old, "--symbols", new, "old.txt", "new.txt")
+
+    entries = json.loads(shell.attempt(*arguments, "--json").stdout)
+    assert [[crash["group"] for crash in entry["crashes"]] for entry in entries] == [[1, 2], [2]]
+    summary = shell.attempt(*arguments).stdout.partition("3 crashes in 2 groups\n")[2]
+    *_, heading, first, second, reason = summary.splitlines()
+    assert (heading, first, second) == (
+        "  Group 2: acme::Session::read",
+        "    old.txt, crash 2",
+        "    new.txt",
+    )
+    assert "renamed" in reason
