@@ -6,6 +6,7 @@ from dataclasses import replace
 from ingest.grouping.matching.likeness import Basis, Likeness
 from ingest.grouping.matching.namesakes import Verdict, are_namesakes, judge
 from ingest.grouping.matching.outline import Outline, OutlineCall
+from ingest.grouping.text.messages import key_words
 from ingest.grouping.text.scopes import parts_of
 from symbols.lookup.match import Catalog
 
@@ -70,27 +71,23 @@ def _compare_as_renamed(
     new_names = {theirs.name: ours.name for ours, theirs in namesakes}
     calls = tuple(call._replace(name=new_names.get(call.name, call.name)) for call in old.calls)
     # An assertion prints its function, and an uncaught exception its type.
-    scopes = _changed_scopes(namesakes)
-    new = replace(new, message=_without(scopes, new.message))
-    old = replace(old, message=_without(scopes, old.message), calls=calls)
+    changed = _changed_words(namesakes)
+    new = replace(new, message=_without(changed, new.message))
+    old = replace(old, message=_without(changed, old.message), calls=calls)
     return replace(compare(new, old), basis=Basis.RENAMED)
 
 
-def _changed_scopes(namesakes: list[Namesakes]) -> list[str]:
-    """Return both spellings of each scope that changed, such as `acme::`, the longest first."""
-    scopes = set()
-    for new, old in namesakes:
-        ours, theirs = (new.name or "").split("::"), (old.name or "").split("::")
-        while ours and theirs and ours[-1] == theirs[-1]:
-            del ours[-1], theirs[-1]
-        scopes.update("::".join(parts) + "::" for parts in (ours, theirs) if parts)
-    return sorted(scopes, key=lambda scope: (-len(scope), scope))
+def _changed_words(namesakes: list[Namesakes]) -> set[str]:
+    """Return the words that only one of two names has, as a message would spell them."""
+    changed: set[str] = set()
+    for pair in namesakes:
+        ours, theirs = (set(key_words(call.name or "").split()) for call in pair)
+        changed |= ours ^ theirs
+    return changed
 
 
-def _without(scopes: list[str], message: str) -> str:
-    for scope in scopes:
-        message = message.replace(scope, "")
-    return message
+def _without(words: set[str], message: str) -> str:
+    return " ".join(word for word in message.split() if word not in words)
 
 
 def _reason_to_join(new: OutlineCall, old: OutlineCall) -> str:
