@@ -8,6 +8,7 @@ from django.utils import timezone
 from crashboard import demo
 from ingest import changes
 from ingest.issues import update_crashes
+from ingest.issues.variants import moves
 from ingest.maintenance import (
     delete,
     delete_project,
@@ -22,6 +23,7 @@ from symbols.base.jobs import Lease, drain, requeue
 #: The other kinds are apart, since they do slow work between their transactions.
 STEPS: dict[str, changes.Step] = {
     Change.Kind.UPDATE_CRASHES: update_crashes.step,
+    Change.Kind.SPLIT: moves.step,
     Change.Kind.DELETE_ISSUE: delete.step,
     Change.Kind.DELETE_PROJECT: delete_project.step,
     Change.Kind.RETENTION: retention.step,

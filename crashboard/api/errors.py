@@ -11,10 +11,12 @@ from rest_framework.response import Response
 from crashboard.releases.report import NoReleaseError, SameReleaseError
 from crashboard.search.context import SearchError
 from ingest.issues.triage import TriageError
+from ingest.issues.variants.splitting import ChoiceError
 from symbols.base.errors import EmptyError, TooLargeError
 from symbols.base.text import storable
 
 _STATUSES: dict[type[Exception], int] = {
+    ChoiceError: status.HTTP_400_BAD_REQUEST,
     EmptyError: status.HTTP_400_BAD_REQUEST,
     SearchError: status.HTTP_400_BAD_REQUEST,
     SameReleaseError: status.HTTP_400_BAD_REQUEST,

@@ -11,6 +11,7 @@ from crashboard.api.views import (
     releases,
     uploads,
     upstream,
+    variants,
 )
 
 v1 = [
@@ -54,6 +55,9 @@ v1 = [
     path("matches/<int:id>/accept/", matches.Accept.as_view(), name="match-accept"),
     path("matches/<int:id>/dismiss/", matches.Dismiss.as_view(), name="match-dismiss"),
     path("matches/<int:id>/undo/", matches.Undo.as_view(), name="match-undo"),
+    path("issues/<int:id>/variants/", variants.Variants.as_view(), name="variants"),
+    path("issues/<int:id>/split/", variants.Split.as_view(), name="split"),
+    path("issues/<int:id>/unsplit/", variants.Unsplit.as_view(), name="unsplit"),
     path("issues/<int:id>/upstream/", upstream.Upstream.as_view(), name="upstream"),
     path("issues/<int:id>/filings/", upstream.Filings.as_view(), name="filings"),
     path("filings/<int:id>/", upstream.FilingDetail.as_view(), name="filing"),

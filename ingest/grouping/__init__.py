@@ -4,6 +4,7 @@ from ingest.grouping.calls import is_machinery
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.rules import RULES_VERSION, Rules, RulesError
 from ingest.grouping.signature import ComputedSignature, Decision, sign
+from ingest.grouping.sites import Site, site_of
 from ingest.grouping.text.function_names import short_name
 from ingest.grouping.threads import worker_name
 from ingest.grouping.trace_hash import hash_trace, old_trace_hash
@@ -14,6 +15,7 @@ __all__ = [
     "Decision",
     "Rules",
     "RulesError",
+    "Site",
     "hash_trace",
     "is_driver",
     "is_machinery",
@@ -21,5 +23,6 @@ __all__ = [
     "old_trace_hash",
     "short_name",
     "sign",
+    "site_of",
     "worker_name",
 ]

@@ -13,9 +13,10 @@ from ingest.grouping import ComputedSignature
 from ingest.index.entries import follow_traces
 from ingest.issues.joins import reconcile
 from ingest.issues.refusals import KeptApart
-from ingest.issues.splits import Division
+from ingest.issues.splits import Division, Part
 from ingest.issues.titles import update_titles
-from ingest.models import Change, Issue, Project, Signature, Tally, Trace
+from ingest.issues.variants.routes import signature_within, splits_after_regrouping
+from ingest.models import Change, Issue, Project, Signature, Split, Tally, Trace
 from symbols.base.batches import chunked
 
 
@@ -27,7 +28,8 @@ def find_signatures(project: Project, keys: Iterable[str]) -> dict[str, Signatur
         for signature in signatures.filter(key__in=chunk):
             found[signature.key] = signature
         missing = [key for key in chunk if key not in found]
-        for signature in signatures.filter(separated_from__in=missing).order_by("pk"):
+        separated = signatures.filter(separated_from__in=missing).order_by("pk")
+        for signature in separated.filter(Q(split=None) | Q(split__source__is_deleted=False)):
             found.setdefault(signature.separated_from, signature)
     return found
 
@@ -78,6 +80,8 @@ def _move_traces(
     moving = set(old_issues)
     sources = list(Signature.objects.filter(traces__in=moving).distinct().order_by("pk"))
     new_keys = {pk: signature.key for pk, signature in signed.items()}
+    splits = splits_after_regrouping(project, signed)
+    new_keys |= {pk: split.key_for(signed[pk].key) for pk, split in splits.items()}
     touched, parts = set(old_issues.values()), []
     for source in sources:
         division = Division(project, source, new_keys, moving)
@@ -87,7 +91,11 @@ def _move_traces(
     targets = []
     kept_apart = KeptApart(project)
     for part in parts:
-        target = _signature_for(signed[part.trace_ids[0]], part.home, kept_apart)
+        first = part.trace_ids[0]
+        if split := splits.get(first):
+            target = _signature_in_split(signed[first], part, split)
+        else:
+            target = _signature_for(signed[first], part.home, kept_apart)
         targets.append(target)
         touched.add(target.issue_id)
         home = None if part.home.pk == target.home_id else part.home
@@ -97,7 +105,13 @@ def _move_traces(
         tidy_signature(source)
     follow_traces(project, [signature.pk for signature in sources + targets])
     reconcile(touched)
-    _start_moving_crashes(old_issues)
+    start_moving_crashes(old_issues)
+
+
+def _signature_in_split(signed: ComputedSignature, part: Part, split: Split) -> Signature:
+    """An issue that arrives from outside the split is joined to the one that was split off."""
+    is_inside = Trace.objects.filter(pk__in=part.trace_ids, signature__split=split).exists()
+    return signature_within(split, signed, part.home if is_inside else split.issue)
 
 
 def _signature_for(signed: ComputedSignature, home: Issue, kept_apart: KeptApart) -> Signature:
@@ -129,7 +143,7 @@ def tidy_signature(signature: Signature) -> None:
         row.delete()
 
 
-def _start_moving_crashes(old_issues: Mapping[int, int]) -> None:
+def start_moving_crashes(old_issues: Mapping[int, int]) -> None:
     """Take traces that have a new signature, each with the id of the issue that it was in."""
     # Two ranges of the index, where "not equal" would read every tally of the trace.
     tallies = Tally.objects.filter(trace=OuterRef("pk"))

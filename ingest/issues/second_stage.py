@@ -6,7 +6,7 @@ This only reads, and needs no lock. `new_matches` and `late_matches` act on what
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 
 from ingest.grouping.matching import Candidate, Choice, Likeness, Outline, best_match, ranked
@@ -14,7 +14,7 @@ from ingest.index.search import Found, StoredOutline, find_candidates
 from ingest.issues import decisions
 from ingest.issues.family import Family
 from ingest.issues.refusals import kept_apart_from
-from ingest.models import IndexEntry, Issue, Match, Project
+from ingest.models import IndexEntry, Issue, Match, Project, Signature
 from symbols.base.batches import chunked
 from symbols.lookup.match import Catalog
 
@@ -105,6 +105,11 @@ def load_known(stored: Collection[StoredOutline]) -> dict[int, Known]:
     known = {}
     for ids in chunked(outlines):
         entries = IndexEntry.objects.filter(pk__in=ids, signature__issue__is_deleted=False)
+        # The two sides of a split have the same stack. The site decides, once the source is joined.
+        source = Signature.objects.filter(
+            project=OuterRef("signature__project"), key=OuterRef("signature__separated_from")
+        )
+        entries = entries.filter(Q(signature__split=None) | ~Exists(source))
         entries = entries.annotate(home_id=Coalesce("trace__home", "signature__home"))
         rows = list(
             entries.values_list(

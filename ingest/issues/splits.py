@@ -89,7 +89,8 @@ class Division:
             issue = self._split_off(left_behind[0])
             for part in left_behind:
                 self._give(part, issue)
-        home, old_key = keeper.home, self.source.signed_key
+        home, source = keeper.home, self.source
+        old_key = source.key if source.split_id else source.signed_key
         home.former_keys = sorted({*home.former_keys, old_key} - {keeper.key})
         home.save(update_fields=["former_keys"])
 

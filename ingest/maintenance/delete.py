@@ -15,11 +15,14 @@ from ingest.issues.empty_traces import delete_empty_trace
 from ingest.issues.titles import update_titles
 from ingest.issues.triage import refuse_grown, refuse_merged
 from ingest.issues.update_crashes import update_crashes, update_pruned_tallies
+from ingest.issues.variants.naming import delete_unused
+from ingest.issues.variants.splitting import refuse_while_splitting, splits_of
 from ingest.maintenance.step_size import STEP_TRACES, first_ids, first_ids_by_size
 from ingest.models import (
     Activity,
     Change,
     Crash,
+    FormerHome,
     Issue,
     Match,
     Project,
@@ -27,6 +30,7 @@ from ingest.models import (
     Tally,
     Trace,
     Upload,
+    Variant,
     packing,
 )
 from symbols.base.jobs import requeue
@@ -61,7 +65,9 @@ def delete_issue(issue: Issue, *, exact: bool = False, shown_at: datetime | None
         if exact:
             refuse_merged([issue])
         refuse_grown([issue], shown_at)
-        deletion = _hide(Issue.objects.get(pk=issue.pk).survivor())
+        survivor = Issue.objects.get(pk=issue.pk).survivor()
+        refuse_while_splitting(survivor)
+        deletion = _hide(survivor)
     changes.advance([deletion], step)
 
 
@@ -79,6 +85,9 @@ def step(project: Project, change: Change) -> bool:
     if tally_ids := first_ids(Tally.objects.filter(issue__in=family)):
         update_pruned_tallies(project, tally_ids)
         return False
+    if former_ids := first_ids(FormerHome.objects.filter(home__in=family)):
+        FormerHome.objects.filter(pk__in=former_ids).delete()
+        return False
     # Thousands of signatures may have joined it. Members come after those that they redirect to.
     if member_ids := family[1:][-STEP_TRACES:]:
         Issue.including_deleted.filter(pk__in=member_ids).only("pk").delete()
@@ -86,13 +95,19 @@ def step(project: Project, change: Change) -> bool:
     if activity_ids := first_ids(issue.activities.all()):
         Activity.objects.filter(pk__in=activity_ids).only("pk").delete()
         return False
+    split_variants = list(
+        Variant.objects.filter(splits__issue__in=family).values_list("pk", flat=True)
+    )
     issue.delete()
+    delete_unused(split_variants)
     return True
 
 
 def _hide(issue: Issue) -> Change:
+    sides = [side for split in splits_of(issue) for side in (split.issue, split.source) if side]
     Issue.objects.filter(pk__in=issue.family()).update(is_deleted=True)
     Match.objects.suggested().involving([issue.pk]).delete()
+    update_titles({side.survivor().pk for side in sides} - {issue.pk})
     issue.signatures.update(
         key=Concat(Value("deleted "), Cast("pk", CharField())), separated_from=""
     )
@@ -106,7 +121,10 @@ def _empty_traces(project: Project, trace_ids: list[int]) -> None:
     elif tally_ids := first_ids(Tally.objects.filter(trace__in=trace_ids)):
         ledger.replace(project, tally_entries(Tally.objects.filter(pk__in=tally_ids)), [])
     else:
-        Trace.objects.filter(pk__in=trace_ids).only("pk").delete()
+        traces = Trace.objects.filter(pk__in=trace_ids)
+        variant_ids = list(traces.values_list("variant", flat=True))
+        traces.only("pk").delete()
+        delete_unused(variant_ids)
 
 
 def _take_new_sample(trace: Trace) -> None:

@@ -60,6 +60,8 @@ def _in_order(project: Project, deletion: Change) -> Iterator[QuerySet[Any]]:
     yield Tally.objects.filter(trace__in=trace_ids)
     yield project.traces.filter(pk__in=trace_ids)
     yield Signature.objects.filter(project=project)
+    yield project.splits.all()
+    yield project.variants.all()
     yield project.systems.all()
     yield project.days.all()
     yield project.facets.all()

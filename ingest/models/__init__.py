@@ -18,6 +18,7 @@ from ingest.models.receipts import ArchiveListing, ReportText
 from ingest.models.releases import IssueRelease, IssueReleaseDay, ProjectRelease, ReleaseDay
 from ingest.models.sessions import SeenSession, SessionCount, SessionDay, Usage
 from ingest.models.traces import Trace, TraceModule
+from ingest.models.variants import FormerHome, Split, Variant, VariantKey
 from ingest.models.walks import LackedBuild, Walk
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Crash",
     "CrashTag",
     "Environment",
+    "FormerHome",
     "IndexEntry",
     "InstallCount",
     "Issue",
@@ -51,10 +53,13 @@ __all__ = [
     "SessionCount",
     "SessionDay",
     "Signature",
+    "Split",
     "Tally",
     "Trace",
     "TraceModule",
     "Upload",
     "Usage",
+    "Variant",
+    "VariantKey",
     "Walk",
 ]

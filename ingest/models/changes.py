@@ -18,6 +18,8 @@ class Change(Job):
     class Kind(models.TextChoices):
         #: Of one trace, one signature, or else the project: see `issues.update_crashes`.
         UPDATE_CRASHES = "update_crashes", "Updating crashes and counts"
+        #: Or undoing that: see `issues.variants.moves`.
+        SPLIT = "split", "Splitting an issue"
         DELETE_ISSUE = "delete_issue", "Deleting an issue"
         DELETE_PROJECT = "delete_project", "Deleting a project"
         RETENTION = "retention", "Removing what is past retention"
@@ -32,7 +34,7 @@ class Change(Job):
     project = models.ForeignKey(Project, models.CASCADE, related_name="changes")
     kind = models.CharField(max_length=16, choices=Kind)
     created_at = models.DateTimeField(default=timezone.now)
-    #: The issue that is being deleted, or that the crashes are leaving.
+    #: The issue that is being deleted or split off, or that the crashes are leaving.
     issue = models.ForeignKey(Issue, models.SET_NULL, null=True, related_name="+")
     signature = models.ForeignKey(Signature, models.CASCADE, null=True, related_name="+")
     trace = models.ForeignKey(Trace, models.CASCADE, null=True, related_name="+")

@@ -94,6 +94,8 @@ class Issue(models.Model):
     trace = models.ForeignKey("Trace", models.SET_NULL, null=True, related_name="+")
     #: The lowest serial among its traces. The digest that covers it announces the issue.
     serial = models.PositiveBigIntegerField(default=0)
+    #: Its serial before a split. It never gets a later one, or a digest would announce it again.
+    announced_as = models.PositiveBigIntegerField(null=True, blank=True)
     count = models.BigIntegerField(default=0)
     #: Crashes of the last seven days, less those of the seven before.
     growth = models.BigIntegerField(default=0)
@@ -170,8 +172,10 @@ class Signature(models.Model):
     weak = models.BooleanField(default=False)
     #: Made from addresses, until symbols arrive.
     provisional = models.BooleanField(default=False)
-    #: The key that its traces are signed with, if undoing a join gave it another.
+    #: The key that its traces are signed with, if a split or an undone join gave it another.
     separated_from = models.CharField(max_length=64, blank=True)
+    #: The split that keeps its traces apart from the others with that key.
+    split = models.ForeignKey("Split", models.SET_NULL, null=True, related_name="signatures")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="signature_key")]
@@ -201,6 +205,9 @@ class Activity(models.Model):
         MATCHED = "matched", "joined by a similar stack"
         SPLIT = "split", "split off by regrouping"
         SEPARATED = "separated", "separated by regrouping"
+        SPLIT_TO = "split_to", "had variants split off"
+        SPLIT_OFF = "split_off", "split off"
+        UNSPLIT = "unsplit", "took a split back"
         ADJUSTED = "adjusted", "changed by a merge or by regrouping"
         NEW_OS = "new_os", "reached a new OS version"
         SPIKE = "spike", "spiked"

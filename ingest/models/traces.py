@@ -7,6 +7,7 @@ from ingest.grouping import Decision
 from ingest.models import packing
 from ingest.models.issues import Issue, Signature
 from ingest.models.projects import Project
+from ingest.models.variants import Variant
 from symbols.base.jobs import Job, failed_index
 
 
@@ -24,6 +25,10 @@ class Trace(Job):
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="traces", db_index=False)
     #: The issue that it belongs to apart from merges and joins. None means its signature's home.
     home = models.ForeignKey(Issue, models.CASCADE, null=True, related_name="+", db_index=False)
+    #: Its crash site. None until a trace of release 0.1.0 is signed again.
+    variant = models.ForeignKey(
+        Variant, models.SET_NULL, null=True, related_name="traces", db_index=False
+    )
     #: See `Project.take_serials`.
     serial = models.PositiveBigIntegerField()
     count = models.BigIntegerField(default=0)
@@ -53,7 +58,9 @@ class Trace(Job):
             models.Index(fields=["signature", "id"]),
             # An issue is shown with its commonest trace, and announced by its earliest.
             # With the home, regrouping weighs a signature's traces without reading their rows.
-            models.Index(fields=["signature", "-count", "serial", "home"]),
+            # The variant does the same for counting an issue's variants.
+            models.Index(fields=["signature", "-count", "serial", "home", "variant"]),
+            models.Index(fields=["variant", "signature"]),
             models.Index(fields=["signature", "serial"]),
             models.Index(
                 fields=["home", "signature"],

@@ -28,6 +28,7 @@ class Analysis:
     signed_with: str
     resolved: Crash
     rules: grouping.Rules
+    site: grouping.Site
     #: Has compared it with the stored stacks already, if its signature looked new.
     second_stage: SecondStage | None = None
 
@@ -54,7 +55,10 @@ def analyse(
         "packed_resolved": packing.pack(resolved),
     }
     modules = _modules(resolved, catalog)
-    return Analysis(signature, columns, modules, project.rules_fingerprint, resolved, project.rules)
+    site = grouping.site_of(resolved, signature)
+    return Analysis(
+        signature, columns, modules, project.rules_fingerprint, resolved, project.rules, site
+    )
 
 
 def save_modules(analysed: Iterable[tuple[Trace, Analysis]]) -> None:

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from ingest import changes
 from ingest.issues import update_crashes
+from ingest.issues.variants import moves
 from ingest.models import LackedBuild, Project, Trace, TraceModule, Walk
 from ingest.traces.version_edits import follow_version_edits
 from symbols.base import turns
@@ -36,7 +37,8 @@ def is_up_to_date(project: Project) -> bool:
     # Here and below, in the order that the work goes, so that none is missed as it moves on.
     if has_outdated_traces(project):
         return False
-    return not update_crashes.pending(project.pk).filter(due_at__isnull=False).exists()
+    moving = moves.pending(project.pk) | update_crashes.pending(project.pk)
+    return not moving.filter(due_at__isnull=False).exists()
 
 
 def has_outdated_traces(project: Project) -> bool:

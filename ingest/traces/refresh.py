@@ -9,6 +9,8 @@ from ingest import changes
 from ingest.index.entries import update_outlines
 from ingest.issues import regroup_order, update_crashes
 from ingest.issues.regroup import regroup
+from ingest.issues.variants import moves
+from ingest.issues.variants.naming import update_variants
 from ingest.models import Project, Trace, TraceModule
 from ingest.traces.analyse import Analysis, analyse, save_modules
 from ingest.traces.rematching import Rematching, note_late_symbols
@@ -63,6 +65,8 @@ class _Saving:
         self.rematching.after_regrouping()
         changed = [trace for trace in self.analyses if trace.pk in self.rematching.changed]
         changes.for_each(project_id, chunked(changed, changes.STEP_ROWS), self._finish)
+        changes.for_each(project_id, chunked(signed, changes.STEP_ROWS), moves.collect_strays)
+        changes.advance(moves.pending(project_id).filter(created_at__gte=started_at), moves.step)
         started = update_crashes.pending(project_id).filter(created_at__gte=started_at)
         changes.advance(started, update_crashes.step)
 
@@ -71,6 +75,7 @@ class _Saving:
         note_late_symbols(held)
         for trace, analysis in held.items():
             Trace.objects.filter(pk=trace.pk).update(**analysis.columns)
+        update_variants(project, {trace.pk: analysis.site for trace, analysis in held.items()})
         TraceModule.objects.filter(trace__in=held).delete()
         save_modules(held.items())
 

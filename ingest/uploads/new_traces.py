@@ -11,10 +11,13 @@ from django.db.models import CharField, OuterRef, Subquery, Value
 from django.db.models.functions import Cast, Concat
 
 from ingest.grouping.trace_hash import refines_old_hash
-from ingest.index.entries import NewEntry, add_entries
+from ingest.index.entries import NewEntry, add_entries, follow_traces
 from ingest.issues.new_matches import Newcomer, match_newcomers
 from ingest.issues.regroup import find_signatures, new_signature
 from ingest.issues.second_stage import SecondStage
+from ingest.issues.variants import moves
+from ingest.issues.variants.naming import find_or_create_variants
+from ingest.issues.variants.routes import Routes
 from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
 from ingest.traces.analyse import Analysis, analyse, save_modules
 from ingest.uploads.read import UploadedCrash
@@ -124,10 +127,13 @@ def create_sibling_trace(
     project: Project, crash: Crash, uploaded: UploadedCrash, analyses: Analyses
 ) -> TraceRef:
     """Create a trace for a new reading of a crash, with the old trace's signature and serial."""
-    old = Trace.objects.only("signature", "home", "serial", "chosen").get(pk=crash.trace_id)
+    old = Trace.objects.only("signature", "home", "variant", "serial", "chosen").get(
+        pk=crash.trace_id
+    )
     analysis = _analysis(project, uploaded, analyses)
     trace = _unsaved_trace(project, _NewTrace(uploaded, analysis, old.serial), old.signature_id)
     trace.home_id, trace.chosen = old.home_id, old.chosen
+    trace.variant_id = old.variant_id
     trace.save()
     save_modules([(trace, analysis)])
     return TraceRef(trace.pk, old.signature.issue_id)
@@ -135,21 +141,32 @@ def create_sibling_trace(
 
 def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef]:
     signatures = find_signatures(project, {each.analysis.signature.key for each in new})
-    created = _create_issues(project, _first_of_each_new_signature(new, signatures))
+    variant_ids = find_or_create_variants(project, [each.analysis.site for each in new])
+    routes = Routes(project, variant_ids.values())
+    unclaimed = [
+        each
+        for each in new
+        if not routes.split_for(each.analysis.signature.key, variant_ids[each.analysis.site], None)
+    ]
+    created = _create_issues(project, _first_of_each_new_signature(unclaimed, signatures))
     signatures |= {signature.key: signature for signature in created}
 
     analysed = []
     for each in new:
-        signature = signatures[each.analysis.signature.key]
-        analysed.append((_unsaved_trace(project, each, signature.pk), each.analysis))
+        signed, variant_id = each.analysis.signature, variant_ids[each.analysis.site]
+        signature = routes.signature_for(signed, variant_id, signatures.get(signed.key))
+        trace = _unsaved_trace(project, each, signature.pk)
+        trace.signature, trace.variant_id = signature, variant_id
+        analysed.append((trace, each.analysis))
     Trace.objects.bulk_create([trace for trace, _ in analysed])
     save_modules(analysed)
     _match_and_index(project, created, analysed)
+    follow_traces(project, routes.chosen_ids)
+    _follow_splits(project, routes, [trace for trace, _ in analysed], created)
 
     traces = {}
     for trace, analysis in analysed:
-        issue_id = signatures[analysis.signature.key].issue_id
-        traces[trace.digest] = TraceRef(trace.pk, issue_id)
+        traces[trace.digest] = TraceRef(trace.pk, trace.signature.issue_id)
         if analysis.signed_with != project.rules_fingerprint:  # The rules changed meanwhile.
             requeue(Trace.objects.filter(pk=trace.pk))
 
@@ -171,6 +188,18 @@ def _match_and_index(
         stage = stage or analysis.second_stage
     match_newcomers(project, newcomers, stage or SecondStage(StoredCatalog()))
     add_entries(project.pk, entries)
+
+
+def _follow_splits(
+    project: Project, routes: Routes, traces: list[Trace], created: list[Signature]
+) -> None:
+    """A new signature may have joined an issue that some of its sites were split off."""
+    joined = {signature for signature in created if signature.issue_id != signature.home_id}
+    for trace in traces:
+        if trace.signature in joined and routes.is_split(trace.variant_id):
+            issue = Issue.objects.get(pk=trace.signature.issue_id)
+            if split := routes.split_for(trace.signature.key, trace.variant_id, issue):
+                moves.take_new(project, split, trace)
 
 
 def _match_in_advance(project: Project, analyses: Analyses, catalog: StoredCatalog) -> None:

@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 from ingest import formats, grouping
 from ingest.crash import Crash as ParsedCrash
 from ingest.facts import Facts
+from ingest.issues.regroup import find_signatures
+from ingest.issues.variants.naming import KnownVariants
+from ingest.issues.variants.routes import Routes
 from ingest.models import Crash, Issue, Project, Upload
 from ingest.resolution import resolve
 from ingest.uploads.listings import files_to_list
+from ingest.uploads.new_traces import find_traces
 from ingest.uploads.read import Contents, UploadedCrash
 from ingest.uploads.repeats import Original, find_repeats
 from ingest.uploads.sender_facts import (
@@ -113,7 +117,7 @@ class _Previewer:
     def crash(self, each: UploadedCrash) -> CrashPreview:
         resolved = resolve(each.crash, self.catalog)
         signature = grouping.sign(resolved, self.project.rules)
-        issue = self.project.issues.filter(signatures__key=signature.key).first()
+        issue = self._issue_for(each, resolved, signature)
         preview = CrashPreview(each, resolved, signature, issue)
         original = self.repeats.get(each, each)
         if isinstance(original, int):
@@ -130,6 +134,17 @@ class _Previewer:
         preview.crash = facts.applied_to(resolved)
         _add_suggestion(preview, facts)
         return preview
+
+    def _issue_for(
+        self, each: UploadedCrash, resolved: ParsedCrash, signed: grouping.ComputedSignature
+    ) -> Issue | None:
+        if known := find_traces(self.project, [each.trace_hash]).get(each.trace_hash):
+            return self.project.issues.filter(pk=known.issue_id).first()
+        site = grouping.site_of(resolved, signed)
+        variant = KnownVariants(self.project, [site]).find(site)
+        signature = find_signatures(self.project, [signed.key]).get(signed.key)
+        routes = Routes(self.project, [variant.pk] if variant else [])
+        return routes.issue_for(signed.key, variant.pk if variant else None, signature)
 
     def _compare_with_stored(self, preview: CrashPreview, crash_id: int) -> Facts:
         """Return the facts that the stored crash will have."""
