@@ -15,7 +15,7 @@ from tests.benchmarks.vendor_libraries import EXECUTORCH, LITERT, ONNX_RUNTIME
 from tests.support import crashy
 
 ISSUES = 300
-SEEDS = (1, 2, 3)
+SEEDS = (2, 3, 4)
 DEPTHS = (3, 5)
 LOAD_ADDRESS = 0x104000000
 
@@ -44,18 +44,18 @@ def rows(title, counts):
 
 def tally(old, new, stacks, catalog):
     """Offer each of the new release's stacks to a project that has only the old one's issues."""
-    grouper, known = Grouper(), {}
+    grouper, known, counts = Grouper(), {}, Counter(issues=len(stacks.issues))
     for stack in stacks.issues:
         key, outline = analyse(report(old, stack), catalog)
         known.setdefault(key, stack)
-        grouper.add(key, outline)
+        counts["joins"] += bool(grouper.add(key, outline).match)  # They are all different bugs.
     old_stacks = list(known.values())
-    counts = Counter(issues=len(stacks.issues))
     for number, stack in enumerate(stacks.twins + stacks.others):
         _, outline = analyse(report(new, stack), catalog)
         candidates = grouper.candidates(outline)
-        joined = best_match(outline, candidates)
-        if choice := joined or next(iter(ranked(outline, candidates)), None):
+        if choices := ranked(outline, candidates):
+            joined = best_match(outline, candidates) if choices[0].likeness.may_join else None
+            choice = joined or choices[0]
             is_right = new.is_same_bug(stack, old, old_stacks[choice.candidate.signature])
             count(counts, is_twin=number < len(stacks.twins), is_right=is_right, is_join=joined)
     return counts

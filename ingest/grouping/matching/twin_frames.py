@@ -52,7 +52,7 @@ def pair_frames(new: Outline, old: Outline) -> list[FramePair]:
     pairs = _judge(ours, theirs)
     if not _enter_system_alike(new, old):
         pairs.append(FramePair(Fit.UNKNOWN))
-    if ours and theirs and ours[0].position != theirs[0].position and _is_refuted(pairs):
+    if ours and theirs and ours[0].position != theirs[0].position and is_refuted(pairs):
         # Names let one stack skip the machinery on top, such as `__cxa_throw` and what it calls.
         named = max(ours[0], theirs[0], key=lambda call: call.position)
         if named.name:
@@ -62,7 +62,7 @@ def pair_frames(new: Outline, old: Outline) -> list[FramePair]:
     return pairs
 
 
-def _is_refuted(pairs: list[FramePair]) -> bool:
+def is_refuted(pairs: list[FramePair]) -> bool:
     return any(pair.fit is Fit.DIFFERENT for pair in pairs)
 
 
@@ -70,9 +70,11 @@ def _own_frames(outline: Outline) -> list[OutlineCall]:
     """Return one call for each frame outside the OS: the function that others were inlined in."""
     frames: dict[int, OutlineCall] = {}
     for call in outline.calls:
-        if not call.is_system:
-            inlined = frames.get(call.position, call)
-            frames[call.position] = call._replace(is_signed=call.is_signed or inlined.is_signed)
+        if call.is_system:
+            continue
+        inlined = frames.get(call.position)
+        is_signed_inside = inlined and inlined.is_signed
+        frames[call.position] = call._replace(is_signed=True) if is_signed_inside else call
     if outline.fault != Fault.OVERFLOW:
         return list(frames.values())
     # A recursion may run out of stack at any point of its cycle.
@@ -97,13 +99,15 @@ def _judge(ours: list[OutlineCall], theirs: list[OutlineCall]) -> list[FramePair
             pairs.append(FramePair(Fit.UNKNOWN))
             continue
         pair = _pair(new, old)
-        if pairs and pairs[-1].fit in (Fit.COPY, Fit.CHANGED) and _make_other_calls(new, old):
+        if pairs and _is_too_loose(pairs[-1].fit, pair.fit, new, old):
             pair = pair._replace(fit=Fit.DIFFERENT)
         # An app's code changes with every release, and a named signature covers any caller.
         is_only_a_caller = new.library != ours[0].library or depth >= shallower > 0
         if pair.fit is Fit.DIFFERENT and is_only_a_caller:
             pair = FramePair(Fit.UNKNOWN)
         pairs.append(pair)
+        if pair.fit is Fit.DIFFERENT:
+            break
     return pairs
 
 
@@ -111,10 +115,14 @@ def _signed_depth(frames: list[OutlineCall]) -> int:
     return max((depth for depth, call in enumerate(frames, 1) if call.is_signed), default=0)
 
 
-def _make_other_calls(new: OutlineCall, old: OutlineCall) -> bool:
-    """Two callees that only look alike are different if they are called from different places."""
-    ours, theirs = new.code_key, old.code_key
-    return bool(ours and theirs and ours.calls_before != theirs.calls_before)
+def _is_too_loose(callee: Fit, caller: Fit, new: OutlineCall, old: OutlineCall) -> bool:
+    """Instances of a template look alike, and only the places that call them tell them apart."""
+    if not (new.code_key and old.code_key):
+        return False
+    if (callee, caller) == (Fit.COPY, Fit.CHANGED):
+        return True
+    is_other_call = new.code_key.calls_before != old.code_key.calls_before
+    return is_other_call and (callee in (Fit.COPY, Fit.CHANGED) or caller is Fit.CHANGED)
 
 
 def _pair(new: OutlineCall, old: OutlineCall) -> FramePair:

@@ -4,13 +4,15 @@ from dataclasses import replace
 
 from ingest.grouping.matching.guards import objection
 from ingest.grouping.matching.likeness import Basis, Likeness
-from ingest.grouping.matching.outline import Outline
-from ingest.grouping.matching.twin_frames import Fit, FramePair, pair_frames
+from ingest.grouping.matching.outline import Outline, OutlineCall
+from ingest.grouping.matching.twin_frames import Fit, FramePair, is_refuted, pair_frames
 
 #: Less code than this may be unique in two builds by chance, as an accessor is when fields move.
 MIN_INSTRUCTIONS = 6
 #: The score of frames that do not allow a join is scaled by this.
 DOUBT = 0.9
+#: And that of stacks whose functions differ by this, which puts them behind any twin.
+REFUTED = 0.6
 MAX_KEYED_TERMS = 8
 MAX_REFERENCE_TERMS = 3
 UNIQUE_WEIGHT, SHARED_WEIGHT, REFERENCES_WEIGHT = 1.0, 0.6, 0.4
@@ -30,35 +32,48 @@ def key_terms(outline: Outline) -> dict[str, float]:
 
 def with_twins(likeness: Likeness, new: Outline, old: Outline) -> Likeness:
     """Let the keys overrule what the stacks alone suggest, where they have something to say."""
-    if not (_rests_on_other_code(new, old) or _rests_on_other_code(old, new)):
-        return likeness
+    ours, theirs = _stripped_calls(new), _stripped_calls(old)
+    if _is_of_other_build(ours, old) or _is_of_other_build(theirs, new):
+        return _across_builds(likeness, new, old)
+    # In one stored build, an address tells functions apart as surely as a name does.
+    are_whole = not (new.is_fragment or old.is_fragment)
+    if ours and theirs and are_whole and is_refuted(pair_frames(new, old)):
+        reason = "The stored build shows that they pass through different functions."
+        return _unjoined(replace(likeness, score=likeness.score * REFUTED), reason)
+    return likeness
+
+
+def _across_builds(likeness: Likeness, new: Outline, old: Outline) -> Likeness:
     pairs = pair_frames(new, old)
+    if is_refuted(pairs):
+        refuted = replace(likeness, score=likeness.score * REFUTED, is_worth_suggesting=False)
+        return _unjoined(refuted, "Their machine code differs in an unnamed function.")
     if _are_twins(pairs):
         return _twin_likeness(pairs, new, old)
-    if any(pair.fit is Fit.DIFFERENT for pair in pairs):
-        reason = "Their machine code shows that they are in different functions."
-        likeness = replace(likeness, is_worth_suggesting=False)
-    else:
-        reason = "The stored builds do not show that their unnamed functions are the same."
-    return replace(likeness, may_join=False, is_strong=False, reason=f"{likeness.reason} {reason}")
+    return _unjoined(likeness, "No machine code shows that their unnamed functions are the same.")
 
 
-def _rests_on_other_code(ours: Outline, theirs: Outline) -> bool:
-    """Tell whether a signature rests on stored, unnamed code that the other crash did not run."""
-    for call in ours.calls:
-        if call.is_signed and call.code_key and not call.name:
-            may_be_same_build = any(
-                other.build == call.build if other.build else other.library == call.library
-                for other in theirs.calls
-            )
-            if not may_be_same_build:
-                return True
-    return False
+def _unjoined(likeness: Likeness, reason: str) -> Likeness:
+    return replace(likeness, may_join=False, is_strong=False, reason=reason)
+
+
+def _stripped_calls(outline: Outline) -> list[OutlineCall]:
+    """Return the calls that the signature rests on whose code is stored, but has no name."""
+    return [call for call in outline.calls if call.code_key and call.is_signed and not call.name]
+
+
+def _is_of_other_build(calls: list[OutlineCall], other: Outline) -> bool:
+    """Tell whether any of these calls is in a build that the other crash surely did not run."""
+    if not calls:
+        return False
+    builds = {call.build for call in other.calls}
+    of_unknown_build = {call.library for call in other.calls if not call.build}
+    return any(call.build not in builds and call.library not in of_unknown_build for call in calls)
 
 
 def _are_twins(pairs: list[FramePair]) -> bool:
     fits = [pair.fit for pair in pairs]
-    if not fits or Fit.DIFFERENT in fits or fits[0] is Fit.UNKNOWN:
+    if not fits or fits[0] is Fit.UNKNOWN:
         return False
     if Fit.UNKNOWN in fits and not {Fit.UNIQUE, Fit.SAME} & set(fits):
         return False

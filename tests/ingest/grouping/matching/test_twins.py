@@ -131,6 +131,13 @@ def test_another_instruction_or_call_site_is_only_suggested(stored, old, new, po
     assert "different places" in compare(ours, theirs).reason
 
 
+@pytest.mark.parametrize("other", [("scale", *BUG[1:]), (*BUG[:2], "warm_up", "vendor_run")])
+def test_other_functions_of_one_stored_build_are_never_joined(stored, old, other):
+    ours, theirs = (outline(stored, old.stack(*stack) + APP) for stack in (BUG, other))
+
+    assert verdict(ours, theirs) != "joined"
+
+
 def test_frames_below_the_signature_do_not_count(stored, old, new):
     ours = outline(stored, [*new.stack(*BUG[:3]), "app::new_screen()"])
 
