@@ -47,6 +47,13 @@ def find_candidates(project_id: int, outlines: Sequence[Outline]) -> list[Found]
     return found
 
 
+def find_neighbours(project_id: int, stored: Iterable[StoredOutline]) -> dict[int, list[int]]:
+    """Find the candidates of signatures that are in the index themselves, all by their ids."""
+    all_terms = {each.signature_id: terms_of(each.outline) for each in stored}
+    index = load_postings(project_id, set().union(*all_terms.values()))
+    return {pk: index.best(terms, without=[pk]) for pk, terms in all_terms.items()}
+
+
 def load_outlines(signature_ids: Iterable[int]) -> dict[int, StoredOutline]:
     """Load these signatures' outlines, leaving out those of issues that are being deleted."""
     stored = {}

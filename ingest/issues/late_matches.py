@@ -25,19 +25,15 @@ class LateMatch:
     signature_id: int
     alike_ids: list[int]
     catalog: Catalog
-    #: If not, the most that it leads to is a suggestion.
-    may_join: bool
 
     @classmethod
-    def find(
-        cls, project: Project, trace_id: int, catalog: Catalog, *, may_join: bool
-    ) -> "LateMatch | None":
+    def find(cls, project: Project, trace_id: int, catalog: Catalog) -> "LateMatch | None":
         """Search for the signature that is compared by this trace, if any. This needs no lock."""
         entries = IndexEntry.objects.filter(trace=trace_id).values_list("pk", flat=True)
         for own in load_outlines(entries).values():
             (found,) = find_candidates(project.pk, [own.outline])
             if alike := [each.signature_id for each in found.stored if _alike(own, each, catalog)]:
-                return cls(own.signature_id, alike, catalog, may_join)
+                return cls(own.signature_id, alike, catalog)
         return None
 
     def save(self, project: Project) -> None:
@@ -58,7 +54,7 @@ class LateMatch:
         if not verdict:
             return False
         evidence = Evidence.of(later.trace_id, verdict.known.trace_id, verdict.likeness)
-        may_join = self.may_join and project.joins_similar_stacks and verdict.joins
+        may_join = project.joins_similar_stacks and verdict.joins
         if not may_join or not self._speaks_for_its_issue(later, verdict):
             suggest(evidence)
             return False

@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef
 from ingest import changes
 from ingest.index.entries import changed_outlines
 from ingest.issues.late_matches import LateMatch
+from ingest.issues.stored_suggestions import suggest_for_stored
 from ingest.models import Project, Trace, TraceModule
 from ingest.traces.analyse import Analysis
 from ingest.traces.rechecks import Rechecking
@@ -59,8 +60,9 @@ class Rematching:
         # Again, since regrouping may have split off the stack that a join was made by.
         self._rechecking.joins(self._late)
         self._rechecking.suggestions(list(self._analyses))
+        suggest_for_stored(self._project, set(self.changed) - self._late, self._catalog)
         found = []
         for pk in self.changed:
-            if match := LateMatch.find(self._project, pk, self._catalog, may_join=pk in self._late):
+            if pk in self._late and (match := LateMatch.find(self._project, pk, self._catalog)):
                 found.append(match)
         changes.for_each(self._project.pk, found, lambda project, match: match.save(project))
