@@ -1,5 +1,7 @@
 """The title and summary of a signature."""
 
+from dataclasses import replace
+
 from ingest.grouping.calls import HASHED_NAME, Call
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.parts import By, Part, Walk
@@ -15,13 +17,19 @@ _FAULTS = {Fault.ABORT: "Abort", Fault.HEAP: "Allocator crash", Fault.OVERFLOW: 
 
 def title(walk: Walk, message: str, signal: str, thread: str) -> str:
     if message:
-        where = _place(walk) if walk.is_specific else _calling_library(walk)
+        where = _place(_without_helpers(walk)) if walk.is_specific else _calling_library(walk)
         text = ": ".join(filter(None, [where, _clip(message, MAX_MESSAGE)]))
     else:
         text = _title_of_frames(walk, signal)
     if thread:
         text += f", on thread {_clip(thread, MAX_NAME)}"
     return _clip(text, MAX_TITLE)
+
+
+def _without_helpers(walk: Walk) -> Walk:
+    """Beside a message, the helper that reported it only takes up room."""
+    parts = [part for part in walk.parts if part.call.role is not Role.PREFIX]
+    return replace(walk, parts=parts or walk.parts)
 
 
 def _title_of_frames(walk: Walk, signal: str) -> str:

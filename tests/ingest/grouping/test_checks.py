@@ -57,7 +57,7 @@ def failed(message):
 def test_every_form_of_a_check_gives_its_condition(message):
     signed = sign(crash(*STACK, message=message))
 
-    assert signed.title == "ink::check_failed from ink::Pen::load: Check failed: width > 16"
+    assert signed.title == "ink::Pen::load: Check failed: width > 16"
     assert signed.key == failed("Check failed: width>16")
 
 
