@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from ingest import formats, grouping
 from ingest.crash import Crash as ParsedCrash
 from ingest.facts import Facts
+from ingest.grouping.matching import outline_of
 from ingest.issues.regroup import find_signatures
 from ingest.issues.variants.naming import KnownVariants
 from ingest.issues.variants.routes import Routes
-from ingest.models import Crash, Issue, Project, Upload
+from ingest.models import Crash, Issue, Project, Signature, Upload
 from ingest.resolution import resolve
 from ingest.uploads.listings import files_to_list
 from ingest.uploads.new_traces import find_traces
+from ingest.uploads.preview_matches import MatchPreview, NewSignature, preview_matches
 from ingest.uploads.read import Contents, UploadedCrash
 from ingest.uploads.repeats import Original, find_repeats
 from ingest.uploads.sender_facts import (
@@ -39,6 +41,8 @@ class CrashPreview:
     issue: Issue | None
     #: If there is none yet: an earlier crash of this preview that starts the same issue.
     starts_issue_with: UploadedCrash | None = None
+    #: If its signature is new: why it joins that issue, or which one it would be suggested for.
+    match: MatchPreview | None = None
     #: What it repeats: a stored crash, or another one of this preview.
     stored: Crash | None = None
     copy_of: UploadedCrash | None = None
@@ -95,6 +99,7 @@ def preview_uploads(
             files=[(file, previewer.counts_of_file(file, uploaded)) for file in listed],
             unlisted=len(contents.files) - len(listed),
         )
+    previewer.add_matches([each for shown in previews.values() for each in shown.first_crashes])
     return previews
 
 
@@ -102,8 +107,9 @@ class _Previewer:
     def __init__(self, project: Project, repeats: dict[UploadedCrash, Original]) -> None:
         self.project, self.repeats = project, repeats
         self.catalog = StoredCatalog()
+        self.has_splits = project.splits.exists()
         #: By signature key.
-        self.first_of_new_issue: dict[str, UploadedCrash] = {}
+        self.new_signatures: dict[str, NewSignature] = {}
 
     def counts(self, uploaded: list[UploadedCrash]) -> Counts:
         repeats = sum(each in self.repeats for each in uploaded)
@@ -129,8 +135,7 @@ class _Previewer:
             if original is not each:
                 preview.copy_of = original
             elif not issue:
-                first = self.first_of_new_issue.setdefault(signature.key, each)
-                preview.starts_issue_with = None if first is each else first
+                self._add_new_signature(preview)
         preview.crash = facts.applied_to(resolved)
         _add_suggestion(preview, facts)
         return preview
@@ -140,11 +145,39 @@ class _Previewer:
     ) -> Issue | None:
         if known := find_traces(self.project, [each.trace_hash]).get(each.trace_hash):
             return self.project.issues.filter(pk=known.issue_id).first()
+        signature = find_signatures(self.project, [signed.key]).get(signed.key)
+        return self._after_splits(resolved, signed, signature)
+
+    def _after_splits(
+        self, resolved: ParsedCrash, signed: grouping.ComputedSignature, signature: Signature | None
+    ) -> Issue | None:
+        if not self.has_splits:
+            return signature.issue if signature else None
         site = grouping.site_of(resolved, signed)
         variant = KnownVariants(self.project, [site]).find(site)
-        signature = find_signatures(self.project, [signed.key]).get(signed.key)
         routes = Routes(self.project, [variant.pk] if variant else [])
         return routes.issue_for(signed.key, variant.pk if variant else None, signature)
+
+    def add_matches(self, previews: list[CrashPreview]) -> None:
+        matches = preview_matches(self.project, self.new_signatures, self.catalog)
+        for preview in previews:
+            match = matches.get(preview.signature.key)
+            if not match or preview.issue:
+                continue
+            preview.match = match
+            if match.joins:
+                preview.starts_issue_with = match.earlier
+            if match.joins and match.issue:
+                joined = Signature(issue=match.issue)
+                preview.issue = self._after_splits(preview.crash, preview.signature, joined)
+
+    def _add_new_signature(self, preview: CrashPreview) -> None:
+        key = preview.signature.key
+        if key in self.new_signatures:
+            preview.starts_issue_with = self.new_signatures[key].first_crash
+        else:
+            outline = outline_of(preview.crash, preview.signature, self.project.rules)
+            self.new_signatures[key] = NewSignature(preview.uploaded, outline)
 
     def _compare_with_stored(self, preview: CrashPreview, crash_id: int) -> Facts:
         """Return the facts that the stored crash will have."""

@@ -146,17 +146,36 @@ def _relation(old: Call, new: Call, basis: Basis) -> Relation:
     if old.identity == new.identity:
         return Relation.SAME
     if old.name and new.name:
-        return Relation.RENAMED
-    return Relation.TWIN if basis is Basis.TWINS else Relation.UNNAMED
+        return Relation.RENAMED if basis is Basis.RENAMED else Relation.DIFFERENT
+    return Relation.TWIN if _have_same_code(old, new) else Relation.UNNAMED
+
+
+def _relation_if_unpaired(old: Call, new: Call) -> Relation:
+    """Without a name, calls differ only if their libraries or their code say so."""
+    ours, theirs = old.line.frame, new.line.frame
+    if old.identity == new.identity:
+        return Relation.SAME
+    if (old.name and new.name) or ours.module != theirs.module:
+        return Relation.DIFFERENT
+    if _have_same_code(old, new):
+        return Relation.TWIN
+    is_one_build = ours.build_id and ours.build_id == theirs.build_id
+    can_tell = is_one_build or (ours.code_key and theirs.code_key)
+    return Relation.DIFFERENT if can_tell else Relation.UNNAMED
+
+
+def _have_same_code(old: Call, new: Call) -> bool:
+    ours, theirs = old.line.frame.code_key, new.line.frame.code_key
+    return bool(ours and theirs and ours.digest == theirs.digest)
 
 
 def _by_name(old: list[Call], new: list[Call]) -> Iterator[Row]:
     identities = [call.identity for call in old], [call.identity for call in new]
-    for change, i, i_end, j, j_end in SequenceMatcher(None, *identities).get_opcodes():
+    for _, i, i_end, j, j_end in SequenceMatcher(None, *identities).get_opcodes():
         for ours, theirs in zip_longest(old[i:i_end], new[j:j_end]):
             if not theirs:
                 yield Row(ours, None, Relation.ONLY_OLD)
             elif not ours:
                 yield Row(None, theirs, Relation.ONLY_NEW)
             else:
-                yield Row(ours, theirs, Relation.SAME if change == "equal" else Relation.DIFFERENT)
+                yield Row(ours, theirs, _relation_if_unpaired(ours, theirs))

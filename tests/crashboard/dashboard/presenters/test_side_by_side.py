@@ -1,14 +1,16 @@
 from crashboard.dashboard.presenters.side_by_side import MAX_CALLS, lay_out
 from ingest.crash import Frame, InlinedCall
 from ingest.grouping.matching import Basis, Likeness
+from symbols.binaries.key_table import FunctionKey
 
 
 def named(*functions):
     return [Frame("libapp.so", function=function) for function in functions]
 
 
-def unnamed(offset, build="aa"):
-    return Frame("libvendor.so", build_id=build, image_offset=offset)
+def unnamed(offset, build="aa", code=None):
+    key = code and FunctionKey(code, True, "", "", 10, "")
+    return Frame("libvendor.so", build_id=build, image_offset=offset, code_key=key)
 
 
 def rows(old, new, *pairs, basis=Basis.STACKS):
@@ -33,7 +35,8 @@ def test_calls_that_were_not_compared_line_up_by_name():
 
 
 def test_a_rename_marks_the_scope_that_changed():
-    (row,) = lay_out(named("acme::bind"), named("acme::rt::bind"), Likeness(1, "", pairs=((0, 0),)))
+    likeness = Likeness(1, "", Basis.RENAMED, pairs=((0, 0),))
+    (row,) = lay_out(named("acme::bind"), named("acme::rt::bind"), likeness)
     assert row.relation == "renamed"
     assert row.old_pieces == [("acme::", False), ("bind", False)]
     assert row.new_pieces == [("acme::", False), ("rt::", True), ("bind", False)]
@@ -41,7 +44,7 @@ def test_a_rename_marks_the_scope_that_changed():
 
 def test_an_inlined_call_stands_beside_the_frame_that_it_was():
     new = [Frame("libapp.so", function="rt::run", inlined=[InlinedCall("rt::bind")])]
-    assert rows(named("bind", "run"), new, (0, 0), (0, 1)) == [
+    assert rows(named("bind", "run"), new, (0, 0), (0, 1), basis=Basis.RENAMED) == [
         ("bind", "renamed", "rt::bind"),
         ("run", "renamed", "rt::run"),
     ]
@@ -60,3 +63,10 @@ def test_a_doubtful_name_confirms_nothing():
 def test_a_deep_stack_is_cut():
     deep = named(*["recurse"] * 500)
     assert len(rows(deep, deep, (400, 400))) == MAX_CALLS
+
+
+def test_unnamed_calls_are_twins_or_differ_only_on_evidence():
+    old = [unnamed(1, code="aa"), unnamed(2, code="bb"), unnamed(3), unnamed(4)]
+    new = [unnamed(5, "bb", "aa"), unnamed(6, "bb", "cc"), unnamed(7, "bb"), unnamed(8)]
+    relations = [relation for _, relation, _ in rows(old, new, (0, 0), basis=Basis.TWINS)]
+    assert relations == ["twin", "different", "unnamed", "different"]

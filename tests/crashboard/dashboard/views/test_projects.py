@@ -53,7 +53,7 @@ def test_a_wrong_pattern_is_named_at_its_field_and_kept(client, project):
     assert "fine\n^regex</textarea>" in page.text
 
 
-def test_a_preview_says_what_would_move_and_saves_nothing(client, project):
+def test_a_preview_says_what_would_move_and_saves_nothing(client, project, no_joining):
     crash(project, tombstone("decode"))
     for caller in ("decode", "encode", "encode"):
         crash(project, tombstone("acme::guard", caller))
