@@ -73,11 +73,12 @@ def read(path: Path) -> Contents:
     )
 
 
-def parse(path: Path, *, symbols: bool) -> ELF.Binary:
+def parse(path: Path, *, symbols: bool, relocations: bool = False) -> ELF.Binary:
     size = path.stat().st_size
     check_length(HEADER_BYTES, size)
     config = ELF.ParserConfig()
-    config.parse_relocations = config.parse_symbol_versions = config.parse_overlay = False
+    config.parse_relocations = relocations
+    config.parse_symbol_versions = config.parse_overlay = False
     config.parse_dyn_symbols = config.parse_symtab_symbols = symbols
     binary = ELF.parse(path, config)
     if binary is None:

@@ -82,14 +82,14 @@ def _has_local_function(symbols: list[Symbol], spans: list[Span]) -> bool:
 
 
 @contextmanager
-def parsed(path: Path) -> Iterator[MachO.Binary]:
+def parsed(path: Path, *, fixups: bool = False) -> Iterator[MachO.Binary]:
     """Keep LIEF's container alive while its binary is in use, which segfaults otherwise."""
     size = path.stat().st_size
     check_length(HEADER.size, size)
     with path.open("rb") as file:
         check_length(HEADER.size + HEADER.unpack(file.read(HEADER.size))[-1], size)
     config = MachO.ParserConfig()
-    config.parse_dyld_bindings = config.parse_dyld_rebases = False
+    config.parse_dyld_bindings = config.parse_dyld_rebases = fixups
     container = MachO.parse(path, config)
     binary = container.at(0) if container else None
     if binary is None:

@@ -37,9 +37,10 @@ class Program:
         found = None if offset is None else C_STRING.match(self._data, offset)
         return found["text"].decode() if found else None
 
-    def read(self, address: int, length: int) -> bytes:
+    def word_at(self, address: int) -> int:
+        """Read 64 bits. What the file does not hold is zero, as in memory."""
         offset = self._offset_of(address)
-        return b"" if offset is None else self._data[offset : offset + length]
+        return 0 if offset is None else int.from_bytes(self._data[offset : offset + 8], "little")
 
     def _offset_of(self, address: int) -> int | None:
         position = bisect_right(self._segments, address, key=attrgetter("address")) - 1
@@ -73,11 +74,16 @@ def _load_elf(path: Path) -> Program:
 def _load_macho(path: Path) -> Program:
     with macho.parsed(path) as binary:
         segments = [Segment(s.virtual_address, s.file_size, s.file_offset) for s in binary.segments]
-        exports = []
-        for symbol in binary.exported_symbols:
-            if export := symbol.export_info:
-                exports.append((binary.imagebase + export.address, _c_name(symbol)))
+        exports = [(address, name) for name, address in macho_exports(binary).items()]
         return Program(path, segments, _first_aliases(exports) | _macho_stubs(binary))
+
+
+def macho_exports(binary: MachO.Binary) -> dict[str, int]:
+    exports = {}
+    for symbol in binary.exported_symbols:
+        if export := symbol.export_info:
+            exports[c_name(symbol)] = binary.imagebase + export.address
+    return exports
 
 
 def _first_aliases(exports: list[tuple[int, str]]) -> dict[int, str]:
@@ -88,7 +94,7 @@ def _first_aliases(exports: list[tuple[int, str]]) -> dict[int, str]:
 def _macho_stubs(binary: MachO.Binary) -> dict[int, str]:
     """A section's stubs stand for a run of the indirect symbol table."""
     table = binary.dynamic_symbol_command
-    names = [_c_name(symbol) for symbol in table.indirect_symbols] if table else []
+    names = [c_name(symbol) for symbol in table.indirect_symbols] if table else []
     stubs: dict[int, str] = {}
     for section in binary.sections:
         first, stub_size = section.reserved1, section.reserved2
@@ -99,5 +105,5 @@ def _macho_stubs(binary: MachO.Binary) -> dict[int, str]:
     return stubs
 
 
-def _c_name(symbol: MachO.Symbol) -> str:
+def c_name(symbol: MachO.Symbol) -> str:
     return storable(symbol.name).removeprefix("_")
