@@ -150,6 +150,7 @@ SPECTACULAR_SETTINGS = {
         "IssueStatus": "ingest.models.issues.Issue.Status",
         "JobStatus": "symbols.base.jobs.Job.Status",
         "FrameStatus": "crashboard.api.serializers.crashes.FRAME_STATUSES",
+        "HintKind": "crashboard.api.serializers.crashes.HINT_KINDS",
         "CrashKind": "crashboard.api.serializers.crashes.KINDS",
         "BuildFileKind": "crashboard.api.serializers.resources.BUILD_FILE_KINDS",
         "ChannelType": "crashboard.alerts.models.Channel.Type",

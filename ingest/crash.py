@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import ClassVar
 
+from symbols.binaries.hint_table import Hint as Hint
+from symbols.binaries.hint_table import HintKind as HintKind
 from symbols.binaries.key_table import FunctionKey
 from symbols.unwind.process import Process
 from symbols.unwind.process import Trust as Trust
@@ -126,6 +128,8 @@ class Frame:
     candidates: list[str] = field(default_factory=list)
     #: Recognises its function in another build. It never enters a signature.
     code_key: FunctionKey | None = None
+    #: What its code reveals, if it has no name to trust. No signature or title reads these.
+    hints: tuple[Hint, ...] = ()
 
     @property
     def is_in_translator(self) -> bool:

@@ -225,6 +225,8 @@ def _apply(site: Site, placement: Placement, addressing: Addressing, *, is_certa
     elif is_certain and _is_neighbours_name(frame, image, virtual):
         frame.function = frame.function_offset = None
         frame.name_is_doubtful = False
+    if not location.names and (not frame.function or frame.name_is_doubtful):
+        frame.hints = image.hints_at(instruction)
     if not frame.function:
         frame.status = FrameStatus.NO_SYMBOL
         of_os = is_system(frame)

@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from rich.console import Console
 from rich.text import Text
 
-from crashboard import kinds
+from crashboard import frame_hints, kinds
 from crashboard.upstream import owners
 from crashboard.upstream.findings.rules import findings_for
 from ingest import grouping
@@ -95,6 +95,8 @@ def _lines(file: str, results: list[Result], detail: str | None) -> Iterator[tup
             yield f"  Owner: {owner.name}. {owner.reason}", ""
         for reason in dict.fromkeys(frame.reason for frame in crash.frames if frame.reason):
             yield f"  Unnamed: {reason}", "dim"
+        if any(frame.hints for frame in (*crash.frames, *crash.exception_frames)):
+            yield f"  {frame_hints.CAVEAT}", "dim"
         yield "", ""
 
 
@@ -125,6 +127,8 @@ def _stack(frames: list[Frame], decisions: list[grouping.Decision]) -> Iterator[
             yield f"{start}  {_joined(' ', call.function, _source(call), '[inlined]')}", style
         scanned = "(scanned)" if frame.trust is Trust.SCAN else None
         yield f"{start}  {_joined(' ', _name(frame), scanned)}", style
+        if frame.hints:
+            yield f"{' ' * len(start)}    hints: {frame_hints.in_a_line(frame.hints)}", "dim italic"
 
 
 def _name(frame: Frame) -> str:

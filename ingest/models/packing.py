@@ -12,6 +12,8 @@ from ingest.crash import (
     Crash,
     Frame,
     FrameStatus,
+    Hint,
+    HintKind,
     InlinedCall,
     Instruction,
     Kind,
@@ -175,6 +177,8 @@ def _unpack_frame(packed: Packed) -> Frame:
     frame.trust = frame.trust and Trust(frame.trust)
     frame.code_key = frame.code_key and FunctionKey(*frame.code_key)
     frame.inlined = [InlinedCall(**call) for call in packed.get("inlined", ())]
+    if frame.hints:
+        frame.hints = tuple(Hint(HintKind(kind), text) for kind, text in frame.hints)
     return frame
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ingest import grouping
-from ingest.crash import Crash, FrameStatus, Language
+from ingest.crash import Crash, FrameStatus, HintKind, Language
 from ingest.grouping.matching import Outline, outline_of
 from ingest.issues.second_stage import SecondStage
 from ingest.models import Project, Trace, TraceModule, packing
@@ -16,6 +16,7 @@ from symbols.builds.catalog import StoredCatalog
 from symbols.lookup.build_names import lookup_key
 
 MAX_SEARCH_TEXT = 20_000
+MAX_SEARCH_HINT = 300
 
 
 @dataclass
@@ -100,3 +101,7 @@ def _searchable_words(crash: Crash) -> Iterator[str]:
         yield from filter(None, [frame.module, frame.file])
         for function in filter(None, [frame.function, *(call.function for call in frame.inlined)]):
             yield grouping.short_name(function)
+    # Last, since the text is cut short.
+    for frame in (*crash.frames, *crash.exception_frames):
+        for kind, text in frame.hints:
+            yield grouping.short_name(text) if kind is HintKind.FUNCTION else text[:MAX_SEARCH_HINT]

@@ -9,6 +9,7 @@ After a preamble and a JSON header come these sections, each aligned to 8 bytes:
     unwind                the call frame information
     linkage               the names of an ELF file's PLT stubs and exports
     keys                  what recognises each arm64 function in another build
+    hints                 what the strings and vtables of unnamed arm64 functions reveal
     code0, code1, ...     the machine code of each span
     mapping               the classes of an R8 mapping, which has nothing else
 """
@@ -28,6 +29,7 @@ from symbols.binaries import name_search
 from symbols.binaries.contents import Identity, Span
 from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
 from symbols.binaries.function_table import Function
+from symbols.binaries.hint_table import Hint, HintTable
 from symbols.binaries.key_table import KeyTable
 from symbols.binaries.linkage import Linkage
 from symbols.binaries.mapping_table import MappingTable
@@ -180,6 +182,7 @@ class Index:
         self._unwind = UnwindTable(sections["unwind"]) if self.has_unwind_data else None
         self.linkage = Linkage(sections["linkage"]) if sections.get("linkage") else None
         self.key_table = KeyTable(sections["keys"]) if sections.get("keys") else None
+        self._hints = HintTable(sections["hints"]) if "hints" in sections else None
         self.mapping = MappingTable(sections["mapping"]) if "mapping" in sections else None
 
     def based_at(self, base: int) -> Self:
@@ -228,6 +231,10 @@ class Index:
         if self._lines is None or not self.is_code(address) or address < self.identity.base:
             return []
         return self._lines.at(address - self.identity.base)
+
+    def hints_at(self, address: int) -> list[Hint]:
+        function = self.function_at(address)
+        return self._hints.of_function(function.start) if self._hints and function else []
 
     def unwind_rules(self, address: int) -> dict[str, str] | None:
         return self._unwind.at(address - self.identity.base) if self._unwind else None

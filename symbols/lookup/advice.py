@@ -34,6 +34,8 @@ ELF_SYSTEM = (
 )
 APPLE_FILES = "its dSYM, from the .xcarchive or the build's products"
 ELF_FILES = "the unstripped library or native-debug-symbols.zip from the same build"
+#: For the exports that it names, and for hints.
+STRIPPED_HELPS = "For a vendor's library, even the stripped file from the {package} helps."
 MAX_CANDIDATES_NAMED = 5
 
 
@@ -65,6 +67,12 @@ def unmatched(
         return MACOS_SYSTEM.format(name=name)
     if is_system:
         return (APPLE_SYSTEM if is_apple else ELF_SYSTEM).format(name=name)
+    vendors = STRIPPED_HELPS.format(package="IPA" if is_apple else "APK")
+    return f"{_what_to_upload(outcome, module, catalog, files)} {vendors}"
+
+
+def _what_to_upload(outcome: Outcome, module: Module, catalog: Catalog, files: str) -> str:
+    name = module.name or "this binary"
     if outcome is Outcome.MISMATCH:
         return (
             f"No stored build of {name} fits this stack. Upload the one that crashed, and {files}."

@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from symbols.base.text import printable
 from symbols.binaries.contents import FileKind
 from symbols.binaries.demangle.names import demangle
 from symbols.binaries.dwarf import SourceLine
 from symbols.binaries.function_table import Function
+from symbols.binaries.hint_table import Hint, HintKind
 from symbols.binaries.index import Index
 from symbols.lookup.retrace import Retracer
 
 #: Crashes share most of their frames, so an image caches its latest look-ups.
 MAX_CACHED = 1024
+MAX_HINT_LENGTH = 1000
 
 
 class Location(NamedTuple):
@@ -90,6 +93,13 @@ class Image:
         found = filter(None, (index.function_at(address) for index in self._indexes))
         return max(found, key=lambda f: (f.is_sized, f.start, bool(f.names)), default=None)
 
+    def hints_at(self, address: int) -> tuple[Hint, ...]:
+        """Return what the code reveals of the function around an address, if that has no name."""
+        for index in self._indexes:
+            if hints := index.hints_at(address):
+                return tuple(filter(None, map(_readable, hints)))
+        return ()
+
     def names_before(self, address: int) -> list[str]:
         """Return what a tool that takes the nearest symbol may have called an address."""
         names: list[str] = []
@@ -133,3 +143,14 @@ class Image:
     def _is_past_its_dwarf(self, function: Function) -> bool:
         """A dSYM has no function starts, so only its DWARF tells where a function ends."""
         return not (self.has_code or function.is_sized) and bool(self._lines_at(function.start))
+
+
+def _readable(hint: Hint) -> Hint | None:
+    text = hint.text
+    if hint.kind is HintKind.CLASS:
+        text = demangle(text)
+        if text == hint.text:  # It only looked like a mangled name.
+            return None
+    if len(text) > MAX_HINT_LENGTH:
+        text = f"{text[: MAX_HINT_LENGTH - 1]}…"
+    return Hint(hint.kind, printable(text))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tests.benchmarks import (
     builds,
+    hints,
     history,
     ingestion,
     pages,
@@ -24,6 +25,7 @@ MEASURES = {
     "cpu": ingestion.measure,
     "sdks": sdks.measure,
     "builds": builds.measure,
+    "hints": hints.measure,
     "history": history.measure,
     "pages": pages.measure,
     "signatures-sqlite": signatures.measure_sqlite,

@@ -22,6 +22,7 @@ NOISE = re.compile(
     r"|\[abi:\w+\]|^(?:non-)?virtual thunk to "
 )
 TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
+SAME_START = 100
 
 
 def true_files(release):
@@ -54,6 +55,8 @@ def is_right(kind, text, names, files):
         return posixpath.basename(text) in files if files else None
     if not names:
         return None
+    if text.endswith("…"):  # It was cut short, inside its template arguments.
+        return any(name.startswith(text[:SAME_START]) for name in names)
     if kind == "function":
         return bare_name(text) in map(bare_name, names)
     # The parameters of the function around a local class end its bare name, and the method's too.

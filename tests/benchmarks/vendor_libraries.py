@@ -48,7 +48,7 @@ class Release:
 
     @property
     def is_macho(self):
-        return self.name.endswith(".dylib")
+        return (self.platform or "").startswith("macosx")
 
     def shipped(self):
         """Return the path of the library as its vendor ships it."""

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from symbols.binaries import index
 from tests.releases.freeze import FOLDER, PASSWORD, TOKEN
 from tests.support import crashy
 from tests.support.crashes import backtrace, tombstone
@@ -66,6 +67,14 @@ print(catalog.revision({crashy.BUILD_ID[:32]!r}), rules[".cfa"])"""
     # The old crash still hears of its build, whose revision has a new key.
     behind = "print(TraceModule.objects.get(build_id__startswith='4786').revision)"
     eventually(lambda: server.python(behind) == "3")
+
+
+def test_builds_are_scanned_by_themselves_which_counts_as_no_upload(upgraded):
+    server, _ = upgraded
+    code = f"""from symbols.models import BuildFile, Revision
+file = BuildFile.objects.get(has_code=True, build__build_id={crashy.BUILD_ID!r})
+print(file.index_version, Revision.objects.get(key=file.build.short_id).last_upload)"""
+    eventually(lambda: server.python(code) == f"{index.VERSION} 0")
 
 
 def test_people_sign_in_and_hear_of_nothing_twice(upgraded):

@@ -8,9 +8,10 @@ from rest_framework import serializers
 from crashboard.api.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.owners import Owner, chain
-from ingest.crash import FrameStatus, Kind, Language, Trust
+from ingest.crash import FrameStatus, HintKind, Kind, Language, Trust
 
 FRAME_STATUSES = [status.value for status in FrameStatus]
+HINT_KINDS = [kind.value for kind in HintKind]
 KINDS = [kind.value for kind in Kind]
 LANGUAGES = [language.value for language in Language]
 TRUSTS = [trust.value for trust in Trust]
@@ -20,6 +21,13 @@ class InlinedCallSerializer(Serializer):
     function = Text()
     file = Text()
     line = serializers.IntegerField(allow_null=True)
+
+
+class HintSerializer(Serializer):
+    """What an unnamed function's strings or vtables reveal. It is evidence, and may be wrong."""
+
+    kind = serializers.ChoiceField(HINT_KINDS)
+    text = serializers.CharField()
 
 
 class FrameSerializer(InlinedCallSerializer):
@@ -43,6 +51,7 @@ class FrameSerializer(InlinedCallSerializer):
     candidates = serializers.ListField(
         child=serializers.CharField(), help_text="Ids of the builds that fit, where inferred."
     )
+    hints = HintSerializer(many=True, help_text="Only for a frame with no name to trust.")
 
 
 class InstructionSerializer(Serializer):

@@ -3,9 +3,10 @@ from typing import Any
 
 from django import template
 
+from crashboard import frame_hints
 from crashboard.dashboard.presenters import stacks
 from ingest import grouping
-from ingest.crash import Crash, Frame, Language, Trust
+from ingest.crash import Crash, Frame, Hint, Language, Trust
 from ingest.grouping.signature import exception_decisions
 
 register = template.Library()
@@ -20,6 +21,7 @@ def stack(frames: Sequence[Frame], decisions: Sequence[grouping.Decision] = ()) 
         "is_one_language": len(languages) == 1 and None not in languages,
         "has_javascript": Language.JAVASCRIPT in languages,
         "has_scanned": any(frame.trust is Trust.SCAN for frame in frames),
+        "hints_caveat": frame_hints.CAVEAT if any(frame.hints for frame in frames) else "",
     }
 
 
@@ -33,6 +35,16 @@ def exception_stack(crash: Crash, rules: grouping.Rules) -> dict[str, Any]:
 def short_name(function: str, frame: Frame) -> str:
     """Shorten a native name. In other languages, `<init>` or `<anonymous>` is no template."""
     return function if frame.language else grouping.short_name(function)
+
+
+@register.filter
+def brief_hint(hint: Hint) -> str:
+    return frame_hints.brief(hint)
+
+
+@register.filter
+def hint_source(hint: Hint) -> str:
+    return frame_hints.SOURCES[hint.kind]
 
 
 @register.filter

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from crashboard import frame_hints
 from crashboard.upstream.findings.evidence import Finding
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.reports import markup
@@ -95,6 +96,7 @@ class Report:
         sections = [Section("Crash", self._facts(brief)), Section(heading, _stack(stack, frames))]
         if not brief:
             sections += [
+                _hints(stack[:frames]),
                 Section("Findings", list(self._findings())),
                 Section("Crashes by OS version", _counts(self.os_versions)),
                 Section("Crashes by device", _counts(self.devices)),
@@ -145,6 +147,16 @@ def _stack(frames: Sequence[Frame], limit: int) -> list[str]:
     if rest := len(frames[limit:]):
         lines.append(f"... {rest} more frame{'' if rest == 1 else 's'}")
     return lines
+
+
+def _hints(frames: Sequence[Frame]) -> Section:
+    lines: list[str] = []
+    for position, frame in enumerate(frames):
+        if frame.hints and len(lines) < MAX_ROWS:
+            # Scrubbed before they are shortened, or half of a secret would go unrecognised.
+            hints = tuple(hint._replace(text=scrub(hint.text)) for hint in frame.hints)
+            lines.append(f"#{position:02} {frame_hints.in_a_line(hints)}")
+    return Section("Hints for unnamed frames", lines, frame_hints.CAVEAT if lines else "")
 
 
 def _place(frame: Frame) -> str:

@@ -38,7 +38,9 @@ def _read_macho(path: Path, program: Program) -> Pointers:
             if binding.symbol:
                 # A weak symbol, as most of C++'s are, is bound by name even within its own library.
                 name = c_name(binding.symbol)
-                pointers[binding.address] = exports[name] + binding.addend if name in exports else name
+                pointers[binding.address] = (
+                    exports[name] + binding.addend if name in exports else name
+                )
         for rebase in binary.relocations:
             is_chained = isinstance(rebase, MachO.RelocationFixup)
             target = rebase.target if is_chained else program.word_at(rebase.address)

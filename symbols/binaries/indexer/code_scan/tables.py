@@ -6,6 +6,7 @@ from typing import Protocol
 from symbols.binaries.index import Index
 from symbols.binaries.indexer.code_scan import program
 from symbols.binaries.indexer.code_scan.functions import ScannedFunction, scan_functions
+from symbols.binaries.indexer.code_scan.hints import HintCollector
 from symbols.binaries.indexer.code_scan.keys import KeyCollector
 
 
@@ -19,9 +20,7 @@ class Collector(Protocol):
 
 def scan(source: Path, index: Index) -> dict[str, bytes]:
     loaded = program.load(source, index.identity.format)
-    collectors: list[Collector] = [
-        KeyCollector(),
-    ]
+    collectors: list[Collector] = [HintCollector(source, index, loaded), KeyCollector()]
     for function in scan_functions(index, loaded):
         for collector in collectors:
             collector.add(function)

@@ -10,13 +10,12 @@ Stripping leaves all of this in place, unless the code was compiled with -fno-rt
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from symbols.binaries.indexer.code_scan.pointers import Pointers
 from symbols.binaries.indexer.code_scan.program import Program
 
 WORD = 8
-#: A longer run of pointers has run on into a table of functions, which may follow with no gap.
+#: A longer run of pointers has most likely run on into a table of functions.
 MAX_SLOTS = 128
 MAX_BASES = 32
 MAX_OFFSET_TO_TOP = 1 << 20
@@ -24,33 +23,37 @@ MAX_OFFSET_TO_TOP = 1 << 20
 CLASS_NAME = re.compile(r"\*?(?P<mangled>(?:[1-9]|[NZ][\dA-Z]|S[a-z])[\w$.]+)")
 
 
-class Slot(NamedTuple):
-    #: The address of the class's type info.
-    owner: int
-    number: int
-
-
 class Classes:
-    def __init__(self, pointers: Pointers, program: Program, is_code: Callable[[int], bool]) -> None:
+    """A class is known by the address of its type info."""
+
+    def __init__(
+        self,
+        pointers: Pointers,
+        program: Program,
+        is_code: Callable[[int], bool],
+        used_by_code: set[int],
+    ) -> None:
         self._pointers, self._program, self._is_code = pointers, program, is_code
-        #: By the address of their type info, as symbols that a demangler takes.
+        #: Whatever is pointed to starts there, so it is no part of the vtable before it.
+        self._used = used_by_code.union(pointers.values())
+        #: As symbols that a demangler takes.
         self._names = dict(self._find_type_infos())
-        self._slots: dict[int, list[Slot]] = defaultdict(list)
+        #: The classes whose vtables list a function.
+        self._owners: dict[int | str, set[int]] = defaultdict(set)
         for place, target in pointers.items():
             if isinstance(target, int) and target in self._names and self._starts_vtable(place):
-                for number, method in enumerate(self._methods(place + WORD)):
-                    if isinstance(method, int):
-                        self._slots[method].append(Slot(target, number))
+                for method in self._methods(place + WORD):
+                    self._owners[method].add(target)
 
-    def class_of(self, function: int) -> str | None:
-        """Name the class that has a function as a method or, of several, their nearest common base."""
-        slots = self._slots.get(function)
-        if not slots:
-            return None
-        lineages = [self._lineage(owner) for owner in {slot.owner for slot in slots}]
-        shared = set(lineages[0]).intersection(*lineages)
-        nearest = max(sorted(shared), key=lambda base: len(self._lineage(base)), default=None)
-        return None if nearest is None else self._names[nearest]
+    def class_of(self, function: int) -> str:
+        """Name the class that has this method or, of several, their nearest common base."""
+        if function not in self._owners:
+            return ""
+        first, *others = map(self._lineage, self._owners[function])
+        shared = sorted(set(first).intersection(*others))
+        if not shared:  # The linker folded equal methods of unrelated classes into one.
+            return ""
+        return self._names[max(shared, key=lambda base: len(self._lineage(base)))]
 
     def _find_type_infos(self) -> Iterator[tuple[int, str]]:
         for place, target in self._pointers.items():
@@ -67,7 +70,8 @@ class Classes:
         methods: list[int | str] = []
         for place in range(first, first + (MAX_SLOTS + 1) * WORD, WORD):
             target = self._pointers.get(place)
-            if target is None or not self._is_function(target):
+            starts_other_data = place > first and place in self._used
+            if target is None or starts_other_data or not self._is_function(target):
                 return methods
             methods.append(target)
         return []
