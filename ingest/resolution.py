@@ -225,7 +225,7 @@ def _apply(site: Site, placement: Placement, addressing: Addressing, *, is_certa
     elif is_certain and _is_neighbours_name(frame, image, virtual):
         frame.function = frame.function_offset = None
         frame.name_is_doubtful = False
-    if not location.names and (not frame.function or frame.name_is_doubtful):
+    if not location.names and not _has_own_name(frame, image, virtual):
         frame.hints = image.hints_at(instruction)
     if not frame.function:
         frame.status = FrameStatus.NO_SYMBOL
@@ -243,6 +243,13 @@ def _is_neighbours_name(frame: Frame, image: Image, virtual: int) -> bool:
     if not (frame.function and frame.name_is_doubtful):
         return False
     return names_agree(frame.function, image.names_before(virtual))
+
+
+def _has_own_name(frame: Frame, image: Image, virtual: int) -> bool:
+    """Tell whether the report's name can be trusted, for a function that its build cannot name."""
+    if not frame.function or frame.name_is_doubtful:
+        return False
+    return not names_agree(frame.function, image.names_before(virtual))
 
 
 def _describe(site: Site, location: Location, virtual: int, *, may_rename: bool) -> None:

@@ -56,9 +56,9 @@ def test_they_change_neither_signature_nor_title(stored):
     assert grouping.sign(resolved, rules) == grouping.sign(without, rules)
 
 
-def test_pages_show_them_as_text_and_say_what_they_are(stored, library, signed_in):
-    client = signed_in("admin")
-    issue = client.get(stored.issue.get_absolute_url()).text
+def test_pages_show_them_as_text_and_say_what_they_are(stored, library, signed_in, admin):
+    client = signed_in(admin)
+    issue = client.get(f"/issues/{stored.issue_id}/", follow=True).text
     for page in (issue, pasting.preview(client, text=library.tombstone(*STACK, pid=7))):
         assert "class <i>acme::Conv&lt;float&gt;</i>" in page
         assert "evidence, not names" in page
@@ -89,10 +89,10 @@ def test_the_upstream_report_bounds_and_scrubs_them(stored):
 
 def test_symbolicate(library, tmp_path):
     (tmp_path / "crash.txt").write_text(library.tombstone(*STACK))
-    command = ("symbolicate", tmp_path / "crash.txt", "--builds", library.stripped)
+    command = ("symbolicate", tmp_path / "crash.txt", "--symbols", library.stripped)
     installation = Installation(tmp_path / "data")
     assert f"hints: {IN_A_LINE}" in installation.run(*command)
-    answer = json.loads(installation.run(*command, "--json"))
+    (answer,) = json.loads(installation.run(*command, "--json"))
     assert answer["crashes"][0]["frames"][0]["hints"] == TOP_HINTS
 
 
@@ -102,8 +102,15 @@ def test_a_frame_that_a_tombstone_names_by_the_nearest_export(project, library):
     distance = library.first_call("acme::Private::load") - library.starts[before]
     text = library.tombstone("acme::Private::load")
     text = text.replace("libacme.so", f"libacme.so ({before}(int)+{distance})")
-    (frame,) = crash(project, text.replace("'example/phone/phone:15", "'a/b/c:7.0")).report.frames
+    (frame,) = crash(project, text).report.frames
     assert frame.hints == (Hint(HintKind.CLASS, "acme::Private"),)
+
+
+def test_a_frame_that_the_report_names_rightly_has_none(project, library):
+    add_build(library.stripped)
+    text = library.tombstone("acme::pad").replace("libacme.so", "libacme.so (acme::pad(int)+8)")
+    crash(project, text)
+    assert hint_counts() == [0]
 
 
 def test_an_inferred_build_gives_them(project, library):
