@@ -25,14 +25,14 @@ def follows_call(image: Image, address: int) -> bool:
         return any(_is_x86_call(image.code(address - size, size), size) for size in range(2, 8))
     word = int.from_bytes(image.code(address - 4, 4), "little")
     if image.arch == "arm64":
-        return address % 4 == 0 and _is_arm64_call(word)
+        return address % 4 == 0 and is_arm64_call(word)
     is_arm_call = address % 4 == 0 and _is_arm_call(word)
     if function := image.function_at(address - 1):
         return is_arm_call if function.is_arm_mode else _is_thumb_call(word)
     return is_arm_call or _is_thumb_call(word)  # only a symbol tells which of the two it is
 
 
-def _is_arm64_call(word: int) -> bool:
+def is_arm64_call(word: int) -> bool:
     return (
         word & 0xFC000000 == 0x94000000  # bl
         or word & 0xFEFFF000 == 0xD63F0000  # blr, and its authenticated forms such as blraa

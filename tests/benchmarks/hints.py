@@ -7,7 +7,7 @@ from symbols.binaries.hint_table import HintKind
 from symbols.binaries.index import Index
 from symbols.binaries.indexer.process import Indexer
 from symbols.binaries.limits import BuildLimits
-from symbols.lookup.call_sites import follows_call
+from symbols.lookup.call_sites import is_arm64_call
 from symbols.lookup.image import Image
 from tests.benchmarks.hint_truth import is_right, true_files
 from tests.benchmarks.vendor_libraries import LITERT, ONNX_RUNTIME, Release
@@ -63,6 +63,9 @@ def _score(release, index):
     image, names, files, score = Image([index]), release.true_names(), true_files(release), Score()
     for start, end, exported, *_ in index.functions():
         if not exported:
-            calls = sum(follows_call(image, address + 4) for address in range(start, end, 4))
-            score.add(calls, image.hints_at(start), names.get(start), files.get(start))
+            calls = sum(
+                map(is_arm64_call, memoryview(index.code(start, end - start & ~3)).cast("I"))
+            )
+            if calls:
+                score.add(calls, image.hints_at(start), names.get(start), files.get(start))
     return score
