@@ -112,7 +112,7 @@ def _check_fix(project: Project, survivor: Issue, entries: list[Entry]) -> None:
             )
             match_regressions.note(family, home, resolved, activity)
             whole = Family.of(survivor)
-            decisions.regress(whole, whole.members.get(resolved.pk, survivor))
+            decisions.regress(whole, whole.members[resolved.pk])
             return
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
 from ingest.models import Issue, Signature, Trace
@@ -23,8 +24,7 @@ class Family:
         others: list[Issue] = []
         generation = [survivor]
         while generation:
-            merged = Issue.including_deleted.filter(merged_into__in=[i.pk for i in generation])
-            generation = list(merged.defer(*_UNUSED))
+            generation = list(_issues().filter(merged_into__in=[i.pk for i in generation]))
             others += generation
         return cls.from_members(survivor, others)
 
@@ -35,17 +35,11 @@ class Family:
         Of the members that matches put there, who may be thousands, it has only those on the way
         from these homes to the survivor.
         """
-        issues = Issue.including_deleted.defer(*_UNUSED)
-        members = {survivor.pk: survivor}
-        wanted = set(home_ids) - {survivor.pk}
-        while wanted:
-            found = issues.in_bulk(wanted)
-            members |= found
-            wanted = {each.merged_into_id for each in found.values() if each.merged_into_id}
-            wanted -= members.keys()
+        members = _on_the_way(home_ids, survivor)
         generation = list(members)
         while generation:
-            merged = issues.filter(merged_into__in=generation, is_matched__in=[False])
+            # As "IN (0)", since SQLite would not look "NOT is_matched" up in the index.
+            merged = _issues().filter(merged_into__in=generation, is_matched__in=[False])
             found = {each.pk: each for each in merged if each.pk not in members}
             members |= found
             generation = list(found)
@@ -62,14 +56,6 @@ class Family:
     def has_weak_signature(self) -> bool:
         return Signature.objects.filter(issue=self.survivor, weak=True).exists()
 
-    def homes_of(self, trace_ids: Collection[int]) -> dict[int, Issue]:
-        """Return the member that each of these traces belongs to."""
-        homes = dict.fromkeys(trace_ids, self.survivor)
-        if len(self.members) > 1:
-            for pk, home_id in home_ids_of(trace_ids).items():
-                homes[pk] = self.members.get(home_id, self.survivor)
-        return homes
-
 
 def home_ids_of(trace_ids: Collection[int]) -> dict[int, int]:
     traces = Trace.objects.filter(pk__in=trace_ids)
@@ -85,3 +71,25 @@ def survivor_ids(issue_ids: Collection[int]) -> dict[int, int]:
         if not links:
             return survivors
         survivors = {pk: links.get(at, at) for pk, at in survivors.items()}
+
+
+def _issues() -> QuerySet[Issue]:
+    return Issue.including_deleted.defer(*_UNUSED)
+
+
+def _on_the_way(home_ids: Collection[int], survivor: Issue) -> dict[int, Issue]:
+    """Load the issues through which these homes redirect to the survivor. Others are left out."""
+    loaded = {survivor.pk: survivor}
+    wanted = set(home_ids) - {survivor.pk}
+    while wanted:
+        found = _issues().in_bulk(wanted)
+        loaded |= found
+        wanted = {each.merged_into_id for each in found.values() if each.merged_into_id}
+        wanted -= loaded.keys()
+
+    def leads_there(issue: Issue) -> bool:
+        while issue is not survivor and issue.merged_into_id in loaded:
+            issue = loaded[issue.merged_into_id]
+        return issue is survivor
+
+    return {pk: issue for pk, issue in loaded.items() if leads_there(issue)}

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from ingest.counts.entries import Entry, crash_entries, tally_entries
 from ingest.issues import decisions
-from ingest.issues.family import Family
+from ingest.issues.family import Family, home_ids_of
 from ingest.models import Activity, Change, Crash, Issue, Match, MatchRegression, Tally
 
 #: With more crashes than this since the fix, a regression is not looked into, and stays.
@@ -54,11 +54,11 @@ def _look_into(
     if entries is None:
         _log(family, f"Still open, though {issue.short_id} reopened it: check that it is back")
         return
-    homes = family.homes_of({each.trace_id for each in entries if fix.is_contradicted_by(each)})
-    staying = [home for home in homes.values() if home.pk not in leaving]
+    home_ids = home_ids_of({each.trace_id for each in entries if fix.is_contradicted_by(each)})
+    staying = sorted(family.members.keys() & set(home_ids.values()) - set(leaving))
     if staying:
         _log(family, f"Still open: {issue.short_id} reopened it, but other crashes are back too")
-        _pass_on(regression, family, staying[0])
+        _pass_on(regression, family, family.members[staying[0]])
         return
     resolved = family.members[regression.activity.issue_id]
     decisions.restore_fix(family, resolved, fix, decided_while_weak=regression.decided_while_weak)

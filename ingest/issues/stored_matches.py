@@ -23,6 +23,7 @@ def join(project: Project, match: Match, anchor: Issue) -> None:
     """
     issue, holder = match.issue, anchor.survivor()
     decisions.end_covers_between(issue.family(), holder.family())
+    issue.refresh_from_db(fields=["status_covered_by"])
     row = Issue.objects.filter(pk=issue.pk)
     row.update(merged_into=anchor, is_matched=True)
     if _is_untriaged(issue):

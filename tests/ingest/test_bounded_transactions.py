@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import connection
 
-from ingest.issues import merging
+from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
 from ingest.maintenance import recount
 from ingest.maintenance.delete import delete_crash, delete_issue
@@ -14,7 +14,8 @@ from ingest.maintenance.retention import apply_retention
 from ingest.models import Project
 from symbols.base import turns
 from tests.support import crashy, large_issue
-from tests.support.crashes import add_build, crash, settle, tombstone
+from tests.support.alike import alike
+from tests.support.crashes import add_build, crash, settle, tombstone, upload
 
 SMALL, LARGE = 200, 1600
 
@@ -91,3 +92,21 @@ def test_eight_times_the_crashes_take_more_steps_and_not_larger_ones(largest_tra
     large = costs(LARGE, crashy.PATCHED, crashy.PATCHED_ID, settings, largest_transaction)
     # Some work follows the number of days and OS versions, which the small issue does not fill.
     assert [name for name in small if large[name] > 2 * small[name] + 2000] == [], (small, large)
+
+
+def costs_of_joining(size, measure):
+    project = Project.objects.create(slug=f"app-{size}", name="App")
+    upload(project, "".join(alike(release) for release in range(size)))
+    issue = project.issues.live().get()
+    triage.set_status(issue, "resolved", None)
+    return {
+        "join": measure(lambda: crash(project, alike(size))),
+        "recur": measure(lambda: crash(project, alike(1))),
+    }
+
+
+@pytest.mark.sqlite_only
+def test_a_crash_costs_the_same_however_many_signatures_have_joined_its_issue(largest_transaction):
+    small = costs_of_joining(60, largest_transaction)
+    large = costs_of_joining(600, largest_transaction)
+    assert [name for name in small if large[name] > small[name] + 1000] == [], (small, large)

@@ -146,6 +146,14 @@ class TestAJoinOnUnnamedFrames:
         assert joined.history().get(kind="separated").text.startswith("Symbols show two bugs.")
         assert_counts_agree(project)
 
+    def test_takes_back_a_regression_that_several_such_joins_caused(self, project, first):
+        triage.set_status(first, "resolved", None)
+        for function in (1, 2):
+            crash(project, in_crashy(function=function, at=after_the_fix()))
+        assert live(project) == {1: 3}
+        add_build(crashy.UNSTRIPPED)
+        assert (live(project), fresh(first).status) == ({1: 1, 2: 1, 3: 1}, "resolved")
+
     def test_does_not_take_its_issue_along_to_the_bug_that_it_really_is(self, project, first):
         crash(project, in_crashy(function=1))
         real = home_of(project, tombstone("crashy::run_kernel"))

@@ -13,6 +13,7 @@ from ingest.maintenance.delete import delete_issue
 from ingest.maintenance.delete_project import delete_project
 from ingest.models import Issue, Project
 from symbols.base import jobs
+from tests.support.alike import alike
 from tests.support.crashes import settle, tombstone
 from tests.support.live_crashes import events, report, send, spread
 
@@ -217,3 +218,14 @@ def test_an_idle_server_does_next_to_nothing(project, check, django_assert_max_n
 
     with django_assert_max_num_queries(10):  # Three are the fixture's own.
         check()
+
+
+def test_a_signature_that_joins_an_issue_is_not_new_but_may_regress(project, check):
+    send(project, alike(0, at=None))
+    (alert,) = check()
+    send(project, alike(1, at=None))
+    assert check() == []
+
+    triage.set_status(alert.issue, "resolved", None)
+    send(project, alike(2, at=None))
+    assert [(each.event, each.issue) for each in check()] == [("regressed", alert.issue)]
