@@ -9,7 +9,15 @@ from ingest.grouping.matching import compare
 from ingest.index.search import StoredOutline, find_candidates, load_outlines
 from ingest.issues import stored_matches
 from ingest.issues.refusals import kept_apart_from
-from ingest.issues.second_stage import Known, Verdict, closest, load_known, spare_ignored
+from ingest.issues.second_stage import (
+    Known,
+    Verdict,
+    closest,
+    load_anchors,
+    load_known,
+    spare_ignored,
+    with_anchors,
+)
 from ingest.issues.suggestions import Evidence, suggest
 from ingest.models import IndexEntry, Issue, Match, Project, Signature
 from symbols.lookup.match import Catalog
@@ -70,6 +78,7 @@ class LateMatch:
     def _decide(self, later: Known, earlier: list[Known]) -> Verdict | None:
         if not earlier:
             return None
+        earlier = with_anchors(earlier, load_anchors(earlier))
         apart = kept_apart_from(later.issue_id)
         earlier = [each for each in earlier if each.issue_id not in apart]
         verdict = closest(later.outline, earlier, self.catalog)

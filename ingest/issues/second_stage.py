@@ -3,14 +3,14 @@
 This only reads, and needs no lock. `new_matches` and `late_matches` act on what it finds.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Min, OuterRef, Q
 from django.db.models.functions import Coalesce
 
 from ingest.grouping.matching import Candidate, Choice, Likeness, Outline, best_match, ranked
-from ingest.index.search import Found, StoredOutline, find_candidates
+from ingest.index.search import Found, StoredOutline, find_candidates, load_outlines
 from ingest.issues import decisions
 from ingest.issues.family import Family
 from ingest.issues.refusals import kept_apart_from
@@ -73,16 +73,20 @@ class SecondStage:
     def decide(self, project: Project, outlines: Sequence[Outline]) -> list[Verdict | None]:
         all_found = self._search(project, list(outlines))
         stored = load_known([each for found in all_found for each in found.stored])
+        anchors = load_anchors(stored.values())
         new: list[Known] = []
         verdicts = []
         for outline, found in zip(outlines, all_found, strict=True):
             known = [stored[pk] for pk, *_ in found.stored if pk in stored]
             known += [new[position] for position in found.earlier]
+            known = with_anchors(known, anchors)
             verdict = spare_ignored(outline, known, self._closest(outline, known), self._catalog)
             if verdict and not project.joins_similar_stacks:
                 verdict = verdict._replace(joins=False)
             verdicts.append(verdict)
             new.append(_once_stored(outline, stand_in(len(new)), verdict))
+            if new[-1].is_joined and verdict:
+                anchors.setdefault(new[-1].anchor_id, verdict.known)
         return verdicts
 
     def _search(self, project: Project, outlines: list[Outline]) -> list[Found]:
@@ -116,11 +120,30 @@ def load_known(stored: Collection[StoredOutline]) -> dict[int, Known]:
                 "pk", "trace", "signature__issue", "signature__issue__status", "home_id"
             )
         )
-        anchors = _anchors({home_id for *_, home_id in rows})
+        anchor_ids = _anchor_ids({home_id for *_, home_id in rows})
         for pk, trace_id, issue_id, status, home_id in rows:
-            anchor_id, is_closed = anchors.get(home_id, home_id), status != Issue.Status.OPEN
+            anchor_id, is_closed = anchor_ids.get(home_id, home_id), status != Issue.Status.OPEN
             known[pk] = Known(outlines[pk], trace_id, issue_id, home_id, anchor_id, is_closed)
     return known
+
+
+def load_anchors(known: Iterable[Known]) -> dict[int, Known]:
+    """Load the first signature of each issue that some of these joined, by that issue's id."""
+    first_ids = {}
+    for ids in chunked({each.anchor_id for each in known if each.is_joined}):
+        signatures = Signature.objects.filter(home__in=ids).values_list("home")
+        first_ids.update(signatures.annotate(Min("pk")))
+    loaded = load_known(load_outlines(first_ids.values()).values())
+    return {anchor_id: loaded[pk] for anchor_id, pk in first_ids.items() if pk in loaded}
+
+
+def with_anchors(known: list[Known], anchors: Mapping[int, Known]) -> list[Known]:
+    """A stack must fit what an issue began with, which many joins push out of the index's reach."""
+    by_trace = {each.trace_id: each for each in known}
+    for each in known:
+        if each.is_joined and (anchor := anchors.get(each.anchor_id)):
+            by_trace.setdefault(anchor.trace_id, anchor)
+    return list(by_trace.values())
 
 
 def closest(outline: Outline, known: Sequence[Known], catalog: Catalog) -> Verdict | None:
@@ -159,7 +182,7 @@ def _may_join_any(choices: list[Choice]) -> bool:
     return any(choice.likeness.may_join for choice in choices)
 
 
-def _anchors(home_ids: Collection[int]) -> dict[int, int]:
+def _anchor_ids(home_ids: Collection[int]) -> dict[int, int]:
     """Map each of these issues that a match joined by itself to the issue that it redirects to."""
     unconfirmed = Match.objects.joined().filter(issue=OuterRef("pk"), is_accepted=False)
     issues = Issue.objects.filter(Exists(unconfirmed), pk__in=home_ids, is_matched=True)
