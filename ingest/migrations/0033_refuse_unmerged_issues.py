@@ -16,6 +16,6 @@ def refuse_unmerged_issues(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("ingest", "0031_late_matches")]
+    dependencies = [("ingest", "0032_variants")]
 
     operations = [migrations.RunPython(refuse_unmerged_issues)]
