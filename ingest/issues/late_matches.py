@@ -13,6 +13,7 @@ from ingest.issues.second_stage import (
     Known,
     Verdict,
     closest,
+    is_proposed,
     load_anchors,
     load_known,
     spare_ignored,
@@ -101,4 +102,4 @@ def _alike(own: StoredOutline, other: StoredOutline, catalog: Catalog) -> bool:
     if own.issue_id == other.issue_id:
         return False
     earlier, later = (own, other) if own.issue_id < other.issue_id else (other, own)
-    return compare(later.outline, earlier.outline, catalog).is_worth_suggesting
+    return is_proposed(compare(later.outline, earlier.outline, catalog))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Exists, Min, OuterRef, Q
 from django.db.models.functions import Coalesce
 
-from ingest.grouping.matching import Candidate, Choice, Likeness, Outline, best_match, ranked
+from ingest.grouping.matching import Basis, Candidate, Choice, Likeness, Outline, best_match, ranked
 from ingest.index.search import Found, StoredOutline, find_candidates, load_outlines
 from ingest.issues import decisions
 from ingest.issues.family import Family
@@ -153,12 +153,18 @@ def closest(outline: Outline, known: Sequence[Known], catalog: Catalog) -> Verdi
     candidates = []
     for position, each in enumerate(known):
         candidates.append(Candidate(each.outline, each.issue_id, each.is_joined, position))
-    choices = ranked(outline, candidates, catalog)
+    choices = [each for each in ranked(outline, candidates, catalog) if is_proposed(each.likeness)]
     if not choices:
         return None
     match = best_match(outline, candidates, catalog) if _may_join_any(choices) else None
     choice = match or choices[0]
     return Verdict(known[choice.candidate.signature], choice.likeness, joins=bool(match))
+
+
+def is_proposed(likeness: Likeness) -> bool:
+    """Tell whether to join or suggest. Stacks that are merely alike are only similar issues."""
+    is_more_than_alike = likeness.may_join or likeness.basis is not Basis.STACKS
+    return likeness.is_worth_suggesting and is_more_than_alike
 
 
 def spare_ignored(

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from ingest import changes
 from ingest.grouping.matching import Likeness, Outline, compare
+from ingest.issues.second_stage import is_proposed
 from ingest.issues.stored_matches import take_apart
 from ingest.issues.suggestions import Evidence
 from ingest.models import Match, Project, Signature, Trace
@@ -51,7 +52,7 @@ class Rechecking:
             ids = match.trace_id, match.other_trace_id
             if ids[0] and ids[1] and (likeness := self._compare(ids[0], ids[1])):
                 evidence = Evidence.of(ids[0], ids[1], likeness)
-                findings.append((match.pk, evidence, likeness.is_worth_suggesting))
+                findings.append((match.pk, evidence, is_proposed(likeness)))
         changes.for_each(self.project.pk, chunked(findings, STEP_MATCHES), _save_suggestions)
 
     def _involving(self, matches: QuerySet[Match], trace_ids: Collection[int]) -> list[Match]:

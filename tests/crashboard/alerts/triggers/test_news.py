@@ -220,12 +220,13 @@ def test_an_idle_server_does_next_to_nothing(project, check, django_assert_max_n
         check()
 
 
-def test_a_signature_that_joins_an_issue_is_not_new_but_may_regress(project, check):
+def test_a_signature_that_joins_an_issue_is_not_new_but_may_regress(project, check, clock):
     send(project, alike(0, at=None))
     (alert,) = check()
     send(project, alike(1, at=None))
     assert check() == []
 
     triage.set_status(alert.issue, "resolved", None)
+    clock.advance(minutes=1)
     send(project, alike(2, at=None))
     assert [(each.event, each.issue) for each in check()] == [("regressed", alert.issue)]
