@@ -77,6 +77,13 @@ print(file.index_version, Revision.objects.get(key=file.build.short_id).last_upl
     eventually(lambda: server.python(code) == f"{index.VERSION} 0")
 
 
+def test_stored_signatures_are_indexed_and_none_is_joined(upgraded):
+    server, get = upgraded
+    eventually(lambda: not get("projects/default/changes/").json()["results"])
+    unindexed = "Signature.objects.filter(index_entry=None).count()"
+    assert server.python(f"print({unindexed}, Match.objects.joined().count())") == "0 0"
+
+
 def test_people_sign_in_and_hear_of_nothing_twice(upgraded):
     server, _ = upgraded
     assert (

@@ -1,21 +1,16 @@
-"""An upgrade, or a restored backup, indexes what 0.1.0 stored and joins none of it."""
+"""What 0.1.0 stored is indexed, here from a backup, and none of it is joined."""
 
 import shutil
 import sqlite3
 from contextlib import closing
 
-import pytest
-
 from ingest.models import packing
 from tests.ingest.formats.samples import only
 from tests.releases.freeze import FOLDER, TOKEN
+from tests.support import crashy
 from tests.support.alike import alike
 from tests.support.servers import Server, Site, api_client, eventually
 
-BUSY = """from crashboard.queues import QUEUES
-from ingest.traces.outdated import is_up_to_date
-is_queued = any(queue.jobs.exclude(due_at=None).exists() for queue in QUEUES)
-print(is_queued or not is_up_to_date(Project.objects.get()))"""
 MATCHES = "print(*Match.objects.order_by('pk').values_list('state', 'issue', 'other'))"
 
 
@@ -32,21 +27,15 @@ def write_old_folder(data):
         database.commit()
 
 
-@pytest.fixture(params=["upgraded", "restored"])
-def server(request, tmp_path, new_database):
-    old = Server(tmp_path / "old")
+def test_stored_issues_are_only_suggested_and_a_new_crash_joins_one(tmp_path, new_database):
+    old, server = Installation(tmp_path / "old"), Server(tmp_path / "new", **new_database())
     write_old_folder(old.data)
-    if request.param == "upgraded":
-        return old
     old.run("backup", tmp_path / "backup.zip")
-    new = Server(tmp_path / "new", **new_database())
-    new.run("restore", tmp_path / "backup.zip")
-    return new
+    server.run("restore", tmp_path / "backup.zip")
 
-
-def test_stored_issues_are_only_suggested_and_a_new_crash_joins_one(server):
     with server, api_client(server.url, TOKEN) as api:
-        eventually(lambda: server.python(BUSY) == "False")
+        eventually(lambda: api.get(f"builds/{crashy.BUILD_ID}/").json()["has_unwind_data"])
+        eventually(lambda: not api.get("projects/default/changes/").json()["results"])
 
         assert server.python(MATCHES) == "('suggested', 3, 2)"
         assert [api.get(f"issues/{pk}/").json()["id"] for pk in (1, 2, 3)] == [1, 2, 3]
