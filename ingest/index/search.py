@@ -18,7 +18,6 @@ class StoredOutline(NamedTuple):
     #: The trace that the outline is of.
     trace_id: int
     issue_id: int
-    home_id: int
     outline: Outline
 
 
@@ -59,9 +58,7 @@ def load_outlines(signature_ids: Iterable[int]) -> dict[int, StoredOutline]:
     stored = {}
     for chunk in chunked(signature_ids):
         entries = IndexEntry.objects.filter(pk__in=chunk, signature__issue__is_deleted=False)
-        rows = entries.values_list(
-            "pk", "trace", "signature__issue", "signature__home", "packed_outline"
-        )
-        for pk, trace_id, issue_id, home_id, packed in rows:
-            stored[pk] = StoredOutline(pk, trace_id, issue_id, home_id, unpack_outline(packed))
+        rows = entries.values_list("pk", "trace", "signature__issue", "packed_outline")
+        for pk, trace_id, issue_id, packed in rows:
+            stored[pk] = StoredOutline(pk, trace_id, issue_id, unpack_outline(packed))
     return stored

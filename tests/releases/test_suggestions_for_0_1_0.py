@@ -9,7 +9,7 @@ from tests.ingest.formats.samples import only
 from tests.releases.freeze import FOLDER, TOKEN
 from tests.support import crashy
 from tests.support.alike import alike
-from tests.support.servers import Server, Site, api_client, eventually
+from tests.support.servers import Installation, Server, Site, api_client, eventually
 
 MATCHES = "print(*Match.objects.order_by('pk').values_list('state', 'issue', 'other'))"
 
