@@ -11,6 +11,7 @@ from crashboard.upstream.owners.attribution import APP, UNIDENTIFIED
 from crashboard.upstream.owners.names import Unit, unit_of
 from crashboard.upstream.owners.packages import owner_of_source
 from ingest.crash import Crash, Frame, Language
+from ingest.grouping.text.values import without_file_names
 
 #: What follows is, as a rule, a dump of other things than the failure.
 MAX_MESSAGE = 1_000
@@ -50,7 +51,7 @@ def _mentions(message: str, libraries: Sequence[OwnerRule], app: AppCode) -> Ite
     for file in _SOURCE.findall(message):
         if file.endswith(_SOURCE_ENDINGS) and (owner := _owner_of_file(file, libraries)):
             yield Mention(owner, re.split(r"[/\\]", file)[-1])
-    for name in _QUALIFIED_NAME.findall(message):
+    for name in _QUALIFIED_NAME.findall(without_file_names(message)):
         own = next((library for library in libraries if name in library.symbols), None)
         if owner := own or listed.by_symbol(name):
             yield Mention(owner, name)

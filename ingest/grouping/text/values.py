@@ -56,9 +56,13 @@ def without_data(text: str) -> str:
     text = _LIBRARY_FOLDER.sub("", text)
     text = _JAVA_CLASS.sub(lambda match: match[0].replace("/", "."), text)
     text = messages.PATH.sub(PATH, text)
+    return messages.NUMBER.sub(NUMBER, without_file_names(text))
+
+
+def without_file_names(text: str) -> str:
+    """Mask the names of data files, such as a model's."""
     text = _FILE_NAME.sub(FILE, text)
-    text = _NAMED_FILE.sub(rf"\g<noun>{FILE}", text)
-    return messages.NUMBER.sub(NUMBER, text)
+    return _NAMED_FILE.sub(rf"\g<noun>{FILE}", text)
 
 
 def without_quoted_values(text: str) -> str:

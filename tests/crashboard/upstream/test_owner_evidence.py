@@ -190,6 +190,11 @@ def test_a_message_is_compared_with_the_projects_libraries():
     assert (owner.name, owner.reason) == ("Ink", "The crash's message names its code: ink::Dry.")
 
 
+@pytest.mark.parametrize("file", ["whisper_tiny.pte", "llama_3.gguf", "ggml_base.bin"])
+def test_a_data_file_that_a_message_names_is_nobodys_code(file):
+    assert chain(crash(message=f"cannot map {file}"), []) == chain(crash(message="cannot map"), [])
+
+
 def test_a_scripts_error_is_the_apps_and_not_its_engines():
     stack = [*ABORT, "React`RCTFatal", "React`-[RCTExceptionsManager reportFatal:]"]
     assert names(*stack, **APPLE) == [APP, "React Native"]
