@@ -17,7 +17,7 @@ from crashboard.gateway.replies import RefusalError, Reply, WsgiApplication
 from crashboard.web import passes
 from crashboard.web.errors import FAILURE, OUTAGE
 from symbols.base import deadline
-from symbols.base.errors import is_outage
+from symbols.base.outages import is_outage
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.template import TemplateDoesNotExist
 
-from symbols.base.errors import is_outage
+from symbols.base.outages import is_outage
 
 #: These mention only code and settings. Any other error may quote the value that caused it.
 _HARMLESS = (AttributeError, ImportError, ImproperlyConfigured, NameError, TemplateDoesNotExist)

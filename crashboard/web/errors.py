@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from symbols.base.errors import is_outage
+from symbols.base.outages import is_outage
 
 RETRY_AFTER = {"Retry-After": "5"}
 OUTAGE = "The database or the storage is down or full. Try again soon."

@@ -10,7 +10,8 @@ from typing import Generic, TypeVar
 from django.db import connection, transaction
 
 from symbols.base import deadline
-from symbols.base.errors import OutageError, is_outage
+from symbols.base.errors import OutageError
+from symbols.base.outages import is_outage
 
 T = TypeVar("T")
 

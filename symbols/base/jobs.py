@@ -16,7 +16,7 @@ from django.db.models import F, Min, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from symbols.base.errors import is_outage
+from symbols.base.outages import is_outage
 from symbols.base.text import storable
 
 logger = logging.getLogger(__name__)

@@ -11,8 +11,9 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from symbols.base import jobs
-from symbols.base.errors import OutageError, is_outage
+from symbols.base.errors import OutageError
 from symbols.base.jobs import LEASE_TIME, WAITING, drain, due, finish, requeue, stop
+from symbols.base.outages import is_outage
 from symbols.models import BuildUpload
 from tests.support.servers import eventually
 
