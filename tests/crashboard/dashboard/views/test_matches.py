@@ -9,7 +9,8 @@ from django.utils.html import strip_tags
 from ingest.issues import matches, merging, triage
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue, Match
-from tests.support.crashes import assert_counts_agree, crash, tombstone
+from tests.support import vendor_library
+from tests.support.crashes import add_build, assert_counts_agree, crash, tombstone
 from tests.support.pages import query_count
 from tests.support.suggested import join, suggestion
 
@@ -74,7 +75,7 @@ def test_an_accepted_suggestion_shows_on_the_issue_its_history_and_its_crash(cli
     page = words(client.get(f"/crashes/{new.pk}/"))
     assert "Joined as the same bug render Same callers. APP-2Compare Undo" in page
     assert "Joined with APP-2 by member Same callers." in page
-    assert "This crash has another signature, render. Same callers." in page
+    assert "Joined This crash has another signature" in page
     assert "has another signature" not in words(client.get(f"/crashes/{old.pk}/"))
 
 
@@ -193,6 +194,17 @@ def test_each_side_has_the_facts_of_its_own_stack(client, project, old, new):
     assert [side.releases for side in sides] == [["1.10", "2.0"], ["2.1"]]
     assert [side.os_versions for side in sides] == [["Android 9", "Android 15"], ["Android 16"]]
     assert "APP-2 joined APP-1" in words(response)
+
+
+def test_twins_in_two_stripped_builds_are_shown_as_the_same_code(client, project, tmp_path):
+    for release in (1, 2):
+        library = vendor_library.build(tmp_path, release)
+        add_build(library.stripped)
+        crash(project, tombstone(*library.stack("read_tensor", "run_kernel", "schedule")))
+    match = Match.objects.get(basis="twins")
+    page = words(client.get(f"/matches/{match.pk}/"))
+    assert match.reason in page
+    assert page.count("≈ same code") == 3
 
 
 def test_a_match_outlives_the_stacks_that_were_compared(client, old, new):
