@@ -17,6 +17,7 @@ from crashboard.dashboard.views import (
     setup,
     triage_actions,
     uploads,
+    variants,
 )
 from crashboard.web.converters import VersionConverter
 
@@ -66,6 +67,10 @@ urlpatterns = [
     path("issues/<int:pk>/compare/<int:other_pk>/", matches.compare_issues, name="issue-compare"),
     path("issues/<int:pk>/joins/", matches.issue_joins, name="issue-joins"),
     path("issues/<int:pk>/suggestions/", matches.issue_suggestions, name="issue-suggestions"),
+    path("issues/<int:pk>/variants/", variants.variant_list, name="issue-variants"),
+    path("issues/<int:pk>/variants/top/", variants.top, name="issue-top-variants"),
+    path("issues/<int:pk>/split/", variants.split, name="issue-split"),
+    path("issues/<int:pk>/unsplit/", variants.unsplit, name="issue-unsplit"),
     path("issues/<int:pk>/crashes/", crashes.crash_list, name="issue-crashes"),
     path("issues/<int:pk>/history/", history.history_page, name="issue-history"),
     path("issues/<int:pk>/delete/", triage_actions.delete, name="issue-delete"),

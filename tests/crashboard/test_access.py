@@ -92,6 +92,8 @@ RULES = {
     **each({"GET": BUILDS}, "api:missing api:build-upload"),
     **each({"POST": WRITE}, "api:build-choice api:comments api:merge api:unmerge"),
     **each({"GET": READ, "PATCH": WRITE, "DELETE": scope()}, "api:crash api:issue"),
+    **each({"GET": VIEWER}, "issue-variants issue-top-variants"),
+    **each({"POST": MEMBER}, "issue-split issue-unsplit"),
     "api:variants": {"GET": READ},
     **each({"POST": WRITE}, "api:split api:unsplit"),
     "api:usage": {"PUT": WRITE},

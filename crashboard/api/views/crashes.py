@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 from typing import Any, cast
 
+from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django_filters.rest_framework import (
@@ -8,6 +9,7 @@ from django_filters.rest_framework import (
     DjangoFilterBackend,
     FilterSet,
     IsoDateTimeFilter,
+    NumberFilter,
 )
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers, status
@@ -23,6 +25,7 @@ from crashboard.api.views.issues import get_issue
 from ingest.facts import Facts, Metadata
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.issues.corrections import choose_build, correct_crash
+from ingest.issues.variants import listing
 from ingest.maintenance.delete import delete_crash
 from ingest.models import Crash
 from ingest.uploads import metadata
@@ -62,13 +65,21 @@ def validate_moment(moment: datetime) -> None:
         raise ValidationError("In UTC, this time lies outside the years 1 to 9999.") from None
 
 
+class VariantFilter(NumberFilter):  # type: ignore[misc]
+    field_class = forms.IntegerField
+
+
 class CrashFilter(FilterSet):  # type: ignore[misc]
     os_name = CharFilter("environment__os_name")
     os_version = CharFilter(method="on_os_version")
     app_version = CharFilter(method="in_app_version")
     device = CharFilter("environment__device")
+    variant = VariantFilter(method="at_site", min_value=0, max_value=2**63 - 1)
     since = IsoDateTimeFilter("occurred_at", "gte", validators=[validate_moment])
     before = IsoDateTimeFilter("occurred_at", "lt", validators=[validate_moment])
+
+    def at_site(self, crashes: QuerySet[Crash], name: str, variant_id: int) -> QuerySet[Crash]:
+        return crashes.filter(listing.at_site(variant_id))
 
     def in_app_version(self, crashes: QuerySet[Crash], name: str, text: str) -> QuerySet[Crash]:
         return crashes.filter(environment__app_version=normalise(text))

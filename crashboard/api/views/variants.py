@@ -26,7 +26,7 @@ class VariantSerializer(Serializer):
 class SplitSerializer(Serializer):
     variants = serializers.ListField(
         child=serializers.IntegerField(min_value=0, max_value=2**63 - 1),
-        max_length=splitting.MAX_CHOSEN,
+        help_text="Ids of some of the issue's variants, and not of all.",
     )
 
 

@@ -15,6 +15,7 @@ from crashboard.search.issues import parse_query
 from crashboard.search.terms import Term
 from crashboard.stats.os_versions import OsVersion
 from ingest.facts import EARLIEST
+from ingest.issues.variants import listing
 from ingest.models import Crash, CrashTag, Project
 from ingest.versions import normalise, release_of
 
@@ -34,6 +35,7 @@ class CrashFilterForm(forms.Form):
     device = forms.CharField(required=False)
     arch = forms.CharField(required=False)
     tag = forms.CharField(required=False)
+    variant = forms.IntegerField(required=False, min_value=0, max_value=MAX_ID)
     #: What a search asks of a crash depends on the issue: see `crash_selection`.
     q = forms.CharField(label="Search", required=False)
     after = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
@@ -58,6 +60,8 @@ class CrashFilterForm(forms.Form):
             crashes = crashes.filter(os_version.matches("environment__"))
         if release := data["release"]:
             crashes = crashes.filter(in_releases(project, {release, release_of(release)}))
+        if data["variant"] is not None:
+            crashes = crashes.filter(listing.at_site(data["variant"]))
         if tag := data["tag"]:
             unsummed = CrashTag.objects.filter(crash=OuterRef("pk"), tag=tag)
             crashes = crashes.filter(has_summed_tag(tag) | Exists(unsummed))
@@ -81,4 +85,6 @@ class CrashFilterForm(forms.Form):
             self.os_version and self.os_version.label,
         ]
         parts.append(data["release"] and f"Release {data['release']}")
+        if data["variant"] is not None:
+            parts.append(listing.title_of(data["variant"]))
         return list(filter(None, [*parts, *(data[name] for name in (*self._EQUAL, "tag"))]))

@@ -32,6 +32,10 @@ class ShownForm(forms.Form):
     shown_at = forms.DateTimeField(required=False)
 
 
+class SplitForm(forms.Form):
+    variant = IdsField(required=False)
+
+
 class TriageForm(ShownForm):
     """One action on some issues. Which it is follows from the button that was pressed."""
 

@@ -52,9 +52,23 @@ def describe(issue: Issue, variants: Collection[VariantSummary]) -> None:
         variant.sample_crash = _sample_crash(issue, variant)
 
 
-def at_site(variant_id: int, trace: str = "trace") -> Q:
-    """Select the rows of a variant, given the path from them to their trace."""
-    return Q(**{f"{trace}__variant": variant_id or None})
+def has_several_variants(issue: Issue) -> bool:
+    """This stops at the first trace that differs."""
+    variant_ids = _traces(issue).filter(variant__isnull=False, count__gt=0).values_list("variant")
+    some = list(variant_ids[:1])
+    return bool(some) and variant_ids.exclude(variant=some[0][0]).exists()
+
+
+def title_of(variant_id: int) -> str:
+    if variant_id == UNKNOWN:
+        return UNKNOWN_TITLE
+    titles = Variant.objects.filter(pk=variant_id).values_list("title", flat=True)
+    return titles.first() or f"Variant {variant_id}"
+
+
+def at_site(variant_id: int) -> Q:
+    """Select the crashes or tallies of a variant."""
+    return Q(trace__variant=variant_id or None)
 
 
 def with_final_counts(part: Issue) -> Issue:

@@ -83,6 +83,8 @@ def refuse_while_splitting(survivor: Issue) -> None:
 def _chosen(source: Issue, variant_ids: set[int]) -> list[Variant]:
     if not variant_ids:
         raise ChoiceError("Choose at least one variant to split off.")
+    if len(variant_ids) > MAX_CHOSEN:
+        raise ChoiceError(f"Choose at most {MAX_CHOSEN} variants at a time.")
     traces = Trace.objects.filter(signature__in=source.signatures.values("pk"))
     for pk in sorted(variant_ids):
         if not traces.filter(variant=pk).exists():
