@@ -150,9 +150,10 @@ def _location(crash: Crash, calls: Sequence[Call], call: Call) -> _Location:
     name = call.name or frame.function or "an anonymous function"
     label = without_package(name) if frame.language else name
     offset = _in_call(crash, call, frame.function_offset)
+    lasting = _NAMESPACES.sub("", name)
     if not source.line:
         title = label if offset is None else f"{label}+{frame.function_offset}"
-        return _Location(title, f"{name}+{offset}")
+        return _Location(title, f"{lasting}+{offset}")
     file = PureWindowsPath(source.file or "").name
     place = f"{file}:{source.line}" if file else f"line {source.line}"
     if frame.language is Language.JAVASCRIPT and frame.column and not call.name:
@@ -162,9 +163,9 @@ def _location(crash: Crash, calls: Sequence[Call], call: Call) -> _Location:
     if offset is None:
         return _Location(f"{label} at {place}", line, line)
     # An inlined call's offset counts from the function that holds it.
-    holder = "" if source is frame else f" in {frame.function}"
+    holder = "" if source is frame else f" in {_NAMESPACES.sub('', frame.function or '')}"
     is_from_a_build = frame.status in (FrameStatus.RESOLVED, FrameStatus.INFERRED)
-    return _Location(f"{label} at {place}", f"{name}{holder}+{offset}", line, is_from_a_build)
+    return _Location(f"{label} at {place}", f"{lasting}{holder}+{offset}", line, is_from_a_build)
 
 
 def _unnamed_location(crash: Crash, call: Call) -> _Location:

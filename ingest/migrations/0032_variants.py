@@ -219,6 +219,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="trace",
+            index=models.Index(fields=["signature", "variant"], name="trace_variants"),
+        ),
+        migrations.AddIndex(
+            model_name="trace",
             index=models.Index(
                 fields=["signature", "-count", "serial", "home", "variant"],
                 name="ingest_trac_signatu_746850_idx",

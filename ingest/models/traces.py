@@ -60,6 +60,7 @@ class Trace(Job):
             # With the home, regrouping weighs a signature's traces without reading their rows.
             # The variant does the same for counting an issue's variants.
             models.Index(fields=["signature", "-count", "serial", "home", "variant"]),
+            models.Index(fields=["signature", "variant"], name="trace_variants"),
             models.Index(fields=["variant", "signature"]),
             models.Index(fields=["signature", "serial"]),
             models.Index(

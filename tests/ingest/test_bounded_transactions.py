@@ -7,6 +7,7 @@ from django.db import connection
 
 from ingest.issues import merging, triage
 from ingest.issues.corrections import correct_crash
+from ingest.issues.variants import moves, splitting
 from ingest.maintenance import recount
 from ingest.maintenance.delete import delete_crash, delete_issue
 from ingest.maintenance.delete_project import delete_project
@@ -16,6 +17,7 @@ from symbols.base import turns
 from tests.support import crashy, large_issue
 from tests.support.alike import alike
 from tests.support.crashes import add_build, crash, settle, tombstone, upload
+from tests.support.sites import at_line, split_off
 
 SMALL, LARGE = 200, 1600
 
@@ -110,3 +112,20 @@ def test_a_crash_costs_the_same_however_many_signatures_have_joined_its_issue(la
     small = costs_of_joining(60, largest_transaction)
     large = costs_of_joining(600, largest_transaction)
     assert [name for name in small if large[name] > small[name] + 1000] == [], (small, large)
+
+
+def costs_of_splitting(traces, measure):
+    reports = [at_line(43, deeper=f"loop_{n}").encode() for n in range(traces)]
+    large_issue.add_copies(f"sites-{traces}", [*reports, at_line(42).encode()], traces + 1)
+    project = Project.objects.get(slug=f"sites-{traces}")
+    return {
+        "split": measure(lambda: split_off(project.issues.get(), ":43")),
+        "undo": measure(lambda: splitting.unsplit(project.splits.get().issue, None)),
+    }
+
+
+@pytest.mark.sqlite_only
+def test_splitting_more_traces_takes_no_larger_steps(largest_transaction, monkeypatch):
+    monkeypatch.setattr(moves, "STEP_TRACES", 3)
+    small, large = (costs_of_splitting(traces, largest_transaction) for traces in (5, 30))
+    assert [name for name in small if large[name] > 1.5 * small[name]] == [], (small, large)

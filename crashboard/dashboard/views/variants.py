@@ -15,7 +15,7 @@ from ingest.issues.triage import TriageError
 from ingest.issues.variants import listing, splitting
 from ingest.models import Issue
 
-ON_ISSUE_PAGE = 5
+ON_ISSUE_PAGE = 3
 PAGE_SIZE = 50
 
 

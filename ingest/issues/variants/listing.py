@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 
 from django.db.models import Max, Min, Q, QuerySet, Sum
 
@@ -32,7 +33,7 @@ class VariantSummary:
 
 def variants_of(issue: Issue) -> list[VariantSummary]:
     """Count the variants, commonest first. This reads one index, and no trace's row."""
-    rows = _traces(issue).values_list("variant").annotate(total=Sum("count")).order_by()
+    rows = traces_of(issue).values_list("variant").annotate(total=Sum("count")).order_by()
     found = [VariantSummary(pk or UNKNOWN, total) for pk, total in rows if total]
     return sorted(found, key=lambda variant: (-variant.count, variant.id))
 
@@ -53,10 +54,17 @@ def describe(issue: Issue, variants: Collection[VariantSummary]) -> None:
 
 
 def has_several_variants(issue: Issue) -> bool:
-    """This stops at the first trace that differs."""
-    variant_ids = _traces(issue).filter(variant__isnull=False, count__gt=0).values_list("variant")
-    some = list(variant_ids[:1])
-    return bool(some) and variant_ids.exclude(variant=some[0][0]).exists()
+    some = list(traces_of(issue).filter(variant__gt=UNKNOWN).values_list("variant", flat=True)[:1])
+    return bool(some) and has_other_variants(issue, some)
+
+
+def has_other_variants(issue: Issue, variant_ids: Collection[int]) -> bool:
+    """Probe the index between these ids, where "not in" would read all of their traces."""
+    traces, bounds = traces_of(issue), [UNKNOWN, *sorted(variant_ids)]
+    for low, high in pairwise(bounds):
+        if high > low + 1 and traces.filter(variant__gt=low, variant__lt=high).exists():
+            return True
+    return traces.filter(variant__gt=bounds[-1]).exists()
 
 
 def title_of(variant_id: int) -> str:
@@ -84,7 +92,7 @@ def with_final_counts(part: Issue) -> Issue:
     return part
 
 
-def _traces(issue: Issue) -> QuerySet[Trace]:
+def traces_of(issue: Issue) -> QuerySet[Trace]:
     return Trace.objects.filter(signature__in=issue.signatures.values("pk"))
 
 
@@ -114,6 +122,6 @@ def _sample_crash(issue: Issue, variant: VariantSummary) -> int | None:
     latest = issue.crashes.filter(at_site(variant.id), occurred_at=variant.last_seen)
     if pk := latest.order_by(*NEWEST_FIRST).values_list("pk", flat=True).first():
         return pk
-    traces = _traces(issue).filter(variant=variant.id or None)
+    traces = traces_of(issue).filter(variant=variant.id or None)
     others = Crash.objects.filter(trace__in=traces.values("pk")).order_by()
     return next(iter(others.values_list("pk", flat=True)[:1]), None)

@@ -8,6 +8,7 @@ from ingest import changes
 from ingest.index.entries import follow_traces
 from ingest.issues.joins import reconcile
 from ingest.issues.regroup import start_moving_crashes, tidy_signature
+from ingest.issues.variants.listing import has_other_variants, traces_of
 from ingest.issues.variants.routes import signature_within
 from ingest.models import Change, FormerHome, Issue, Project, Signature, Split, Trace
 from symbols.base.batches import grouped
@@ -78,11 +79,10 @@ def _to_take(split: Split) -> QuerySet[Trace]:
     source = split.live_source and split.live_source.survivor()
     if not source or source == split.issue.survivor():
         return Trace.objects.none()
-    traces = Trace.objects.filter(signature__in=source.signatures.values("pk"))
-    at_its_sites = Q(variant__in=list(split.variants.values_list("pk", flat=True)))
-    if not traces.exclude(at_its_sites).exists():
+    variant_ids = list(split.variants.values_list("pk", flat=True))
+    if not has_other_variants(source, variant_ids):
         return Trace.objects.none()
-    return traces.filter(at_its_sites)
+    return traces_of(source).filter(variant__in=variant_ids)
 
 
 def _hold_joins(split: Split, signature: Signature, home_ids: set[int]) -> None:

@@ -12,7 +12,8 @@ from ingest.issues.refusals import keep_apart
 from ingest.issues.signals import split_off
 from ingest.issues.triage import Actor, TriageError, log, refuse_merged
 from ingest.issues.variants import moves
-from ingest.models import Activity, Change, Issue, Match, Project, Split, Trace, Variant
+from ingest.issues.variants.listing import has_other_variants, traces_of
+from ingest.models import Activity, Change, Issue, Match, Project, Split, Variant
 
 MAX_CHOSEN = 100
 #: The history names this many of the sites.
@@ -85,11 +86,10 @@ def _chosen(source: Issue, variant_ids: set[int]) -> list[Variant]:
         raise ChoiceError("Choose at least one variant to split off.")
     if len(variant_ids) > MAX_CHOSEN:
         raise ChoiceError(f"Choose at most {MAX_CHOSEN} variants at a time.")
-    traces = Trace.objects.filter(signature__in=source.signatures.values("pk"))
     for pk in sorted(variant_ids):
-        if not traces.filter(variant=pk).exists():
+        if not traces_of(source).filter(variant=pk).exists():
             raise ChoiceError(f"{source.short_id} has no variant {pk} that can be split off.")
-    if not traces.filter(variant__isnull=False).exclude(variant__in=variant_ids).exists():
+    if not has_other_variants(source, variant_ids):
         raise ChoiceError(
             f"That would leave {source.short_id} empty. Leave it at least one variant."
         )

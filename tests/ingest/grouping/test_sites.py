@@ -55,6 +55,10 @@ SAME = {
         site(BYTES, frame("acme::Player::play", 10)),
         site(frame("acme::rt::Buffer::extent", 21), frame("acme::rt::Player::play", 10)),
     ),
+    "a namespace, with no line": (
+        site(frame("acme::Session::bind", offset=9)),
+        site(frame("acme::rt::Session::bind", offset=9)),
+    ),
     "inlining": (
         site(BYTES, PLAY),
         site(replace(PLAY, inlined=[InlinedCall(BYTES.function, BYTES.file, BYTES.line)])),
