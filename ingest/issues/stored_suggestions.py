@@ -7,9 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from ingest import changes
-from ingest.grouping.matching import Basis
 from ingest.index.search import find_neighbours, load_outlines
-from ingest.issues.second_stage import Known, closest, load_known
+from ingest.issues.second_stage import Known, closest, load_anchors, load_known, with_anchors
 from ingest.issues.suggestions import Evidence, suggest
 from ingest.models import IndexEntry, Project
 from symbols.lookup.match import Catalog
@@ -19,9 +18,7 @@ def suggest_for_stored(project: Project, trace_ids: Collection[int], catalog: Ca
     """Take traces that were indexed again. Only saving a suggestion takes the project's lock."""
     found = []
     for later, earlier in _to_compare(project, trace_ids):
-        verdict = closest(later.outline, earlier, catalog)
-        # Stacks that are merely alike are listed as similar issues.
-        if verdict and (verdict.joins or verdict.likeness.basis is not Basis.STACKS):
+        if verdict := closest(later.outline, earlier, catalog):
             found.append(Evidence.of(later.trace_id, verdict.known.trace_id, verdict.likeness))
     changes.for_each(project.pk, found, lambda _, evidence: suggest(evidence))
 
@@ -43,6 +40,10 @@ def _to_compare(
                 earlier_ids[own_id].add(other_id)
             elif known[other_id].issue_id > known[own_id].issue_id and other_id not in neighbours:
                 earlier_ids[other_id].add(own_id)
+    anchors = load_anchors(known.values())
     for later_id in sorted(earlier_ids):
         if not known[later_id].is_joined:
-            yield known[later_id], [known[pk] for pk in earlier_ids[later_id]]
+            yield (
+                known[later_id],
+                with_anchors([known[pk] for pk in earlier_ids[later_id]], anchors),
+            )
