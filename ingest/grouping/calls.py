@@ -20,6 +20,7 @@ PAGE_MASK = 0xFFF
 MACHINERY = (Role.CUT, Role.SKIP, Role.ROOT)
 #: These run other code, whose crashes are its own.
 _JNI_UPCALLS = ("JNI::Call", "JNI::NewObject", "JNI::FatalError")
+GLIBC = "libc.so.6"
 SANITIZER_RUNTIME = "libclang_rt.a"
 # compiler-rt/lib/asan/asan_interceptors.cpp     libsanitizer/sanitizer_common/sanitizer_mac.cpp
 _SANITIZER_SOURCE = re.compile(r"(?:compiler-rt/lib|libsanitizer)/(?:\w{1,3}san|sanitizer_common)/")
@@ -161,11 +162,18 @@ def _calls(frames: Sequence[Frame], addressing: Addressing, rules: Rules) -> Ite
             yield from _managed_calls(position, frame, rules)
             continue
         is_return_address = position > 0 and addressing is Addressing.LOADED
-        module = SANITIZER_RUNTIME if _is_in_sanitizers_source(frame) else frame.module
+        module = _module_for_rules(frame)
         outermost = None if is_driver(frame) else _trusted_function(frame, is_return_address)
         for function in (*inlined_functions(frame), outermost):
             name = canonical(key_name(function)) if function else None
             yield Call(position, frame, function, name, rules.match(name, module))
+
+
+def _module_for_rules(frame: Frame) -> str | None:
+    if _is_in_sanitizers_source(frame):
+        return SANITIZER_RUNTIME
+    # gdb prints no library beside a source file, but only glibc has such names.
+    return GLIBC if (frame.function or "").startswith("__GI_") else frame.module
 
 
 def _is_in_sanitizers_source(frame: Frame) -> bool:

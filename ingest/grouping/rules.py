@@ -21,6 +21,7 @@ _MODULE_LINE = re.compile(r"module: *(?P<pattern>[^: ].*)")
 
 _DATA = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
 _MANAGED_DATA = tomllib.loads(Path(__file__).with_name("managed.toml").read_text(encoding="utf-8"))
+_LINUX_DATA = tomllib.loads(Path(__file__).with_name("linux.toml").read_text(encoding="utf-8"))
 _ALIASES = {name: Globs(patterns) for name, patterns in _DATA["aliases"].items()}
 
 #: By function: what it always aborts to say.
@@ -80,7 +81,7 @@ class Rule:
         )
 
 
-_BUILT_IN = [Rule.from_data(data) for data in _DATA["rule"]]
+_BUILT_IN = [Rule.from_data(data) for data in _DATA["rule"] + _LINUX_DATA["rule"]]
 _MANAGED = [Rule.from_data(data) for data in _MANAGED_DATA["rule"]]
 
 
@@ -107,6 +108,10 @@ class Rules:
         own = [_parse(role, text) for role, text in texts.items() if text.strip()]
         return Rules(own) if own else Rules.default()
 
+    def is_own(self, rule: Rule | None) -> bool:
+        """Whether the rule comes from the project's patterns."""
+        return rule in self._own
+
     def _match(self, rules: Sequence[Rule], name: str | None, module: str | None) -> Rule | None:
         built_in = _find(rules, name, module)
         # A frame that is dropped anyway keeps its rule, which also tells the kind of fault.
@@ -119,6 +124,8 @@ class Rules:
 @lru_cache(maxsize=16_384)
 def canonical(name: str) -> str:
     """Return the one name of a function that has several, such as `memcpy`."""
+    for prefix in _LINUX_DATA["internal_prefixes"]:
+        name = name.removeprefix(prefix)
     for alias, starts in _DATA["class_aliases"].items():
         for start in starts:
             if name.startswith(start):

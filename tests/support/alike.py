@@ -10,17 +10,20 @@ def unnamed(address, release, library="libvendor.so"):
     return f"{address:016x}  /data/app/lib/arm64/{library} (BuildId: {release + 1:040x})"
 
 
+def moved(start, release, library):
+    """Three calls in code that each release puts elsewhere, but does not change."""
+    return [unnamed(start + 0x1230 * release + 0x8000 * n, release, library) for n in range(3)]
+
+
 def alike(release, callers=CALLERS, **report):
     """One bug in some release of a stripped library. Any two releases match strongly."""
-    return tombstone(unnamed(0x51000 + 0x1230 * release, release), *callers, **report)
+    return tombstone(*moved(0x51000, release, "libvendor.so"), *callers, **report)
 
 
 def loosely_alike(release, **report):
-    """The same, but so deep in another library that two releases only just match."""
-    frames = [
-        unnamed(0x61000 + 0x1230 * release + 0x8000 * n, release, "libdeep.so") for n in range(3)
-    ]
-    return tombstone(*frames, "render", **report)
+    """The same in another library, but reached so differently that two releases only just match."""
+    callers = [f"step_{release}_{depth}" for depth in range(4)]
+    return tombstone(*moved(0x61000, release, "libdeep.so"), "render", *callers, **report)
 
 
 def in_crashy(offset=0, function=0, **report):

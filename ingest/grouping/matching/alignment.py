@@ -1,24 +1,20 @@
 """Align two stacks in order, pairing the calls that may be one function."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from ingest.grouping.matching.fits import StackPair
 from ingest.grouping.matching.outline import OutlineCall
 
 #: Each specific call weighs this much of the one above it.
 DECAY = 0.8
 UNNAMED_WEIGHT = 0.75
-GENERAL_WEIGHT = 0.2
+GENERAL_WEIGHT = 0.5
 #: A pair counts this much for each place that one call lies deeper than the other.
 DISPLACEMENT = 0.9
-
-SAME = 1.0
-BOTH_UNNAMED = 0.7
-ONE_UNNAMED = 0.5
-NEARBY_BYTES = 256
-
-#: Tells from other evidence that a new call and an old one are the same function.
-SameFunction = Callable[[OutlineCall, OutlineCall], bool]
+MAX_DISPLACEMENT = 6
+#: Two stacks weigh at least this, so that a call or two in common do not make them identical.
+MIN_WEIGHT = 2.0
 
 
 class Pair(NamedTuple):
@@ -31,7 +27,7 @@ class Pair(NamedTuple):
 class Alignment(NamedTuple):
     #: The share of both stacks' weight that aligns.
     score: float
-    pairs: tuple[Pair, ...]
+    pairs: list[Pair]
 
 
 def weights_of(calls: Sequence[OutlineCall]) -> list[float]:
@@ -46,43 +42,32 @@ def weights_of(calls: Sequence[OutlineCall]) -> list[float]:
     return weights
 
 
-def align(
-    new: Sequence[OutlineCall], old: Sequence[OutlineCall], same: SameFunction | None = None
-) -> Alignment:
-    new_weights, old_weights = weights_of(new), weights_of(old)
-    above = [Alignment(0.0, ())] * (len(old) + 1)
-    for i, ours in enumerate(new):
-        row = [above[0]]
-        for j, theirs in enumerate(old):
-            best = max(above[j + 1], row[j])
-            fit = SAME if same and same(ours, theirs) else _fit(ours, theirs)
-            gain = fit * (new_weights[i] + old_weights[j]) * DISPLACEMENT ** abs(i - j)
-            if fit and above[j].score + gain > best.score:
-                best = Alignment(above[j].score + gain, (*above[j].pairs, Pair(i, j, fit)))
-            row.append(best)
-        above = row
-    total = max(2.0, sum(new_weights) + sum(old_weights))
-    return Alignment(above[-1].score / total, above[-1].pairs)
+def align(stacks: StackPair) -> Alignment:
+    """Find the heaviest pairing that keeps both orders, as for a longest common subsequence."""
+    new_weights, old_weights = weights_of(stacks.new.calls), weights_of(stacks.old.calls)
+    # best[i][j] is the weight that aligns in the first i new calls and the first j old ones.
+    best = [[0.0] * (len(old_weights) + 1)]
+    for i, ours in enumerate(new_weights):
+        above, row = best[i], [0.0]
+        for j, theirs in enumerate(old_weights):
+            weight = max(above[j + 1], row[j])
+            if abs(i - j) <= MAX_DISPLACEMENT and (fit := stacks.fit(i, j)):
+                weight = max(weight, above[j] + fit * (ours + theirs) * DISPLACEMENT ** abs(i - j))
+            row.append(weight)
+        best.append(row)
+    total = max(MIN_WEIGHT, sum(new_weights) + sum(old_weights))
+    return Alignment(best[-1][-1] / total, _pairs(best, stacks))
 
 
-def _fit(new: OutlineCall, old: OutlineCall) -> float:
-    if new.name and old.name:
-        return SAME if new.name == old.name else 0.0
-    if new.name or old.name:
-        is_compatible = not (new.library and old.library) or new.library == old.library
-        return ONE_UNNAMED if is_compatible else 0.0
-    if new.library != old.library:
-        return 0.0
-    if new.build and new.build == old.build:
-        return SAME if _is_nearby(new, old) else 0.0
-    if (new.offset, new.address) == (old.offset, old.address) != (None, None):
-        return SAME
-    return BOTH_UNNAMED
-
-
-def _is_nearby(new: OutlineCall, old: OutlineCall) -> bool:
-    if new.function_start is not None and old.function_start is not None:
-        return new.function_start == old.function_start
-    if new.offset is None or old.offset is None:
-        return False
-    return abs(new.offset - old.offset) <= NEARBY_BYTES
+def _pairs(best: list[list[float]], stacks: StackPair) -> list[Pair]:
+    pairs = []
+    i, j = len(best) - 1, len(best[0]) - 1
+    while best[i][j]:
+        if best[i][j] == best[i - 1][j]:
+            i -= 1
+        elif best[i][j] == best[i][j - 1]:
+            j -= 1
+        else:
+            i, j = i - 1, j - 1
+            pairs.append(Pair(i, j, stacks.fit(i, j)))
+    return pairs[::-1]

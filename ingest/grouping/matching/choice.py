@@ -4,9 +4,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ingest.grouping.matching.comparison import compare
+from ingest.grouping.matching.guards import messages_differ
 from ingest.grouping.matching.likeness import Likeness
 from ingest.grouping.matching.outline import Outline
 from symbols.lookup.match import Catalog
+
+#: A signature that fits a joined one must also score this with one that no match put there.
+MIN_ANCHOR_SCORE = 0.25
+#: The best issue must lead the next by this much.
+MARGIN = 0.1
 
 
 class Candidate(NamedTuple):
@@ -40,17 +46,59 @@ def ranked(
 def best_match(
     new: Outline, candidates: Iterable[Candidate], catalog: Catalog | None = None
 ) -> Choice | None:
-    """Return the signature to join. One that was itself joined attracts no others."""
-    for choice in _compared(new, candidates, catalog):
-        if choice.likeness.may_join and not choice.candidate.is_joined:
-            return choice
-    return None
+    """Return the signature to join, unless the choice would be a toss-up or loosen its issue."""
+    choices = _compared(new, candidates, catalog, only_to_join=True)
+    fitting = [each for each in choices if each.likeness.may_join and _suits(new, each, choices)]
+    if not fitting or any(_is_as_likely(other, fitting[0]) for other in fitting):
+        return None
+    return fitting[0]
+
+
+def _suits(new: Outline, choice: Choice, choices: list[Choice]) -> bool:
+    """The rule against chains: the new signature must suit the issue, and not just one member."""
+    family = [each for each in choices if each.candidate.issue == choice.candidate.issue]
+    for member in family:
+        if member.candidate.is_joined and _contradicts(new, member):
+            return False
+    anchors = [each.likeness for each in family if not each.candidate.is_joined]
+    return any(
+        anchor.may_join or (anchor.score >= MIN_ANCHOR_SCORE and not anchor.is_ruled_out)
+        for anchor in anchors
+    )
+
+
+def _contradicts(new: Outline, member: Choice) -> bool:
+    """A copy with no message, or with no top, must not bring together two bugs that both fit it."""
+    old = member.candidate.outline
+    if not member.likeness.is_ruled_out:
+        return False
+    return messages_differ(new, old) or bool(_site_name(new) and _site_name(old))
+
+
+def _site_name(outline: Outline) -> str | None:
+    return None if outline.site is None else outline.calls[outline.site].name
+
+
+def _is_as_likely(other: Choice, best: Choice) -> bool:
+    if other.candidate.issue == best.candidate.issue:
+        return False
+    ours, theirs = other.candidate.outline, best.candidate.outline
+    if messages_differ(ours, theirs):
+        return True
+    names = _site_name(ours), _site_name(theirs)
+    is_close = other.likeness.score > best.likeness.score - MARGIN
+    return is_close and None not in names and names[0] != names[1]
 
 
 def _compared(
-    new: Outline, candidates: Iterable[Candidate], catalog: Catalog | None
+    new: Outline,
+    candidates: Iterable[Candidate],
+    catalog: Catalog | None,
+    *,
+    only_to_join: bool = False,
 ) -> list[Choice]:
-    choices = [
-        Choice(candidate, compare(new, candidate.outline, catalog)) for candidate in candidates
-    ]
+    choices = []
+    for candidate in candidates:
+        likeness = compare(new, candidate.outline, catalog, only_to_join=only_to_join)
+        choices.append(Choice(candidate, likeness))
     return sorted(choices, key=lambda choice: choice.likeness.rank, reverse=True)

@@ -1,6 +1,8 @@
 """Decide how alike two crashes are."""
 
-from ingest.grouping.matching.alignment import SAME, Alignment, SameFunction, align
+from ingest.grouping.matching.alignment import Alignment, align
+from ingest.grouping.matching.evidence import Evidence, evidence_of
+from ingest.grouping.matching.fits import SAME, SPACED_ALIKE, StackPair
 from ingest.grouping.matching.guards import objection
 from ingest.grouping.matching.likeness import Likeness
 from ingest.grouping.matching.outline import Outline
@@ -9,44 +11,66 @@ from ingest.grouping.matching.twins import with_twins
 from symbols.lookup.match import Catalog
 
 SUGGEST_SCORE = 0.25
-JOIN_SCORE = 0.55
 STRONG_SCORE = 0.8
+#: Equal messages close this share of the gap to a perfect score.
+MESSAGE_SHARE = 0.3
+#: The score of two stacks that a guard or their sites keep apart is scaled by this.
+DOUBT = 0.7
+
+_OTHER_PLACES = "Nothing shows that they crashed in the same place."
+_RULED_OUT = Likeness(0.0, "", is_ruled_out=True)
 
 
-def compare(new: Outline, old: Outline, catalog: Catalog | None = None) -> Likeness:
+def compare(
+    new: Outline, old: Outline, catalog: Catalog | None = None, *, only_to_join: bool = False
+) -> Likeness:
     """Return the best case for the two being one bug, on any basis.
 
     Without a catalog of the builds, a rename can only be suggested.
     """
-    found = [compare_stacks(new, old)]
+    found = [compare_stacks(new, old, only_to_join=only_to_join)]
     if renamed := compare_renamed(new, old, compare_stacks, catalog):
         found.append(renamed)
     return with_twins(max(found, key=lambda likeness: likeness.rank), new, old)
 
 
-def compare_stacks(new: Outline, old: Outline, same: SameFunction | None = None) -> Likeness:
-    alignment = align(new.calls, old.calls, same)
-    shared = sum(pair.fit == SAME for pair in alignment.pairs)
-    score = alignment.score if shared else 0.0
-    if _sites_differ(new, old, alignment):
-        score /= 2
+def compare_stacks(new: Outline, old: Outline, *, only_to_join: bool = False) -> Likeness:
+    """With `only_to_join`, save the work of aligning stacks that could not be joined anyway."""
+    stacks = StackPair(new, old)
     against = objection(new, old)
-    may_join = score >= JOIN_SCORE and not against
+    evidence = None if against else evidence_of(stacks)
+    if only_to_join and not evidence:
+        return _RULED_OUT
+    alignment = align(stacks)
+    score = _score(new, old, alignment) * (1.0 if evidence else DOUBT)
+    may_join = evidence is not None and score >= evidence.min_score
+    verdict = evidence.sentence if evidence else against or _OTHER_PLACES
     return Likeness(
         score=score,
-        reason=f"The stacks share {shared} of their top calls. {against or ''}".strip(),
-        pairs=tuple(
-            (new.calls[p.new].position, old.calls[p.old].position) for p in alignment.pairs
-        ),
+        reason=f"{verdict} {_in_common(alignment)}".strip(),
+        pairs=tuple((new.calls[i].position, old.calls[j].position) for i, j, _ in alignment.pairs),
         may_join=may_join,
-        is_strong=may_join and score >= STRONG_SCORE,
-        is_worth_suggesting=score >= SUGGEST_SCORE,
+        is_strong=may_join and _is_strong(evidence, score),
+        is_worth_suggesting=may_join or score >= SUGGEST_SCORE,
+        is_ruled_out=evidence is None,
     )
 
 
-def _sites_differ(new: Outline, old: Outline, alignment: Alignment) -> bool:
-    ours = next((i for i, call in enumerate(new.calls) if not call.is_general), None)
-    theirs = next((i for i, call in enumerate(old.calls) if not call.is_general), None)
-    if ours is None or theirs is None or not (new.calls[ours].name and old.calls[theirs].name):
-        return False
-    return not any(pair.new == ours or pair.old == theirs for pair in alignment.pairs)
+def _score(new: Outline, old: Outline, alignment: Alignment) -> float:
+    score = alignment.score if any(pair.fit >= SPACED_ALIKE for pair in alignment.pairs) else 0.0
+    if new.message and new.message == old.message:
+        score += MESSAGE_SHARE * (1 - score)
+    return score
+
+
+def _is_strong(evidence: Evidence | None, score: float) -> bool:
+    if evidence is Evidence.CHECK:
+        return True
+    return evidence in (Evidence.FUNCTION, Evidence.MOVED) and score >= STRONG_SCORE
+
+
+def _in_common(alignment: Alignment) -> str:
+    shared = sum(pair.fit == SAME for pair in alignment.pairs)
+    if not shared:
+        return ""
+    return f"The stacks share {shared} {'call' if shared == 1 else 'calls'}."

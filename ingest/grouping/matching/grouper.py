@@ -24,7 +24,8 @@ class Grouper:
         self._placements: dict[str, Placement] = {}
         self._signatures: list[Candidate] = []
         self._index = TermIndex()
-        self._issues = 0
+        #: The signature that each issue began with.
+        self._founders: list[int] = []
 
     def add(self, key: str, outline: Outline) -> Placement:
         """Place a crash, given its signature's key."""
@@ -33,14 +34,17 @@ class Grouper:
         return self._placements[key]
 
     def candidates(self, outline: Outline) -> list[Candidate]:
-        return [self._signatures[number] for number in self._index.best(terms_of(outline))]
+        """Return the closest signatures and those that their issues began with, oldest first."""
+        numbers = set(self._index.best(terms_of(outline)))
+        numbers |= {self._founders[self._signatures[number].issue - 1] for number in numbers}
+        return [self._signatures[number] for number in sorted(numbers)]
 
     def _add_signature(self, outline: Outline) -> Placement:
         match = best_match(outline, self.candidates(outline), self._catalog)
-        if not match:
-            self._issues += 1
-        issue = match.candidate.issue if match else self._issues
         signature = len(self._signatures)
+        if not match:
+            self._founders.append(signature)
+        issue = match.candidate.issue if match else len(self._founders)
         self._signatures.append(Candidate(outline, issue, bool(match), signature))
         self._index.add(signature, terms_of(outline))
         return Placement(issue, match)

@@ -25,6 +25,8 @@ class Likeness:
     #: Sure enough to join an ignored issue, where nobody will look.
     is_strong: bool = False
     is_worth_suggesting: bool = False
+    #: A guard or the crash sites speak against a join, and not just the score.
+    is_ruled_out: bool = False
 
     @property
     def rank(self) -> tuple[bool, bool, float]:

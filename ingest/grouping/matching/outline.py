@@ -1,19 +1,21 @@
 """What is compared of a crash: its top calls, and the facts that forbid a join."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
-from ingest.crash import Crash, Kind
+from ingest.crash import Crash, Kind, Platform
 from ingest.grouping import sanitizers
 from ingest.grouping.calls import MACHINERY, Call
-from ingest.grouping.kinds import termination_label
-from ingest.grouping.libraries import is_system
-from ingest.grouping.parts import Walk
-from ingest.grouping.rules import Fault, Rules
+from ingest.grouping.kills import kill_of
+from ingest.grouping.kinds import heading_of
+from ingest.grouping.libraries import is_driver, is_system
+from ingest.grouping.message import check_place, signed_message
+from ingest.grouping.parts import By, Part, Walk
+from ingest.grouping.rules import Role, Rules
 from ingest.grouping.signature import ComputedSignature
-from ingest.grouping.text import messages
+from ingest.grouping.threads import thread_that_may_count
 from ingest.grouping.walk import STRIPPED_ABORT_DEPTH, walk
 from symbols.binaries.key_table import FunctionKey
 
@@ -44,20 +46,42 @@ class OutlineCall(NamedTuple):
     is_signed: bool = False
     code_key: FunctionKey | None = None
 
+    @property
+    def location(self) -> int | None:
+        return self.address if self.offset is None else self.offset
+
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    #: Top first, without machinery.
+    #: Top first, down to the thread's start or event loop, without machinery.
     calls: tuple[OutlineCall, ...] = ()
     #: The kind of crash, with an exception's type, a kill's reason or a sanitizer's error.
     kind: str = Kind.NATIVE.value
     fault: str = ""
-    #: The words of the masked message, where it counts.
+    #: The family of the signal that a plain fault raised, if the report states it.
+    signal: str = ""
+    #: The gist of the message, where it counts.
     message: str = ""
+    #: The file, line and condition of a check that failed.
+    check: str = ""
+    #: The worker thread, where it counts.
+    thread: str = ""
     is_weak: bool = False
     #: The stack lacks its top.
     is_fragment: bool = False
     is_relayed: bool = False
+    #: Every signed call matters: it is a recursion or an exception, or a project's pattern applied.
+    is_exact: bool = False
+    #: A desktop debugger's backtrace, whose addresses no stored build can ever name.
+    is_desktop: bool = False
+
+    @property
+    def site(self) -> int | None:
+        """The index of the first signed call that is particular to the bug, if there is one."""
+        for index, call in enumerate(self.calls):
+            if call.is_signed and not call.is_general:
+                return index
+        return None
 
     def pack(self) -> dict[str, Any]:
         """Return it as JSON data, less whatever has its default value."""
@@ -76,37 +100,96 @@ class Outline:
 
 def outline_of(resolved: Crash, signature: ComputedSignature, rules: Rules) -> Outline:
     crash = sanitizers.as_signal(resolved)
-    result = walk(crash, rules)
-    message = messages.masked(crash.message)
-    if result.is_specific and result.fault is not Fault.ABORT:
-        message = ""
+    kind, result = _kind_and_walk(crash, rules)
+    calls = tuple(_outline_call(call, result) for call in _telling_calls(crash, result))
+    has_own_rule = any(rules.is_own(call.rule) for call in result.reached())
     return Outline(
-        calls=tuple(_outline_call(call, result) for call in _telling_calls(result))[:MAX_CALLS],
-        kind=_kind(crash),
+        calls=calls,
+        kind=kind,
         fault=result.fault.value if result.fault else "",
-        message=messages.key_words(message),
+        signal=_signal_family(crash) if kind == Kind.NATIVE and not result.fault else "",
+        message=_message(crash, result),
+        check=check_place(crash, result),
+        thread=thread_that_may_count(crash) if signature.weak else "",
         is_weak=signature.weak,
         is_fragment=result.is_fragment,
         is_relayed=result.is_relayed,
+        is_exact=crash.kind is Kind.EXCEPTION or result.is_cycle or has_own_rule,
+        is_desktop=_is_desktop(crash, calls),
     )
 
 
-def _kind(crash: Crash) -> str:
-    if crash.kind is Kind.EXCEPTION:
-        return f"{crash.kind} {crash.exception}"
-    return crash.sanitizer_error or termination_label(crash) or crash.kind.value
+def _kind_and_walk(crash: Crash, rules: Rules) -> tuple[str, Walk]:
+    if crash.sanitizer_error:
+        first, *racing = sanitizers.accesses_of(crash, rules)
+        return " ".join([crash.sanitizer_error, *sanitizers.key_lines(racing)]), first.walk
+    result = walk(crash, rules)
+    if crash.kind is Kind.NATIVE and not kill_of(crash):
+        return Kind.NATIVE.value, result
+    return str(heading_of(crash, result).label), result
 
 
-def _telling_calls(result: Walk) -> Iterator[Call]:
-    for call in result.calls[result.handlers :]:
-        if call.role not in MACHINERY and call.is_located:
-            yield call
+def _message(crash: Crash, result: Walk) -> str:
+    if crash.sanitizer_error:
+        return ""
+    if crash.kind is not Kind.NATIVE or kill_of(crash):
+        return heading_of(crash, result).message.key
+    return signed_message(crash, result).key
+
+
+def _signal_family(crash: Crash) -> str:
+    if crash.is_memory_fault:
+        return "SIGSEGV"
+    # There, the compiler's own trap is an illegal instruction.
+    if crash.signal == "SIGILL" and (crash.arch or "").startswith("x86"):
+        return "SIGTRAP"
+    return crash.signal or ""
+
+
+def _is_desktop(crash: Crash, calls: Sequence[OutlineCall]) -> bool:
+    is_placed = any(call.build or call.offset is not None for call in calls)
+    return crash.platform in (Platform.LINUX, None) and not is_placed
+
+
+def _telling_calls(crash: Crash, result: Walk) -> list[Call]:
+    calls = result.calls[result.handlers :]
+    if result.parts and (crash.kind is Kind.HANG or kill_of(crash) or crash.sanitizer_error):
+        # What the app was waiting for, or a sanitizer's own `memcpy`, says nothing.
+        calls = [call for call in calls if call.position >= result.parts[0].call.position]
+    # A driver's calls have names only where the signature needs them.
+    drivers = {p.call.position: p.call for p in result.parts if is_driver(p.call.frame)}
+    telling: list[Call] = []
+    for call in (drivers.get(call.position, call) for call in calls):
+        if call.role is Role.ROOT or len(telling) == MAX_CALLS:
+            break
+        if call.role in MACHINERY or not call.is_located:
+            continue
+        if _part(call, result) or not (telling and _continues(call, telling[-1])):
+            telling.append(call)
+    return telling
+
+
+def _continues(call: Call, callee: Call) -> bool:
+    """Builds differ in how many calls a recursion or a system's unnamed code takes."""
+    if call.name or callee.name:
+        return call.name == callee.name
+    return call.frame.module == callee.frame.module and is_system(call.frame)
+
+
+def _part(call: Call, result: Walk) -> Part | None:
+    return next((part for part in reversed(result.parts) if part.call is call), None)
 
 
 def _outline_call(call: Call, result: Walk) -> OutlineCall:
     frame = call.frame
+    part = _part(call, result)
+    if part:
+        is_general = bool(call.rule) or part.by is By.LIBRARY
+    else:
+        is_passed = any(call.position < signed.call.position for signed in result.parts)
+        is_general = bool(call.rule) or is_passed or (is_system(frame) and not call.name)
+    source = next((each for each in frame.inlined if each.function == call.function), frame)
     inferred = frame.candidates[0] if len(frame.candidates) == 1 else None
-    is_signed = any(part.call is call for part in result.parts)
     # A stripped twin's signature goes deeper than one with names.
     is_near_top = bool(result.parts) and (
         call.position < result.parts[0].call.position + STRIPPED_ABORT_DEPTH
@@ -115,16 +198,16 @@ def _outline_call(call: Call, result: Walk) -> OutlineCall:
         position=call.position,
         name=call.name and call.name[:MAX_TEXT],
         library=frame.module and frame.module[:MAX_TEXT],
-        is_general=call.rule is not None,
+        is_general=is_general,
         is_system=is_system(frame),
-        file=frame.file and PureWindowsPath(frame.file).name[:MAX_TEXT],
-        line=frame.line,
+        file=source.file and PureWindowsPath(source.file).name[:MAX_TEXT],
+        line=source.line,
         build=frame.build_id or inferred,
         offset=frame.image_offset,
         address=frame.address if frame.image_offset is None else None,
         function_start=frame.function_start,
-        is_signed=is_signed,
-        code_key=frame.code_key if is_signed or is_near_top else None,
+        is_signed=part is not None,
+        code_key=frame.code_key if part or is_near_top else None,
     )
 
 
