@@ -32,7 +32,7 @@ class Evidence(Enum):
     INSTRUCTION = 0.0, "Both met an instruction that the CPU lacks, one of them a call deeper."
     EXCERPT = 0.55, "One lacks its top, and goes on as the other does."
     SPACING = 0.55, "Both crashed in unnamed code of one library, whose calls are spaced alike."
-    SHAPE = 0.5, "One or both lack names, but the stacks pass through the same libraries."
+    SHAPE = 0.65, "One or both lack names, but the stacks pass through the same libraries."
 
     def __init__(self, min_score: float, sentence: str) -> None:
         self.min_score, self.sentence = min_score, sentence
@@ -56,7 +56,7 @@ def evidence_of(stacks: StackPair) -> Evidence | None:
         return _inlining(stacks, i, j)
     if _is_moved(stacks, i, j):
         return Evidence.MOVED if _callees_agree(new.calls[:i], old.calls[:j]) else None
-    return _resemblance(stacks, i, j) if new.is_desktop and old.is_desktop else None
+    return _resemblance(stacks, i, j) if stacks.are_desktop else None
 
 
 def _are_signed_alike(stacks: StackPair) -> bool:
@@ -87,11 +87,8 @@ def _deciding_calls(stacks: StackPair, i: int, j: int) -> list[tuple[int, int]]:
 
 
 def _callers_agree(stacks: StackPair, i: int, j: int) -> bool:
-    is_desktop = stacks.new.is_desktop and stacks.old.is_desktop
-    for ours, theirs in _deciding_calls(stacks, i, j)[1:]:
-        if stacks.fit(ours, theirs) < (ONE_UNNAMED if is_desktop else SAME):
-            return False
-    return True
+    least = ONE_UNNAMED if stacks.are_desktop else SAME
+    return all(stacks.fit(*pair) >= least for pair in _deciding_calls(stacks, i, j)[1:])
 
 
 def _are_one_operation(stacks: StackPair, i: int, j: int) -> bool:
@@ -102,16 +99,19 @@ def _are_one_operation(stacks: StackPair, i: int, j: int) -> bool:
         return False
     if stacks.are_one_statement(i, j):
         return True
-    if bool(new.message) != bool(old.message) or {new.fault, old.fault} == {
-        Fault.HEAP,
-        Fault.ABORT,
-    }:
-        # A system's function raises many errors, which only their places or messages tell apart.
-        if new.calls[i].is_system or stacks.are_other_statements(i, j):
-            return False
-    if _entry(ours) == _entry(theirs) or (new.is_desktop and old.is_desktop):
+    # A system's function raises many errors, which only their places or messages tell apart.
+    is_in_doubt = new.calls[i].is_system or stacks.are_other_statements(i, j)
+    if is_in_doubt and _one_says_less(new, old):
+        return False
+    if _entry(ours) == _entry(theirs) or stacks.are_desktop:
         return True
     return _callees_agree(ours, theirs) and not stacks.are_other_statements(i, j)
+
+
+def _one_says_less(new: Outline, old: Outline) -> bool:
+    """Whether just one has a message, or the names that tell the allocator's abort from others."""
+    is_unclear_abort = {new.fault, old.fault} == {Fault.HEAP, Fault.ABORT}
+    return bool(new.message) != bool(old.message) or is_unclear_abort
 
 
 def _entry(callees: tuple[OutlineCall, ...]) -> str | None:
@@ -142,7 +142,7 @@ def _drivers_differ(ours: tuple[OutlineCall, ...], theirs: tuple[OutlineCall, ..
 def _inlining(stacks: StackPair, i: int, j: int) -> Evidence | None:
     """Look for one stack's site directly below the other's."""
     new, old = stacks.new, stacks.old
-    if not _callees_agree(new.calls[:i], old.calls[:j]) or bool(new.message) != bool(old.message):
+    if not _callees_agree(new.calls[:i], old.calls[:j]) or _one_says_less(new, old):
         return None
     below = [(ours, j) for ours in _specific_from(new, i)[1:2]]
     below += [(i, theirs) for theirs in _specific_from(old, j)[1:2]]
@@ -187,4 +187,6 @@ def _resemblance(stacks: StackPair, i: int, j: int) -> Evidence | None:
     fit = stacks.fit(i, j)
     if fit == SPACED_ALIKE:
         return Evidence.SPACING
-    return Evidence.SHAPE if fit else None
+    names = {call.name for call in stacks.new.calls if call.name}
+    share_a_name = any(call.name in names for call in stacks.old.calls)
+    return Evidence.SHAPE if fit and share_a_name else None

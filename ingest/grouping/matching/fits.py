@@ -30,6 +30,7 @@ class StackPair:
 
     def __init__(self, new: Outline, old: Outline) -> None:
         self.new, self.old = new, old
+        self.are_desktop = new.is_desktop and old.is_desktop
 
     @cached_property
     def _may_share_a_place(self) -> bool:
