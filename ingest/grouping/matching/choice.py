@@ -11,8 +11,8 @@ from symbols.lookup.match import Catalog
 
 #: A signature that fits a joined one must also score this with one that no match put there.
 MIN_ANCHOR_SCORE = 0.25
-#: The best issue must lead the next by this much.
-MARGIN = 0.1
+#: Issues whose scores are this close fit about equally.
+MARGIN = 0.2
 
 
 class Candidate(NamedTuple):
@@ -46,12 +46,16 @@ def ranked(
 def best_match(
     new: Outline, candidates: Iterable[Candidate], catalog: Catalog | None = None
 ) -> Choice | None:
-    """Return the signature to join, unless the choice would be a toss-up or loosen its issue."""
+    """Return the signature to join, of candidates that come oldest first."""
+    candidates = list(candidates)
     choices = _compared(new, candidates, catalog, only_to_join=True)
     fitting = [each for each in choices if each.likeness.may_join and _suits(new, each, choices)]
-    if not fitting or any(_is_as_likely(other, fitting[0]) for other in fitting):
+    if not fitting or any(_are_rivals(fitting[0], other) for other in fitting):
         return None
-    return fitting[0]
+    # Always taking the closest would share one bug's crashes out between two issues that both fit.
+    issues = [candidate.issue for candidate in candidates]
+    close = [each for each in fitting if _is_close(fitting[0], each)]
+    return min(close, key=lambda each: issues.index(each.candidate.issue))
 
 
 def _suits(new: Outline, choice: Choice, choices: list[Choice]) -> bool:
@@ -79,15 +83,19 @@ def _site_name(outline: Outline) -> str | None:
     return None if outline.site is None else outline.calls[outline.site].name
 
 
-def _is_as_likely(other: Choice, best: Choice) -> bool:
-    if other.candidate.issue == best.candidate.issue:
+def _are_rivals(best: Choice, other: Choice) -> bool:
+    """Whether two issues that both fit are plainly two bugs, so that either would be a guess."""
+    if best.candidate.issue == other.candidate.issue:
         return False
-    ours, theirs = other.candidate.outline, best.candidate.outline
+    ours, theirs = best.candidate.outline, other.candidate.outline
     if messages_differ(ours, theirs):
         return True
     names = _site_name(ours), _site_name(theirs)
-    is_close = other.likeness.score > best.likeness.score - MARGIN
-    return is_close and None not in names and names[0] != names[1]
+    return _is_close(best, other) and None not in names and names[0] != names[1]
+
+
+def _is_close(best: Choice, other: Choice) -> bool:
+    return other.likeness.score >= best.likeness.score - MARGIN
 
 
 def _compared(

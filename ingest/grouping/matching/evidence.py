@@ -184,9 +184,8 @@ def _is_moved(stacks: StackPair, i: int, j: int) -> bool:
 
 
 def _resemblance(stacks: StackPair, i: int, j: int) -> Evidence | None:
-    fit = stacks.fit(i, j)
-    if fit == SPACED_ALIKE:
+    """A distribution builds one source many times, and no symbols will come to say more."""
+    if stacks.fit(i, j) == SPACED_ALIKE:
         return Evidence.SPACING
-    names = {call.name for call in stacks.new.calls if call.name}
-    share_a_name = any(call.name in names for call in stacks.old.calls)
-    return Evidence.SHAPE if fit and share_a_name else None
+    is_one_library = stacks.new.calls[i].library == stacks.old.calls[j].library
+    return None if is_one_library and stacks.is_one_build(i, j) else Evidence.SHAPE
