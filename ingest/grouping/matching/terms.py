@@ -42,7 +42,7 @@ def _terms_of_whole(outline: Outline) -> Iterator[str]:
     site = outline.calls[outline.site]
     if site.library and site.location is not None:
         yield _place(site)
-    if not site.name and (distance := spacing(outline.calls, outline.site)):
+    if site.library and not site.name and (distance := spacing(outline.calls, outline.site)):
         yield f"{site.library} spacing {distance}"
 
 

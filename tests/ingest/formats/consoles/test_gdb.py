@@ -134,7 +134,7 @@ def test_glibcs_complaint_about_the_heap():
 @pytest.mark.parametrize(
     ("top", "title"),
     [
-        (["__GI___pthread_mutex_lock", "__gthread_mutex_lock"], "__GI___pthread_mutex_lock from draw"),
+        (["__GI___pthread_mutex_lock", "__gthread_mutex_lock"], "__pthread_mutex_lock from draw"),
         (["__GI___wait4", "ggml_abort"], "Abort in draw"),
         (["wait4", "ggml_print_backtrace", "ggml_abort", "ggml_cuda_error"], "Abort in draw"),
     ],
