@@ -76,11 +76,7 @@ def _contradicts(new: Outline, member: Choice) -> bool:
     old = member.candidate.outline
     if not member.likeness.is_ruled_out:
         return False
-    return messages_differ(new, old) or bool(_site_name(new) and _site_name(old))
-
-
-def _site_name(outline: Outline) -> str | None:
-    return None if outline.site is None else outline.calls[outline.site].name
+    return messages_differ(new, old) or bool(new.site_name and old.site_name)
 
 
 def _are_rivals(best: Choice, other: Choice) -> bool:
@@ -90,7 +86,7 @@ def _are_rivals(best: Choice, other: Choice) -> bool:
     ours, theirs = best.candidate.outline, other.candidate.outline
     if messages_differ(ours, theirs):
         return True
-    names = _site_name(ours), _site_name(theirs)
+    names = ours.site_name, theirs.site_name
     return _is_close(best, other) and None not in names and names[0] != names[1]
 
 

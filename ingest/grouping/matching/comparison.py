@@ -1,7 +1,7 @@
 """Decide how alike two crashes are."""
 
 from ingest.grouping.matching.alignment import Alignment, align
-from ingest.grouping.matching.evidence import Evidence, evidence_of
+from ingest.grouping.matching.evidence import Evidence, evidence_of, one_says_less
 from ingest.grouping.matching.fits import SAME, SPACED_ALIKE, StackPair
 from ingest.grouping.matching.guards import objection
 from ingest.grouping.matching.likeness import Likeness
@@ -50,7 +50,7 @@ def compare_stacks(new: Outline, old: Outline, *, only_to_join: bool = False) ->
         reason=f"{verdict} {_in_common(alignment)}".strip(),
         pairs=tuple((new.calls[i].position, old.calls[j].position) for i, j, _ in alignment.pairs),
         may_join=may_join,
-        is_strong=may_join and _is_strong(evidence, score),
+        is_strong=may_join and _is_strong(stacks, evidence, score),
         is_worth_suggesting=may_join or score >= SUGGEST_SCORE,
         is_ruled_out=evidence is None,
     )
@@ -63,10 +63,12 @@ def _score(new: Outline, old: Outline, alignment: Alignment) -> float:
     return score
 
 
-def _is_strong(evidence: Evidence | None, score: float) -> bool:
-    if evidence is Evidence.CHECK:
-        return True
-    return evidence in (Evidence.FUNCTION, Evidence.MOVED) and score >= STRONG_SCORE
+def _is_strong(stacks: StackPair, evidence: Evidence | None, score: float) -> bool:
+    new, old = stacks.new, stacks.old
+    if evidence is not Evidence.FUNCTION or new.site is None or old.site is None:
+        return evidence is Evidence.CHECK or (evidence is Evidence.MOVED and score >= STRONG_SCORE)
+    is_named = bool(new.site_name and old.site_name) and not one_says_less(new, old)
+    return score >= STRONG_SCORE and (is_named or stacks.are_one_statement(new.site, old.site))
 
 
 def _in_common(alignment: Alignment) -> str:

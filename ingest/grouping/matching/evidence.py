@@ -20,6 +20,7 @@ MOVED_CALLS = 3
 #: An excerpt may begin this many calls below the other stack's site.
 MAX_CUT_CALLS = 2
 MIN_EXCERPT_CALLS = 2
+SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".rs", ".swift")
 
 
 class Evidence(Enum):
@@ -32,7 +33,7 @@ class Evidence(Enum):
     INSTRUCTION = 0.0, "Both met an instruction that the CPU lacks, one of them a call deeper."
     EXCERPT = 0.55, "One lacks its top, and goes on as the other does."
     SPACING = 0.55, "Both crashed in unnamed code of one library, whose calls are spaced alike."
-    SHAPE = 0.65, "One or both lack names, but the stacks pass through the same libraries."
+    SHAPE = 0.65, "Names are missing on top, but the stacks pass through the same code."
 
     def __init__(self, min_score: float, sentence: str) -> None:
         self.min_score, self.sentence = min_score, sentence
@@ -40,7 +41,7 @@ class Evidence(Enum):
 
 def evidence_of(stacks: StackPair) -> Evidence | None:
     new, old = stacks.new, stacks.old
-    if are_one_check(new, old) and not (new.is_exact or old.is_exact):
+    if are_one_check(new, old) and _check_decides(new, old):
         return Evidence.CHECK
     i, j = new.site, old.site
     if i is None or j is None:
@@ -57,6 +58,16 @@ def evidence_of(stacks: StackPair) -> Evidence | None:
     if _is_moved(stacks, i, j):
         return Evidence.MOVED if _callees_agree(new.calls[:i], old.calls[:j]) else None
     return _resemblance(stacks, i, j) if stacks.are_desktop else None
+
+
+def _check_decides(new: Outline, old: Outline) -> bool:
+    """A check in a header, an accessor or the system fails for the bugs of any caller."""
+    if new.is_exact or old.is_exact or not new.check_file.endswith(SOURCE_SUFFIXES):
+        return False
+    if new.site_name and old.site_name and new.site_name != old.site_name:
+        return False
+    tops = (outline.calls[: (outline.site or 0) + 1] for outline in (new, old))
+    return not any(call.is_system for top in tops for call in top)
 
 
 def _are_signed_alike(stacks: StackPair) -> bool:
@@ -101,14 +112,14 @@ def _are_one_operation(stacks: StackPair, i: int, j: int) -> bool:
         return True
     # A system's function raises many errors, which only their places or messages tell apart.
     is_in_doubt = new.calls[i].is_system or stacks.are_other_statements(i, j)
-    if is_in_doubt and _one_says_less(new, old):
+    if is_in_doubt and one_says_less(new, old):
         return False
     if _entry(ours) == _entry(theirs) or stacks.are_desktop:
         return True
     return _callees_agree(ours, theirs) and not stacks.are_other_statements(i, j)
 
 
-def _one_says_less(new: Outline, old: Outline) -> bool:
+def one_says_less(new: Outline, old: Outline) -> bool:
     """Whether just one has a message, or the names that tell the allocator's abort from others."""
     is_unclear_abort = {new.fault, old.fault} == {Fault.HEAP, Fault.ABORT}
     return bool(new.message) != bool(old.message) or is_unclear_abort
@@ -142,7 +153,7 @@ def _drivers_differ(ours: tuple[OutlineCall, ...], theirs: tuple[OutlineCall, ..
 def _inlining(stacks: StackPair, i: int, j: int) -> Evidence | None:
     """Look for one stack's site directly below the other's."""
     new, old = stacks.new, stacks.old
-    if not _callees_agree(new.calls[:i], old.calls[:j]) or _one_says_less(new, old):
+    if not _callees_agree(new.calls[:i], old.calls[:j]) or one_says_less(new, old):
         return None
     below = [(ours, j) for ours in _specific_from(new, i)[1:2]]
     below += [(i, theirs) for theirs in _specific_from(old, j)[1:2]]
@@ -173,6 +184,8 @@ def _run_agrees(stacks: StackPair, ours: list[int], theirs: list[int]) -> bool:
 
 def _is_moved(stacks: StackPair, i: int, j: int) -> bool:
     new, old = stacks.new.calls, stacks.old.calls
+    if not (new[i].build and old[j].build):
+        return False
     deepest = _deciding_calls(stacks, i, j)[-1][0]
     for step in range(max(MOVED_CALLS - 1, deepest - i)):
         if i + step >= len(new) or j + step >= len(old) or not stacks.fit(i + step, j + step):

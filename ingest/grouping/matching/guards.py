@@ -10,7 +10,7 @@ def objection(new: Outline, old: Outline) -> str | None:
         return "They are different kinds of crash."
     if messages_differ(new, old):
         return "Their messages differ."
-    if new.check and old.check and _file_of(new.check) != _file_of(old.check):
+    if new.check and old.check and new.check_file != old.check_file:
         return "The checks that failed are in different files."
     if new.is_relayed or old.is_relayed:
         return "One only raises again an error that arose elsewhere."
@@ -34,10 +34,6 @@ def are_one_check(new: Outline, old: Outline) -> bool:
 def messages_differ(new: Outline, old: Outline) -> bool:
     are_stated = bool(new.message and old.message)
     return are_stated and new.message != old.message and not are_one_check(new, old)
-
-
-def _file_of(check: str) -> str:
-    return check.partition(":")[0]
 
 
 def _died_alike(new: Outline, old: Outline) -> bool:

@@ -72,7 +72,7 @@ class Outline:
     is_relayed: bool = False
     #: Every signed call matters: it is a recursion or an exception, or a project's pattern applied.
     is_exact: bool = False
-    #: A desktop debugger's backtrace, whose addresses no stored build can ever name.
+    #: A backtrace that is not a phone's, and has neither build ids nor offsets into libraries.
     is_desktop: bool = False
 
     @property
@@ -82,6 +82,15 @@ class Outline:
             if call.is_signed and not call.is_general:
                 return index
         return None
+
+    @property
+    def site_name(self) -> str | None:
+        site = self.site
+        return None if site is None else self.calls[site].name
+
+    @property
+    def check_file(self) -> str:
+        return self.check.partition(":")[0]
 
     def pack(self) -> dict[str, Any]:
         """Return it as JSON data, less whatever has its default value."""

@@ -11,7 +11,7 @@ from ingest.grouping.matching.twins import key_terms
 
 MAX_TERMS = 16
 #: Of the signatures that have a term, only this many are read: the newest.
-MAX_POSTINGS = 50
+MAX_POSTINGS = 32
 #: Those that share most weight are compared; of equals, the oldest. Two signatures share the
 #: product of their weights for each term.
 MAX_CANDIDATES = 30

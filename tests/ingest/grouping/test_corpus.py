@@ -6,7 +6,8 @@ from collections import defaultdict
 import pytest
 
 from ingest.formats import read
-from ingest.grouping import sign
+from ingest.grouping import Rules, sign
+from ingest.grouping.matching import Grouper, outline_of
 from ingest.index.similar import MIN_SIMILARITY
 from tests.ingest.grouping.stacks import likeness
 from tests.support import needs
@@ -67,3 +68,17 @@ def test_the_hard_pairs_are_each_others_first_suggestion(cases, group):
 )
 def test_titles(cases, name, title):
     assert sign(cases[name][1]).title == title
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_joining_gives_each_bug_an_issue_of_its_own_in_either_order(cases, step):
+    grouper = Grouper()
+    placed = set()
+    for group, crash in list(cases.values())[::step]:
+        signature = sign(crash)
+        issue = grouper.add(signature.key, outline_of(crash, signature, Rules.default())).issue
+        if group:
+            placed.add((group, issue))
+
+    assert not shared(placed)
+    assert not shared((issue, group) for group, issue in placed)
