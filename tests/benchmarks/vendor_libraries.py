@@ -24,7 +24,7 @@ CACHE = Path(os.environ.get("BENCH_LIBRARIES") or Path.home() / ".cache/crashboa
 #: "0000000000438380 t LrtQualcommOptionsSetNumHvxThreads"
 FUNCTION = re.compile(r"^(?P<address>[0-9a-f]{16}) [tTW] (?P<name>.+)$", re.MULTILINE)
 #: What a compiler or linker made up, which says nothing of what a function is.
-MADE_UP = re.compile(r"OUTLINED_FUNCTION|^<redacted function|^\$[xd]|^ltmp\d")
+MADE_UP = re.compile(r"OUTLINED_FUNCTION|omp_outlined|^<redacted function|^\$[xd]|^ltmp\d")
 #: Abseil's namespace, which is dated anew in each release: "absl::lts_20250814::Mutex::Lock()"
 DATED = re.compile(r"lts_\d{8}")
 

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -17,6 +18,8 @@ from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import Identity, RefusalError
 from symbols.binaries.index import UNSCANNED_VERSION, Capabilities, Index
 from symbols.binaries.limits import BuildLimits
+
+logger = logging.getLogger(__name__)
 
 PACKAGE_ROOT = Path(__file__).parents[3]
 #: How Rust and C++ report a failed allocation before they abort.
@@ -68,8 +71,7 @@ class Indexer:
         written = Index(target)
         is_put_off = in_a_hurry and written.code_bytes > MAX_HURRIED_SCAN_BYTES
         if written.version == UNSCANNED_VERSION and not is_put_off:
-            with suppress(RefusalError):  # Asked apart, so that no failure loses the names.
-                self._ask("scan", path, target)
+            self._scan(path, target, name)
         return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
 
     def has_unwind_data(self, path: Path, folder: Path) -> bool:
@@ -81,6 +83,12 @@ class Indexer:
             self._ask("unwind", path, target)
         except RefusalError:  # Asked apart, so that not even a crash on it loses the names.
             target.write_bytes(b"")
+
+    def _scan(self, path: Path, target: Path, name: str) -> None:
+        try:
+            self._ask("scan", path, target)
+        except RefusalError as error:  # Asked apart too, for the same reason.
+            logger.warning("The code of %r cannot be scanned for hints and twins: %s", name, error)
 
     def _ask(self, *request: str | Path) -> dict[str, Any]:
         child = self._running()
