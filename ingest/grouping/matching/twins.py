@@ -38,23 +38,25 @@ def with_twins(likeness: Likeness, new: Outline, old: Outline) -> Likeness:
     # In one stored build, an address tells functions apart as surely as a name does.
     are_whole = not (new.is_fragment or old.is_fragment)
     if ours and theirs and are_whole and is_refuted(pair_frames(new, old)):
-        reason = "The stored build shows that they pass through different functions."
-        return _unjoined(replace(likeness, score=likeness.score * REFUTED), reason)
+        return _refuted(likeness, "The stored build shows that they pass through other functions.")
     return likeness
 
 
 def _across_builds(likeness: Likeness, new: Outline, old: Outline) -> Likeness:
     pairs = pair_frames(new, old)
     if is_refuted(pairs):
-        refuted = replace(likeness, score=likeness.score * REFUTED, is_worth_suggesting=False)
-        return _unjoined(refuted, "Their machine code differs in an unnamed function.")
+        return _refuted(likeness, "Their machine code differs in an unnamed function.")
     if _are_twins(pairs):
         return _twin_likeness(pairs, new, old)
-    return _unjoined(likeness, "No machine code shows that their unnamed functions are the same.")
+    if not likeness.may_join:
+        return likeness
+    reason = "The stacks align, but no stored code shows that every unnamed function is the same."
+    return replace(likeness, basis=Basis.TWINS, reason=reason, may_join=False, is_strong=False)
 
 
-def _unjoined(likeness: Likeness, reason: str) -> Likeness:
-    return replace(likeness, may_join=False, is_strong=False, reason=reason)
+def _refuted(likeness: Likeness, reason: str) -> Likeness:
+    """Keep the pairs and some of the score, with which they are still shown as similar."""
+    return Likeness(likeness.score * REFUTED, reason, pairs=likeness.pairs, is_ruled_out=True)
 
 
 def _stripped_calls(outline: Outline) -> list[OutlineCall]:
@@ -100,6 +102,7 @@ def _twin_likeness(pairs: list[FramePair], new: Outline, old: Outline) -> Likene
         may_join=not doubt,
         is_strong=not doubt,
         is_worth_suggesting=not against,
+        is_ruled_out=bool(against),
     )
 
 

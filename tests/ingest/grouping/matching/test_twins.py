@@ -132,10 +132,10 @@ def test_another_instruction_or_call_site_is_only_suggested(stored, old, new, po
 
 
 @pytest.mark.parametrize("other", [("scale", *BUG[1:]), (*BUG[:2], "warm_up", "vendor_run")])
-def test_other_functions_of_one_stored_build_are_never_joined(stored, old, other):
+def test_other_functions_of_one_stored_build_stay_apart(stored, old, other):
     ours, theirs = (outline(stored, old.stack(*stack) + APP) for stack in (BUG, other))
 
-    assert verdict(ours, theirs) != "joined"
+    assert verdict(ours, theirs) == "apart"
 
 
 def test_frames_below_the_signature_do_not_count(stored, old, new):
