@@ -1,13 +1,16 @@
 """The issues whose stacks look like an issue's own, also those that no match may join to it."""
 
-from ingest.grouping.matching import compare, terms_of
+from ingest.grouping.matching import Likeness, compare, terms_of
 from ingest.index.entries import outline_of_trace
 from ingest.index.postings import load_postings
 from ingest.index.search import load_outlines
 from ingest.models import Issue
 
-#: Far below what a match needs, since this list claims nothing.
-MIN_SIMILARITY = 0.2
+MIN_SIMILARITY = 0.25
+
+
+def is_similar(likeness: Likeness) -> bool:
+    return likeness.score >= MIN_SIMILARITY or likeness.is_worth_suggesting
 
 
 def similar_issues(issue: Issue, limit: int = 5) -> list[tuple[Issue, float]]:
@@ -21,9 +24,9 @@ def similar_issues(issue: Issue, limit: int = 5) -> list[tuple[Issue, float]]:
 
     scores: dict[int, float] = {}
     for stored in load_outlines(signature_ids).values():
-        score = compare(outline, stored.outline).score
-        if score >= scores.get(stored.issue_id, MIN_SIMILARITY):
-            scores[stored.issue_id] = score
+        likeness = compare(outline, stored.outline)
+        if is_similar(likeness):
+            scores[stored.issue_id] = max(likeness.score, scores.get(stored.issue_id, 0))
     issues = Issue.objects.live().select_related("project").filter(pk__in=scores)
     best = sorted(issues, key=lambda other: (-scores[other.pk], other.pk))[:limit]
     return [(other, scores[other.pk]) for other in best]

@@ -9,6 +9,9 @@ from collections.abc import Container, Iterable, Mapping
 
 from ingest.grouping.matching.terms import MAX_CANDIDATES, MAX_POSTINGS
 
+#: Old signatures get nothing for a common term, so at full weight the newest would crowd them out.
+COMMON_TERM_SHARE = 0.1
+
 
 class TermIndex:
     """An inverted index from terms to signatures, which it knows by numbers that rise with time.
@@ -33,8 +36,10 @@ class TermIndex:
         """Return the signatures that share most weight. Of equals, the oldest is first."""
         shared: dict[int, float] = defaultdict(float)
         for term, weight in terms.items():
-            for signature, their_weight in self._postings.get(term, [])[-MAX_POSTINGS:]:
-                shared[signature] += weight * their_weight
+            newest = self._postings.get(term, [])[-MAX_POSTINGS:]
+            share = COMMON_TERM_SHARE if len(newest) == MAX_POSTINGS else 1
+            for signature, their_weight in newest:
+                shared[signature] += share * weight * their_weight
         ranked = [(-weight, number) for number, weight in shared.items() if number not in without]
         return [number for _, number in heapq.nsmallest(MAX_CANDIDATES, ranked)]
 

@@ -8,7 +8,7 @@ import pytest
 from ingest.formats import read
 from ingest.grouping import Rules, sign
 from ingest.grouping.matching import Grouper, outline_of
-from ingest.index.similar import MIN_SIMILARITY
+from ingest.index.similar import is_similar
 from tests.ingest.grouping.stacks import likeness
 from tests.support import needs
 
@@ -55,7 +55,7 @@ def test_the_hard_pairs_are_each_others_first_suggestion(cases, group):
     for name, partner in (pair, pair[::-1]):
         others = {n: likeness(crashes[name], crashes[n]) for n in crashes if n != name}
         assert max(others, key=lambda other: others[other].score) == partner
-        assert others[partner].score >= MIN_SIMILARITY
+        assert is_similar(others[partner])
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from ingest.crash import Addressing, Trust
 from ingest.grouping import sign
-from ingest.index.similar import MIN_SIMILARITY
+from ingest.index.similar import is_similar
 from tests.ingest.formats.samples import only
 from tests.ingest.grouping.stacks import crash, frame, key, likeness
 from tests.support import crashy
@@ -80,7 +80,7 @@ def test_an_abort_in_an_unnamed_libc_keeps_the_caller_of_its_helper():
     ids=["message", "name"],
 )
 def test_a_copy_that_lacks_what_the_other_is_signed_by_is_similar(richer, poorer):
-    assert likeness(richer, poorer).score >= MIN_SIMILARITY
+    assert is_similar(likeness(richer, poorer))
 
 
 def apple(*specs, **fields):

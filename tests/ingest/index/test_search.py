@@ -43,10 +43,9 @@ def test_the_database_chooses_as_the_grouper_does_wherever_a_batch_begins(projec
 
 
 def test_an_old_signature_is_found_by_a_rare_term_under_a_flood_of_common_ones(project):
-    flood = [[f"site{number}", "run", "main_loop"] for number in range(2 * MAX_POSTINGS)]
-    old, *_, new = store(
-        project, [["decode", "run", "main_loop"], *flood, ["peek", "decode", "run"]]
-    )
+    callers = ["step", "run", "dispatch", "poll", "serve"]
+    flood = [[f"site{number}", *callers] for number in range(2 * MAX_POSTINGS)]
+    old, *_, new = store(project, [["decode", *callers], *flood, ["peek", "decode", *callers]])
     (found,) = find_candidates(project.pk, [new.outline])
     assert found.stored[:2] == [new, old]
 
