@@ -8,6 +8,9 @@ from ingest.models import Activity, Crash, Issue, Trace
 from ingest.traces import refresh
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone
 
+# Here it is patterns that put a stack together with its caller's.
+pytestmark = pytest.mark.usefixtures("no_joining")
+
 MEMCPY = "0000000000051000  /apex/com.android.runtime/lib64/bionic/libc.so (memcpy+8)"
 
 
