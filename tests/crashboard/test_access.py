@@ -176,7 +176,7 @@ def url(project, viewer, member, admin, monkeypatch):
     filing = Filing.objects.create(issue=stored.issue, reference="FB1234567", workaround=HOSTILE)
     channel = project.channels.create(type="mail", email="team@example.com", name=HOSTILE)
     file = BuildFile.objects.get()
-    similar = crash(project, tombstone(f"other{HOSTILE}", *frames, message="Another"))
+    similar = crash(project, tombstone(f"other{HOSTILE}", message=HOSTILE))
     match = suggestion(similar, stored, reason=HOSTILE)
     with_dump = upload(project, envelopes.envelope(envelopes.dump()))
     #: The path's words before a parameter -> its value.
