@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 SKETCH_DIGITS = 48
 #: The fields of `FunctionKey` that are stored, with the sketch's digits packed in pairs.
-RECORD = struct.Struct(f"<8s?2s4sI{SKETCH_DIGITS // 2}s")
+RECORD = struct.Struct(f"<8s??2s4sI{SKETCH_DIGITS // 2}s")
 ADDRESS_BYTES, INSTRUCTION_BYTES = 8, 4
 
 
@@ -22,6 +22,8 @@ class FunctionKey(NamedTuple):
     digest: str
     #: No other function of its build has this digest.
     is_unique: bool
+    #: Dozens have it, and the same constants too, so it says next to nothing.
+    is_common: bool
     #: A hash of the constants that the digest leaves out, which tell many copies apart.
     constants: str
     #: A hash of its strings and named calls alone, which outlast a change of compiler.
@@ -52,6 +54,7 @@ def to_table(keys: Iterable[tuple[int, FunctionKey]]) -> bytes:
         records += RECORD.pack(
             bytes.fromhex(key.digest),
             key.is_unique,
+            key.is_common,
             bytes.fromhex(key.constants),
             bytes.fromhex(key.references),
             key.length,
@@ -75,9 +78,15 @@ class KeyTable:
             return None
         start = self._starts[position]
         record = RECORD.unpack_from(self._records, position * RECORD.size)
-        digest, is_unique, constants, references, length, sketch = record
+        digest, is_unique, is_common, constants, references, length, sketch = record
         if address >= start + length * INSTRUCTION_BYTES:
             return None
         return start, FunctionKey(
-            digest.hex(), is_unique, constants.hex(), references.hex(), length, sketch.hex()
+            digest.hex(),
+            is_unique,
+            is_common,
+            constants.hex(),
+            references.hex(),
+            length,
+            sketch.hex(),
         )

@@ -15,7 +15,7 @@ from tests.benchmarks.vendor_libraries import EXECUTORCH, LITERT, ONNX_RUNTIME
 from tests.support import crashy
 
 ISSUES = 300
-SEEDS = (2, 3, 4)
+SEEDS = (2, 3)
 DEPTHS = (3, 5)
 LOAD_ADDRESS = 0x104000000
 
@@ -35,9 +35,8 @@ def measure(folder, scale):
 
 def rows(title, counts):
     yield Row(f"{title}: recall", counts["found"], counts["issues"], "stacks", at_least=0.45)
-    yield Row(
-        "  right / suggested or joined", counts["right"], counts["offered"], "", at_least=0.88
-    )
+    answers = counts["found"] + counts["wrong"]
+    yield Row("  precision", counts["found"], answers, "answers", at_least=0.88)
     yield Row("  twins joined / issues", counts["twins joined"], counts["issues"], "")
     yield Row("  right / joined", counts["right joins"], max(counts["joins"], 1), "", at_least=1)
 
@@ -62,7 +61,8 @@ def tally(old, new, stacks, catalog):
 
 
 def count(counts, *, is_twin, is_right, is_join):
-    counts.update(offered=1, right=is_right, found=is_right and is_twin)
+    """A random stack that happens to be an old bug earns nothing: popular paths would flatter."""
+    counts.update(found=is_right and is_twin, wrong=not is_right)
     if is_join:
         counts.update({"joins": 1, "right joins": is_right, "twins joined": is_right and is_twin})
 

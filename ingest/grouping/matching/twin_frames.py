@@ -101,6 +101,8 @@ def _judge(ours: list[OutlineCall], theirs: list[OutlineCall]) -> list[FramePair
         pair = _pair(new, old)
         if pairs and _is_too_loose(pairs[-1].fit, pair.fit, new, old):
             pair = pair._replace(fit=Fit.DIFFERENT)
+        if pair.fit is Fit.COPY and depth == deeper - 1 and _is_common(new, old):
+            pair = pair._replace(fit=Fit.DIFFERENT)  # No caller says which of its copies this is.
         # An app's code changes with every release, and a named signature covers any caller.
         is_only_a_caller = new.library != ours[0].library or depth >= shallower > 0
         if pair.fit is Fit.DIFFERENT and is_only_a_caller:
@@ -119,10 +121,12 @@ def _is_too_loose(callee: Fit, caller: Fit, new: OutlineCall, old: OutlineCall) 
     """Instances of a template look alike, and only the places that call them tell them apart."""
     if not (new.code_key and old.code_key):
         return False
-    if (callee, caller) == (Fit.COPY, Fit.CHANGED):
-        return True
     is_other_call = new.code_key.calls_before != old.code_key.calls_before
     return is_other_call and (callee in (Fit.COPY, Fit.CHANGED) or caller is Fit.CHANGED)
+
+
+def _is_common(*calls: OutlineCall) -> bool:
+    return any(call.code_key and call.code_key.is_common for call in calls)
 
 
 def _pair(new: OutlineCall, old: OutlineCall) -> FramePair:

@@ -11,6 +11,8 @@ from symbols.binaries.indexer.code_scan.functions import ScannedFunction
 from symbols.binaries.indexer.code_scan.masking import kind_of, mask
 from symbols.binaries.key_table import SKETCH_DIGITS, FunctionKey
 
+#: A function with more copies than this is common.
+MAX_COPIES = 32
 #: What a release changes in a string or a name though the function stays the same.
 VOLATILE_TEXT = re.compile(
     r"""
@@ -30,12 +32,14 @@ class KeyCollector:
         self._keys[function.start] = _key(function)
 
     def sections(self) -> dict[str, bytes]:
-        counts = Counter(key.digest for key in self._keys.values())
-        keys = (
-            (start, key._replace(is_unique=counts[key.digest] == 1))
-            for start, key in self._keys.items()
-        )
-        return {"keys": key_table.to_table(keys)}
+        digests = Counter(key.digest for key in self._keys.values())
+        copies = Counter((key.digest, key.constants) for key in self._keys.values())
+        for start, key in self._keys.items():
+            self._keys[start] = key._replace(
+                is_unique=digests[key.digest] == 1,
+                is_common=copies[key.digest, key.constants] > MAX_COPIES,
+            )
+        return {"keys": key_table.to_table(self._keys.items())}
 
 
 def _key(function: ScannedFunction) -> FunctionKey:
@@ -45,6 +49,7 @@ def _key(function: ScannedFunction) -> FunctionKey:
     return FunctionKey(
         digest=_hash(array("I", code.instructions).tobytes() + references, 8),
         is_unique=False,
+        is_common=False,
         constants=_hash(array("I", code.constants).tobytes(), 2),
         references=_hash(references, 4),
         length=len(function.instructions),

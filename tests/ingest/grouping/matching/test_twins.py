@@ -138,6 +138,19 @@ def test_other_functions_of_one_stored_build_stay_apart(stored, old, other):
     assert verdict(ours, theirs) == "apart"
 
 
+@pytest.mark.parametrize(("copies", "expected"), [(2, "suggested"), (40, "apart")])
+def test_a_last_frame_with_dozens_of_copies_says_too_little(tmp_path, copies, expected):
+    source = vendor_library.SOURCE
+    for number in range(copies):
+        source += f"LOCAL int start{number}(int *values) {{ return run_kernel(values) + 5; }}"
+    builds = [vendor_library.build(tmp_path, release, source=source) for release in (1, 2)]
+
+    with FolderCatalog([build.stripped for build in builds]) as catalog:
+        outlines = [outline(catalog, build.stack(*BUG[:2], "start0")) for build in builds]
+
+    assert verdict(*outlines) == expected
+
+
 def test_frames_below_the_signature_do_not_count(stored, old, new):
     ours = outline(stored, [*new.stack(*BUG[:3]), "app::new_screen()"])
 
