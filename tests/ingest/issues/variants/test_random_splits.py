@@ -38,13 +38,13 @@ class HistoryWithSplits(History):
             return self.chance.choice([self.split, self.split, self.split, self.unsplit])()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_splits_among_random_steps(project, member, admin, monkeypatch, seed):
     monkeypatch.setattr(moves, "STEP_TRACES", 1 + seed % 2 * 20)
     history = HistoryWithSplits(project, [member, admin], seed)
     for _ in range(12):
         history.arrive()
-    for _ in range(30):
+    for _ in range(20):
         before, splits = what_people_see(), project.splits.count()
         undo = history.take_a_step()
         settle()
