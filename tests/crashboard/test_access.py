@@ -157,7 +157,7 @@ def rule_for(name, path):
 def url(project, viewer, member, admin, monkeypatch):
     """Make one of everything, out of hostile text, and return a function that fills a route in."""
     monkeypatch.setattr("crashboard.dashboard.views.projects.find_or_start", lambda: project)
-    project.name = HOSTILE
+    project.name, project.joins_similar_stacks = HOSTILE, False
     project.save()
     builds = add_build(crashy.UNSTRIPPED, app_version=HOSTILE)
     frames = (f"0000000000001000  /data/<img src=x>.so ({HOSTILE}+4)", "play")
