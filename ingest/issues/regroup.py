@@ -15,7 +15,7 @@ from ingest.issues.joins import reconcile
 from ingest.issues.refusals import KeptApart
 from ingest.issues.splits import Division, Part
 from ingest.issues.titles import update_titles
-from ingest.issues.variants.routes import signature_within, splits_after_regrouping
+from ingest.issues.variant_routes import signature_within, splits_after_regrouping
 from ingest.models import Change, Issue, Project, Signature, Split, Tally, Trace
 from symbols.base.batches import chunked
 

@@ -11,7 +11,7 @@ from ingest.grouping.rules import read_patterns
 from ingest.grouping.text.globs import longest_piece
 from ingest.issues.refusals import KeptApart
 from ingest.issues.regroup import find_signatures
-from ingest.issues.variants.routes import splits_after_regrouping
+from ingest.issues.variant_routes import splits_after_regrouping
 from ingest.models import Issue, Project, Signature, Trace
 from symbols.base.batches import grouped
 

@@ -15,9 +15,9 @@ from ingest.index.entries import NewEntry, add_entries, follow_traces
 from ingest.issues.new_matches import Newcomer, match_newcomers
 from ingest.issues.regroup import find_signatures, new_signature
 from ingest.issues.second_stage import SecondStage
+from ingest.issues.variant_routes import Routes
 from ingest.issues.variants import moves
 from ingest.issues.variants.naming import find_or_create_variants
-from ingest.issues.variants.routes import Routes
 from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
 from ingest.traces.analyse import Analysis, analyse, save_modules
 from ingest.uploads.read import UploadedCrash

@@ -8,8 +8,8 @@ from ingest.crash import Crash as ParsedCrash
 from ingest.facts import Facts
 from ingest.grouping.matching import outline_of
 from ingest.issues.regroup import find_signatures
+from ingest.issues.variant_routes import Routes
 from ingest.issues.variants.naming import KnownVariants
-from ingest.issues.variants.routes import Routes
 from ingest.models import Crash, Issue, Project, Signature, Upload
 from ingest.resolution import resolve
 from ingest.uploads.listings import files_to_list

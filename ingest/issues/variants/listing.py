@@ -119,6 +119,8 @@ def _add_times(issue: Issue, variants: Collection[VariantSummary]) -> dict[int, 
 
 def _sample_crash(issue: Issue, variant: VariantSummary) -> int | None:
     """Return its latest crash, which is found by its time however rare the variant is."""
+    if not variant.last_seen:  # Its last crash was deleted a moment ago.
+        return None
     latest = issue.crashes.filter(at_site(variant.id), occurred_at=variant.last_seen)
     if pk := latest.order_by(*NEWEST_FIRST).values_list("pk", flat=True).first():
         return pk

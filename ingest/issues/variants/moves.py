@@ -8,8 +8,8 @@ from ingest import changes
 from ingest.index.entries import follow_traces
 from ingest.issues.joins import reconcile
 from ingest.issues.regroup import start_moving_crashes, tidy_signature
+from ingest.issues.variant_routes import signature_within
 from ingest.issues.variants.listing import has_other_variants, traces_of
-from ingest.issues.variants.routes import signature_within
 from ingest.models import Change, FormerHome, Issue, Project, Signature, Split, Trace
 from symbols.base.batches import grouped
 

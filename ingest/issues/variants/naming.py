@@ -66,7 +66,8 @@ def update_variants(project: Project, sites: Mapping[int, Site]) -> None:
 def delete_unused(variant_ids: Iterable[int | None]) -> None:
     """Delete those of these variants that no trace and no split has any more."""
     has_traces = Exists(Trace.objects.filter(variant=OuterRef("pk")))
-    Variant.objects.filter(~has_traces, pk__in=variant_ids, splits=None).delete()
+    ids = [pk for pk in variant_ids if pk]
+    Variant.objects.filter(~has_traces, pk__in=ids, splits=None).delete()
 
 
 def _take_line(variant: Variant, site: Site) -> None:

@@ -40,6 +40,11 @@ def test_each_bug_is_one_issue_whatever_the_order(project, builds_come, reverse)
         add_builds(*builds)
     settle()
     assert issues_of(crashes) == sorted(BUGS, key=sorted)
+    sites = {name: Crash.objects.get(pk=each.pk).trace.variant for name, each in crashes.items()}
+    assert "infer.cpp:42" in sites["decode-line-42"].title
+    assert "infer.cpp:43" in sites["decode-line-43"].title
+    assert sites["2.0-bind-input"] == sites["2.1-bind-input"]
+    assert sites["2.0-check-lldb"] == sites["2.0-check-clip"]
 
 
 def test_a_fix_that_failed_is_a_regression_under_the_new_name(project, member):

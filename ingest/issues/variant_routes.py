@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from django.db.models import F
-
 from ingest.grouping import ComputedSignature
 from ingest.models import Issue, Project, Signature, Split, Trace
 from symbols.base.batches import chunked
@@ -17,10 +15,13 @@ class Routes:
         #: Of the signatures that `signature_for` gave in place of the usual one. They may be new.
         self.chosen_ids: set[int] = set()
         self._splits: dict[int | None, list[Split]] = defaultdict(list)
-        splits = project.splits.in_force().select_related("issue", "source").order_by("pk")
+        in_force = project.splits.in_force()
         for ids in chunked(set(variant_ids)):
-            for split in splits.filter(variants__in=ids).annotate(variant_id=F("variants")):
-                self._splits[split.variant_id].append(split)
+            pairs = list(in_force.filter(variants__in=ids).values_list("pk", "variants"))
+            splits = in_force.select_related("issue", "source").in_bulk([pk for pk, _ in pairs])
+            for pk, variant_id in sorted(pairs):
+                if pk in splits:  # A preview has no lock, so it may just have been undone.
+                    self._splits[variant_id].append(splits[pk])
 
     def is_split(self, variant_id: int | None) -> bool:
         return variant_id in self._splits
