@@ -62,6 +62,8 @@ class LateMatch:
         verdict = self._decide(later, [each for each in others if each.issue_id < later.issue_id])
         if not verdict:
             return False
+        if Signature.objects.filter(traces=later.trace_id, split__isnull=False).exists():
+            return False  # A person split it off, and it does not speak for the issue that it left.
         evidence = Evidence.of(later.trace_id, verdict.known.trace_id, verdict.likeness)
         may_join = project.joins_similar_stacks and verdict.joins
         if not may_join or not self._speaks_for_its_issue(later, verdict):

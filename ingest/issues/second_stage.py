@@ -6,7 +6,7 @@ This only reads, and needs no lock. `new_matches` and `late_matches` act on what
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db.models import Exists, Min, OuterRef, Q
+from django.db.models import BigIntegerField, Exists, Min, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from ingest.grouping.matching import Basis, Candidate, Choice, Likeness, Outline, best_match, ranked
@@ -109,22 +109,32 @@ def load_known(stored: Collection[StoredOutline]) -> dict[int, Known]:
     known = {}
     for ids in chunked(outlines):
         entries = IndexEntry.objects.filter(pk__in=ids, signature__issue__is_deleted=False)
-        # The two sides of a split have the same stack. The site decides, once the source is joined.
-        source = Signature.objects.filter(
-            project=OuterRef("signature__project"), key=OuterRef("signature__separated_from")
+        entries = entries.annotate(
+            shown_in=Coalesce(
+                _before_split("issue"), "signature__issue", output_field=BigIntegerField()
+            ),
+            status=Coalesce(_before_split("issue__status"), "signature__issue__status"),
+            home_id=Coalesce(
+                _before_split("home"),
+                "trace__home",
+                "signature__home",
+                output_field=BigIntegerField(),
+            ),
         )
-        entries = entries.filter(Q(signature__split=None) | ~Exists(source))
-        entries = entries.annotate(home_id=Coalesce("trace__home", "signature__home"))
-        rows = list(
-            entries.values_list(
-                "pk", "trace", "signature__issue", "signature__issue__status", "home_id"
-            )
-        )
+        rows = list(entries.values_list("pk", "trace", "shown_in", "status", "home_id"))
         anchor_ids = _anchor_ids({home_id for *_, home_id in rows})
         for pk, trace_id, issue_id, status, home_id in rows:
             anchor_id, is_closed = anchor_ids.get(home_id, home_id), status != Issue.Status.OPEN
             known[pk] = Known(outlines[pk], trace_id, issue_id, home_id, anchor_id, is_closed)
     return known
+
+
+def _before_split(column: str) -> Subquery:
+    """A stack that was split off stands for its source. Once that is joined, the site decides."""
+    source = Signature.objects.filter(
+        project=OuterRef("signature__split__project"), key=OuterRef("signature__separated_from")
+    )
+    return Subquery(source.values(column))
 
 
 def load_anchors(known: Iterable[Known]) -> dict[int, Known]:
