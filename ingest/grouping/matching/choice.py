@@ -52,6 +52,8 @@ def best_match(
     fitting = [each for each in choices if each.likeness.may_join and _suits(new, each, choices)]
     if not fitting or any(_are_rivals(fitting[0], other) for other in fitting):
         return None
+    if fitting[0].likeness.is_strong:
+        return fitting[0]
     # Always taking the closest would share one bug's crashes out between two issues that both fit.
     issues = [candidate.issue for candidate in candidates]
     close = [each for each in fitting if _is_close(fitting[0], each)]

@@ -14,8 +14,8 @@ SUGGEST_SCORE = 0.25
 STRONG_SCORE = 0.8
 #: Equal messages close this share of the gap to a perfect score.
 MESSAGE_SHARE = 0.3
-#: The score of two stacks that a guard or their sites keep apart is scaled by this.
-DOUBT = 0.7
+#: These scale the score of two stacks that cannot be joined, and of two with other named sites.
+DOUBT, OTHER_FUNCTION = 0.7, 0.5
 
 _OTHER_PLACES = "Nothing shows that they crashed in the same place."
 _RULED_OUT = Likeness(0.0, "", is_ruled_out=True)
@@ -42,7 +42,7 @@ def compare_stacks(new: Outline, old: Outline, *, only_to_join: bool = False) ->
     if only_to_join and not evidence:
         return _RULED_OUT
     alignment = align(stacks)
-    score = _score(new, old, alignment) * (1.0 if evidence else DOUBT)
+    score = _score(new, old, alignment) * (1.0 if evidence else _doubt(new, old))
     may_join = evidence is not None and score >= evidence.min_score
     verdict = evidence.sentence if evidence else against or _OTHER_PLACES
     return Likeness(
@@ -61,6 +61,11 @@ def _score(new: Outline, old: Outline, alignment: Alignment) -> float:
     if new.message and new.message == old.message:
         score += MESSAGE_SHARE * (1 - score)
     return score
+
+
+def _doubt(new: Outline, old: Outline) -> float:
+    names = new.site_name, old.site_name
+    return OTHER_FUNCTION if None not in names and names[0] != names[1] else DOUBT
 
 
 def _is_strong(stacks: StackPair, evidence: Evidence | None, score: float) -> bool:

@@ -28,6 +28,7 @@ class Evidence(Enum):
 
     CHECK = 0.0, "The same check failed in both, in the same file and on the same line."
     FUNCTION = 0.35, "Both crashed in the same function."
+    FRAME = 0.35, "Both crashed in the same function, but only one shows a call inlined there."
     MOVED = 0.55, "Both crashed in unnamed code whose calls lie exactly as far apart in each build."
     INLINED = 0.55, "One has one more call on top, which the other's build may have inlined."
     INSTRUCTION = 0.0, "Both met an instruction that the CPU lacks, one of them a call deeper."
@@ -155,13 +156,25 @@ def _inlining(stacks: StackPair, i: int, j: int) -> Evidence | None:
     new, old = stacks.new, stacks.old
     if not _callees_agree(new.calls[:i], old.calls[:j]) or one_says_less(new, old):
         return None
-    below = [(ours, j) for ours in _specific_from(new, i)[1:2]]
-    below += [(i, theirs) for theirs in _specific_from(old, j)[1:2]]
+    below = [(ours, j) for ours in _may_hold(new, i)]
+    below += [(i, theirs) for theirs in _may_hold(old, j)]
     for ours, theirs in below:
-        if stacks.fit(ours, theirs) == SAME and not stacks.are_other_statements(ours, theirs):
-            is_illegal = new.signal == old.signal == "SIGILL"
-            return Evidence.INSTRUCTION if is_illegal else Evidence.INLINED
+        if stacks.fit(ours, theirs) != SAME or stacks.are_other_statements(ours, theirs):
+            continue
+        if _is_one_frame(new, i, ours) and _is_one_frame(old, j, theirs):
+            return Evidence.FRAME
+        return Evidence.INSTRUCTION if new.signal == old.signal == "SIGILL" else Evidence.INLINED
     return None
+
+
+def _may_hold(outline: Outline, site: int) -> list[int]:
+    """Return the calls that the site is inlined into, and the caller that it might be in."""
+    callers = _specific_from(outline, site + 1)
+    return callers[:1] + [index for index in callers[1:] if _is_one_frame(outline, site, index)]
+
+
+def _is_one_frame(outline: Outline, first: int, second: int) -> bool:
+    return outline.calls[first].position == outline.calls[second].position
 
 
 def _is_excerpt(stacks: StackPair, i: int, j: int) -> bool:

@@ -11,7 +11,7 @@ from ingest.models import Issue, Match, Project, Trace
 from ingest.traces.rematching import Rematching
 from symbols.base.jobs import requeue
 from tests.support import crashy
-from tests.support.alike import home_of, in_crashy, unnamed
+from tests.support.alike import home_of, in_crashy
 from tests.support.crashes import add_build, assert_counts_agree, crash, settle, tombstone
 
 NAMES = ["crashy::read_tensor", "crashy::run_kernel", "crashy::schedule", "crashy::Model::run"]
@@ -29,20 +29,15 @@ def after_the_fix():
     return (timezone.now() + timedelta(seconds=5)).strftime("%Y-%m-%d %H:%M:%S+0000")
 
 
-def vendor_frames(release, depth):
-    return [unnamed(0x51000 + 0x1230 * release + 0x8000 * n, release) for n in range(depth)]
+def named(**report):
+    """A crash in `crashy.STACK`, which the report names but for its inlined calls."""
+    return tombstone(*NAMES, **report)
 
 
-def named(depth=1, **report):
-    """A crash in a stripped library below `crashy.STACK`, which the report names."""
-    return tombstone(*vendor_frames(0, depth), *NAMES, **report)
-
-
-def nameless(depth=1, **report):
-    """The same in another release, but it takes a build to see that."""
+def nameless(**report):
+    """The same with no names, but it takes a build to see that."""
     path = f"/data/app/lib/arm64/libcrashy.so (BuildId: {crashy.BUILD_ID})"
-    callers = [f"{pc:016x}  {path}" for pc in crashy.PCS[:4]]
-    return tombstone(*vendor_frames(1, depth), *callers, **report)
+    return tombstone(*(f"{pc:016x}  {path}" for pc in crashy.PCS[:4]), **report)
 
 
 @pytest.mark.parametrize("reports", [(named, nameless), (nameless, named)])
@@ -81,8 +76,8 @@ def test_the_state_that_hides_less_shows_and_both_come_back(pair, earlier, later
 
 
 def test_an_ignored_issue_is_only_suggested_on_weak_evidence(project):
-    ignored = triage.set_status(home_of(project, named(depth=3)), "ignored", None)
-    later = home_of(project, nameless(depth=3))
+    ignored = triage.set_status(home_of(project, named()), "ignored", None)
+    later = home_of(project, nameless())
     add_build(crashy.UNSTRIPPED)
     assert matches.suggestions_for(later).get().other == ignored
 

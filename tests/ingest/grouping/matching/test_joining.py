@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from ingest.crash import Kind, Language, Platform, Termination
+from ingest.crash import InlinedCall, Kind, Language, Platform, Termination
 from ingest.grouping import Rules, sign
 from ingest.grouping.matching import MAX_POSTINGS, Grouper, Outline, compare, outline_of
 from tests.ingest.grouping.stacks import ABORT, crash, frame
@@ -77,6 +77,10 @@ ONE_BUG = {
     "a helper that one build inlined": (
         phone(named("peek", 0x100), named("decode", 0x5010), *CALLERS),
         phone(named("decode", 0x6000, "b2"), *CALLERS),
+    ),
+    "a copy without its inlined calls": (
+        phone(named("decode", inlined=[InlinedCall("peek"), InlinedCall("parse")]), *CALLERS),
+        phone(named("decode"), *CALLERS),
     ),
     "one check in two stripped builds": (
         aborted(at(0x5010), at(0x9000), message="[pool.cc:9] Check failed: size > 0"),
