@@ -42,7 +42,9 @@ def _read_macho(path: Path, program: Program) -> Pointers:
                     exports[name] + binding.addend if name in exports else name
                 )
         for rebase in binary.relocations:
-            is_chained = isinstance(rebase, MachO.RelocationFixup)
-            target = rebase.target if is_chained else program.word_at(rebase.address)
+            if isinstance(rebase, MachO.RelocationFixup):  # one of a chain, which LIEF decodes
+                target = rebase.target
+            else:
+                target = program.word_at(rebase.address)
             pointers.setdefault(rebase.address, target & ADDRESS_MASK)
     return pointers
