@@ -19,7 +19,7 @@ _WORD = re.compile(r"\b(?!operator\b)[A-Za-z_]\w*")
 
 
 class Verdict(Enum):
-    #: A build that has one of the names lacks the other.
+    #: The build with the new name lacks the old one.
     RENAMED = auto()
     #: It looks like a move to another namespace, but no build says so.
     POSSIBLY_RENAMED = auto()
@@ -36,16 +36,16 @@ def are_namesakes(new: OutlineCall, old: OutlineCall) -> bool:
 
 
 def judge(new: OutlineCall, old: OutlineCall, catalog: Catalog | None) -> Verdict:
-    """Judge two namesakes. Either may be from the later release."""
-    answers = [_build_lacks(new, old, catalog), _build_lacks(old, new, catalog)]
-    if False in answers:
+    old_name_is_gone = _build_lacks(new, old, catalog)
+    new_name_is_new = _build_lacks(old, new, catalog)
+    if False in (old_name_is_gone, new_name_is_new):
         return Verdict.DIFFERENT
-    if all(answers):
+    if old_name_is_gone and new_name_is_new:
         return Verdict.RENAMED
     # One build cannot tell a renamed class from a sibling that was removed, as `Gpu` beside `Cpu`.
     if not _differ_in_namespace(parts_of(new.name or ""), parts_of(old.name or "")):
         return Verdict.DIFFERENT
-    return Verdict.RENAMED if any(answers) else Verdict.POSSIBLY_RENAMED
+    return Verdict.RENAMED if old_name_is_gone else Verdict.POSSIBLY_RENAMED
 
 
 def _differ_in_namespace(new: tuple[str, ...], old: tuple[str, ...]) -> bool:

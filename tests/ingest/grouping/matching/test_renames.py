@@ -86,6 +86,12 @@ def test_the_new_build_alone_proves_a_move_but_not_that_another_class_is_the_sam
     assert not likeness(crash("other class", "read"), old, catalog).may_join
 
 
+def test_the_old_build_alone_cannot_show_that_its_name_is_gone(catalog):
+    new = backtrace("acme::v2::Session::read()", "acme::v2::invoke()", module="libengine.so")
+    found = likeness(new, crash("first", "read"), catalog)
+    assert (found.may_join, found.is_worth_suggesting) == (False, True)
+
+
 def test_without_builds_a_move_is_only_suggested(catalog):
     old = backtrace("acme::Session::read()", "acme::invoke()")
     found = likeness(backtrace("acme::rt::Session::read()", "acme::rt::invoke()"), old, catalog)
