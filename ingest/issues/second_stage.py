@@ -124,7 +124,7 @@ def load_known(stored: Collection[StoredOutline]) -> dict[int, Known]:
         rows = list(entries.values_list("pk", "trace", "shown_in", "status", "home_id"))
         anchor_ids = _anchor_ids({home_id for *_, home_id in rows})
         for pk, trace_id, issue_id, status, home_id in rows:
-            anchor_id, is_closed = anchor_ids.get(home_id, home_id), status != Issue.Status.OPEN
+            anchor_id, is_closed = anchor_ids.get(home_id) or home_id, status != Issue.Status.OPEN
             known[pk] = Known(outlines[pk], trace_id, issue_id, home_id, anchor_id, is_closed)
     return known
 
@@ -139,7 +139,7 @@ def _before_split(column: str) -> Subquery:
 
 def load_anchors(known: Iterable[Known]) -> dict[int, Known]:
     """Load the first signature of each issue that some of these joined, by that issue's id."""
-    first_ids = {}
+    first_ids: dict[int, int] = {}
     for ids in chunked({each.anchor_id for each in known if each.is_joined}):
         signatures = Signature.objects.filter(home__in=ids).values_list("home")
         first_ids.update(signatures.annotate(Min("pk")))
