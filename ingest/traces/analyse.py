@@ -8,7 +8,7 @@ from typing import Any
 from ingest import grouping
 from ingest.crash import Crash, FrameStatus, HintKind, Language
 from ingest.grouping.matching import Outline, outline_of
-from ingest.issues.second_stage import SecondStage
+from ingest.issues.matches.second_stage import SecondStage
 from ingest.models import Project, Trace, TraceModule, packing
 from ingest.resolution import resolve
 from symbols.binaries import mapping_table

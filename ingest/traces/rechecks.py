@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from ingest import changes
 from ingest.grouping.matching import Likeness, Outline, compare
-from ingest.issues.second_stage import is_proposed
+from ingest.issues.matches.second_stage import is_proposed
 from ingest.issues.stored_matches import take_apart
 from ingest.issues.suggestions import Evidence
 from ingest.models import Match, Project, Signature, Trace

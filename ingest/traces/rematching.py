@@ -10,8 +10,8 @@ from django.db.models import Exists, OuterRef
 
 from ingest import changes
 from ingest.index.entries import changed_outlines
-from ingest.issues.late_matches import LateMatch
-from ingest.issues.stored_suggestions import suggest_for_stored
+from ingest.issues.matches.changed_signatures import LateMatch
+from ingest.issues.matches.reindexed_signatures import suggest_for_stored
 from ingest.models import Project, Trace, TraceModule
 from ingest.traces.analyse import Analysis
 from ingest.traces.rechecks import Rechecking

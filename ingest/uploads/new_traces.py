@@ -12,9 +12,9 @@ from django.db.models.functions import Cast, Concat
 
 from ingest.grouping.trace_hash import refines_old_hash
 from ingest.index.entries import NewEntry, add_entries, follow_traces
-from ingest.issues.new_matches import Newcomer, match_newcomers
+from ingest.issues.matches.new_signatures import Newcomer, match_newcomers
+from ingest.issues.matches.second_stage import SecondStage
 from ingest.issues.regroup import find_signatures, new_signature
-from ingest.issues.second_stage import SecondStage
 from ingest.issues.variant_routes import Routes
 from ingest.issues.variants import moves
 from ingest.issues.variants.naming import find_or_create_variants

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ingest.grouping.matching import Outline
-from ingest.issues import second_stage
+from ingest.issues.matches import second_stage
 from ingest.models import Issue, Project
 from ingest.releases.first_seen import FirstRelease, first_release
 from ingest.releases.order import releases_of

@@ -1,6 +1,7 @@
 """Suggestions and joins between any two stored crashes, however unlike their stacks."""
 
-from ingest.issues import matches, suggestions
+from ingest.issues import suggestions
+from ingest.issues.matches import actions
 from ingest.models import Project
 
 
@@ -12,6 +13,6 @@ def suggestion(later, earlier, score=0.5, reason="They look alike."):
 
 def join(later, earlier, actor=None, **evidence):
     match = suggestion(later, earlier, **evidence)
-    matches.accept(match, actor)
+    actions.accept(match, actor)
     match.refresh_from_db()
     return match

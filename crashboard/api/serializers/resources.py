@@ -19,7 +19,7 @@ from crashboard.upstream.models import Filing
 from crashboard.upstream.owners import Owner
 from crashboard.web.links import absolute
 from ingest.grouping.matching import Basis
-from ingest.issues.match_queries import home_id_of, matches_of
+from ingest.issues.matches.queries import home_id_of, matches_of
 from ingest.maintenance import under_way
 from ingest.models import Activity, Crash, Issue, Match, Project
 from ingest.uploads.full_report import full_report

@@ -9,7 +9,7 @@ from crashboard.api.serializers.matches import JoinSerializer, SuggestionSeriali
 from crashboard.api.serializers.resources import IssueSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
-from ingest.issues import match_queries, matches
+from ingest.issues.matches import actions, queries
 from ingest.models import Match
 from ingest.models.matches import MatchQuerySet
 
@@ -23,7 +23,7 @@ class Joins(View):
     @extend_schema(responses=OpenApiResponse(JoinSerializer(many=True), "A page of joins."))
     def get(self, request: Request, id: int) -> Response:
         """List what joined an issue because of its stack, oldest first."""
-        return self.page(match_queries.with_issues(matches.joins_of(get_issue(request, id))))
+        return self.page(queries.with_issues(queries.joins_of(get_issue(request, id))))
 
 
 class IssueSuggestions(View):
@@ -33,7 +33,7 @@ class IssueSuggestions(View):
     @extend_schema(responses=SUGGESTIONS)
     def get(self, request: Request, id: int) -> Response:
         """List the open suggestions that have this issue on either side, best first."""
-        return self.page(_in_full(matches.suggestions_for(get_issue(request, id))))
+        return self.page(_in_full(queries.suggestions_for(get_issue(request, id))))
 
 
 class ProjectSuggestions(View):
@@ -43,7 +43,7 @@ class ProjectSuggestions(View):
     @extend_schema(responses=SUGGESTIONS)
     def get(self, request: Request, slug: str) -> Response:
         """List the pairs of issues that look like one bug, best first."""
-        return self.page(_in_full(match_queries.suggestions_in(access.get_project(request, slug))))
+        return self.page(_in_full(queries.suggestions_in(access.get_project(request, slug))))
 
 
 class Accept(View):
@@ -53,7 +53,7 @@ class Accept(View):
     @extend_schema(request=None, responses=OpenApiResponse(IssueSerializer, "The joined issue."))
     def post(self, request: Request, id: int) -> Response:
         """Accept a suggestion: its later issue joins the earlier."""
-        return self.one(matches.accept(_match(request, id), None))
+        return self.one(actions.accept(_match(request, id), None))
 
 
 class Dismiss(View):
@@ -62,7 +62,7 @@ class Dismiss(View):
     @extend_schema(request=None, responses={204: OpenApiResponse(description="It is dismissed.")})
     def post(self, request: Request, id: int) -> Response:
         """Dismiss a suggestion. Its issues are not joined or suggested again."""
-        matches.dismiss(_match(request, id), None)
+        actions.dismiss(_match(request, id), None)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -75,7 +75,7 @@ class Undo(View):
     )
     def post(self, request: Request, id: int) -> Response:
         """Undo a join. It is not made again."""
-        return self.one(matches.undo(_match(request, id), None))
+        return self.one(actions.undo(_match(request, id), None))
 
 
 def _match(request: Request, id: int) -> Match:
@@ -83,5 +83,5 @@ def _match(request: Request, id: int) -> Match:
 
 
 def _in_full(suggestions: MatchQuerySet) -> MatchQuerySet:
-    found = match_queries.with_issues(suggestions)
+    found = queries.with_issues(suggestions)
     return found.select_related("issue__assignee", "other__assignee")

@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 from django.template import Context
 
-from ingest.issues import match_queries, matches
+from ingest.issues.matches import queries
 from ingest.models import Crash, Issue, Match, Project
 from ingest.releases.first_seen import first_release
 
@@ -15,7 +15,7 @@ JOINS_SHOWN = 3
 
 @register.simple_tag
 def latest_joins(issue: Issue) -> dict[str, Any]:
-    joins = match_queries.with_issues(matches.joins_of(issue))
+    joins = queries.with_issues(queries.joins_of(issue))
     shown = list(joins.reverse()[:JOINS_SHOWN])
     return {"shown": shown, "total": joins.count() if len(shown) == JOINS_SHOWN else len(shown)}
 
@@ -23,7 +23,7 @@ def latest_joins(issue: Issue) -> dict[str, Any]:
 @register.simple_tag(takes_context=True)
 def best_suggestion(context: Context, issue: Issue) -> dict[str, Any] | None:
     """Describe it from this issue's side. The context has the project's `releases`."""
-    suggestions = match_queries.with_issues(matches.suggestions_for(issue))
+    suggestions = queries.with_issues(queries.suggestions_for(issue))
     match = suggestions.first()
     if not match:
         return None
@@ -38,10 +38,10 @@ def best_suggestion(context: Context, issue: Issue) -> dict[str, Any] | None:
 
 @register.simple_tag
 def join_of(crash: Crash) -> Match | None:
-    match = match_queries.matches_of([crash]).get(crash)
+    match = queries.matches_of([crash]).get(crash)
     return match if match and match.state == Match.State.JOINED else None
 
 
 @register.simple_tag
 def count_suggestions(project: Project) -> int:
-    return match_queries.suggestions_in(project).count()
+    return queries.suggestions_in(project).count()

@@ -11,7 +11,7 @@ from crashboard.accounts.models import Scope, User
 from crashboard.dashboard.forms.common import first_error
 from crashboard.dashboard.forms.matches import MatchActionForm
 from crashboard.dashboard.views.triage_actions import go_back
-from ingest.issues import match_queries, matches
+from ingest.issues.matches import actions, queries
 from ingest.issues.triage import TriageError
 from ingest.models import Match, Project
 
@@ -44,21 +44,21 @@ def act_on_matches(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _current(project: Project, pk: int) -> Match:
     """Read each in its turn, because accepting one can settle the next."""
-    if match := match_queries.with_issues(Match.objects.filter(project=project, pk=pk)).first():
+    if match := queries.with_issues(Match.objects.filter(project=project, pk=pk)).first():
         return match
-    raise TriageError(match_queries.GONE)
+    raise TriageError(queries.GONE)
 
 
 def _apply(action: str, match: Match, user: User) -> str:
     """Do it, and say what was done."""
     later, earlier = match.issue.short_id, match.other.survivor().short_id
     if action == "accept":
-        joined = matches.accept(match, user)
+        joined = actions.accept(match, user)
         return f"Joined {later} to {joined.short_id}. You can undo that under Grouping."
     if action == "dismiss":
-        matches.dismiss(match, user)
+        actions.dismiss(match, user)
         return f"{later} and {earlier} stay apart, and will not be suggested again."
-    matches.undo(match, user)
+    actions.undo(match, user)
     return f"{later} is an issue of its own, and will not join {earlier} again."
 
 

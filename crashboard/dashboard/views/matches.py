@@ -13,7 +13,7 @@ from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.presenters import comparison
 from crashboard.dashboard.views.issue import current_issue
-from ingest.issues import match_queries, matches
+from ingest.issues.matches import queries
 from ingest.models import Match, Project
 from ingest.models.matches import MatchQuerySet
 
@@ -25,7 +25,7 @@ PAGE_SIZE = 25
 @requires(Scope.READ)
 def project_suggestions(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    context = {"project": project, "page": _page(request, match_queries.suggestions_in(project))}
+    context = {"project": project, "page": _page(request, queries.suggestions_in(project))}
     return render(request, "dashboard/matches/suggestions.html", context)
 
 
@@ -34,7 +34,7 @@ def project_suggestions(request: HttpRequest, slug: str) -> HttpResponse:
 @requires(Scope.READ)
 def issue_suggestions(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
-    page = _page(request, matches.suggestions_for(issue))
+    page = _page(request, queries.suggestions_for(issue))
     context = {"project": issue.project, "issue": issue, "page": page}
     return render(request, "dashboard/matches/suggestions.html", context)
 
@@ -44,7 +44,7 @@ def issue_suggestions(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Scope.READ)
 def issue_joins(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
-    page = _page(request, matches.joins_of(issue))
+    page = _page(request, queries.joins_of(issue))
     context = {"project": issue.project, "issue": issue, "page": page}
     return render(request, "dashboard/matches/joins.html", context)
 
@@ -54,7 +54,7 @@ def issue_joins(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Scope.READ)
 def match_page(request: HttpRequest, pk: int) -> HttpResponse:
     """Show the two stacks that were compared. An issue's own stands in for one that is gone."""
-    visible = match_queries.with_issues(Match.objects.filter(project__is_deleted=False))
+    visible = queries.with_issues(Match.objects.filter(project__is_deleted=False))
     match = get_object_or_404(visible, pk=pk)
     holder = match.other.survivor()
     context: dict[str, Any] = {
@@ -83,7 +83,7 @@ def compare_issues(request: HttpRequest, pk: int, other_pk: int) -> HttpResponse
         return redirect("issue", issue.pk)
     if issue.project != other.project or not issue.trace:
         raise Http404
-    if suggestion := matches.suggestions_for(issue).involving([other.pk]).first():
+    if suggestion := queries.suggestions_for(issue).involving([other.pk]).first():
         return redirect("match", suggestion.pk)
     other_trace = comparison.closest_trace(other, like=issue.trace)
     if not other_trace:
@@ -100,4 +100,4 @@ def compare_issues(request: HttpRequest, pk: int, other_pk: int) -> HttpResponse
 
 
 def _page(request: HttpRequest, found: MatchQuerySet) -> Page[Match]:
-    return Paginator(match_queries.with_issues(found), PAGE_SIZE).get_page(request.GET.get("page"))
+    return Paginator(queries.with_issues(found), PAGE_SIZE).get_page(request.GET.get("page"))

@@ -14,7 +14,7 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, Token, User
 from crashboard.dashboard.presenters.upload_receipts import STATES, add_files, receipts
 from crashboard.web.downloads import attachment
-from ingest.issues.match_queries import matches_of
+from ingest.issues.matches.queries import matches_of
 from ingest.models import Project, Upload
 from ingest.models.crashes import BULK_MARK
 from ingest.uploads import dumps

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ingest.issues import matches, merging, triage
+from ingest.issues import merging, triage
+from ingest.issues.matches import actions, queries
 from ingest.maintenance.reprocess import Reprocessing
 from ingest.models import Issue, Match, Project, Trace
 from ingest.traces.rematching import Rematching
@@ -79,7 +80,7 @@ def test_an_ignored_issue_is_only_suggested_on_weak_evidence(project):
     ignored = triage.set_status(home_of(project, named()), "ignored", None)
     later = home_of(project, nameless())
     add_build(crashy.UNSTRIPPED)
-    assert matches.suggestions_for(later).get().other == ignored
+    assert queries.suggestions_for(later).get().other == ignored
 
 
 def test_late_symbols_show_a_failed_fix(project):
@@ -93,7 +94,7 @@ def test_late_symbols_show_a_failed_fix(project):
 def test_with_the_switch_off_they_only_suggest(project, pair):
     Project.objects.update(joins_similar_stacks=False)
     add_build(crashy.UNSTRIPPED)
-    assert matches.suggestions_for(pair[1]).get().other == pair[0]
+    assert queries.suggestions_for(pair[1]).get().other == pair[0]
 
     Project.objects.update(joins_similar_stacks=True)
     Reprocessing(Project.objects.get(), dry_run=False).run(lambda _: None)
@@ -160,7 +161,7 @@ class TestAJoinOnUnnamedFrames:
     def test_stays_if_a_person_made_it(self, project, first):
         Project.objects.update(joins_similar_stacks=False)
         crash(project, in_crashy(function=1))
-        matches.accept(Match.objects.get(), None)
+        actions.accept(Match.objects.get(), None)
         add_build(crashy.UNSTRIPPED)
         assert live(project) == {1: 2}
 

@@ -6,7 +6,8 @@ import pytest
 from django.utils import timezone
 
 from ingest import pipeline
-from ingest.issues import match_regressions, matches, merging, second_stage, triage
+from ingest.issues import match_regressions, merging, triage
+from ingest.issues.matches import actions, queries, second_stage
 from ingest.maintenance.delete import delete_crash, delete_issue
 from ingest.maintenance.delete_project import delete_project
 from ingest.maintenance.reprocess import Reprocessing
@@ -61,7 +62,7 @@ def test_a_similar_stack_goes_into_the_issue_and_changes_nothing_else(project, f
     after = fresh(first)
     for name in ("title", "trace", "serial", "created_at", "status", "assignee"):
         assert getattr(after, name) == getattr(before, name)
-    match = matches.joins_of(first).get()
+    match = queries.joins_of(first).get()
     assert (match.trace, match.other_trace) == (joined[0].trace, first.trace)
     line = first.history().get(kind=Activity.Kind.MATCHED)
     assert (line.other, line.text) == (match.issue, match.reason)
@@ -78,7 +79,7 @@ def test_with_the_switch_off_it_is_suggested_and_earlier_joins_stay(project, fir
     Project.objects.update(joins_similar_stacks=False)
     second = crash(project, alike(2)).issue
     assert live(project) == {1: 2, 3: 1}
-    assert matches.suggestions_for(second).get().other == first
+    assert queries.suggestions_for(second).get().other == first
 
 
 @pytest.mark.parametrize("batch_size", [1, 2, 3, 200])
@@ -144,7 +145,7 @@ def test_only_strong_evidence_joins_an_ignored_issue(project, first):
     assert fresh(first).status == "ignored"
 
     new = crash(project, loosely_alike(1)).issue
-    assert (new.status, matches.suggestions_for(new).get().other) == ("open", loose)
+    assert (new.status, queries.suggestions_for(new).get().other) == ("open", loose)
 
 
 def test_nor_does_weak_evidence_join_the_ignored_part_of_a_resolved_issue(project, first):
@@ -172,7 +173,7 @@ def test_the_issue_that_leaves_is_open_and_unassigned(project, first, member, st
     joined = home_of(project, alike(1))
     triage.set_status(first, status, None)
     triage.assign(first, member, None)
-    left = matches.undo(matches.joins_of(first).get(), member)
+    left = actions.undo(queries.joins_of(first).get(), member)
     assert (left, left.status, left.assignee, left.count) == (joined, "open", None, 1)
     assert (fresh(first).status, fresh(first).count) == (status, 1)
     assert_counts_agree(project)
@@ -187,11 +188,11 @@ def test_the_api_for_unmerging_undoes_a_join(project, first, with_token):
 
 def test_a_second_undo_leaves_a_later_merge_alone(project, first):
     joined = home_of(project, alike(1))
-    match = matches.joins_of(first).get()
-    matches.undo(match, None)
+    match = queries.joins_of(first).get()
+    actions.undo(match, None)
     merging.merge(first, [joined], None)
     with pytest.raises(triage.TriageError, match="Nothing changed"):
-        matches.undo(match, None)
+        actions.undo(match, None)
 
 
 def test_later_stacks_go_to_the_undone_one_that_they_are_closest_to(project, first):
@@ -219,7 +220,7 @@ def test_a_third_issue_does_not_bridge_an_undone_join(project):
     crash(project, alike(0))
     crash(project, alike(1))
     Project.objects.update(joins_similar_stacks=True)
-    matches.dismiss(Match.objects.suggested().get(other__number=2), None)
+    actions.dismiss(Match.objects.suggested().get(other__number=2), None)
     skip(project, "module:libvendor.so")
     assert live(project) == {third.number: 2, 3: 1}
 
@@ -229,7 +230,7 @@ def test_patterns_neither_make_nor_end_a_join(project, first):
     for patterns in ("module:libvendor.so", "decode\nload\nplay\nstart", ""):
         skip(project, patterns)
         assert live(project) == {1: 2}
-    assert matches.undo(matches.joins_of(first).get(), None).count == 1
+    assert actions.undo(queries.joins_of(first).get(), None).count == 1
 
 
 class TestWithdrawingARegression:
@@ -290,43 +291,43 @@ class TestWithdrawingARegression:
 
 class TestSuggestions:
     def test_accepting_is_a_join_that_undoes_like_any(self, project, first, suggestion, member):
-        assert matches.accept(suggestion, member).count == 2
+        assert actions.accept(suggestion, member).count == 2
         assert first.history().get(kind="matched").actor == member
-        matches.undo(matches.joins_of(first).get(), member)
+        actions.undo(queries.joins_of(first).get(), member)
         assert live(project) == {1: 1, 2: 1}
         assert Match.objects.get().state == "refused"
 
     @pytest.mark.parametrize("status", ["resolved", "ignored"])
     def test_an_untriaged_issue_follows_the_decision(self, first, suggestion, status):
         triage.set_status(first, status, None)
-        assert matches.accept(suggestion, None).status == status
+        assert actions.accept(suggestion, None).status == status
         assert merging.unmerge(suggestion.issue, None).status == "open"
 
     def test_accepting_can_show_that_a_fix_failed(self, project, first, suggestion):
         triage.set_status(first, "resolved", None)
         crash(project, alike(1, at=after_the_fix()))
-        assert matches.accept(suggestion, None).regressed_at
+        assert actions.accept(suggestion, None).regressed_at
         merging.unmerge(suggestion.issue, None)
         assert fresh(first).status == "resolved"
 
     def test_of_two_decisions_the_one_that_hides_less_shows(self, first, suggestion):
         triage.set_status(first, "ignored", None)
         triage.set_status(suggestion.issue, "resolved", None)
-        assert matches.accept(suggestion, None).status == "resolved"
+        assert actions.accept(suggestion, None).status == "resolved"
         assert merging.unmerge(suggestion.issue, None).status == "resolved"
         assert fresh(first).status == "ignored"
 
     def test_dismissing_is_for_good(self, project, suggestion):
-        matches.dismiss(suggestion, None)
+        actions.dismiss(suggestion, None)
         for patterns in ("module:libvendor.so", ""):
             skip(project, patterns)
         assert not Match.objects.suggested().exists()
         with pytest.raises(triage.TriageError, match="Nothing changed"):
-            matches.accept(suggestion, None)
+            actions.accept(suggestion, None)
 
     def test_it_follows_a_merge(self, project, first, suggestion):
         other = merging.merge(home_of(project, tombstone("other")), [first], None)
-        moved = matches.suggestions_for(suggestion.issue).get()
+        moved = queries.suggestions_for(suggestion.issue).get()
         assert {moved.issue, moved.other} == {other, suggestion.issue}
 
     def test_it_goes_when_the_two_are_merged_and_unmerging_keeps_them_apart(
@@ -370,7 +371,7 @@ def test_a_join_goes_with_its_last_crash(project, first):
     joined = crash(project, alike(1))
     home = joined.trace.signature.home
     delete_crash(joined)
-    assert not matches.joins_of(first).exists()
+    assert not queries.joins_of(first).exists()
     assert fresh(home).survivor() == first
     assert_counts_agree(project)
 

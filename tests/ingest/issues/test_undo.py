@@ -7,8 +7,9 @@ import pytest
 from django.db.models import F
 
 from crashboard.upstream.models import Filing
-from ingest.issues import matches, merging, regroup_order, triage
+from ingest.issues import merging, regroup_order, triage
 from ingest.issues.joins import reconcile
+from ingest.issues.matches import actions
 from ingest.issues.refusals import kept_apart_from
 from ingest.issues.titles import update_titles
 from ingest.models import Activity, Crash, Issue, Match, Signature, Tally, Trace
@@ -78,16 +79,16 @@ class History:
         return self.chance.choice(Match.objects.filter(state=state).order_by("pk"))
 
     def accept(self):
-        matches.accept(self.some_match("suggested"), None)
+        actions.accept(self.some_match("suggested"), None)
 
     def dismiss(self):
         match = self.some_match("suggested")
-        matches.dismiss(match, None)
+        actions.dismiss(match, None)
         self.refused.add((match.issue_id, match.other_id))
 
     def undo_join(self):
         match = self.some_match("joined")
-        left = matches.undo(match, None)
+        left = actions.undo(match, None)
         if (
             match.on_arrival
             and not left.merged.exists()

@@ -9,7 +9,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from ingest.issues import matches, triage
+from ingest.issues import triage
+from ingest.issues.matches import actions
 from ingest.models import Match
 from ingest.traces.pattern_preview import preview_patterns
 from tests.support.alike import alike, loosely_alike
@@ -112,7 +113,7 @@ def test_new_patterns_leave_a_joined_stack_in_its_issue(client, project):
 
 def test_new_patterns_do_not_promise_a_join_that_was_undone(project, no_joining):
     old = crash(project, tombstone("decode"))
-    matches.undo(join(crash(project, tombstone("acme::guard", "decode")), old), None)
+    actions.undo(join(crash(project, tombstone("acme::guard", "decode")), old), None)
     edited = with_patterns(project, "acme::*")
     assert [move.joins for move in preview_patterns(project, edited).moves] == [[]]
     save(edited)

@@ -6,7 +6,8 @@ import re
 import pytest
 from django.utils.html import strip_tags
 
-from ingest.issues import matches, merging, triage
+from ingest.issues import merging, triage
+from ingest.issues.matches import actions
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue, Match
 from tests.support import vendor_library
@@ -94,11 +95,11 @@ def test_a_stale_click_says_what_became_of_the_match(client, project, admin):
     first, accepted, dismissed, undone, deleted, merged = unrelated(project, 6)
     stale = [suggestion(each, first) for each in (accepted, dismissed, deleted, merged)]
     undone = join(undone, first)
-    matches.accept(stale[0], admin)
-    matches.dismiss(stale[1], admin)
+    actions.accept(stale[0], admin)
+    actions.dismiss(stale[1], admin)
     delete_issue(deleted.issue)
     merging.merge(first.issue, [merged.issue], admin)
-    matches.undo(undone, admin)
+    actions.undo(undone, admin)
 
     gone = "One of the two issues has since been merged, regrouped or deleted. Nothing changed."
     assert [act(client, "accept", match) for match in stale] == [
@@ -225,7 +226,7 @@ def test_similar_issues_are_compared_before_they_are_merged(client, project, oth
 
     match = suggestion(similar, old)
     assert client.get(url).url == f"/matches/{match.pk}/"
-    matches.accept(match, None)
+    actions.accept(match, None)
     assert "Those are one issue now: APP-1." in words(client.get(url, follow=True))
     foreign = crash(other_project, tombstone("decode"))
     assert client.get(f"/issues/{old.issue_id}/compare/{foreign.issue_id}/").status_code == 404

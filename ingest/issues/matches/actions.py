@@ -1,21 +1,10 @@
 """What people do with a match: accept it, dismiss it, or undo it. Pages and the API share these."""
 
 from ingest.issues import merging, stored_matches
-from ingest.issues.match_queries import what_became_of
+from ingest.issues.matches.queries import what_became_of
 from ingest.issues.refusals import refuse
 from ingest.issues.triage import Actor, TriageError
 from ingest.models import Issue, Match, Project
-from ingest.models.matches import MatchQuerySet
-
-
-def joins_of(survivor: Issue) -> MatchQuerySet:
-    """Return the matches that put other signatures into this issue, oldest first."""
-    return Match.objects.joined().filter(issue__in=survivor.family()).order_by("pk")
-
-
-def suggestions_for(survivor: Issue) -> MatchQuerySet:
-    """Return the suggestions that have this issue on either side, best first."""
-    return Match.objects.suggested().involving([survivor.pk]).order_by("-score", "pk")
 
 
 def accept(suggestion: Match, actor: Actor) -> Issue:

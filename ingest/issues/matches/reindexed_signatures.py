@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator
 
 from ingest import changes
 from ingest.index.search import find_neighbours, load_outlines
-from ingest.issues.second_stage import Known, closest, load_anchors, load_known, with_anchors
+from ingest.issues.matches.known import Known, load_anchors, load_known, with_anchors
+from ingest.issues.matches.second_stage import closest
 from ingest.issues.suggestions import Evidence, suggest
 from ingest.models import IndexEntry, Project
 from symbols.lookup.match import Catalog

@@ -4,10 +4,20 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from ingest.models import Crash, Match, Project
+from ingest.models import Crash, Issue, Match, Project
 from ingest.models.matches import MatchQuerySet
 
 GONE = "One of the two issues has since been merged, regrouped or deleted. Nothing changed."
+
+
+def joins_of(survivor: Issue) -> MatchQuerySet:
+    """Return the matches that put other signatures into this issue, oldest first."""
+    return Match.objects.joined().filter(issue__in=survivor.family()).order_by("pk")
+
+
+def suggestions_for(survivor: Issue) -> MatchQuerySet:
+    """Return the suggestions that have this issue on either side, best first."""
+    return Match.objects.suggested().involving([survivor.pk]).order_by("-score", "pk")
 
 
 def suggestions_in(project: Project) -> MatchQuerySet:

@@ -8,17 +8,9 @@ from dataclasses import dataclass
 from ingest.grouping.matching import compare
 from ingest.index.search import StoredOutline, find_candidates, load_outlines
 from ingest.issues import stored_matches
+from ingest.issues.matches.known import Known, load_anchors, load_known, with_anchors
+from ingest.issues.matches.second_stage import Verdict, closest, is_proposed, spare_ignored
 from ingest.issues.refusals import kept_apart_from
-from ingest.issues.second_stage import (
-    Known,
-    Verdict,
-    closest,
-    is_proposed,
-    load_anchors,
-    load_known,
-    spare_ignored,
-    with_anchors,
-)
 from ingest.issues.suggestions import Evidence, suggest
 from ingest.models import IndexEntry, Issue, Match, Project, Signature
 from symbols.lookup.match import Catalog

@@ -9,7 +9,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ingest.grouping.matching import Outline
-from ingest.issues.second_stage import Known, SecondStage, Verdict, stand_in
+from ingest.issues.matches.known import Known
+from ingest.issues.matches.second_stage import SecondStage, Verdict, stand_in
 from ingest.issues.suggestions import Evidence
 from ingest.models import Activity, Issue, Match, Project, Signature
 

@@ -1,42 +1,19 @@
 """The second stage of grouping: which issue, if any, a signature's stack belongs with.
 
-This only reads, and needs no lock. `new_matches` and `late_matches` act on what it finds.
+This only reads, and needs no lock. The `*_signatures` modules act on what it finds.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField, Exists, Min, OuterRef, Subquery
-from django.db.models.functions import Coalesce
-
 from ingest.grouping.matching import Basis, Candidate, Choice, Likeness, Outline, best_match, ranked
-from ingest.index.search import Found, StoredOutline, find_candidates, load_outlines
+from ingest.index.search import Found, find_candidates
 from ingest.issues import decisions
 from ingest.issues.family import Family
+from ingest.issues.matches.known import Known, load_anchors, load_known, with_anchors
 from ingest.issues.refusals import kept_apart_from
-from ingest.models import IndexEntry, Issue, Match, Project, Signature
-from symbols.base.batches import chunked
+from ingest.models import Issue, Project
 from symbols.lookup.match import Catalog
-
-
-class Known(NamedTuple):
-    """A signature that a stack is compared with. Ids of what is not stored yet are `stand_in`s."""
-
-    outline: Outline
-    trace_id: int
-    #: The issue that shows it.
-    issue_id: int
-    #: The issue that its trace belongs to, apart from merges and joins.
-    home_id: int
-    #: What a signature that joins it redirects to: its home, or the issue that its home joined.
-    anchor_id: int
-    #: Its issue is resolved or ignored.
-    is_closed: bool = False
-
-    @property
-    def is_joined(self) -> bool:
-        """Tell whether a match put it into its issue, and no person confirmed that."""
-        return self.anchor_id != self.home_id
 
 
 class Verdict(NamedTuple):
@@ -103,59 +80,6 @@ class SecondStage:
         return verdict
 
 
-def load_known(stored: Collection[StoredOutline]) -> dict[int, Known]:
-    """Look up where these signatures are now, by their ids. Those that are gone are left out."""
-    outlines = {each.signature_id: each.outline for each in stored}
-    known = {}
-    for ids in chunked(outlines):
-        entries = IndexEntry.objects.filter(pk__in=ids, signature__issue__is_deleted=False)
-        entries = entries.annotate(
-            shown_in=Coalesce(
-                _before_split("issue"), "signature__issue", output_field=BigIntegerField()
-            ),
-            status=Coalesce(_before_split("issue__status"), "signature__issue__status"),
-            home_id=Coalesce(
-                _before_split("home"),
-                "trace__home",
-                "signature__home",
-                output_field=BigIntegerField(),
-            ),
-        )
-        rows = list(entries.values_list("pk", "trace", "shown_in", "status", "home_id"))
-        anchor_ids = _anchor_ids({home_id for *_, home_id in rows})
-        for pk, trace_id, issue_id, status, home_id in rows:
-            anchor_id, is_closed = anchor_ids.get(home_id) or home_id, status != Issue.Status.OPEN
-            known[pk] = Known(outlines[pk], trace_id, issue_id, home_id, anchor_id, is_closed)
-    return known
-
-
-def _before_split(column: str) -> Subquery:
-    """A stack that was split off stands for its source. Once that is joined, the site decides."""
-    source = Signature.objects.filter(
-        project=OuterRef("signature__split__project"), key=OuterRef("signature__separated_from")
-    )
-    return Subquery(source.values(column))
-
-
-def load_anchors(known: Iterable[Known]) -> dict[int, Known]:
-    """Load the first signature of each issue that some of these joined, by that issue's id."""
-    first_ids: dict[int, int] = {}
-    for ids in chunked({each.anchor_id for each in known if each.is_joined}):
-        signatures = Signature.objects.filter(home__in=ids).values_list("home")
-        first_ids.update(signatures.annotate(Min("pk")))
-    loaded = load_known(load_outlines(first_ids.values()).values())
-    return {anchor_id: loaded[pk] for anchor_id, pk in first_ids.items() if pk in loaded}
-
-
-def with_anchors(known: list[Known], anchors: Mapping[int, Known]) -> list[Known]:
-    """A stack must fit what an issue began with, which many joins push out of the index's reach."""
-    by_trace = {each.trace_id: each for each in known}
-    for each in known:
-        if each.is_joined and (anchor := anchors.get(each.anchor_id)):
-            by_trace.setdefault(anchor.trace_id, anchor)
-    return list(by_trace.values())
-
-
 def closest(outline: Outline, known: Sequence[Known], catalog: Catalog) -> Verdict | None:
     """Return the signature to join, or else the one to suggest."""
     # Oldest first, so that a tie goes the same way whether or not a signature is stored yet.
@@ -196,13 +120,6 @@ def spare_ignored(
 
 def _may_join_any(choices: list[Choice]) -> bool:
     return any(choice.likeness.may_join for choice in choices)
-
-
-def _anchor_ids(home_ids: Collection[int]) -> dict[int, int]:
-    """Map each of these issues that a match joined by itself to the issue that it redirects to."""
-    unconfirmed = Match.objects.joined().filter(issue=OuterRef("pk"), is_accepted=False)
-    issues = Issue.objects.filter(Exists(unconfirmed), pk__in=home_ids, is_matched=True)
-    return dict(issues.values_list("pk", "merged_into"))
 
 
 def _is_ignored(known: Known) -> bool:
