@@ -13,6 +13,7 @@ import time
 import uuid
 from copy import copy
 from dataclasses import replace
+from unittest.mock import patch
 
 import django
 import psutil
@@ -28,6 +29,7 @@ from ingest.counts import ledger
 from ingest.counts.entries import entry_for
 from ingest.index.entries import NewEntry, add_entries, outline_of_trace
 from ingest.index.similar import similar_issues
+from ingest.issues.second_stage import SecondStage
 from ingest.models import Crash, IndexEntry, Issue, Posting, Project, Signature, Trace
 from ingest.uploads.receive import receive_upload
 from symbols.base.batches import chunked
@@ -116,6 +118,12 @@ def process_new_signatures(project, stacks, count, *, joins):
     return (cpu_milliseconds() - before) / count
 
 
+def process_without_second_stage(project, stacks, count):
+    """Turning joining off still compares stacks, to suggest. This leaves only their indexing."""
+    with patch.object(SecondStage, "decide", lambda _, project, outlines: [None] * len(outlines)):
+        return process_new_signatures(project, stacks, count, joins=False)
+
+
 def find_similar_issues(project, count):
     issues = list(project.issues.live().select_related("project").order_by("-number")[:count])
     before = cpu_milliseconds()
@@ -164,6 +172,7 @@ def main(seeded, batch):
     tasks = {
         "on": lambda: process_new_signatures(project, stacks, batch, joins=True),
         "off": lambda: process_new_signatures(project, stacks, batch, joins=False),
+        "bare": lambda: process_without_second_stage(project, stacks, batch),
         "similar": lambda: find_similar_issues(project, LOOK_UPS),
         "describe": lambda: describe(project),
     }
