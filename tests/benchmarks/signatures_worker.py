@@ -29,7 +29,7 @@ from ingest.counts import ledger
 from ingest.counts.entries import entry_for
 from ingest.index.entries import NewEntry, add_entries, outline_of_trace
 from ingest.index.similar import similar_issues
-from ingest.issues.second_stage import SecondStage
+from ingest.issues.matches.second_stage import SecondStage
 from ingest.models import Crash, IndexEntry, Issue, Posting, Project, Signature, Trace
 from ingest.uploads.receive import receive_upload
 from symbols.base.batches import chunked
