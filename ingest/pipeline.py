@@ -1,4 +1,4 @@
-"""The pipeline that every upload goes through: read, resolve, sign, store."""
+"""The pipeline that every upload goes through: read, resolve, sign, match, store."""
 
 import logging
 import time
@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from ingest.issues.signals import crashes_arrived
 from ingest.models import ArchiveListing, Project, Upload
 from ingest.uploads.listings import new_listing, save_listings
-from ingest.uploads.new_traces import Analyses, analyse_new_stacks, keep_to_old_traces
 from ingest.uploads.read import UploadedCrash, read_upload
+from ingest.uploads.stacks import Analyses, analyse_new_stacks, keep_to_old_traces
 from ingest.uploads.store import store_crashes
 from symbols.base.batches import grouped
 from symbols.base.errors import OutageError

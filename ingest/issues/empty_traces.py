@@ -41,7 +41,7 @@ def _retire(old: Trace, successor: Trace | None) -> None:
     for signature in signatures:
         tidy_signature(signature)
     follow_traces(old.project, [signature.pk for signature in signatures])
-    _forget_join_if_empty(old.home_id or old.signature.home_id)
+    _forget_join_if_empty(old.effective_home_id)
     reconcile(signature.issue_id for signature in signatures)
 
 

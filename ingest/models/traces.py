@@ -74,6 +74,10 @@ class Trace(Job):
         return self.digest
 
     @property
+    def effective_home_id(self) -> int:
+        return self.home_id or self.signature.home_id
+
+    @property
     def sample(self) -> Crash:
         """The first crash with this stack, as it was read."""
         return packing.unpack(self.packed_sample)

@@ -44,14 +44,13 @@ def analyse(
 ) -> Analysis:
     resolved = resolve(crash, catalog, chosen=chosen or {})
     signature = grouping.sign(resolved, project.rules)
+    search_text = "\n".join(dict.fromkeys(_searchable_words(resolved))).lower()
     columns = {
         "library": (signature.library or "")[:255],
         "signal": (crash.signal or resolved.exception or "")[:64],
         "kind": crash.kind.value,
         "summary": signature.summary,
-        "search_text": "\n".join(dict.fromkeys(_searchable_words(resolved))).lower()[
-            :MAX_SEARCH_TEXT
-        ],
+        "search_text": search_text[:MAX_SEARCH_TEXT],
         "packed_decisions": [[d.frame, d.kept, d.reason] for d in signature.decisions],
         "packed_resolved": packing.pack(resolved),
     }

@@ -99,7 +99,7 @@ def _moves(
         key = splits[trace.pk].key_for(signature.key) if trace.pk in splits else signature.key
         move = moves.setdefault((issue.pk, key), Move(issue, signature, key))
         move.crashes += trace.count
-        move.home_ids.add(trace.home_id or trace.signature.home_id)
+        move.home_ids.add(trace.effective_home_id)
     return list(moves.values()), set(signed)
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
@@ -20,8 +21,14 @@ from symbols.builds.catalog import StoredCatalog
 logger = logging.getLogger(__name__)
 
 STEP_MATCHES = 10
-#: What a match rests on now, by its id.
-Findings = list[tuple[int, Evidence, bool]]
+
+
+class Recheck(NamedTuple):
+    """What a match rests on now, and whether that is still enough."""
+
+    match_id: int
+    evidence: Evidence
+    holds: bool
 
 
 @dataclass
@@ -36,24 +43,24 @@ class Rechecking:
 
     def joins(self, trace_ids: Collection[int]) -> None:
         """Take apart the joins of these traces that their new symbols show to be two bugs."""
-        findings = []
+        rechecks = []
         for match in self._involving(Match.objects.joined().filter(is_accepted=False), trace_ids):
             own_id = _own_trace(match.issue.family(), match.trace_id)
             other_id = _own_trace([match.other_id], match.other_trace_id)
             if own_id and other_id and (likeness := self._compare(own_id, other_id)):
                 holds = likeness.may_join or self._is_undecided(match, own_id, other_id, likeness)
-                findings.append((match.pk, Evidence.of(own_id, other_id, likeness), holds))
-        changes.for_each(self.project.pk, chunked(findings, STEP_MATCHES), _save_joins)
+                rechecks.append(Recheck(match.pk, Evidence.of(own_id, other_id, likeness), holds))
+        changes.for_each(self.project.pk, chunked(rechecks, STEP_MATCHES), _save_joins)
 
     def suggestions(self, trace_ids: Collection[int]) -> None:
         """Update the suggestions of these traces, and drop those that no longer apply."""
-        findings = []
+        rechecks = []
         for match in self._involving(Match.objects.suggested(), trace_ids):
-            ids = match.trace_id, match.other_trace_id
-            if ids[0] and ids[1] and (likeness := self._compare(ids[0], ids[1])):
-                evidence = Evidence.of(ids[0], ids[1], likeness)
-                findings.append((match.pk, evidence, is_proposed(likeness)))
-        changes.for_each(self.project.pk, chunked(findings, STEP_MATCHES), _save_suggestions)
+            own_id, other_id = match.trace_id, match.other_trace_id
+            if own_id and other_id and (likeness := self._compare(own_id, other_id)):
+                evidence = Evidence.of(own_id, other_id, likeness)
+                rechecks.append(Recheck(match.pk, evidence, is_proposed(likeness)))
+        changes.for_each(self.project.pk, chunked(rechecks, STEP_MATCHES), _save_suggestions)
 
     def _involving(self, matches: QuerySet[Match], trace_ids: Collection[int]) -> list[Match]:
         involved = matches.filter(Q(trace__in=trace_ids) | Q(other_trace__in=trace_ids))
@@ -100,9 +107,9 @@ def _is_named(outline: Outline) -> bool:
     return next((bool(call.name) for call in outline.calls if not call.is_general), False)
 
 
-def _save_joins(project: Project, findings: Findings) -> None:
+def _save_joins(project: Project, rechecks: list[Recheck]) -> None:
     reasons = {}
-    for pk, evidence, holds in findings:
+    for pk, evidence, holds in rechecks:
         if holds:
             _update(Match.objects.joined().filter(pk=pk), evidence)
         else:
@@ -110,8 +117,8 @@ def _save_joins(project: Project, findings: Findings) -> None:
     take_apart(project, reasons)
 
 
-def _save_suggestions(project: Project, findings: Findings) -> None:
-    for pk, evidence, holds in findings:
+def _save_suggestions(project: Project, rechecks: list[Recheck]) -> None:
+    for pk, evidence, holds in rechecks:
         row = project.matches.suggested().filter(pk=pk, trace=evidence.trace_id)
         if holds:
             _update(row, evidence)

@@ -1,16 +1,14 @@
-"""Finding the trace of each uploaded stack, and creating those that are new.
+"""Creating the traces of new stacks, with their signatures and issues.
 
-A new trace may need a new signature and issue too. Create them inside `Project.locked`.
+Call these inside `Project.locked`.
 """
 
-import logging
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from django.db.models import CharField, OuterRef, Subquery, Value
 from django.db.models.functions import Cast, Concat
 
-from ingest.grouping.trace_hash import refines_old_hash
 from ingest.index.entries import NewEntry, add_entries, follow_traces
 from ingest.issues.matches.new_signatures import Newcomer, match_newcomers
 from ingest.issues.matches.second_stage import SecondStage
@@ -18,25 +16,13 @@ from ingest.issues.regroup import find_signatures, new_signature
 from ingest.issues.variant_routes import Routes
 from ingest.issues.variants import moves
 from ingest.issues.variants.naming import find_or_create_variants
-from ingest.models import Crash, Issue, Project, Signature, Trace, Upload, packing
+from ingest.models import Crash, Issue, Project, Signature, Trace, packing
 from ingest.traces.analyse import Analysis, analyse, save_modules
 from ingest.uploads.read import UploadedCrash
+from ingest.uploads.stacks import Analyses, TraceRef, find_traces, first_of_each_stack
 from symbols.base.batches import chunked, grouped
-from symbols.base.errors import OutageError
 from symbols.base.jobs import requeue
 from symbols.builds.catalog import StoredCatalog
-
-logger = logging.getLogger(__name__)
-
-#: By trace hash.
-Analyses = Mapping[str, Analysis]
-
-
-class TraceRef(NamedTuple):
-    """What a crash needs to know of its trace."""
-
-    trace_id: int
-    issue_id: int
 
 
 class _NewTrace(NamedTuple):
@@ -45,65 +31,11 @@ class _NewTrace(NamedTuple):
     serial: int
 
 
-def find_traces(project: Project, trace_hashes: Iterable[str]) -> dict[str, TraceRef]:
-    found = {}
-    for chunk in chunked(trace_hashes):
-        traces = project.traces.filter(digest__in=chunk, signature__issue__is_deleted=False)
-        rows = traces.values_list("digest", "pk", "signature__issue")
-        for trace_hash, pk, issue_id in rows:
-            found[trace_hash] = TraceRef(pk, issue_id)
-    return found
-
-
-def keep_to_old_traces(project: Project, uploaded: list[UploadedCrash]) -> None:
-    """Send recurrences to the traces that release 0.1.0 stored for them, under a coarser hash.
-
-    They then stay in their issue, with the builds that people chose. `reprocess` ends this.
-    """
-    old_hashes = {each: each.old_trace_hash for each in uploaded if refines_old_hash(each.crash)}
-    has_old_hash: dict[str, bool] = {}
-    for chunk in chunked({*old_hashes.values(), *(each.trace_hash for each in old_hashes)}):
-        traces = project.traces.filter(digest__in=chunk, signature__issue__is_deleted=False)
-        has_old_hash.update(traces.values_list("digest", "has_old_hash"))
-    for each, old_hash in old_hashes.items():
-        if each.trace_hash not in has_old_hash and has_old_hash.get(old_hash):
-            each.trace_hash = old_hash
-
-
 def free_trace_hashes(project: Project, trace_hashes: Iterable[str]) -> None:
     """Take these hashes from the traces of issues that are being deleted, for new ones to use."""
     for chunk in chunked(trace_hashes):
         doomed = project.traces.filter(digest__in=chunk, signature__issue__is_deleted=True)
         doomed.update(digest=Concat(Value("deleted "), Cast("pk", CharField())))
-
-
-def first_of_each_stack(uploaded: Iterable[UploadedCrash]) -> dict[str, UploadedCrash]:
-    firsts: dict[str, UploadedCrash] = {}
-    for each in uploaded:
-        firsts.setdefault(each.trace_hash, each)
-    return firsts
-
-
-def analyse_new_stacks(
-    project: Project, crashes: list[UploadedCrash], catalog: StoredCatalog
-) -> tuple[dict[str, Analysis], set[Upload]]:
-    """Resolve and sign each stack that the project has not seen before.
-
-    Also return the uploads that have to wait, because an index that they need cannot be fetched.
-    """
-    samples = first_of_each_stack(crashes)
-    known = find_traces(project, samples)
-    analyses, unresolved = {}, set()
-    for trace_hash, sample in samples.items():
-        if trace_hash in known:
-            continue
-        try:
-            analyses[trace_hash] = analyse(sample.crash, project, catalog)
-        except OutageError as error:
-            logger.warning("An upload waits for an outage to end: %s", error)
-            unresolved.add(trace_hash)
-    _match_in_advance(project, analyses, catalog)
-    return analyses, {crash.upload for crash in crashes if crash.trace_hash in unresolved}
 
 
 def find_or_create_traces(
@@ -200,19 +132,6 @@ def _follow_splits(
             issue = Issue.objects.get(pk=trace.signature.issue_id)
             if split := routes.split_for(trace.signature.key, trace.variant_id, issue):
                 moves.take_new(project, split, trace)
-
-
-def _match_in_advance(project: Project, analyses: Analyses, catalog: StoredCatalog) -> None:
-    """Do the slow part of the second stage for the signatures that look new, without the lock."""
-    firsts: dict[str, Analysis] = {}
-    for analysis in analyses.values():
-        firsts.setdefault(analysis.signature.key, analysis)
-    known = find_signatures(project, firsts)
-    if new := [analysis for key, analysis in firsts.items() if key not in known]:
-        stage = SecondStage(catalog)
-        stage.decide(project, [analysis.outline for analysis in new])
-        for analysis in new:
-            analysis.second_stage = stage
 
 
 def _first_of_each_new_signature(

@@ -13,7 +13,6 @@ from ingest.issues.variants.naming import KnownVariants
 from ingest.models import Crash, Issue, Project, Signature, Upload
 from ingest.resolution import resolve
 from ingest.uploads.listings import files_to_list
-from ingest.uploads.new_traces import find_traces
 from ingest.uploads.preview_matches import MatchPreview, NewSignature, preview_matches
 from ingest.uploads.read import Contents, UploadedCrash
 from ingest.uploads.repeats import Original, find_repeats
@@ -24,6 +23,7 @@ from ingest.uploads.sender_facts import (
     stated_facts,
     suggestion_for,
 )
+from ingest.uploads.stacks import find_traces
 from ingest.uploads.store import facts_with_copies, is_better_copy
 from symbols.builds.catalog import StoredCatalog
 

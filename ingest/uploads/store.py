@@ -14,17 +14,11 @@ from ingest.models import Crash, Project, Repeat, ReportText, Trace, Upload, pac
 from ingest.releases.app_versions import with_app_versions
 from ingest.uploads.lacked_builds import save_lacked_builds
 from ingest.uploads.listings import note_crashes
-from ingest.uploads.new_traces import (
-    Analyses,
-    TraceRef,
-    create_sibling_trace,
-    find_or_create_traces,
-    find_traces,
-    free_trace_hashes,
-)
+from ingest.uploads.new_traces import create_sibling_trace, find_or_create_traces, free_trace_hashes
 from ingest.uploads.read import UploadedCrash
 from ingest.uploads.repeats import Original, find_repeats
 from ingest.uploads.report_texts import add_texts, save_texts
+from ingest.uploads.stacks import Analyses, TraceRef, find_traces
 from symbols.base.batches import chunked, grouped
 from symbols.base.jobs import requeue
 

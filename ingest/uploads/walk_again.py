@@ -9,8 +9,8 @@ from django.db.models import Q
 from ingest import changes
 from ingest.models import Crash, LackedBuild, Project, Trace, Upload, Walk
 from ingest.uploads.lacked_builds import save_lacked_builds
-from ingest.uploads.new_traces import Analyses, analyse_new_stacks
 from ingest.uploads.read import UploadedCrash, read_upload
+from ingest.uploads.stacks import Analyses, analyse_new_stacks
 from ingest.uploads.store import is_better_copy, replace_crashes, store_crashes
 from symbols.base.batches import chunked
 from symbols.base.errors import OutageError

@@ -61,7 +61,7 @@ def _store(indexer: Indexer, binary: Found, upload: BuildUpload) -> BuildFile:
         return _register(identity, known, binary.name, upload)
     _check_id_is_free(identity, sha256)
     index = Path(f"{binary.path}.index")
-    _, capabilities = indexer.index(binary.path, index, binary.name, in_a_hurry=True)
+    _, capabilities = indexer.index(binary.path, index, binary.name, skip_huge_scan=True)
     index_version = Index(index).version
     file = BuildFile(
         name=file_name_of(binary.name) or build_name(identity, ""),

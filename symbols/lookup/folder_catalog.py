@@ -98,7 +98,7 @@ class FolderCatalog:
     def _index(self, binary: Found) -> Index | None:
         target = self._new_folder() / "index"
         try:
-            self._indexer.index(binary.path, target, binary.name, in_a_hurry=True)
+            self._indexer.index(binary.path, target, binary.name, skip_huge_scan=True)
         except RefusalError as error:
             self._skip(binary.name, str(error))
             return None

@@ -19,7 +19,7 @@ from crashboard.upstream.models import Filing
 from crashboard.upstream.owners import Owner
 from crashboard.web.links import absolute
 from ingest.grouping.matching import Basis
-from ingest.issues.matches.queries import home_id_of, matches_of
+from ingest.issues.matches.queries import matches_of
 from ingest.maintenance import under_way
 from ingest.models import Activity, Crash, Issue, Match, Project
 from ingest.uploads.full_report import full_report
@@ -95,7 +95,7 @@ class CrashSerializer(ReportSerializer):
 
     @extend_schema_field(CrashMatchSerializer(allow_null=True))
     def get_match(self, crash: Crash) -> dict[str, Any] | None:
-        home_id = home_id_of(crash)
+        home_id = crash.trace.effective_home_id
         if home_id not in self._matches:
             match = matches_of([crash]).get(crash)
             self._matches[home_id] = CrashMatchSerializer(match).data if match else None

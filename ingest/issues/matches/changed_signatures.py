@@ -85,9 +85,8 @@ class LateMatch:
         ids = list(signatures[: MAX_SIGNATURES + 1])
         if later.is_joined or len(ids) > MAX_SIGNATURES:
             return False
-        joined = [
-            each for each in load_known(load_outlines(ids).values()).values() if each.is_joined
-        ]
+        members = load_known(load_outlines(ids).values())
+        joined = [each for each in members.values() if each.is_joined]
         goal = verdict.known.outline
         return all(compare(each.outline, goal, self.catalog).may_join for each in joined)
 

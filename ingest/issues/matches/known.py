@@ -13,7 +13,7 @@ from symbols.base.batches import chunked
 
 
 class Known(NamedTuple):
-    """A signature that a stack is compared with. Ids of what is not stored yet are `stand_in`s."""
+    """A signature that a stack is compared with. One not yet stored has a `placeholder_id`."""
 
     outline: Outline
     trace_id: int

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ingest.grouping.matching import Outline
 from ingest.issues.matches.known import Known
-from ingest.issues.matches.second_stage import SecondStage, Verdict, stand_in
+from ingest.issues.matches.second_stage import SecondStage, Verdict, placeholder_id
 from ingest.issues.suggestions import Evidence
 from ingest.models import Activity, Issue, Match, Project, Signature
 
@@ -28,13 +28,13 @@ def match_newcomers(project: Project, newcomers: list[Newcomer], stage: SecondSt
     if not newcomers:
         return
     verdicts = stage.decide(project, [newcomer.outline for newcomer in newcomers])
-    stand_ins = {stand_in(position): each for position, each in enumerate(newcomers)}
+    placeholders = {placeholder_id(position): each for position, each in enumerate(newcomers)}
     matches, activities = [], []
     joining = defaultdict(list)
     for newcomer, verdict in zip(newcomers, verdicts, strict=True):
         if not verdict:
             continue
-        known = _with_stored_ids(verdict.known, stand_ins)
+        known = _with_stored_ids(verdict.known, placeholders)
         matches.append(_new_match(newcomer, verdict._replace(known=known)))
         if verdict.joins:
             joining[known.anchor_id, known.issue_id].append(newcomer.signature)
@@ -45,14 +45,14 @@ def match_newcomers(project: Project, newcomers: list[Newcomer], stage: SecondSt
     Activity.objects.bulk_create(activities)
 
 
-def _with_stored_ids(known: Known, stand_ins: dict[int, Newcomer]) -> Known:
+def _with_stored_ids(known: Known, placeholders: dict[int, Newcomer]) -> Known:
     def issue_id(pk: int) -> int:
-        return stand_ins[pk].signature.home_id if pk in stand_ins else pk
+        return placeholders[pk].signature.home_id if pk in placeholders else pk
 
-    if known.trace_id not in stand_ins:
+    if known.trace_id not in placeholders:
         return known
     return known._replace(
-        trace_id=stand_ins[known.trace_id].trace_id,
+        trace_id=placeholders[known.trace_id].trace_id,
         issue_id=issue_id(known.issue_id),
         home_id=issue_id(known.home_id),
         anchor_id=issue_id(known.anchor_id),

@@ -35,7 +35,8 @@ def matches_of(crashes: Collection[Crash]) -> dict[Crash, Match]:
 
     The crashes need their traces and signatures loaded.
     """
-    joins = Q(state=Match.State.JOINED, issue__in={home_id_of(crash) for crash in crashes})
+    home_ids = {crash.trace.effective_home_id for crash in crashes}
+    joins = Q(state=Match.State.JOINED, issue__in=home_ids)
     issue_ids = {crash.signature.issue_id for crash in crashes}
     suggestions = Q(state=Match.State.SUGGESTED, issue__in=issue_ids)
     best: dict[int, Match] = {}
@@ -43,7 +44,8 @@ def matches_of(crashes: Collection[Crash]) -> dict[Crash, Match]:
         best.setdefault(match.issue_id, match)
     found = {}
     for crash in crashes:
-        if of_crash := best.get(home_id_of(crash)) or best.get(crash.signature.issue_id):
+        of_crash = best.get(crash.trace.effective_home_id) or best.get(crash.signature.issue_id)
+        if of_crash:
             found[crash] = of_crash
     return found
 
@@ -60,10 +62,6 @@ def what_became_of(match: Match) -> str:
         return f"{later} has not joined {earlier}: that is only suggested. Nothing changed."
     who = current.actor or "Somebody"
     return f"{who} has already said that {later} is another bug. Nothing changed."
-
-
-def home_id_of(crash: Crash) -> int:
-    return crash.trace.home_id or crash.signature.home_id
 
 
 def _visible(matches: MatchQuerySet) -> MatchQuerySet:

@@ -44,7 +44,5 @@ def _to_compare(
     anchors = load_anchors(known.values())
     for later_id in sorted(earlier_ids):
         if not known[later_id].is_joined:
-            yield (
-                known[later_id],
-                with_anchors([known[pk] for pk in earlier_ids[later_id]], anchors),
-            )
+            earlier = [known[pk] for pk in earlier_ids[later_id]]
+            yield known[later_id], with_anchors(earlier, anchors)

@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
         return -1 - self.known.issue_id if self.known.issue_id < 0 else None
 
 
-def stand_in(position: int) -> int:
+def placeholder_id(position: int) -> int:
     """Return the id that stands for the trace and the issue of the outline at a position."""
     return -1 - position
 
@@ -61,7 +61,7 @@ class SecondStage:
             if verdict and not project.joins_similar_stacks:
                 verdict = verdict._replace(joins=False)
             verdicts.append(verdict)
-            new.append(_once_stored(outline, stand_in(len(new)), verdict))
+            new.append(_once_stored(outline, placeholder_id(len(new)), verdict))
             if new[-1].is_joined and verdict:
                 anchors.setdefault(new[-1].anchor_id, verdict.known)
         return verdicts

@@ -49,7 +49,7 @@ def step(project: Project, change: Change) -> bool:
 
 def take_some(project: Project, split: Split) -> bool:
     """Move some traces from the source to the new issue, and tell whether that was all."""
-    traces = _some(_to_take(split))
+    traces = _next_traces(_to_take(split))
     _take(project, split, traces)
     return len(traces) < STEP_TRACES
 
@@ -64,13 +64,16 @@ def _take(project: Project, split: Split, traces: list[Trace]) -> None:
     FormerHome.objects.filter(split=split, trace__in=traces).delete()
     FormerHome.objects.bulk_create(
         FormerHome(
-            split=split, trace=trace, home_id=_home_id(trace), within_id=trace.signature.split_id
+            split=split,
+            trace=trace,
+            home_id=trace.effective_home_id,
+            within_id=trace.signature.split_id,
         )
         for trace in traces
     )
     for source, own in grouped(traces, lambda trace: trace.signature).items():
         _move(own, signature_within(split, source, split.issue), split.issue)
-        _hold_joins(split, source, {_home_id(trace) for trace in own})
+        _hold_joins(split, source, {trace.effective_home_id for trace in own})
     _settle(project, traces)
 
 
@@ -104,7 +107,7 @@ def _give_some_back(project: Project, split: Split) -> bool:
     source = split.live_source
     if not source:
         return True
-    if traces := _some(Trace.objects.filter(signature__in=split.signatures.values("pk"))):
+    if traces := _next_traces(Trace.objects.filter(signature__in=split.signatures.values("pk"))):
         formers = split.former_homes.filter(trace__in=traces).select_related("home", "within")
         by_trace = {former.trace_id: former for former in formers}
         for trace in sorted(traces, key=lambda trace: trace.pk not in by_trace):
@@ -157,14 +160,10 @@ def _end(split: Split, source: Issue) -> None:
     reconcile([source.pk])
 
 
-def _some(traces: QuerySet[Trace]) -> list[Trace]:
+def _next_traces(traces: QuerySet[Trace]) -> list[Trace]:
     ids = list(traces.order_by().values_list("pk", flat=True)[:STEP_TRACES])
     rows = Trace.objects.filter(pk__in=ids).select_related("signature")
     return list(rows.only("home", "signature").order_by("pk"))
-
-
-def _home_id(trace: Trace) -> int:
-    return trace.home_id or trace.signature.home_id
 
 
 def _move(traces: Iterable[Trace], target: Signature, home: Issue) -> None:

@@ -24,8 +24,8 @@ logger = logging.getLogger(__name__)
 PACKAGE_ROOT = Path(__file__).parents[3]
 #: How Rust and C++ report a failed allocation before they abort.
 OUT_OF_MEMORY = ("memory allocation of", "bad_alloc")
-#: Of machine code. Scanning this much takes some seconds.
-MAX_HURRIED_SCAN_BYTES = 32 * MB
+#: Scanning this much machine code takes some seconds.
+HUGE_CODE_BYTES = 32 * MB
 
 
 class IndexerError(Exception):
@@ -61,16 +61,16 @@ class Indexer:
         return Identity(**self._ask("identify", path, name))
 
     def index(
-        self, path: Path, target: Path, name: str = "", *, in_a_hurry: bool = False
+        self, path: Path, target: Path, name: str = "", *, skip_huge_scan: bool = False
     ) -> tuple[Identity, Capabilities]:
-        """For someone `in_a_hurry`, a huge library's code is left unscanned."""
+        """With `skip_huge_scan`, a huge library's code is left unscanned."""
         unwind = Path(f"{target}.unwind")
         self._write_unwind_table(path, unwind)
         answer = self._ask("index", path, name, unwind, target)
         unwind.unlink()
         written = Index(target)
-        is_put_off = in_a_hurry and written.code_bytes > MAX_HURRIED_SCAN_BYTES
-        if written.version == UNSCANNED_VERSION and not is_put_off:
+        is_skipped = skip_huge_scan and written.code_bytes > HUGE_CODE_BYTES
+        if written.version == UNSCANNED_VERSION and not is_skipped:
             self._scan(path, target, name)
         return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
 
@@ -87,7 +87,7 @@ class Indexer:
     def _scan(self, path: Path, target: Path, name: str) -> None:
         try:
             self._ask("scan", path, target)
-        except RefusalError as error:  # Asked apart too, for the same reason.
+        except RefusalError as error:  # A request of its own, so a failed scan keeps the names.
             logger.warning("The code of %r cannot be scanned for hints and twins: %s", name, error)
 
     def _ask(self, *request: str | Path) -> dict[str, Any]:

@@ -138,7 +138,7 @@ def test_a_missing_library_is_asked_for_even_stripped(project, library):
 
 @pytest.fixture
 def unscanned(project, library, monkeypatch):
-    monkeypatch.setattr(process, "MAX_HURRIED_SCAN_BYTES", 100)
+    monkeypatch.setattr(process, "HUGE_CODE_BYTES", 100)
     add_build(library.stripped)
     return crash(project, library.tombstone(*STACK))
 

@@ -87,9 +87,8 @@ def _evidence(strings: list[SourceString | None]) -> Evidence:
 
 def _path_beside(strings: list[SourceString | None], position: int) -> Quotes | None:
     for distance in NEIGHBOURS:
-        neighbour = (
-            strings[position + distance] if 0 <= position + distance < len(strings) else None
-        )
+        beside = position + distance
+        neighbour = strings[beside] if 0 <= beside < len(strings) else None
         if neighbour and neighbour.quotes is not Quotes.FUNCTION:
             return neighbour.quotes
     return None
