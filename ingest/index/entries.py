@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Subquery
 
 from ingest import grouping
 from ingest.grouping.matching import Outline, outline_of, terms_of
@@ -31,7 +31,8 @@ def add_entries(project_id: int, entries: list[NewEntry]) -> None:
 
 def follow_traces(project: Project, signature_ids: Iterable[int]) -> None:
     """Bring the entries in line after traces have come to these signatures, or have left them."""
-    rows = _with_earliest_trace(signature_ids).values_list("pk", "earliest", "index_entry__trace")
+    signatures = Signature.objects.filter(pk__in=signature_ids)
+    rows = signatures.values_list("pk", _earliest_trace(), "index_entry__trace")
     outdated = []
     for pk, earliest_id, indexed_id in rows:
         if earliest_id and earliest_id != indexed_id:
@@ -56,8 +57,8 @@ def outline_of_trace(project: Project, trace_id: int) -> Outline:
 
 def _outdated(outlines: Mapping[int, Outline]) -> list[NewEntry]:
     signature_ids = Trace.objects.filter(pk__in=outlines).values_list("signature", flat=True)
-    rows = _with_earliest_trace(signature_ids).values_list(
-        "pk", "earliest", "index_entry__trace", "index_entry__packed_outline"
+    rows = Signature.objects.filter(pk__in=signature_ids).values_list(
+        "pk", _earliest_trace(), "index_entry__trace", "index_entry__packed_outline"
     )
     outdated = []
     for pk, earliest_id, indexed_id, packed in rows:
@@ -68,10 +69,9 @@ def _outdated(outlines: Mapping[int, Outline]) -> list[NewEntry]:
     return outdated
 
 
-def _with_earliest_trace(signature_ids: Iterable[int]) -> QuerySet[Signature]:
+def _earliest_trace() -> Subquery:
     traces = Trace.objects.filter(signature=OuterRef("pk")).order_by("serial", "pk")
-    earliest = Subquery(traces.values("pk")[:1])
-    return Signature.objects.filter(pk__in=signature_ids).annotate(earliest=earliest)
+    return Subquery(traces.values("pk")[:1])
 
 
 def _replace(project_id: int, entries: list[NewEntry]) -> None:
