@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 
-from django.db.models import Q
-
 from ingest import changes
 from ingest.index.entries import follow_traces
 from ingest.issues import decisions, match_regressions, stored_matches, update_crashes
@@ -113,7 +111,6 @@ def _move_apart(shared: Signature, home_ids: set[int], ending: str) -> None:
     for home in Issue.objects.filter(pk__in=home_ids):
         home.separate_keys[shared.signed_key] = key
         home.save(update_fields=["separate_keys"])
-        is_its_own = Q(home=home) | Q(home=None) if home.pk == shared.home_id else Q(home=home)
-        shared.traces.filter(is_its_own).update(signature=apart, home=home)
+        shared.traces.filter(shared.with_home(home.pk)).update(signature=apart, home=home)
     tidy_signature(shared)
     follow_traces(shared.project, [shared.pk, apart.pk])

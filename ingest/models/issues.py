@@ -188,6 +188,11 @@ class Signature(models.Model):
     def signed_key(self) -> str:
         return self.separated_from or self.key
 
+    def with_home(self, home_id: int) -> models.Q:
+        """Select those of its traces that have this home. A null home means the signature's."""
+        named = models.Q(home=home_id)
+        return named | models.Q(home=None) if home_id == self.home_id else named
+
 
 class Activity(models.Model):
     """A line of an issue's history."""

@@ -91,11 +91,7 @@ def _to_take(split: Split) -> QuerySet[Trace]:
 def _hold_joins(split: Split, signature: Signature, home_ids: set[int]) -> None:
     """Keep the source whole, though a member has lost the last trace that joined it."""
     remaining = Trace.objects.filter(signature=signature)
-    gone = []
-    for pk in home_ids:
-        is_its_own = Q(home=pk) | Q(home=None) if pk == signature.home_id else Q(home=pk)
-        if not remaining.filter(is_its_own).exists():
-            gone.append(pk)
+    gone = [pk for pk in home_ids if not remaining.filter(signature.with_home(pk)).exists()]
     joined = Issue.objects.filter(Q(pk__in=gone) | Q(merged_into__in=gone), is_joined=True)
     if ids := list(joined.values_list("pk", flat=True)):
         joined.update(is_joined=False)
