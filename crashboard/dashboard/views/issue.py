@@ -28,6 +28,8 @@ from ingest.crash import Crash as ParsedCrash
 from ingest.crash import FrameStatus
 from ingest.index.similar import similar_issues
 from ingest.issues import crash_paging
+from ingest.issues.refusals import kept_apart_from
+from ingest.issues.variants.splitting import split_apart_from
 from ingest.models import Crash, Issue, Trace
 from ingest.releases.first_seen import first_release
 from ingest.releases.order import releases_of
@@ -124,7 +126,12 @@ def _page(
 def similar(request: HttpRequest, pk: int) -> HttpResponse:
     """A fragment that loads after the page, because it reads other issues' stacks."""
     issue = current_issue(pk)
-    context = {"issue": issue, "similar": similar_issues(issue)}
+    context = {
+        "issue": issue,
+        "similar": similar_issues(issue),
+        "split_ids": split_apart_from(issue),
+        "kept_apart_ids": kept_apart_from(issue.pk),
+    }
     return render(request, "dashboard/issue/similar.html", context)
 
 

@@ -14,6 +14,8 @@ from crashboard.accounts.models import Scope
 from crashboard.dashboard.presenters import comparison
 from crashboard.dashboard.views.issue import current_issue
 from ingest.issues.matches import queries
+from ingest.issues.refusals import kept_apart_from
+from ingest.issues.variants.splitting import split_apart_from
 from ingest.models import Match, Project
 from ingest.models.matches import MatchQuerySet
 
@@ -95,6 +97,8 @@ def compare_issues(request: HttpRequest, pk: int, other_pk: int) -> HttpResponse
         "old": old.issue,
         "new": new.issue,
         "comparison": comparison.compare(old, new),
+        "are_split": other.pk in split_apart_from(issue),
+        "are_kept_apart": other.pk in kept_apart_from(issue.pk),
     }
     return render(request, "dashboard/matches/compare.html", context)
 

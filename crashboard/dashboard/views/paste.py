@@ -27,6 +27,7 @@ from crashboard.upstream.issue_owners import of_projects
 from crashboard.web import body_limits
 from crashboard.web.file_forms import takes_files
 from ingest.issues.crash_paging import NEWEST_FIRST
+from ingest.issues.matches.queries import best_suggestions
 from ingest.models import Project
 from ingest.uploads.receive import receive_upload
 
@@ -118,10 +119,12 @@ def summary(request: HttpRequest, slug: str) -> HttpResponse:
     add_files(found)
     issues = by_issue(found)
     crashes = sum(row.crashes for row in issues)
+    suggestions = best_suggestions([row.issue for row in issues])
     context = {
         "project": project,
         "receipts": found,
-        "issues": issues,
+        "issues": [(row, suggestions.get(row.issue.pk)) for row in issues],
+        "suggested": len(suggestions),
         "crashes": crashes,
         "repeats": crashes - count_new(found),
         "is_pending": any(receipt.is_pending for receipt in found),

@@ -41,11 +41,11 @@ def compare_renamed(
 
     proven = [pair for pair in namesakes if verdicts[pair] is Verdict.RENAMED]
     if proven and (likeness := _compare_as_renamed(new, old, proven, compare)).may_join:
-        return replace(likeness, reason=_reason_to_join(*proven[0]))
+        return replace(likeness, reason=_reason_to_join(*_most_telling(proven)))
 
     possible = [pair for pair in namesakes if verdicts[pair] is not Verdict.DIFFERENT]
     if possible and (likeness := _compare_as_renamed(new, old, possible, compare)).may_join:
-        reason = _reason_to_suggest(*possible[0])
+        reason = _reason_to_suggest(*_most_telling(possible))
         return replace(likeness, reason=reason, may_join=False, is_strong=False)
     return None
 
@@ -88,6 +88,11 @@ def _changed_words(namesakes: list[Namesakes]) -> set[str]:
 
 def _without(words: set[str], message: str) -> str:
     return " ".join(word for word in message.split() if word not in words)
+
+
+def _most_telling(namesakes: list[Namesakes]) -> Namesakes:
+    """Prefer the crash's own function to an error helper or an accessor above it."""
+    return next((pair for pair in namesakes if not pair[0].is_general), namesakes[0])
 
 
 def _reason_to_join(new: OutlineCall, old: OutlineCall) -> str:

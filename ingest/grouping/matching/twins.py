@@ -114,7 +114,7 @@ def _doubt(pairs: list[FramePair]) -> str | None:
     if Fit.CHANGED in fits:
         return "At least one of them has changed."
     if Fit.COPY in fits:
-        return "Other functions there have the same code."
+        return "One of them has identical copies in its build, so it could be another."
     if not all(pair.is_same_place for pair in pairs):
         return "The crashes are at different places in them."
     return None

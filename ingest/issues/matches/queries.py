@@ -2,17 +2,25 @@
 
 from collections.abc import Collection
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
-from ingest.models import Crash, Issue, Match, Project
+from ingest.models import Crash, Issue, Match, Project, Signature, Trace
 from ingest.models.matches import MatchQuerySet
 
 GONE = "One of the two issues has since been merged, regrouped or deleted. Nothing changed."
 
 
 def joins_of(survivor: Issue) -> MatchQuerySet:
-    """Return the matches that put other signatures into this issue, oldest first."""
-    return Match.objects.joined().filter(issue__in=survivor.family()).order_by("pk")
+    """Return the matches that put other signatures into this issue, oldest first.
+
+    One whose stacks have all been split off leaves nothing to undo, and is left out meanwhile.
+    """
+    has_stacks = (
+        Exists(Signature.objects.filter(home=OuterRef("issue")))
+        | Exists(Trace.objects.filter(home=OuterRef("issue")))
+        | Exists(Issue.objects.filter(merged_into=OuterRef("issue")))
+    )
+    return Match.objects.joined().filter(has_stacks, issue__in=survivor.family()).order_by("pk")
 
 
 def suggestions_for(survivor: Issue) -> MatchQuerySet:
@@ -23,6 +31,11 @@ def suggestions_for(survivor: Issue) -> MatchQuerySet:
 def suggestions_in(project: Project) -> MatchQuerySet:
     """Return what waits for a person's answer, best first."""
     return _visible(Match.objects.suggested().filter(project=project)).order_by("-score", "pk")
+
+
+def best_suggestions(issues: Collection[Issue]) -> dict[int, Match]:
+    """Map the id of each issue that is probably an earlier one to its best suggestion."""
+    return _best_by_issue(Match.objects.suggested().filter(issue__in=issues))
 
 
 def with_issues(matches: MatchQuerySet) -> MatchQuerySet:
@@ -39,9 +52,7 @@ def matches_of(crashes: Collection[Crash]) -> dict[Crash, Match]:
     joins = Q(state=Match.State.JOINED, issue__in=home_ids)
     issue_ids = {crash.signature.issue_id for crash in crashes}
     suggestions = Q(state=Match.State.SUGGESTED, issue__in=issue_ids)
-    best: dict[int, Match] = {}
-    for match in with_issues(Match.objects.filter(joins | suggestions)).order_by("-score", "pk"):
-        best.setdefault(match.issue_id, match)
+    best = _best_by_issue(Match.objects.filter(joins | suggestions))
     found = {}
     for crash in crashes:
         of_crash = best.get(crash.trace.effective_home_id) or best.get(crash.signature.issue_id)
@@ -62,6 +73,13 @@ def what_became_of(match: Match) -> str:
         return f"{later} has not joined {earlier}: that is only suggested. Nothing changed."
     who = current.actor or "Somebody"
     return f"{who} has already said that {later} is another bug. Nothing changed."
+
+
+def _best_by_issue(matches: MatchQuerySet) -> dict[int, Match]:
+    best: dict[int, Match] = {}
+    for match in with_issues(matches).order_by("-score", "pk"):
+        best.setdefault(match.issue_id, match)
+    return best
 
 
 def _visible(matches: MatchQuerySet) -> MatchQuerySet:

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from ingest import changes
 from ingest.issues import decisions, update_crashes
+from ingest.issues.family import survivor_ids
 from ingest.issues.joins import reconcile
 from ingest.issues.refusals import keep_apart
 from ingest.issues.signals import split_off
@@ -74,6 +75,12 @@ def splits_of(survivor: Issue) -> QuerySet[Split]:
     return either_side.select_related("issue__project", "source__project").order_by("pk")
 
 
+def split_apart_from(survivor: Issue) -> set[int]:
+    """Return the ids of the issues on the other side of this one's splits. None redirects."""
+    sides = {pk for pair in splits_of(survivor).values_list("issue", "source") for pk in pair}
+    return set(survivor_ids(sides).values()) - {survivor.pk}
+
+
 def refuse_while_splitting(survivor: Issue) -> None:
     """Deleting it now would take along crashes that are yet to leave."""
     under_way = moves.pending(survivor.project_id).filter(due_at__isnull=False)
@@ -83,15 +90,18 @@ def refuse_while_splitting(survivor: Issue) -> None:
 
 def _chosen(source: Issue, variant_ids: set[int]) -> list[Variant]:
     if not variant_ids:
-        raise ChoiceError("Choose at least one variant to split off.")
+        raise ChoiceError("Choose at least one crash site to split off.")
     if len(variant_ids) > MAX_CHOSEN:
-        raise ChoiceError(f"Choose at most {MAX_CHOSEN} variants at a time.")
+        raise ChoiceError(f"Choose at most {MAX_CHOSEN} crash sites at a time.")
     for pk in sorted(variant_ids):
         if not traces_of(source).filter(variant=pk).exists():
-            raise ChoiceError(f"{source.short_id} has no variant {pk} that can be split off.")
+            raise ChoiceError(
+                f"{source.short_id} has no crash site with the id {pk} that can be split off."
+                " It may have been split off already."
+            )
     if not has_other_variants(source, variant_ids):
         raise ChoiceError(
-            f"That would leave {source.short_id} empty. Leave it at least one variant."
+            f"That would leave {source.short_id} empty. Leave it at least one crash site."
         )
     return list(Variant.objects.filter(pk__in=variant_ids).order_by("pk"))
 

@@ -47,8 +47,8 @@ def test_a_bad_choice_is_refused_with_its_cause(project, client):
     for ids, cause in [
         ([], "at least one"),
         (own, "would leave APP-1 empty"),
-        ([foreign["id"]], "has no variant"),
-        ([0], "has no variant"),
+        ([foreign["id"]], "has no crash site"),
+        ([0], "has no crash site"),
         (list(range(101)), "at most 100"),
         (["x"], "valid integer"),
         ([10**30], "less than or equal"),

@@ -73,6 +73,13 @@ def test_files_that_are_saved_together_join_each_other(client, project):
     assert sorted(issue.count for issue in project.issues.live()) == [1, 3]
 
 
+def test_the_summary_of_several_files_says_which_are_suggested(client, project, no_joining):
+    crash(project, alike(0))
+    shown = words(client.get(land(client, files=files(alike(1), tombstone("unrelated")))).text)
+    assert "1 of the issues is probably the same bug as another" in shown
+    assert shown.count("Probably APP-1. Compare") == 1
+
+
 def test_a_paste_searches_for_all_its_new_signatures_at_once(client, project):
     def queries(*texts):
         with CaptureQueriesContext(connection) as captured:

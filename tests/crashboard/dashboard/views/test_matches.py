@@ -215,6 +215,16 @@ def test_a_match_outlives_the_stacks_that_were_compared(client, old, new):
     assert "Undo the join Nothing to compare" in words(client.get(f"/matches/{match.pk}/"))
 
 
+def test_a_similar_issue_says_that_it_was_kept_apart(client, project, old):
+    similar = crash(project, tombstone("seek", "decode", "play", signal="6 (SIGABRT), code -1"))
+    actions.dismiss(suggestion(similar, old), None)
+    listed = client.get(f"/issues/{old.issue_id}/similar/").text
+    assert ("Kept apart" in listed, 'name="merge"' in listed) == (True, False)
+    page = client.get(f"/issues/{old.issue_id}/compare/{similar.issue_id}/")
+    assert "said that these are not the same bug" in words(page)
+    assert 'name="merge"' in page.text
+
+
 def test_similar_issues_are_compared_before_they_are_merged(client, project, other_project, old):
     similar = crash(project, tombstone("seek", "decode", "play", signal="6 (SIGABRT), code -1"))
     url = f"/issues/{old.issue_id}/compare/{similar.issue_id}/"

@@ -2,6 +2,7 @@ from ingest.models import Issue
 from tests.support.crashes import crash
 from tests.support.pasting import preview
 from tests.support.sites import at_line, counts, split_off, store_lines, variants
+from tests.support.suggested import join
 
 
 def test_only_the_commonest_sites_are_on_the_issues_page(project, signed_in, viewer):
@@ -31,3 +32,25 @@ def test_the_paste_preview_names_the_side_that_a_crash_goes_to(project, signed_i
             shown = preview(client, text=at_line(line, callee=callee, slide=0x10))
             assert (side.short_id in shown, other.short_id in shown) == (True, False), callee
     assert Issue.objects.count() == 2
+
+
+def test_an_issue_that_was_split_off_is_not_offered_for_a_merge(project, signed_in, member):
+    old = crash(project, at_line(42)).issue
+    crash(project, at_line(43))
+    new = split_off(old, ":43")
+    client = signed_in(member)
+    for issue, other in [(old, new), (new, old)]:
+        for path in ("similar/", f"compare/{other.pk}/"):
+            page = client.get(f"/issues/{issue.pk}/{path}").text
+            assert "Somebody split these by crash site" in page
+            assert 'name="merge"' not in page
+
+
+def test_a_join_is_not_listed_while_all_its_crashes_are_split_off(project, signed_in, member):
+    old = crash(project, at_line(42))
+    join(crash(project, at_line(77, "Mixer::mix", function="dsp::filter")), old)
+    client, url = signed_in(member), f"/issues/{old.issue_id}/"
+    new = split_off(old.issue, ":77")
+    assert "Joined as the same bug" not in client.get(url).text
+    client.post(f"/issues/{new.pk}/unsplit/")
+    assert "Joined as the same bug" in client.get(url).text

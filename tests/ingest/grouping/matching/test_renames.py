@@ -99,6 +99,14 @@ def test_without_builds_a_move_is_only_suggested(catalog):
     assert "No stored build" in found.reason
 
 
+def test_the_reason_names_the_crashes_own_function_and_not_its_error_helper(catalog):
+    def failed(space):
+        return backtrace(f"{space}::check_failed()", f"{space}::Session::read()", "main")
+
+    found = likeness(failed("acme::rt"), failed("acme"), catalog)
+    assert "if acme::Session::read was renamed acme::rt::Session::read" in found.reason
+
+
 def test_an_outage_of_the_builds_leaves_a_suggestion(catalog):
     class Unreachable:
         def image(self, build_id):

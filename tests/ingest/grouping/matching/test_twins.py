@@ -93,7 +93,7 @@ def test_unique_functions_at_the_same_places_are_joined(stored, old, new):
 @pytest.mark.parametrize("callers", [[], APP])
 @pytest.mark.parametrize(
     ("top", "reason"),
-    [("read_left", "Other functions there have the same code"), ("scale", "has changed")],
+    [("read_left", "has identical copies"), ("scale", "has changed")],
 )
 def test_a_copy_or_a_changed_function_is_only_suggested(stored, old, new, top, reason, callers):
     ours, theirs = (outline(stored, build.stack(top, *BUG[1:]) + callers) for build in (new, old))

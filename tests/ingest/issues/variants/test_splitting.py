@@ -106,10 +106,10 @@ def test_only_some_of_an_issues_own_variants_can_be_chosen(project):
     (foreign,) = variants(crash(project, tombstone("render")).issue)
     own = [variant.id for variant in variants(issue)]
     for ids, cause in [
-        ([], "at least one variant to split"),
+        ([], "at least one crash site to split"),
         (own, "would leave APP-1 empty"),
-        ([own[0], 999], "no variant 999"),
-        ([foreign.id], f"no variant {foreign.id}"),
+        ([own[0], 999], "no crash site with the id 999"),
+        ([foreign.id], f"no crash site with the id {foreign.id}"),
     ]:
         with pytest.raises(splitting.ChoiceError, match=cause):
             splitting.split(issue, ids, None)
