@@ -31,7 +31,7 @@ def keep_apart(issue: Issue, other: Issue, actor: Actor) -> None:
 
 def kept_apart_from(survivor_id: int) -> set[int]:
     """Return the ids of the issues that this one may not be matched with. None redirects."""
-    return _other_sides(Match.objects.refused(), survivor_id)
+    return set(_other_sides(Match.objects.refused(), survivor_id).values())
 
 
 class KeptApart:
@@ -43,23 +43,39 @@ class KeptApart:
     def __init__(self, project: Project) -> None:
         self._refused = project.matches.refused().exclude(basis="")
         self._has_any = self._refused.exists()
-        #: A survivor's id -> those of all the survivors that this step is putting with it.
+        #: An issue's id -> those of all that this step is putting with it, each with its members.
         self._together: dict[int, set[int]] = {}
+        #: The id of a signature that this step created -> that of the issue that moves into it.
+        self._founders: dict[int, int] = {}
+
+    def note_new(self, home: Issue, signature: Signature) -> None:
+        if self._has_any:
+            self._founders[signature.pk] = _moving_with(home)
 
     def admits(self, home: Issue, signature: Signature) -> bool:
         """Tell whether traces of `home` may move into a signature, and if so assume they do."""
         if not self._has_any:
             return True
-        own_id = home.survivor().pk
+        other_id = self._founders.get(signature.pk, signature.issue_id)
+        own_id = other_id if home.survivor().pk == other_id else _moving_with(home)
         ours = self._together.get(own_id, {own_id})
-        theirs = self._together.get(signature.issue_id, {signature.issue_id})
-        if any(_other_sides(self._refused, pk) & (theirs - ours) for pk in ours):
-            return False
+        theirs = self._together.get(other_id, {other_id})
+        for pk in ours:
+            sides = _other_sides(self._refused, pk)
+            if {*sides, *sides.values()} & (theirs - ours):
+                return False
         self._together |= dict.fromkeys(ours | theirs, ours | theirs)
         return True
 
 
-def _other_sides(refused: MatchQuerySet, survivor_id: int) -> set[int]:
-    pairs = refused.involving(Issue(pk=survivor_id).family()).values_list("issue", "other")
-    sides = {pk for pair in pairs for pk in pair}
-    return set(survivor_ids(sides).values()) - {survivor_id}
+def _moving_with(home: Issue) -> int:
+    """An issue that only a shared key holds leaves its family behind when its key changes."""
+    is_alone = Issue.objects.filter(pk=home.pk, is_joined=True, merged=None).exists()
+    return home.pk if is_alone else home.survivor().pk
+
+
+def _other_sides(refused: MatchQuerySet, issue_id: int) -> dict[int, int]:
+    """Map the issues that this one or its members are kept apart from to their survivors."""
+    family = Issue(pk=issue_id).family()
+    pairs = refused.involving(family).values_list("issue", "other")
+    return survivor_ids({pk for pair in pairs for pk in pair} - set(family))

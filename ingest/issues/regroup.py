@@ -126,6 +126,7 @@ def _signature_for(signed: ComputedSignature, home: Issue, kept_apart: KeptApart
         signature.key, signature.home = key, home
         signature.separated_from = "" if key == signed.key else signed.key
         signature.save()
+        kept_apart.note_new(home, signature)
     elif signature.weak != signed.weak:
         Signature.objects.filter(pk=signature.pk).update(weak=signed.weak)
     return signature
