@@ -9,8 +9,12 @@ from ingest import changes
 from ingest.counts.entries import crash_entries
 from ingest.issues import decisions, events, match_regressions
 from ingest.issues.joins import reconcile
+from ingest.issues.signals import symbols_brought_news
 from ingest.issues.triage import log
-from ingest.models import Activity, Crash, Issue, Match, Project
+from ingest.issues.variant_routes import Routes
+from ingest.issues.variants import moves
+from ingest.issues.variants.listing import has_other_variants
+from ingest.models import Activity, Crash, Issue, Match, Project, Variant
 
 _DECISIONS = [Activity.Kind.RESOLVED, Activity.Kind.IGNORED, Activity.Kind.REOPENED]
 
@@ -19,7 +23,8 @@ def join(project: Project, match: Match, anchor: Issue) -> None:
     """Carry out a saved join. The state that hides less wins, as in a merge.
 
     The exception is an issue that nobody triaged, if a person accepts the join: it follows the
-    decisions on the other, as it would have if it had joined on arrival.
+    decisions on the other, as it would have if it had joined on arrival. So does one whose crashes
+    all go on to an issue that was split off the other.
     """
     issue, holder = match.issue, anchor.survivor()
     decisions.end_covers_between(issue.family(), holder.family())
@@ -28,11 +33,15 @@ def join(project: Project, match: Match, anchor: Issue) -> None:
     row.update(merged_into=anchor, is_matched=True)
     if _is_untriaged(issue):
         row.update(status_covered_by=anchor)
-        has_regressed = _check_for_regression(project, issue, holder)
-        if not (match.is_accepted or has_regressed):
+        parts = _parts_by_variant(project, holder)
+        _check_for_regressions(project, match, holder, parts)
+        has_regressed = holder.status != Issue.objects.get(pk=holder.pk).status
+        passes_through = bool(parts) and not has_other_variants(issue, parts)
+        if not (match.is_accepted or has_regressed or passes_through):
             row.update(status_covered_by=issue.status_covered_by_id)
     events.record_match(Issue.objects.get(pk=holder.pk), match)
     reconcile([holder.pk])
+    moves.collect_joined(holder)
 
 
 def take_followers_along(leaving: Issue) -> None:
@@ -77,7 +86,10 @@ def _take_out(project: Project, match: Match, reason: str) -> None:
     decisions.end_covers_between(leaving, holder.family())
     log(holder, Activity.Kind.SEPARATED, None, reason, other=issue)
     left = log(issue, Activity.Kind.SEPARATED, None, reason, other=holder)
+    after = project.latest_serial()
     announce_if_unheard_of(project, match, left)
+    latest = Crash.objects.filter(trace=match.trace_id).order_by("-pk")
+    _tell_of_news(project, list(latest.values_list("pk", flat=True)[: changes.STEP_ROWS]), after)
     match.delete()
 
 
@@ -86,11 +98,33 @@ def _is_untriaged(issue: Issue) -> bool:
     return issue.status == Issue.Status.OPEN and not decided.exists()
 
 
-def _check_for_regression(project: Project, issue: Issue, holder: Issue) -> bool:
-    """Test the fix of `holder` against the latest crashes of `issue`, and tell if it failed."""
-    if holder.status != Issue.Status.RESOLVED:
-        return False
-    latest = issue.crashes.order_by("-occurred_at").values_list("pk", flat=True)
-    entries = crash_entries(Crash.objects.filter(pk__in=list(latest[: changes.STEP_ROWS])))
-    events.record_regressions(project, [entry._replace(issue_id=holder.pk) for entry in entries])
-    return Issue.objects.filter(pk=holder.pk, status=Issue.Status.OPEN).exists()
+def _parts_by_variant(project: Project, source: Issue) -> dict[int, int]:
+    """Map the variants that were split off an issue to the issues that have them now."""
+    splits = project.splits.in_force().filter(source__in=source.family())
+    variant_ids = set(Variant.objects.filter(splits__in=splits).values_list("pk", flat=True))
+    routes, parts = Routes(project, variant_ids), {}
+    for pk in variant_ids:
+        split = routes.split_for("", pk, source)
+        if split and (part := split.issue.survivor()) != source:
+            parts[pk] = part.pk
+    return parts
+
+
+def _check_for_regressions(
+    project: Project, match: Match, holder: Issue, parts: Mapping[int, int]
+) -> None:
+    """Test the joining issue's latest crashes against the fix of the issue that each will be in."""
+    latest = match.issue.crashes.order_by("-occurred_at")[: changes.STEP_ROWS]
+    rows = list(latest.values_list("pk", "trace", "trace__variant"))
+    crash_ids = [pk for pk, _, _ in rows]
+    goals = {trace_id: parts.get(variant_id, holder.pk) for _, trace_id, variant_id in rows}
+    entries = crash_entries(Crash.objects.filter(pk__in=crash_ids))
+    after = project.latest_serial()
+    events.record_regressions(project, [e._replace(issue_id=goals[e.trace_id]) for e in entries])
+    if not match.is_accepted:
+        _tell_of_news(project, crash_ids, after)
+
+
+def _tell_of_news(project: Project, crash_ids: list[int], after: int) -> None:
+    if project.latest_serial() > after:
+        symbols_brought_news.send(Project, project=project, crash_ids=crash_ids, after=after)

@@ -1,7 +1,13 @@
 from django.apps import AppConfig
 from django.db.models.signals import post_save
 
-from ingest.issues.signals import assigned, commented, crashes_arrived, split_off
+from ingest.issues.signals import (
+    assigned,
+    commented,
+    crashes_arrived,
+    split_off,
+    symbols_brought_news,
+)
 
 
 class TriggersConfig(AppConfig):
@@ -11,6 +17,7 @@ class TriggersConfig(AppConfig):
         from crashboard.alerts.triggers import arrivals, people, releases, spikes
 
         crashes_arrived.connect(arrivals.note)
+        symbols_brought_news.connect(arrivals.note_again)
         split_off.connect(spikes.copy_to_part)
         post_save.connect(releases.note_channel, sender="alerts.Channel")
         assigned.connect(people.tell_assignee)

@@ -1,7 +1,7 @@
 """Noting which crashes are live, as the pipeline stores them.
 
-Only the pipeline sends the signal, so regrouping, merging, reprocessing and restoring leave no note
-and alert nobody.
+Regrouping, merging, reprocessing and restoring leave no note and alert nobody. Late symbols do, if
+they make or end a join.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from crashboard.alerts.triggers import liveness
 from crashboard.alerts.triggers.models import Arrival
-from ingest.models import Project
+from ingest.models import Crash, Project
 
 if TYPE_CHECKING:  # Every command loads this module, and few need the readers.
     from ingest.uploads.read import UploadedCrash
@@ -42,6 +42,22 @@ def note(project: Project, crash_ids: Mapping["UploadedCrash", int], after: int,
             through=project.latest_serial(),
             # The first crash of an import looks lone until the next ones arrive.
             due_at=_next_check() + liveness.IMPORT_GAP if lone else _next_check(),
+        )
+
+
+def note_again(project: Project, crash_ids: list[int], after: int, **_: Any) -> None:
+    """Note stored crashes that arrived live and are still recent."""
+    crashes = Crash.objects.filter(pk__in=crash_ids, upload__isnull=False)
+    now, live = timezone.now(), []
+    for pk, at, received_at, sender in crashes.values_list(
+        "pk", "occurred_at", "received_at", "upload__sender"
+    ):
+        if liveness.is_live(at, received_at, sender) and now - at <= liveness.MAX_DELAY:
+            live.append(pk)
+    if live:
+        through = project.latest_serial()
+        Arrival.objects.create(
+            project=project, crash_ids=live, after=after, through=through, due_at=_next_check()
         )
 
 

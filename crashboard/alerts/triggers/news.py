@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from django.db.models import Q
 from django.utils import timezone
 
 from crashboard.alerts.announce import Alert
@@ -24,9 +25,13 @@ def find(project: Project, arrivals: list[Arrival], live_counts: Mapping[int, in
 
 
 def _new_issues(arrival: Arrival, live_counts: Mapping[int, int]) -> Iterator[Alert]:
-    issues = Issue.objects.live().filter(
-        project=arrival.project_id, serial__gt=arrival.after, serial__lte=arrival.through
+    in_range = Q(serial__gt=arrival.after, serial__lte=arrival.through)
+    # A signature that joined an issue on arrival is new once symbols take it out again.
+    left = Activity.objects.filter(
+        in_range, kind=Activity.Kind.SEPARATED, issue__project=arrival.project_id
     )
+    left_ids = list(left.values_list("issue", flat=True))
+    issues = Issue.objects.live().filter(in_range | Q(pk__in=left_ids), project=arrival.project_id)
     for issue in issues.exclude(status=Issue.Status.IGNORED).order_by("serial"):
         if issue.pk in live_counts and not _is_imported(issue, live_counts[issue.pk]):
             yield Alert(Event.NEW, issue, happened_at=arrival.created_at)

@@ -39,6 +39,13 @@ def collect_strays(project: Project, trace_ids: Collection[int]) -> None:
             start(split)
 
 
+def collect_joined(source: Issue) -> None:
+    """After an issue joined this one, move what it has at the sites that were split off."""
+    for split in Split.objects.in_force().filter(source__in=source.family()):
+        if _to_take(split).exists():
+            start(split)
+
+
 def step(project: Project, change: Change) -> bool:
     """It needs no cursor, since a trace that has moved is not found again."""
     split = Split.objects.filter(issue=change.issue_id, issue__is_deleted=False).first()
@@ -105,7 +112,8 @@ def _give_some_back(project: Project, split: Split) -> bool:
         return True
     if traces := _next_traces(Trace.objects.filter(signature__in=split.signatures.values("pk"))):
         formers = split.former_homes.filter(trace__in=traces).select_related("home", "within")
-        by_trace = {former.trace_id: former for former in formers}
+        # A member that has left the source since may be on its way to deletion.
+        by_trace = {former.trace_id: former for former in formers if not former.home.is_deleted}
         for trace in sorted(traces, key=lambda trace: trace.pk not in by_trace):
             _give_back(trace, split, source, by_trace.get(trace.pk))
         formers.delete()

@@ -1,8 +1,10 @@
 """What symbols do to joins when they arrive after the crashes."""
 
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from ingest.issues import merging, triage
@@ -108,6 +110,19 @@ def test_issues_that_a_person_unmerged_stay_apart_also_inside_another(project, p
     add_build(crashy.UNSTRIPPED)
     assert live(project) == {2: 1, 3: 2}
     assert not Match.objects.suggested().exists()
+
+
+def test_so_do_issues_that_were_unmerged_before_there_were_matches(project, pair):
+    for _ in range(2):
+        merging.merge(pair[0], [pair[1]], None)
+        merging.unmerge(pair[1], None)
+    Match.objects.all().delete()
+    import_module("ingest.migrations.0033_refuse_unmerged_issues").refuse_unmerged_issues(
+        apps, None
+    )
+    add_build(crashy.UNSTRIPPED)
+    assert live(project) == {1: 1, 2: 1}
+    assert list(Match.objects.values_list("state", "issue")) == [("refused", pair[1].pk)]
 
 
 def test_a_worker_that_fails_before_matching_leaves_it_to_the_next(project, pair, monkeypatch):

@@ -13,8 +13,10 @@ from ingest.maintenance.delete import delete_issue
 from ingest.maintenance.delete_project import delete_project
 from ingest.models import Issue, Project
 from symbols.base import jobs
-from tests.support.alike import alike
-from tests.support.crashes import settle, tombstone
+from tests.ingest.issues.test_late_matches import named, nameless
+from tests.support import crashy
+from tests.support.alike import alike, in_crashy
+from tests.support.crashes import add_build, settle, tombstone
 from tests.support.live_crashes import events, report, send, spread
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
@@ -230,3 +232,25 @@ def test_a_signature_that_joins_an_issue_is_not_new_but_may_regress(project, che
     clock.advance(minutes=1)
     send(project, alike(2, at=None))
     assert [(each.event, each.issue) for each in check()] == [("regressed", alert.issue)]
+
+
+@pytest.mark.parametrize(("days", "expected"), [(0, ["regressed"]), (3, [])])
+def test_late_symbols_show_a_recent_crash_to_be_a_regression(project, check, clock, days, expected):
+    send(project, named(at=None))
+    fixed = triage.set_status(check()[0].issue, "resolved", None)
+    clock.advance(minutes=1)
+    send(project, nameless(at=None))
+    assert events(check()) == ["new"]
+
+    clock.advance(days=days)
+    add_build(crashy.UNSTRIPPED)
+    assert [(each.event, each.issue) for each in check()] == [(each, fixed) for each in expected]
+
+
+def test_a_joined_signature_is_new_once_symbols_show_another_bug(project, check):
+    send(project, in_crashy(at=None))
+    send(project, in_crashy(function=1, at=None))
+    assert events(check()) == ["new"]
+
+    add_build(crashy.UNSTRIPPED)
+    assert [(each.event, each.issue.number) for each in check()] == [("new", 2)]

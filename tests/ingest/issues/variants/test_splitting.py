@@ -6,12 +6,13 @@ import pytest
 from django.db.models import F
 
 from crashboard.upstream.models import Filing
-from ingest.issues import merging, triage
+from ingest import changes
+from ingest.issues import matches, merging, stored_matches, triage
 from ingest.issues.variants import listing, moves, splitting
 from ingest.maintenance.delete import delete_issue
 from ingest.maintenance.reprocess import Reprocessing
 from ingest.maintenance.retention import apply_retention
-from ingest.models import FormerHome, Issue, Split, Trace, Variant
+from ingest.models import FormerHome, Issue, Project, Split, Trace, Variant
 from ingest.traces.outdated import requeue_in_steps
 from symbols.builds.delete import delete_build
 from symbols.models import Build
@@ -297,3 +298,45 @@ def test_each_site_of_a_signature_that_joins_finds_its_side(project, lines):
     splitting.unsplit(sides[43], None)
     assert counts() == {1: 6}
     assert [variant.count for variant in variants(old)] == [3, 3]
+
+
+@pytest.mark.parametrize("is_accepted", [True, False])
+@pytest.mark.parametrize(
+    ("lines", "statuses", "expected"),
+    [((43,), ["resolved", "open"], {1: 1, 2: 2}), ((42, 43), ["open", "open"], {1: 2, 2: 2})],
+)
+def test_a_stored_issue_that_joins_reopens_the_sides_that_get_its_crashes(
+    project, is_accepted, lines, statuses, expected
+):
+    old, _ = (crash(project, at_line(line, callee="memcpy")).issue for line in (42, 43))
+    sides = [old, split_off(old, ":43")]
+    for side in sides:
+        triage.set_status(side, "resolved", None)
+    Project.objects.update(joins_similar_stacks=False)
+    for line in lines:
+        crash(project, at_line(line, callee="strlen"))
+    match = project.matches.suggested().get()
+    if is_accepted:
+        matches.accept(match, None)
+    else:  # As late symbols do.
+        with Project.locked(project.pk) as locked:
+            match.state = "joined"
+            match.save()
+            stored_matches.join(locked, match, match.other)
+    settle()
+    assert counts() == expected
+    assert [Issue.objects.get(pk=side.pk).status for side in sides] == statuses
+
+
+def test_undoing_gives_no_crash_to_a_former_member_that_is_being_deleted(project, monkeypatch):
+    old = store_lines(project, 42)
+    member, _ = (crash(project, at_line(line, function="other")).issue for line in (50, 51))
+    merging.merge(old, [member], None)
+    new = split_off(Issue.objects.get(pk=old.pk), ":51")
+    merging.unmerge(member, None)
+    with monkeypatch.context() as patch:
+        patch.setattr(changes, "advance", lambda *_: None)
+        delete_issue(member)
+    splitting.unsplit(new, None)
+    settle()
+    assert counts() == {1: 2}
