@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField, Exists, Min, OuterRef, Subquery
+from django.db.models import BigIntegerField, Exists, Min, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from ingest.grouping.matching import Outline
@@ -38,6 +38,10 @@ def load_known(stored: Collection[StoredOutline]) -> dict[int, Known]:
     known = {}
     for ids in chunked(outlines):
         entries = IndexEntry.objects.filter(pk__in=ids, signature__issue__is_deleted=False)
+        # With its source deleted, a split keeps to its own sites, and stands for no other issue.
+        entries = entries.filter(
+            Q(signature__split=None) | Q(signature__split__source__is_deleted=False)
+        )
         entries = entries.annotate(
             shown_in=Coalesce(
                 _before_split("issue"), "signature__issue", output_field=BigIntegerField()

@@ -7,7 +7,8 @@ from django.db.models import F
 
 from crashboard.upstream.models import Filing
 from ingest import changes
-from ingest.issues import matches, merging, stored_matches, triage
+from ingest.issues import merging, stored_matches, triage
+from ingest.issues.matches import actions
 from ingest.issues.variants import listing, moves, splitting
 from ingest.maintenance.delete import delete_issue
 from ingest.maintenance.reprocess import Reprocessing
@@ -255,6 +256,7 @@ def test_deleting_the_old_issue_leaves_the_new_one_its_sites_alone(project):
     new = split_off(old, ":43")
     delete_issue(old)
     assert [store_lines(project, line).number for line in (43, 42, 43)] == [2, 3, 2]
+    assert counts() == {2: 3, 3: 1}
     with pytest.raises(triage.TriageError, match="has been deleted"):
         splitting.unsplit(new, None)
 
@@ -317,7 +319,7 @@ def test_a_stored_issue_that_joins_reopens_the_sides_that_get_its_crashes(
         crash(project, at_line(line, callee="strlen"))
     match = project.matches.suggested().get()
     if is_accepted:
-        matches.accept(match, None)
+        actions.accept(match, None)
     else:  # As late symbols do.
         with Project.locked(project.pk) as locked:
             match.state = "joined"
