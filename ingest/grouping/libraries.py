@@ -30,8 +30,8 @@ def is_driver(frame: Frame) -> bool:
     return _is_driver(frame.module) and is_system(frame)
 
 
-def is_gpu_driver(frame: Frame) -> bool:
-    return frame.module in _GPU_DRIVERS
+def is_gpu_driver(module: str | None) -> bool:
+    return module in _GPU_DRIVERS
 
 
 @lru_cache(maxsize=4_096)

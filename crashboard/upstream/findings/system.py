@@ -11,7 +11,7 @@ from ingest.grouping.libraries import is_gpu_driver
 
 def gpu_driver(crash: Crash) -> Finding | None:
     for call in calls_of(crash, Rules.default()):
-        if is_gpu_driver(call.frame):
+        if is_gpu_driver(call.frame.module):
             text = "The crash is inside the GPU driver, though its caller may be at fault."
             evidence = f"Frame {call.position} is in {call.frame.module}."
             return Finding("gpu_driver", text, True, evidence)

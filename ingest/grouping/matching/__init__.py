@@ -5,12 +5,11 @@ from ingest.grouping.matching.comparison import compare
 from ingest.grouping.matching.grouper import Grouper, Placement
 from ingest.grouping.matching.likeness import Basis, Likeness
 from ingest.grouping.matching.outline import Outline, OutlineCall, outline_of
-from ingest.grouping.matching.terms import MAX_CANDIDATES, MAX_POSTINGS, MAX_TERMS, terms_of
+from ingest.grouping.matching.terms import MAX_CANDIDATES, MAX_POSTINGS, terms_of
 
 __all__ = [
     "MAX_CANDIDATES",
     "MAX_POSTINGS",
-    "MAX_TERMS",
     "Basis",
     "Candidate",
     "Choice",

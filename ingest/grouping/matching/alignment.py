@@ -8,7 +8,7 @@ from ingest.grouping.matching.outline import OutlineCall
 
 #: Each specific call weighs this much of the one above it.
 DECAY = 0.8
-UNNAMED_WEIGHT = 0.75
+UNNAMED_WEIGHT = 0.5
 GENERAL_WEIGHT = 0.5
 #: A pair counts this much for each place that one call lies deeper than the other.
 DISPLACEMENT = 0.9

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ingest.grouping.matching.comparison import compare
-from ingest.grouping.matching.guards import messages_differ
+from ingest.grouping.matching.guards import messages_differ, sites_differ
 from ingest.grouping.matching.likeness import Likeness
 from ingest.grouping.matching.outline import Outline
 from symbols.lookup.match import Catalog
@@ -35,7 +35,7 @@ class Choice(NamedTuple):
 def ranked(
     new: Outline, candidates: Iterable[Candidate], catalog: Catalog | None = None
 ) -> list[Choice]:
-    """Return the closest signature of each issue that is worth suggesting, best first."""
+    """Return the closest signature of each issue that may be the same bug, best first."""
     closest: dict[int, Choice] = {}
     for choice in _compared(new, candidates, catalog):
         if choice.likeness.is_worth_suggesting:
@@ -48,7 +48,7 @@ def best_match(
 ) -> Choice | None:
     """Return the signature to join, of candidates that come oldest first."""
     candidates = list(candidates)
-    choices = _compared(new, candidates, catalog, only_to_join=True)
+    choices = _compared(new, candidates, catalog)
     fitting = [each for each in choices if each.likeness.may_join and _suits(new, each, choices)]
     if not fitting or any(_are_rivals(fitting[0], other) for other in fitting):
         return None
@@ -88,8 +88,7 @@ def _are_rivals(best: Choice, other: Choice) -> bool:
     ours, theirs = best.candidate.outline, other.candidate.outline
     if messages_differ(ours, theirs):
         return True
-    names = ours.site_name, theirs.site_name
-    return _is_close(best, other) and None not in names and names[0] != names[1]
+    return _is_close(best, other) and sites_differ(ours, theirs)
 
 
 def _is_close(best: Choice, other: Choice) -> bool:
@@ -97,14 +96,10 @@ def _is_close(best: Choice, other: Choice) -> bool:
 
 
 def _compared(
-    new: Outline,
-    candidates: Iterable[Candidate],
-    catalog: Catalog | None,
-    *,
-    only_to_join: bool = False,
+    new: Outline, candidates: Iterable[Candidate], catalog: Catalog | None
 ) -> list[Choice]:
     choices = []
     for candidate in candidates:
-        likeness = compare(new, candidate.outline, catalog, only_to_join=only_to_join)
+        likeness = compare(new, candidate.outline, catalog, only_to_join=True)
         choices.append(Choice(candidate, likeness))
     return sorted(choices, key=lambda choice: choice.likeness.rank, reverse=True)

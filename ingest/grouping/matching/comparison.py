@@ -3,7 +3,7 @@
 from ingest.grouping.matching.alignment import Alignment, align
 from ingest.grouping.matching.evidence import Evidence, evidence_of, one_says_less
 from ingest.grouping.matching.fits import SAME, SPACED_ALIKE, StackPair
-from ingest.grouping.matching.guards import objection
+from ingest.grouping.matching.guards import objection, sites_differ
 from ingest.grouping.matching.likeness import Likeness
 from ingest.grouping.matching.outline import Outline
 from ingest.grouping.matching.renames import compare_renamed
@@ -42,7 +42,7 @@ def compare_stacks(new: Outline, old: Outline, *, only_to_join: bool = False) ->
     if only_to_join and not evidence:
         return _RULED_OUT
     alignment = align(stacks)
-    score = _score(new, old, alignment) * (1.0 if evidence else _doubt(new, old))
+    score = _score(new, old, alignment, evidence)
     may_join = evidence is not None and score >= evidence.min_score
     verdict = evidence.sentence if evidence else against or _OTHER_PLACES
     return Likeness(
@@ -56,16 +56,15 @@ def compare_stacks(new: Outline, old: Outline, *, only_to_join: bool = False) ->
     )
 
 
-def _score(new: Outline, old: Outline, alignment: Alignment) -> float:
-    score = alignment.score if any(pair.fit >= SPACED_ALIKE for pair in alignment.pairs) else 0.0
+def _score(new: Outline, old: Outline, alignment: Alignment, evidence: Evidence | None) -> float:
+    # Any two stacks in one stripped library align a little.
+    counts = evidence or any(pair.fit >= SPACED_ALIKE for pair in alignment.pairs)
+    score = alignment.score if counts else 0.0
     if new.message and new.message == old.message:
         score += MESSAGE_SHARE * (1 - score)
-    return score
-
-
-def _doubt(new: Outline, old: Outline) -> float:
-    names = new.site_name, old.site_name
-    return OTHER_FUNCTION if None not in names and names[0] != names[1] else DOUBT
+    if evidence:
+        return score
+    return score * (OTHER_FUNCTION if sites_differ(new, old) else DOUBT)
 
 
 def _is_strong(stacks: StackPair, evidence: Evidence | None, score: float) -> bool:

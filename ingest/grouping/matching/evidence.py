@@ -2,14 +2,9 @@
 
 from enum import Enum
 
-from ingest.grouping.matching.fits import (
-    ONE_UNNAMED,
-    SAME,
-    SPACED_ALIKE,
-    StackPair,
-    spacing,
-)
-from ingest.grouping.matching.guards import are_one_check
+from ingest.grouping.libraries import is_gpu_driver
+from ingest.grouping.matching.fits import ONE_UNNAMED, SAME, StackPair, spacing
+from ingest.grouping.matching.guards import are_one_check, sites_differ
 from ingest.grouping.matching.outline import Outline, OutlineCall
 from ingest.grouping.rules import Fault
 
@@ -28,13 +23,13 @@ class Evidence(Enum):
 
     CHECK = 0.0, "The same check failed in both, in the same file and on the same line."
     FUNCTION = 0.35, "Both crashed in the same function."
-    FRAME = 0.35, "Both crashed in the same function, but only one shows a call inlined there."
-    MOVED = 0.55, "Both crashed in unnamed code whose calls lie exactly as far apart in each build."
-    INLINED = 0.55, "One has one more call on top, which the other's build may have inlined."
-    INSTRUCTION = 0.0, "Both met an instruction that the CPU lacks, one of them a call deeper."
+    HIDDEN_CALL = 0.35, "Both crashed in one function, but only one shows a call inlined there."
+    DRIVER = 0.3, "Both crashed inside a GPU driver that the same function called."
+    MOVED = 0.5, "Both crashed in unnamed code whose calls lie exactly as far apart in each build."
+    EXTRA_CALL = 0.55, "One has one more call on top, which the other's build may have inlined."
+    BAD_OPCODE = 0.0, "Both met an instruction that the CPU lacks, one of them a call deeper."
     EXCERPT = 0.55, "One lacks its top, and goes on as the other does."
-    SPACING = 0.55, "Both crashed in unnamed code of one library, whose calls are spaced alike."
-    SHAPE = 0.65, "Names are missing on top, but the stacks pass through the same code."
+    GUESS = 0.55, "Names are missing on top, but the stacks pass through the same code."
 
     def __init__(self, min_score: float, sentence: str) -> None:
         self.min_score, self.sentence = min_score, sentence
@@ -52,20 +47,19 @@ def evidence_of(stacks: StackPair) -> Evidence | None:
     if new.is_fragment or old.is_fragment:
         return Evidence.EXCERPT if _is_excerpt(stacks, i, j) else None
     if stacks.fit(i, j) == SAME:
-        is_one = _callers_agree(stacks, i, j) and _are_one_operation(stacks, i, j)
-        return Evidence.FUNCTION if is_one else None
+        return _in_one_function(stacks, i, j)
     if new.calls[i].name and old.calls[j].name:
         return _inlining(stacks, i, j)
-    if _is_moved(stacks, i, j):
-        return Evidence.MOVED if _callees_agree(new.calls[:i], old.calls[:j]) else None
-    return _resemblance(stacks, i, j) if stacks.are_desktop else None
+    if _is_moved(stacks, i, j) and _callees_agree(new.calls[:i], old.calls[:j]):
+        return Evidence.MOVED
+    return Evidence.GUESS if _may_guess(stacks, i, j) else None
 
 
 def _check_decides(new: Outline, old: Outline) -> bool:
     """A check in a header, an accessor or the system fails for the bugs of any caller."""
     if new.is_exact or old.is_exact or not new.check_file.endswith(SOURCE_SUFFIXES):
         return False
-    if new.site_name and old.site_name and new.site_name != old.site_name:
+    if sites_differ(new, old):
         return False
     tops = (outline.calls[: (outline.site or 0) + 1] for outline in (new, old))
     return not any(call.is_system for top in tops for call in top)
@@ -98,6 +92,14 @@ def _deciding_calls(stacks: StackPair, i: int, j: int) -> list[tuple[int, int]]:
     return list(zip(ours, theirs, strict=False))[:depth]
 
 
+def _in_one_function(stacks: StackPair, i: int, j: int) -> Evidence | None:
+    if not _callers_agree(stacks, i, j):
+        return None
+    if _are_one_operation(stacks, i, j):
+        return Evidence.FUNCTION
+    return Evidence.DRIVER if _are_one_graphics_call(stacks, i, j) else None
+
+
 def _callers_agree(stacks: StackPair, i: int, j: int) -> bool:
     least = ONE_UNNAMED if stacks.are_desktop else SAME
     return all(stacks.fit(*pair) >= least for pair in _deciding_calls(stacks, i, j)[1:])
@@ -120,6 +122,19 @@ def _are_one_operation(stacks: StackPair, i: int, j: int) -> bool:
     return _callees_agree(ours, theirs) and not stacks.are_other_statements(i, j)
 
 
+def _are_one_graphics_call(stacks: StackPair, i: int, j: int) -> bool:
+    """A bad buffer that the app hands over faults in whichever driver the phone has."""
+    new, old = stacks.new, stacks.old
+    if new.calls[i].is_system or one_says_less(new, old) or stacks.are_other_statements(i, j):
+        return False
+    ours, theirs = new.calls[:i], old.calls[:j]
+    return _are_in_gpu_driver(ours) and _are_in_gpu_driver(theirs) and _entries_agree(ours, theirs)
+
+
+def _are_in_gpu_driver(callees: tuple[OutlineCall, ...]) -> bool:
+    return any(call.is_system and is_gpu_driver(call.library) for call in callees)
+
+
 def one_says_less(new: Outline, old: Outline) -> bool:
     """Whether just one has a message, or the names that tell the allocator's abort from others."""
     is_unclear_abort = {new.fault, old.fault} == {Fault.HEAP, Fault.ABORT}
@@ -132,9 +147,11 @@ def _entry(callees: tuple[OutlineCall, ...]) -> str | None:
 
 
 def _callees_agree(ours: tuple[OutlineCall, ...], theirs: tuple[OutlineCall, ...]) -> bool:
+    return not _drivers_differ(ours, theirs) and _entries_agree(ours, theirs)
+
+
+def _entries_agree(ours: tuple[OutlineCall, ...], theirs: tuple[OutlineCall, ...]) -> bool:
     """`objc_retain` and `objc_msgSend` meet one dead object. `memcpy` and `strlen` differ."""
-    if _drivers_differ(ours, theirs):
-        return False
     entries = _entry(ours), _entry(theirs)
     return None in entries or len({name.partition("_")[0] for name in entries if name}) == 1
 
@@ -158,13 +175,21 @@ def _inlining(stacks: StackPair, i: int, j: int) -> Evidence | None:
         return None
     below = [(ours, j) for ours in _may_hold(new, i)]
     below += [(i, theirs) for theirs in _may_hold(old, j)]
+    # A tool that prints no inlined calls gives their file and line to the function around them.
+    is_one_line = _is_one_line(new.calls[i], old.calls[j])
     for ours, theirs in below:
-        if stacks.fit(ours, theirs) != SAME or stacks.are_other_statements(ours, theirs):
+        if stacks.fit(ours, theirs) != SAME:
+            continue
+        if stacks.are_other_statements(ours, theirs) and not is_one_line:
             continue
         if _is_one_frame(new, i, ours) and _is_one_frame(old, j, theirs):
-            return Evidence.FRAME
-        return Evidence.INSTRUCTION if new.signal == old.signal == "SIGILL" else Evidence.INLINED
+            return Evidence.HIDDEN_CALL
+        return Evidence.BAD_OPCODE if new.signal == old.signal == "SIGILL" else Evidence.EXTRA_CALL
     return None
+
+
+def _is_one_line(ours: OutlineCall, theirs: OutlineCall) -> bool:
+    return bool(ours.file and ours.line) and (ours.file, ours.line) == (theirs.file, theirs.line)
 
 
 def _may_hold(outline: Outline, site: int) -> list[int]:
@@ -197,8 +222,6 @@ def _run_agrees(stacks: StackPair, ours: list[int], theirs: list[int]) -> bool:
 
 def _is_moved(stacks: StackPair, i: int, j: int) -> bool:
     new, old = stacks.new.calls, stacks.old.calls
-    if not (new[i].build and old[j].build):
-        return False
     deepest = _deciding_calls(stacks, i, j)[-1][0]
     for step in range(max(MOVED_CALLS - 1, deepest - i)):
         if i + step >= len(new) or j + step >= len(old) or not stacks.fit(i + step, j + step):
@@ -209,9 +232,7 @@ def _is_moved(stacks: StackPair, i: int, j: int) -> bool:
     return True
 
 
-def _resemblance(stacks: StackPair, i: int, j: int) -> Evidence | None:
+def _may_guess(stacks: StackPair, i: int, j: int) -> bool:
     """A distribution builds one source many times, and no symbols will come to say more."""
-    if stacks.fit(i, j) == SPACED_ALIKE:
-        return Evidence.SPACING
     is_one_library = stacks.new.calls[i].library == stacks.old.calls[j].library
-    return None if is_one_library and stacks.is_one_build(i, j) else Evidence.SHAPE
+    return stacks.are_desktop and not (is_one_library and stacks.is_one_build(i, j))

@@ -12,7 +12,7 @@ SAME = 1.0
 SPACED_ALIKE = 0.95
 #: Unnamed in one library, and nothing more is known.
 BOTH_UNNAMED = 0.7
-ONE_UNNAMED = 0.5
+ONE_UNNAMED = 0.35
 SPACED_UNLIKE = 0.3
 
 #: Where a function's bounds are unknown, two places this close may be in it.

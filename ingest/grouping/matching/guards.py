@@ -36,6 +36,11 @@ def messages_differ(new: Outline, old: Outline) -> bool:
     return are_stated and new.message != old.message and not are_one_check(new, old)
 
 
+def sites_differ(new: Outline, old: Outline) -> bool:
+    names = new.site_name, old.site_name
+    return None not in names and names[0] != names[1]
+
+
 def _died_alike(new: Outline, old: Outline) -> bool:
     faults = {new.fault, old.fault}
     if faults == {Fault.HEAP, Fault.ABORT}:

@@ -156,8 +156,12 @@ def _signal_family(crash: Crash) -> str:
 
 
 def _is_desktop(crash: Crash, calls: Sequence[OutlineCall]) -> bool:
-    is_placed = any(call.build or call.offset is not None for call in calls)
-    return crash.platform in (Platform.LINUX, None) and not is_placed
+    if any(call.build or call.offset is not None for call in calls):
+        return False
+    # Unnamed code on an unknown platform may be a phone's, and gives nothing else to go by.
+    if crash.platform is None:
+        return all(call.name for call in calls)
+    return crash.platform is Platform.LINUX
 
 
 def _telling_calls(crash: Crash, result: Walk) -> list[Call]:

@@ -13,6 +13,7 @@ DRIVERS = [
     "vulkan.mt6893.so",
     "libOpenCL.so",
     "AGXMetalG15",
+    "swrast_dri.so",
     "libcdsprpc.so",
     "libneuron_adapter_mgvi.so",
 ]

@@ -28,3 +28,4 @@ def test_a_librarys_inner_aliases_count_as_its_exports():
 
 def test_nothing_below_the_main_loop_counts():
     assert sign(crash("g_object_unref", "g_main_context_dispatch", "main")).weak
+    assert sign(crash("libdbus-glib-1.so.2`0x10", "dbus_connection_dispatch", "main")).weak

@@ -30,9 +30,9 @@ def aborted(*frames, message=None):
     return phone(*ABORT, *frames, signal="SIGABRT", message=message)
 
 
-def desktop(*addresses):
+def desktop(*addresses, platform=Platform.LINUX):
     frames = [replace(at(address, None), image_offset=None) for address in addresses]
-    return crash(*frames, *CALLERS[:2], platform=Platform.LINUX)
+    return crash(*frames, *CALLERS[:2], platform=platform)
 
 
 def outline(stack, rules=None):
@@ -73,6 +73,26 @@ ONE_BUG = {
     "unchanged code that another build moved": (
         phone(at(0x5010), at(0x9204), at(0x7118), *CALLERS),
         phone(at(0x5150, "b2"), at(0x9344, "b2"), at(0x7258, "b2"), *CALLERS),
+    ),
+    "unchanged code that moved, in reports without build ids": (
+        phone(at(0x5010, None), at(0x9204, None), at(0x7118, None), *CALLERS),
+        phone(at(0x5150, None), at(0x9344, None), at(0x7258, None), *CALLERS),
+    ),
+    "an inlined call's line, printed beside the function around it": (
+        phone(named("peek", file="io.h", line=3), named("decode", file="a.cc", line=30), *CALLERS),
+        phone(named("decode", build="b2", file="io.h", line=3), *CALLERS),
+    ),
+    "one graphics call into two makers' drivers": (
+        phone("libGLES_mali.so`0x5010", "libGLESv2.so`glDrawArrays", *CALLERS),
+        phone(MEMCPY, "libGLESv2_adreno.so`0x7730", *CALLERS),
+    ),
+    "one graphics call into two parts of a driver": (
+        phone("libgsl.so`0x5010", "libGLESv2_adreno.so`0x6010", *CALLERS),
+        phone("libGLESv2_adreno.so`0x7730", *CALLERS),
+    ),
+    "a stripped stack with one more wrapper": (
+        phone(at(0x5010), at(0x9000), at(0xA000), at(0xB000), *CALLERS),
+        phone(at(0x5010), at(0x9000), at(0xB000), *CALLERS),
     ),
     "a helper that one build inlined": (
         phone(named("peek", 0x100), named("decode", 0x5010), *CALLERS),
@@ -164,6 +184,26 @@ TWO_BUGS = {
     "two calls into one driver": (
         phone("libGLES_mali.so`0x5010", "libGLESv2.so`glDrawArrays", *CALLERS),
         phone("libGLES_mali.so`0x7730", "libGLESv2.so`glTexImage2D", *CALLERS),
+    ),
+    "two calls into two drivers": (
+        phone("libGLES_mali.so`0x5010", "libGLESv2.so`glDrawArrays", *CALLERS),
+        phone("libGLESv2_adreno.so`0x7730", "libGLESv2.so`glTexImage2D", *CALLERS),
+    ),
+    "two statements that call two drivers": (
+        phone("libGLES_mali.so`0x5010", named("draw", 0x100), *CALLERS),
+        phone("libGLESv2_adreno.so`0x7730", named("draw", 0x180), *CALLERS),
+    ),
+    "two drivers under the system's own drawing": (
+        phone("libGLES_mali.so`0x5010", "libhwui.so`GrGLGpu::flush", *CALLERS),
+        phone("libGLESv2_adreno.so`0x7730", "libhwui.so`GrGLGpu::flush", *CALLERS),
+    ),
+    "the drivers of a GPU and a DSP": (
+        phone("libGLES_mali.so`0x5010", *CALLERS),
+        phone("libcdsprpc.so`0x7730", *CALLERS),
+    ),
+    "unnamed code in backtraces that may be a phone's": (
+        desktop(0xB7005010, 0xB7009204, 0xB7031118, platform=None),
+        desktop(0x7F005334, 0x7F009800, 0x7F033A40, platform=None),
     ),
     "a driver and its caller": (
         phone("libGLES_mali.so`0x5010", *CALLERS),
@@ -274,6 +314,7 @@ def test_an_issue_takes_more_signatures_than_a_term_leads_to():
         ("neighbouring instructions under one call", False),
         ("a helper that one build inlined", False),
         ("an excerpt that lacks its top", False),
+        ("one graphics call into two makers' drivers", False),
         ("a desktop library that was built again", False),
     ],
 )
