@@ -20,7 +20,7 @@ def test_a_pasted_crash_joins_is_compared_and_is_taken_out_again(page, site):
     page.get_by_role("button", name="Save").click()
 
     page.locator("#joins").get_by_role("link", name="Compare").click()
-    expect(page.locator(".relation")).to_have_text(["? may match", *["= same"] * 4])
+    expect(page.locator(".relation")).to_have_text(["? may match"] * 3 + ["= same"] * 4)
     page.set_viewport_size({"width": 375, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     press(page, "Undo the join")

@@ -5,6 +5,7 @@ from tests.support.servers import eventually
 
 
 def test_a_pattern_is_previewed_saved_and_its_join_undone(page, site):
+    site.turn_joining_off()
     site.upload(tombstone("decode"))
     site.upload(tombstone("acme::guard", "decode"))
     first = min(issue["id"] for issue in site.issues())

@@ -13,6 +13,7 @@ from tests.support.crashes import backtrace, tombstone
 @pytest.fixture
 def issues(site):
     """Three issues, of which `predict` is the latest and `decode` the oldest."""
+    site.turn_joining_off()
     send(site, backtrace("predict", "run", "loop"), os_version="26.3", occurred_at=ago(9))
     return {
         "decode": send(site, tombstone("decode", at=""), occurred_at=ago(3)),

@@ -199,6 +199,11 @@ class Site:
 
         return job if job["status"] != "pending" else eventually(done)
 
+    def turn_joining_off(self):
+        """Keep similar stacks in issues of their own, for a test that is about something else."""
+        response = self.api.patch(f"projects/{self.slug}/", json={"joins_similar_stacks": False})
+        assert response.status_code == 200, response.text
+
     def issues(self, **query):
         return self.api.get(f"projects/{self.slug}/issues/", params=query).json()["results"]
 

@@ -58,7 +58,7 @@ def pages(crash):
     ]
 
 
-def test_query_counts_do_not_grow_with_the_data(signed_in, admin, member, project):
+def test_query_counts_do_not_grow_with_the_data(signed_in, admin, member, project, no_joining):
     def grow(numbers):
         for n in numbers:
             stored = on_android(
