@@ -293,6 +293,12 @@ def test_an_excerpt_neither_chooses_between_two_bugs_nor_brings_them_together():
     assert issues(excerpt, *bugs) == [1, 1, 2]
 
 
+def test_only_one_callee_can_have_been_inlined_at_a_site():
+    callees = [phone(named(name), *CALLERS) for name in ("peek", "poke", "skip")]
+
+    assert issues(phone(*CALLERS), *callees) == [1, 1, 2, 3]
+
+
 def test_joins_do_not_chain():
     first, second, third = (phone(at(0x5000 + 200 * n), at(0x9000), *CALLERS) for n in range(3))
 
