@@ -15,6 +15,7 @@ from ingest.issues.joins import reconcile
 from ingest.issues.refusals import KeptApart
 from ingest.issues.splits import Division, Part
 from ingest.issues.titles import update_titles
+from ingest.issues.upgrades import UpgradeGuard
 from ingest.issues.variant_routes import signature_within, splits_after_regrouping
 from ingest.models import Change, Issue, Project, Signature, Split, Tally, Trace
 from symbols.base.batches import chunked
@@ -82,20 +83,21 @@ def _move_traces(
     new_keys = {pk: signature.key for pk, signature in signed.items()}
     splits = splits_after_regrouping(project, signed)
     new_keys |= {pk: split.key_for(signed[pk].key) for pk, split in splits.items()}
-    touched, parts = set(old_issues.values()), []
+    parts, new_issues = [], []
     for source in sources:
         division = Division(project, source, new_keys, moving)
         parts += division.run()
-        touched.update(issue.pk for issue in division.new_issues)
+        new_issues += division.new_issues
 
+    touched = {*old_issues.values(), *(issue.pk for issue in new_issues)}
     targets = []
-    kept_apart = KeptApart(project)
+    kept_apart, upgrade = KeptApart(project), UpgradeGuard(moving, new_issues)
     for part in parts:
         first = part.trace_ids[0]
         if split := splits.get(first):
             target = _signature_in_split(signed[first], part, split)
         else:
-            target = _signature_for(signed[first], part.home, kept_apart)
+            target = _signature_for(signed[first], part, kept_apart, upgrade)
         targets.append(target)
         touched.add(target.issue_id)
         home = None if part.home.pk == target.home_id else part.home
@@ -105,6 +107,7 @@ def _move_traces(
         tidy_signature(source)
     follow_traces(project, [signature.pk for signature in sources + targets])
     reconcile(touched)
+    upgrade.suggest_joins()
     start_moving_crashes(old_issues)
 
 
@@ -114,10 +117,13 @@ def _signature_in_split(signed: ComputedSignature, part: Part, split: Split) -> 
     return signature_within(split, signed, part.home if is_inside else split.issue)
 
 
-def _signature_for(signed: ComputedSignature, home: Issue, kept_apart: KeptApart) -> Signature:
+def _signature_for(
+    signed: ComputedSignature, part: Part, kept_apart: KeptApart, upgrade: UpgradeGuard
+) -> Signature:
+    home = part.home
     key = home.separate_keys.get(signed.key, signed.key)
     signature = Signature.objects.filter(project=home.project_id, key=key).first()
-    if signature and not kept_apart.admits(home, signature):
+    if signature and not (upgrade.admits(part, signature) and kept_apart.admits(home, signature)):
         key = home.separate_keys[signed.key] = f"{signed.key}-{signature.pk}-{home.pk}"
         home.save(update_fields=["separate_keys"])
         signature = None

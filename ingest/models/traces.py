@@ -36,6 +36,8 @@ class Trace(Job):
     chosen = models.JSONField(default=dict)
     #: An uploaded build has changed its stack, and it is yet to be matched again.
     has_late_symbols = models.BooleanField(default=False)
+    #: An upgrade has yet to sign it again, which must join no issues: see `issues.upgrades`.
+    awaits_new_rules = models.BooleanField(default=False)
 
     library = models.CharField(max_length=255, blank=True)
     signal = models.CharField(max_length=64, blank=True)

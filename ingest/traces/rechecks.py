@@ -57,7 +57,9 @@ class Rechecking:
         rechecks = []
         for match in self._involving(Match.objects.suggested(), trace_ids):
             own_id, other_id = match.trace_id, match.other_trace_id
-            if own_id and other_id and (likeness := self._compare(own_id, other_id)):
+            if not (own_id and other_id) or _are_signed_alike(own_id, other_id):
+                continue
+            if likeness := self._compare(own_id, other_id):
                 evidence = Evidence.of(own_id, other_id, likeness)
                 rechecks.append(Recheck(match.pk, evidence, is_proposed(likeness)))
         changes.for_each(self.project.pk, chunked(rechecks, STEP_MATCHES), _save_suggestions)
@@ -101,6 +103,12 @@ def _own_trace(home_ids: list[int], preferred_id: int | None) -> int | None:
     if preferred_id and own.filter(pk=preferred_id).exists():
         return preferred_id
     return own.order_by("serial").values_list("pk", flat=True).first()
+
+
+def _are_signed_alike(trace_id: int, other_id: int) -> bool:
+    """Such stacks are in two issues only because an upgrade joins none."""
+    signatures = Signature.objects.filter(traces__in=[trace_id, other_id])
+    return len({signature.signed_key for signature in signatures}) == 1
 
 
 def _is_named(outline: Outline) -> bool:

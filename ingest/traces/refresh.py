@@ -83,6 +83,7 @@ class _Saving:
         traces = [trace for trace in self.analyses if trace.pk in step.trace_ids]
         held = self.lease.still_held(*traces)
         regroup(project, step.signed, [trace.pk for trace in held])
+        self.lease.rows(*traces).filter(awaits_new_rules=True).update(awaits_new_rules=False)
         update_outlines(project, {trace.pk: self.analyses[trace].outline for trace in held})
         unchanged = self.lease.rows(*traces).exclude(pk__in=self.rematching.changed)
         finish(unchanged, Trace.Status.PROCESSED)

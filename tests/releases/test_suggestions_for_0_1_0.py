@@ -4,32 +4,45 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from ingest.models import packing
 from tests.ingest.formats.samples import only
 from tests.releases.freeze import FOLDER, TOKEN
 from tests.support import crashy
 from tests.support.alike import alike
+from tests.support.crashes import tombstone
 from tests.support.servers import Installation, Server, Site, api_client, eventually
 
 MATCHES = "print(*Match.objects.order_by('pk').values_list('state', 'issue', 'other'))"
 
 
-def write_old_folder(data):
-    """Give issues 2 and 3 of the stored release one bug's stacks, from two builds of a library."""
+def failed_check(model):
+    return tombstone(
+        "0000000000001000  /apex/com.android.runtime/lib64/bionic/libc.so (abort+164)",
+        "load",
+        signal="6 (SIGABRT), code -1 (SI_QUEUE), fault addr --------",
+        message=f"Check failed: version == 3 unsupported schema in model_{model}.pte",
+    )
+
+
+def write_old_folder(data, report):
+    """Give issues 2 and 3 of the stored release two reports of one bug."""
     shutil.copytree(FOLDER / "0.1.0" / "builds", data / "builds")
     with closing(sqlite3.connect(data / "crashboard.sqlite3")) as database:
         database.executescript((FOLDER / "0.1.0" / "database.sql").read_text())
         for pk in (2, 3):
             database.execute(
                 "UPDATE ingest_trace SET packed_sample = :it, packed_resolved = :it WHERE id = :pk",
-                {"it": packing.pack(only(alike(pk))), "pk": pk},
+                {"it": packing.pack(only(report(pk))), "pk": pk},
             )
         database.commit()
 
 
-def test_stored_issues_are_only_suggested_and_a_new_crash_joins_one(tmp_path, new_database):
+@pytest.mark.parametrize("report", [alike, failed_check], ids=["alike stacks", "one signature"])
+def test_stored_issues_are_only_suggested_and_a_new_crash_joins_one(tmp_path, new_database, report):
     old, server = Installation(tmp_path / "old"), Server(tmp_path / "new", **new_database())
-    write_old_folder(old.data)
+    write_old_folder(old.data, report)
     old.run("backup", tmp_path / "backup.zip")
     server.run("restore", tmp_path / "backup.zip")
 
@@ -43,4 +56,4 @@ def test_stored_issues_are_only_suggested_and_a_new_crash_joins_one(tmp_path, ne
         assert api.get("issues/2/similar/").json()["results"][0]["issue"]["id"] == 3
         assert server.run("digest", "--now") == "Nothing to send."
 
-        assert Site(server, "default").upload(alike(4))["crashes"][0]["issue"] == 2
+        assert Site(server, "default").upload(report(4))["crashes"][0]["issue"] == 2
