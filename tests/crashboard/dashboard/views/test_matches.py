@@ -219,7 +219,8 @@ def test_a_similar_issue_says_that_it_was_kept_apart(client, project, old):
     similar = crash(project, tombstone("seek", "decode", "play", signal="6 (SIGABRT), code -1"))
     actions.dismiss(suggestion(similar, old), None)
     listed = client.get(f"/issues/{old.issue_id}/similar/").text
-    assert ("Kept apart" in listed, 'name="merge"' in listed) == (True, False)
+    assert "Kept apart" in listed
+    assert 'name="merge"' in listed
     page = client.get(f"/issues/{old.issue_id}/compare/{similar.issue_id}/")
     assert "said that these are not the same bug" in words(page)
     assert 'name="merge"' in page.text
