@@ -47,6 +47,7 @@ def test_late_symbols_under_load_keep_counts_exact(start):
         return crashy.tombstone([crashy.PCS[3] - 4 * (number % 3), crashy.PCS[4]], pid=number + 1)
 
     with start() as setup:
+        setup.site.turn_joining_off()
         with Load(setup, 1000, write, held=True) as load:
             load.allowed = 100
             eventually(lambda: len(setup.site.issues()) == 3)

@@ -9,6 +9,7 @@ import pytest
 
 from tests.production.load import Load, assert_counted_once
 from tests.support import crashy
+from tests.support.crashes import tombstone
 from tests.support.servers import (
     Installation,
     api_client,
@@ -47,7 +48,7 @@ def test_the_main_job_is_done_across_machines(scaled_out, s3, tmp_path):
     assert download.content == crashy.UNSTRIPPED.read_bytes()
 
     scaled_out.run("subscribe", "team@example.com", "--project", "default")
-    site.upload(crashy.tombstone(crashy.PCS[2:], pid=3))
+    site.upload(tombstone("another_bug"))
     scaled_out.run("digest", "--now")
     assert eventually(lambda: list(tmp_path.glob("*/mail/*.eml")))
 
