@@ -9,7 +9,7 @@ def named(*functions):
 
 
 def unnamed(offset, build="aa", code=None):
-    key = code and FunctionKey(code, True, "", "", 10, "")
+    key = code and FunctionKey(code, True, False, "", "", 10, "")
     return Frame("libvendor.so", build_id=build, image_offset=offset, code_key=key)
 
 
