@@ -71,6 +71,12 @@ class Call:
         return bool(self.name or frame.module or (is_printed and has_place))
 
     @property
+    def build(self) -> str | None:
+        """The id that the report states, or else that of the only build that fits the stack."""
+        candidates = self.frame.candidates
+        return self.frame.build_id or (candidates[0] if len(candidates) == 1 else None)
+
+    @property
     def place(self) -> str:
         """Identify an unnamed call as exactly as is possible without the load address."""
         frame = self.frame
@@ -78,11 +84,9 @@ class Call:
             # R8 inlines and merges methods, so that only the line tells them apart.
             line = frame.line if frame.language is Language.JAVA else None
             return f"{frame.build_id} {frame.function}:{line}"
-        inferred = frame.candidates[0] if len(frame.candidates) == 1 else None
-        build = frame.build_id or inferred
         offset = frame.image_offset if frame.function_start is None else frame.function_start
-        if build and offset is not None:
-            return f"{build}+{offset:x}"
+        if self.build and offset is not None:
+            return f"{self.build}+{offset:x}"
         address = frame.address if frame.image_offset is None else frame.image_offset
         if address is None:
             return f"{frame.module}+?+{frame.function_offset}"

@@ -100,7 +100,7 @@ def _sign_sanitizer_error(crash: Crash, error: str, rules: Rules) -> ComputedSig
     main = titles.main_part(result) if accesses[0].name else None
     reason = f"The sanitizer's error counts, as “{error}”. Its addresses, sizes and threads do not."
     return ComputedSignature(
-        key=_digest([f"{result.is_fragment} {error}", *sanitizers.key_lines(accesses)]),
+        key=hash_lines([f"{result.is_fragment} {error}", *sanitizers.key_lines(accesses)]),
         title=sanitizers.title(error, accesses),
         library=main.call.frame.module if main else None,
         weak=weak,
@@ -120,10 +120,10 @@ def _key(result: Walk, words: str, signal: str, kind: str = "") -> str:
     if result.is_cycle:
         texts = sorted(set(texts))
     lines = [f"{result.fault} {result.is_fragment}{kind}", words, *texts]
-    return _digest(lines)
+    return hash_lines(lines)
 
 
-def _digest(lines: list[str]) -> str:
+def hash_lines(lines: list[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:32]
 
 

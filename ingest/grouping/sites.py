@@ -3,7 +3,6 @@
 The built-in rules alone find it, so a project's patterns never change a site.
 """
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from ingest.grouping.parts import Walk
 from ingest.grouping.rules import Fault, Role, Rules
 from ingest.grouping.sanitizers import as_signal
 from ingest.grouping.scans import without_guesses
-from ingest.grouping.signature import ComputedSignature
+from ingest.grouping.signature import ComputedSignature, hash_lines
 from ingest.grouping.text.managed_names import without_package
 from ingest.grouping.titles import MAX_TITLE
 from ingest.grouping.walk import walk, walk_access
@@ -194,4 +193,4 @@ def _in_call(crash: Crash, call: Call, offset: int | None) -> int | None:
 
 
 def _key(*texts: str) -> str:
-    return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()[:32]
+    return hash_lines(list(texts))

@@ -202,7 +202,6 @@ def _outline_call(call: Call, result: Walk) -> OutlineCall:
         is_passed = any(call.position < signed.call.position for signed in result.parts)
         is_general = bool(call.rule) or is_passed or (is_system(frame) and not call.name)
     source = next((each for each in frame.inlined if each.function == call.function), frame)
-    inferred = frame.candidates[0] if len(frame.candidates) == 1 else None
     # A stripped twin's signature goes deeper than one with names.
     is_near_top = bool(result.parts) and (
         call.position < result.parts[0].call.position + STRIPPED_ABORT_DEPTH
@@ -215,7 +214,7 @@ def _outline_call(call: Call, result: Walk) -> OutlineCall:
         is_system=is_system(frame),
         file=source.file and PureWindowsPath(source.file).name[:MAX_TEXT],
         line=source.line,
-        build=frame.build_id or inferred,
+        build=call.build,
         offset=frame.image_offset,
         address=frame.address if frame.image_offset is None else None,
         function_start=frame.function_start,
