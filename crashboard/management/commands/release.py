@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from django.core.management import CommandError
 
-from crashboard.management import release_text
-from crashboard.management.api_client import Client
+from crashboard.client import release_text
+from crashboard.client.api_client import Client
 from crashboard.management.base import CrashboardCommand
 from symbols.base.text import storable
 

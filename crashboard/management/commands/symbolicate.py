@@ -10,8 +10,8 @@ from django.core.management import CommandError
 from rich.console import Console
 
 from crashboard.api.serializers.crashes import ReportSerializer, SurroundingsSerializer
+from crashboard.client.crash_text import Outcome, Result, show
 from crashboard.management.base import CrashboardCommand
-from crashboard.management.crash_text import Outcome, Result, show
 from ingest import facts, formats, grouping
 from ingest.grouping.matching import Grouper, outline_of
 from ingest.resolution import resolve

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from crashboard.management.api_client import Client
+from crashboard.client.api_client import Client
 from crashboard.management.load_command import LoadingCommand, Outcome
 from ingest.facts import Metadata
 from symbols.base.text import escaped

@@ -7,7 +7,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from crashboard.management import api_client, local_release
+from crashboard.client import api_client
+from crashboard.management import local_release
 from tests.support.crashes import backtrace, crash, tombstone
 from tests.support.servers import Installation, free_port
 from tests.support.sessions import add_sessions
