@@ -1,0 +1,1 @@
+"""The names that people know devices by. What is stored stays the identifier."""
