@@ -48,3 +48,13 @@ def distinct(build_ids: Iterable[str]) -> list[str]:
     listed = list(build_ids)
     shortened = {short_id(each) for each in listed if len(each) != SHORT_LENGTH}
     return [each for each in listed if each not in shortened]
+
+
+def same_build(wanted: str, build_ids: Iterable[str]) -> str | None:
+    """Pick the id that is the wanted one, or else its only longer or shorter form."""
+    sharing = [each for each in build_ids if short_id(each) == short_id(wanted)]
+    if wanted in sharing:
+        return wanted
+    if len(sharing) == 1 and SHORT_LENGTH in (len(wanted), len(sharing[0])):
+        return sharing[0]
+    return None

@@ -25,7 +25,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from symbols.binaries import name_search
+from symbols.binaries import file_table, name_search
 from symbols.binaries.contents import Identity, Span
 from symbols.binaries.dwarf import Lines, OutdatedError, SourceLine
 from symbols.binaries.function_table import Function
@@ -231,6 +231,9 @@ class Index:
         if self._lines is None or not self.is_code(address) or address < self.identity.base:
             return []
         return self._lines.at(address - self.identity.base)
+
+    def source_paths(self) -> list[str]:
+        return file_table.paths_in(self._line_table) if self._lines else []
 
     def hints_at(self, address: int) -> list[Hint]:
         function = self.function_at(address)

@@ -100,6 +100,10 @@ class Image:
                 return tuple(filter(None, map(_readable, hints)))
         return ()
 
+    def source_paths(self) -> list[str]:
+        """Return the sorted paths of the files that frames can be in, with forward slashes."""
+        return self._indexes[0].source_paths()
+
     def names_before(self, address: int) -> list[str]:
         """Return what a tool that takes the nearest symbol may have called an address."""
         names: list[str] = []

@@ -1,0 +1,1 @@
+"""The source files of builds: storing, reading and deleting them."""
