@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from crashboard.dashboard.numbers import crash_free
+from crashboard.numbers import crash_free
 from crashboard.wording import plural
 from symbols.base.text import escaped
 

@@ -1,28 +1,15 @@
 """Where an issue's crashes happen, and how that differs from the rest of its project."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from django.db.models import Q, Sum
-
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.stats import by_installation, standout
+from crashboard.stats.issue_facets import TITLES, facets_of
 from crashboard.stats.os_versions import OsVersion
 from ingest.models import Issue
 
-TITLES = {
-    "os": "OS",
-    "os_version": "OS version",
-    "app_version": "App version",
-    "device": "Device",
-    "arch": "Architecture",
-    "tag": "Tag",
-    "emulator": "Emulator",
-}
 MAX_SHARES = 5
-#: Of an issue's tags, only the commonest are read.
-MAX_TAGS = 200
 
 
 @dataclass(frozen=True)
@@ -57,39 +44,21 @@ def for_issue(issue: Issue) -> Breakdown:
     rows = issue.systems.values_list("os_name", "os_version", "beta", "count")
     os_versions = {OsVersion(name, version, beta): count for name, version, beta, count in rows}
     palette = Palette(os_versions)
-    own = _issue_sample(issue)
-    project = _project_sample(issue, [value for key, value in own.counts if key == "tag"])
+    facets = facets_of(issue)
+    own, samples = facets.crashes, facets.samples
     by_os = [
         Share(os_version.label, count, count / own.size, os_version.params, palette.css(os_version))
         for os_version, count in os_versions.items()
     ]
     groups = [_group("os_version", by_os)]
     groups += [_group(key, _shares(own, key)) for key in ("app_version", "device", "arch", "tag")]
-    samples = by_installation.recounted(issue, own, project)
-    excesses = standout.find(samples.issue, samples.project, tests=issue.project.facets.count())
     return Breakdown(
         palette,
         [group for group in groups if group.shares],
-        [(TITLES[excess.key], excess) for excess in excesses],
+        [(TITLES[excess.key], excess) for excess in facets.excesses],
         standout.is_comparable(samples.issue, samples.project),
         samples,
     )
-
-
-def _issue_sample(issue: Issue) -> standout.Sample:
-    facets = issue.facets.values_list("key", "value", "count")
-    tags = facets.filter(key="tag").order_by("-count", "value")[:MAX_TAGS]
-    return _sample(issue.count, [*facets.exclude(key="tag"), *tags])
-
-
-def _project_sample(issue: Issue, tags: list[str]) -> standout.Sample:
-    facets = issue.project.facets.filter(~Q(key="tag") | Q(value__in=tags))
-    crashes = issue.project.days.aggregate(crashes=Sum("count", default=0))["crashes"]
-    return _sample(crashes, facets.values_list("key", "value", "count"))
-
-
-def _sample(crashes: int, rows: Iterable[tuple[str, str, int]]) -> standout.Sample:
-    return standout.Sample(crashes, {(key, value): count for key, value, count in rows})
 
 
 def _shares(sample: standout.Sample, wanted: str) -> list[Share]:

@@ -7,10 +7,10 @@ from typing import Any
 from django.db.models import QuerySet, Sum
 
 from crashboard import kinds
-from crashboard.dashboard.presenters.breakdown import TITLES
 from crashboard.search import terms
 from crashboard.search.issues import status_of
 from crashboard.search.terms import Term
+from crashboard.stats.issue_facets import TITLES
 from crashboard.upstream.models import Filing
 from ingest.models import Issue, Project, ProjectRelease
 from ingest.releases.order import releases_of

@@ -2,7 +2,7 @@
 
 from django import template
 
-from crashboard.dashboard.numbers import crash_free
+from crashboard.numbers import crash_free
 from crashboard.releases.ratios import write_ratio
 
 register = template.Library()

@@ -3,8 +3,7 @@ from typing import Any
 
 from django import template
 
-from crashboard import frame_hints
-from crashboard.dashboard.presenters import stacks
+from crashboard import frame_hints, stack_layout
 from ingest import grouping
 from ingest.crash import Crash, Frame, Hint, Language, Trust
 from ingest.grouping.signature import exception_decisions
@@ -17,7 +16,7 @@ def stack(frames: Sequence[Frame], decisions: Sequence[grouping.Decision] = ()) 
     """Show frames. The page must link css/stack.css."""
     languages = {frame.language for frame in frames}
     return {
-        "blocks": stacks.lay_out(frames, decisions or ()),
+        "blocks": stack_layout.lay_out(frames, decisions or ()),
         "is_one_language": len(languages) == 1 and None not in languages,
         "has_javascript": Language.JAVASCRIPT in languages,
         "has_scanned": any(frame.trust is Trust.SCAN for frame in frames),

@@ -10,9 +10,9 @@ from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard import crash_selection
 from crashboard.dashboard.forms.crashes import CorrectionForm
-from crashboard.dashboard.presenters.log import log_rows
 from crashboard.dashboard.presenters.thread_pages import thread_page
 from crashboard.dashboard.views.issue import current_issue
+from crashboard.log_rows import log_rows
 from ingest.issues import triage
 from ingest.issues.corrections import choose_build, correct_crash
 from ingest.maintenance.delete import delete_crash

@@ -3,9 +3,9 @@ from datetime import date, timedelta
 import pytest
 from django.template.loader import render_to_string
 
-from crashboard.dashboard.numbers import crash_free
 from crashboard.dashboard.presenters import line_charts
 from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
+from crashboard.numbers import crash_free
 
 
 def chart_of(*values, label="2.0"):

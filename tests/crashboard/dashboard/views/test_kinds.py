@@ -10,9 +10,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from crashboard.dashboard.presenters.log import log_rows
 from crashboard.digests.mail.entries import describe
 from crashboard.digests.mail.sections import Item
+from crashboard.log_rows import log_rows
 from ingest.crash import LogLine
 from ingest.models import Crash
 from tests.support import java_app

@@ -1,4 +1,4 @@
-from crashboard.dashboard.presenters.stacks import lay_out
+from crashboard.stack_layout import lay_out
 from ingest.crash import Frame, FrameStatus
 from ingest.grouping import Decision
 
