@@ -149,14 +149,14 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "IssueStatus": "ingest.models.issues.Issue.Status",
         "JobStatus": "symbols.base.jobs.Job.Status",
-        "FrameStatus": "crashboard.api.serializers.crashes.FRAME_STATUSES",
-        "HintKind": "crashboard.api.serializers.crashes.HINT_KINDS",
-        "CrashKind": "crashboard.api.serializers.crashes.KINDS",
+        "FrameStatus": "crashboard.serializers.crashes.FRAME_STATUSES",
+        "HintKind": "crashboard.serializers.crashes.HINT_KINDS",
+        "CrashKind": "crashboard.serializers.crashes.KINDS",
         "BuildFileKind": "crashboard.api.serializers.resources.BUILD_FILE_KINDS",
         "ChannelType": "crashboard.alerts.models.Channel.Type",
         "ChannelEvent": "crashboard.api.serializers.channels.EVENTS",
         "StateEnum": "crashboard.upstream.models.Filing.State",
-        "MatchState": "crashboard.api.serializers.resources.MATCH_STATES",
+        "MatchState": "crashboard.serializers.stored_crashes.MATCH_STATES",
         "KindEnum": "ingest.models.issues.Activity.Kind",
     },
 }

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from crashboard.alerts.forms import MAX_URL
 from crashboard.alerts.models import CHANNEL_EVENTS, Channel, Delivery
-from crashboard.api.serializers.fields import Choice, Serializer, Text
+from crashboard.serializers.fields import Choice, Serializer, Text
 
 EVENTS = [event.value for event in CHANNEL_EVENTS]
 

@@ -2,8 +2,9 @@
 
 from rest_framework import serializers
 
-from crashboard.api.serializers.fields import Text
-from crashboard.api.serializers.resources import IssueSerializer, MatchSummarySerializer
+from crashboard.api.serializers.resources import IssueSerializer
+from crashboard.serializers.fields import Text
+from crashboard.serializers.stored_crashes import MatchSummarySerializer
 from ingest.models import Issue
 
 

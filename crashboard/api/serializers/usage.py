@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 from rest_framework import serializers
 
-from crashboard.api.serializers.fields import Serializer
+from crashboard.serializers.fields import Serializer
 from ingest.facts import EARLIEST, MAX_LENGTH
 from ingest.releases.usage import Row
 from ingest.uploads.metadata import clean_text

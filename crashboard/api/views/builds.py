@@ -13,9 +13,9 @@ from crashboard.accounts.models import Scope
 from crashboard.api import access, waiting
 from crashboard.api.request_body import read_body
 from crashboard.api.schema import file_body
-from crashboard.api.serializers.fields import Serializer
 from crashboard.api.serializers.resources import BuildSerializer, BuildUploadSerializer
 from crashboard.api.views.base import View
+from crashboard.serializers.fields import Serializer
 from crashboard.web import passes
 from crashboard.web.downloads import attachment
 from ingest.uploads.metadata import clean_text

@@ -18,10 +18,11 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
-from crashboard.api.serializers.fields import Serializer, Text
-from crashboard.api.serializers.resources import CrashDetailSerializer, CrashSerializer
+from crashboard.api.serializers.resources import CrashDetailSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
+from crashboard.serializers.fields import Serializer, Text
+from crashboard.serializers.stored_crashes import CrashSerializer
 from ingest.facts import Facts, Metadata
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.issues.corrections import choose_build, correct_crash

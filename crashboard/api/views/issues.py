@@ -6,7 +6,6 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope, User
 from crashboard.api import access
-from crashboard.api.serializers.fields import Serializer, Text
 from crashboard.api.serializers.resources import (
     ActivitySerializer,
     IssueSerializer,
@@ -15,6 +14,7 @@ from crashboard.api.serializers.resources import (
 )
 from crashboard.api.views.base import View
 from crashboard.search.issues import SORTS, parse_query, search
+from crashboard.serializers.fields import Serializer, Text
 from crashboard.stats import trends
 from ingest.index.similar import similar_issues
 from ingest.issues import merging, triage

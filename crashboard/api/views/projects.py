@@ -5,7 +5,6 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
-from crashboard.api.serializers.fields import Serializer
 from crashboard.api.serializers.resources import (
     ChangeSerializer,
     MissingBuildSerializer,
@@ -13,6 +12,7 @@ from crashboard.api.serializers.resources import (
     ProjectSettingsSerializer,
 )
 from crashboard.api.views.base import View
+from crashboard.serializers.fields import Serializer
 from ingest.maintenance.under_way import under_way
 from ingest.models import Project
 from ingest.traces.missing_builds import missing_builds

@@ -5,7 +5,6 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
-from crashboard.api.serializers.fields import Serializer
 from crashboard.api.serializers.releases import (
     ListedRelease,
     ReleaseReportSerializer,
@@ -15,6 +14,7 @@ from crashboard.api.serializers.usage import UsageReceiptSerializer, UsageRowSer
 from crashboard.api.views.base import View
 from crashboard.releases.report import report_on
 from crashboard.releases.summary import by_os_of, summaries
+from crashboard.serializers.fields import Serializer
 from ingest.releases import usage
 from ingest.releases.order import releases_of
 

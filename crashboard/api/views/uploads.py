@@ -17,12 +17,12 @@ from crashboard.api.long_lists import response_with_long_list
 from crashboard.api.request_body import is_on, read_body
 from crashboard.api.schema import file_body
 from crashboard.api.serializers.resources import (
-    CrashSerializer,
     UploadSerializer,
     UploadSummarySerializer,
 )
 from crashboard.api.throttle import check_upload_rate
 from crashboard.api.views.base import View
+from crashboard.serializers.stored_crashes import CrashSerializer
 from crashboard.web import passes
 from crashboard.web.downloads import attachment
 from ingest.formats import unpacks_to_more_than

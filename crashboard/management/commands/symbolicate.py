@@ -9,9 +9,9 @@ from typing import Any
 from django.core.management import CommandError
 from rich.console import Console
 
-from crashboard.api.serializers.crashes import ReportSerializer, SurroundingsSerializer
 from crashboard.client.crash_text import Outcome, Result, show
 from crashboard.management.base import CrashboardCommand
+from crashboard.serializers.crashes import ReportSerializer, SurroundingsSerializer
 from ingest import facts, formats, grouping
 from ingest.grouping.matching import Grouper, outline_of
 from ingest.resolution import resolve

@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from crashboard.api.serializers.fields import Address, Serializer, Text
+from crashboard.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.owners import Owner, chain
 from ingest.crash import FrameStatus, HintKind, Kind, Language, Trust

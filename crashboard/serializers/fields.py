@@ -4,6 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from crashboard.web.links import absolute
+
 
 class Serializer(serializers.Serializer[Any]):
     pass
@@ -31,3 +33,14 @@ class Text(serializers.CharField):
 class Address(Text):
     def to_representation(self, value: Any) -> str:
         return hex(value)
+
+
+class Link(serializers.CharField):
+    """The public URL of a route that takes the object's id."""
+
+    def __init__(self, route: str) -> None:
+        self.route = route
+        super().__init__(source="pk", read_only=True)
+
+    def to_representation(self, value: Any) -> str:
+        return absolute(self.route, value)

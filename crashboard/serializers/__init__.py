@@ -1,0 +1,1 @@
+"""A crash as JSON, which the API, exports and `crashboard symbolicate` share."""
