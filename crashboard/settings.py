@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "crashboard.digests",
     "crashboard.sentry",
     "crashboard.sentry.cli",
+    "crashboard.sources",
     "crashboard.upstream",
     "ingest",
     "symbols",

@@ -31,7 +31,15 @@ class Build(models.Model):
     def __str__(self) -> str:
         return f"{self.name} ({self.arch}, {self.build_id})"
 
-    # Lists should prefetch "versions" and "files" for these.
+    # Lists should prefetch "versions", "commits" and "files" for these.
+
+    @property
+    def commit(self) -> str | None:
+        return next(iter(self.commit_ids), None)
+
+    @property
+    def commit_ids(self) -> list[str]:
+        return list(dict.fromkeys(row.commit for row in self.commits.all()))
 
     @property
     def app_versions(self) -> list[str]:
@@ -84,6 +92,29 @@ class BuildVersion(models.Model):
 
     def __str__(self) -> str:
         return self.version
+
+
+class BuildCommit(models.Model):
+    """A commit that a build was made from. An unchanged library comes out of many."""
+
+    build = models.ForeignKey(Build, models.CASCADE, related_name="commits", db_index=False)
+    #: See `symbols.base.commit_ids`.
+    commit = models.CharField(max_length=64, db_index=True)
+    #: When it was first uploaded with that commit.
+    since = models.DateTimeField()
+    #: See `BuildVersion.project_id`.
+    project_id = models.PositiveBigIntegerField(default=EVERY_PROJECT)
+
+    class Meta:
+        ordering = ["since", "id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["build", "commit", "project_id"], name="buildcommit_unique"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.commit
 
 
 class VersionEdit(models.Model):
@@ -173,6 +204,7 @@ class BuildUpload(Job):
     size = models.PositiveBigIntegerField()
     sha256 = models.CharField(max_length=64, db_index=True)
     app_version = models.CharField(max_length=255, blank=True)
+    commit = models.CharField(max_length=64, blank=True, default="")
     #: See `BuildVersion.project_id`.
     project_id = models.PositiveBigIntegerField(default=EVERY_PROJECT)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)

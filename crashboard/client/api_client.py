@@ -10,6 +10,7 @@ import httpx
 from django.core.management import CommandError
 
 from symbols.base.batches import chunked
+from symbols.base.commit_ids import is_listed
 from symbols.base.text import escaped
 from symbols.base.version_names import normalise
 from symbols.binaries.local_files import StoredFile
@@ -35,11 +36,13 @@ class Client:
     def get(self, route: str, query: dict[str, Any]) -> Any:
         return self._request("GET", route, query).json()
 
-    def has_builds(self, files: set[StoredFile], app_version: str) -> bool:
+    def has_builds(self, files: set[StoredFile], app_version: str, commit: str = "") -> bool:
         stored: set[StoredFile] = set()
         for chunk in chunked({file.sha256 for file in files}, 40):
             for build in self._request("GET", "builds/", {"sha256": chunk}).json()["results"]:
-                if not app_version or normalise(app_version) in build["app_versions"]:
+                has_version = not app_version or normalise(app_version) in build["app_versions"]
+                has_commit = not commit or is_listed(commit, build.get("commits", []))
+                if has_version and has_commit:
                     for file in build["files"]:
                         uuid = build["build_id"] if file.get("kind") == "mapping" else None
                         stored.add(StoredFile(file["sha256"], uuid))

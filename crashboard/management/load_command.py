@@ -21,6 +21,7 @@ from ingest.facts import Metadata
 from ingest.formats.archives import BUGREPORT_TRACE
 from ingest.formats.not_a_crash import BUGREPORT_ANR
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
+from symbols.base.commit_ids import CommitError, clean_commit
 from symbols.base.text import escaped
 from symbols.base.units import MB
 from symbols.binaries.local_files import holds_builds, is_mapping
@@ -54,6 +55,9 @@ class LoadingCommand(CrashboardCommand):
             "--tag", action="append", default=[], metavar="KEY:VALUE", help="May repeat."
         )
         parser.add_argument(
+            "--commit", default="", metavar="SHA", help="The Git commit that builds were made from."
+        )
+        parser.add_argument(
             "--mapping-uuid", type=UUID, metavar="UUID", help="Of the R8 mapping among the files."
         )
 
@@ -66,8 +70,11 @@ class LoadingCommand(CrashboardCommand):
     def handle(self, *, paths: list[Path], tag: list[str], **options: Any) -> None:
         try:
             metadata = clean_metadata(options, tag)
+            self.commit = clean_commit(options["commit"])
         except ValidationError as error:
             raise CommandError(error.messages[0]) from None
+        except CommitError as error:
+            raise CommandError(str(error)) from None
         totals, named, build_ids = Counter[str](), set(paths), set[str]()
         with progress_bar() as bar:
             files = list(chain.from_iterable(map(_files, paths)))

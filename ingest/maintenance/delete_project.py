@@ -27,7 +27,7 @@ from ingest.models import (
     Upload,
     Usage,
 )
-from symbols.models import BuildVersion
+from symbols.models import BuildCommit, BuildVersion
 
 
 def delete_project(project: Project) -> None:
@@ -69,6 +69,7 @@ def _in_order(project: Project, deletion: Change) -> Iterator[QuerySet[Any]]:
         yield by_release._default_manager.filter(project=project)
     yield InstallCount.objects.filter(project=project)
     yield BuildVersion.objects.filter(project_id=project.pk)
+    yield BuildCommit.objects.filter(project_id=project.pk)
     counters = SessionCount.objects.filter(project=project)
     counter_ids = first_ids(counters)
     yield SeenSession.objects.filter(counter__in=counter_ids)

@@ -17,6 +17,7 @@ from symbols.binaries.index import Index
 from symbols.binaries.indexer.process import Indexer
 from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
+from symbols.builds.commits import add_commit
 from symbols.builds.delete import remove_from_storage
 from symbols.builds.versions import add_version
 from symbols.lookup.build_names import build_name, file_name_of, name_keys
@@ -96,7 +97,7 @@ def _register(
     upload: BuildUpload,
     lost: BuildFile | None = None,
 ) -> BuildFile:
-    """Add a file, its names and its app version to its build, as far as they are new."""
+    """Add a file, its names, app version and commit to its build, as far as they are new."""
     build, _ = Build.objects.select_for_update().get_or_create(
         build_id=identity.build_id,
         defaults={
@@ -124,6 +125,8 @@ def _register(
     BuildName.objects.bulk_create(BuildName(build=build, key=key) for key in new_keys)
     if upload.app_version:
         add_version(build, upload.app_version, upload.created_at, upload.project_id)
+    if upload.commit:
+        add_commit(build, upload.commit, upload.created_at, upload.project_id)
     # A debug file has no name of its own, so its file's stood in.
     if identity.own_name and identity.kind == FileKind.BINARY:
         build.name = build_name(identity, name)

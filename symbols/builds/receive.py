@@ -25,7 +25,11 @@ def build_too_large() -> TooLargeError:
 
 
 def receive_build(
-    chunks: Iterable[bytes], name: str, app_version: str = "", project_id: int | None = None
+    chunks: Iterable[bytes],
+    name: str,
+    app_version: str = "",
+    project_id: int | None = None,
+    commit: str = "",
 ) -> BuildUpload:
     """Store a binary or an archive for the indexer. Raises OutageError if the storage is down."""
     checksum, size = hashlib.sha256(), 0
@@ -47,6 +51,7 @@ def receive_build(
         size=size,
         sha256=checksum.hexdigest(),
         app_version=normalise(storable(app_version).strip())[:100],
+        commit=commit,
         project_id=project_id or EVERY_PROJECT,
     )
 

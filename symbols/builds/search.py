@@ -5,12 +5,14 @@ import uuid
 
 from django.db.models import Prefetch, Q, QuerySet
 
+from symbols.base.commit_ids import MIN_LENGTH
 from symbols.base.text import storable
 from symbols.base.version_names import normalise
 from symbols.binaries.ids import SHORT_LENGTH, short_id
+from symbols.builds.commits import commits_for
 from symbols.builds.versions import versions_for
 from symbols.lookup.build_names import DEBUG_SUFFIX
-from symbols.models import Build, BuildName, BuildVersion
+from symbols.models import Build, BuildCommit, BuildName, BuildVersion
 
 MAX_WORDS = 10
 #: What reports and tools put around an id or a name.
@@ -29,14 +31,17 @@ _BUNDLE_END = re.compile(
 
 
 def search_builds(query: str, project_id: int | None = None) -> QuerySet[Build]:
-    """Find builds by words: part of a name or app version, an architecture, or an id's start.
+    """Find builds by words: part of a name or app version, an arch, or an id's or commit's start.
 
     A whole id finds its build whatever stands around it, so a report's line can be pasted.
-    For a project, the builds list only the versions that count for it.
+    For a project, the builds list only the versions and commits that count for it.
     """
     query = storable(query).lower().strip()
     versions = versions_for(project_id) if project_id else BuildVersion.objects.all()
-    builds = Build.objects.prefetch_related("files", Prefetch("versions", versions))
+    commits = commits_for(project_id) if project_id else BuildCommit.objects.all()
+    builds = Build.objects.prefetch_related(
+        "files", Prefetch("versions", versions), Prefetch("commits", commits)
+    )
     whole_ids = [text.replace("-", "") for text in _WHOLE_ID.findall(query)[:MAX_WORDS]]
     if whole_ids and (by_id := builds.filter(build_id__in=whole_ids)).exists():
         return by_id
@@ -65,6 +70,9 @@ def _matches(word: str) -> Q:
     named = BuildName.objects.filter(key__regex=f"^name:.*({names})")
     condition = Q(pk__in=named.values("build")) | Q(arch=bare)
     condition |= Q(build_id__startswith=bare.replace("-", "") or bare)
+    if len(bare) >= MIN_LENGTH:
+        made_from = BuildCommit.objects.filter(commit__startswith=bare)
+        condition |= Q(pk__in=made_from.values("build"))
     if word[0].isalnum():
         shipped = BuildVersion.objects.filter(version__icontains=normalise(word))
         condition |= Q(pk__in=shipped.values("build"))

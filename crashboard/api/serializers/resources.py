@@ -183,6 +183,10 @@ class BuildFileSerializer(serializers.ModelSerializer[BuildFile]):
 
 class BuildSerializer(serializers.ModelSerializer[Build]):
     app_versions = serializers.ListField(child=serializers.CharField())
+    commit = serializers.CharField(allow_null=True, help_text="The one that its frames link to.")
+    commits = serializers.ListField(
+        source="commit_ids", child=serializers.CharField(), help_text="All that it was sent with."
+    )
     has_unwind_data = serializers.BooleanField(help_text="Minidumps can be walked through it.")
     files = BuildFileSerializer(many=True)
 
@@ -193,6 +197,8 @@ class BuildSerializer(serializers.ModelSerializer[Build]):
             "name",
             "arch",
             "app_versions",
+            "commit",
+            "commits",
             "has_unwind_data",
             "created_at",
             "files",

@@ -19,6 +19,7 @@ from crashboard.serializers.fields import Serializer
 from crashboard.web import passes
 from crashboard.web.downloads import attachment
 from ingest.uploads.metadata import clean_text
+from symbols.base.commit_ids import CommitError, clean_commit
 from symbols.builds.delete import delete_build
 from symbols.builds.receive import build_too_large, receive_build
 from symbols.builds.search import search_builds
@@ -31,7 +32,7 @@ READ_SCOPES = (Scope.READ, Scope.SYMBOLS)
 
 class BuildQuery(Serializer):
     q = serializers.CharField(
-        default="", allow_blank=True, help_text="File name or path, id, arch or app version."
+        default="", allow_blank=True, help_text="File name or path, id, arch, version or commit."
     )
     sha256 = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="Only builds with such a file."
@@ -55,10 +56,15 @@ class Builds(View):
         return self.page(builds)
 
     @extend_schema(
-        request=file_body(app_version={"type": "string"}, mapping_uuid={"type": "string"}),
+        request=file_body(
+            app_version={"type": "string"},
+            commit={"type": "string"},
+            mapping_uuid={"type": "string"},
+        ),
         parameters=[
             waiting.PARAMETER,
             OpenApiParameter("app_version", description="Crashes on these builds inherit it."),
+            OpenApiParameter("commit", description="The Git commit that they were made from."),
             OpenApiParameter("mapping_uuid", description="The UUID of an R8 mapping, sent alone."),
             OpenApiParameter("name", description="The file's name."),
         ],
@@ -165,8 +171,17 @@ def _receive(request: Request) -> tuple[BuildUpload, bool]:
         app_version = clean_text("app_version", body.fields.get("app_version", ""))
         uuid = body.fields.get("mapping_uuid")
         name = _mapping_name(uuid) if uuid else body.name
-        upload = receive_build(body.chunks, name, app_version, access.token_of(request).project_id)
+        commit = _commit(body.fields.get("commit", ""))
+        project_id = access.token_of(request).project_id
+        upload = receive_build(body.chunks, name, app_version, project_id, commit)
     return upload, waiting.is_asked_for(body.fields)
+
+
+def _commit(text: str) -> str:
+    try:
+        return clean_commit(text)
+    except CommitError as error:
+        raise ParseError(str(error)) from None
 
 
 def _mapping_name(uuid: str) -> str:

@@ -48,9 +48,9 @@ class Command(InstallationCommand, LoadingCommand):
         return Outcome(crashes=crashes, is_known=not crashes)
 
     def load_builds(self, path: Path, name: str, app_version: str) -> Outcome:
-        if not app_version and has_upload(local_files.sha256(path), name):
+        if not (app_version or self.commit) and has_upload(local_files.sha256(path), name):
             return Outcome(is_known=True)
-        upload = receive_build(chunks_of(path), name, app_version)
+        upload = receive_build(chunks_of(path), name, app_version, commit=self.commit)
         _work_until_done(upload, index_uploads.index_pending)
         if upload.status != Job.Status.PROCESSED:
             return Outcome(refusal=upload.detail)

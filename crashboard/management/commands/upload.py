@@ -44,11 +44,10 @@ class Command(LoadingCommand):
         return Outcome(crashes=len(upload["crashes"]) or 1)
 
     def load_builds(self, path: Path, name: str, app_version: str) -> Outcome:
-        if self.server.has_builds(local_files.stored_files(path, name), app_version):
+        if self.server.has_builds(local_files.stored_files(path, name), app_version, self.commit):
             return Outcome(is_known=True)
-        response = self.server.send(
-            "builds/", path, {"name": escaped(name), "app_version": app_version}
-        )
+        fields = {"name": escaped(name), "app_version": app_version, "commit": self.commit}
+        response = self.server.send("builds/", path, fields)
         upload = self.server.result(response, "build-uploads")
         if upload.get("status") != "processed":
             return Outcome(refusal=upload["detail"])
