@@ -12,6 +12,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from crashboard import locks
 from crashboard.accounts.models import Role, User
+from crashboard.config import oidc
 from ingest.models import Project
 
 DEFAULT_PROJECT = "default"
@@ -40,11 +41,16 @@ def require_known(loader: MigrationLoader, applied: Iterable[tuple[str, str]], w
     """Refuse what a later release wrote, as this one would misread it."""
     known = {*loader.disk_migrations}
     known.update(*(migration.replaces for migration in loader.disk_migrations.values()))
-    if unknown := sorted(set(applied) - known):
+    if unknown := sorted(lasting(applied) - known):
         raise CommandError(
             f"{what} is from a newer release of Crashboard: it has the migration "
             f"{'.'.join(unknown[0])}. Upgrade Crashboard first."
         )
+
+
+def lasting(migrations: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Leave out the migrations of apps that are installed only while single sign-on is on."""
+    return {(app, name) for app, name in migrations if app not in oidc.APP_LABELS}
 
 
 def prepare() -> None:

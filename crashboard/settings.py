@@ -9,7 +9,7 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from crashboard.config import data_folder, email_url, storage_url
+from crashboard.config import data_folder, email_url, oidc, storage_url
 from crashboard.config.common import *  # noqa: F403
 from crashboard.config.limits import *  # noqa: F403
 from crashboard.config.values import parse_networks, parse_switch
@@ -125,6 +125,11 @@ if public.scheme == "https":
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
     # Subdomains and the preload list are decisions for whoever owns the domain.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+CRASHBOARD_OIDC = oidc.read(env.ENVIRON)
+if CRASHBOARD_OIDC:
+    INSTALLED_APPS += oidc.APPS
+    MIDDLEWARE += oidc.MIDDLEWARE
+    vars().update(oidc.allauth_settings(CRASHBOARD_OIDC))
 
 # REST
 

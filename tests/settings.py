@@ -11,6 +11,8 @@ atexit.register(shutil.rmtree, os.environ["CRASHBOARD_DATA"], ignore_errors=True
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 for name in ("CELERY_BROKER_URL", "CRASHBOARD_URL", "CRASHBOARD_STORAGE_URL", "EMAIL_URL"):
     os.environ.pop(name, None)
+for name in [name for name in os.environ if name.startswith("CRASHBOARD_OIDC_")]:
+    del os.environ[name]
 
 from crashboard.settings import *  # noqa: E402, F403
 from crashboard.settings import CRASHBOARD_DATA, DATABASES  # noqa: E402

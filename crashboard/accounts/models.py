@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
@@ -66,11 +67,41 @@ class User(AbstractUser):
     def allows(self, scope: Scope) -> bool:
         return scope in self.scopes
 
+    @property
+    def uses_single_sign_on(self) -> bool:
+        sso = settings.CRASHBOARD_OIDC
+        if not sso:
+            return False
+        return any(identity.issuer == sso.issuer for identity in self.identities.all())
+
+    @property
+    def uses_only_single_sign_on(self) -> bool:
+        return not self.has_usable_password() and self.uses_single_sign_on
+
     def get_session_auth_hash(self) -> str:
         of_password = super().get_session_auth_hash()
         if not self.session_salt:
             return of_password
         return salted_hmac(self.session_salt, of_password, algorithm="sha256").hexdigest()
+
+
+class Identity(models.Model):
+    """Who a user is at a provider of single sign-on. It is kept while that is turned off."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.TextField()
+    #: The claim `sub`, which is unique only within its issuer.
+    subject = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "identities"
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_user_per_identity"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="one_identity_per_issuer"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"
 
 
 class Token(models.Model):

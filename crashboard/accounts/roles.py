@@ -33,9 +33,9 @@ def _keeping_an_admin(user: User) -> Iterator[None]:
         # Locked, so that two admins cannot remove each other at the same moment.
         list(admins.select_for_update())
         yield
-        # One who was invited and has no password yet may never arrive.
+        # One who was invited and has no password yet may never arrive, and a provider may fail.
         if not any(admin.has_usable_password() for admin in admins.all()):
             raise LastAdminError(
-                f"{user.username} is the last admin who can sign in. "
-                "Make someone else an admin first."
+                f"{user.username} is the last admin who can sign in with a password. "
+                "Make someone else who has one an admin first."
             )

@@ -29,7 +29,7 @@ def save_backup(target: IO[bytes]) -> set[str]:
     """Write a backup, and return the names of the files that the storage has lost."""
     installation.require_installation()
     loader = MigrationLoader(connection)
-    applied = sorted(loader.applied_migrations)
+    applied = sorted(installation.lasting(loader.applied_migrations))
     installation.require_known(loader, applied, "The database")
     every_table = tables.as_of(loader, applied)
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:

@@ -80,7 +80,7 @@ RULES = {
     ),
     **each(
         {"POST": ADMIN},
-        """user-role user-link user-activate user-deactivate token-revoke issue-delete
+        """user-role user-link user-unlink user-activate user-deactivate token-revoke issue-delete
         crash-delete upload-delete build-delete library-remove own-tracker-remove
         own-code-record own-code-remove""",
     ),
@@ -263,6 +263,14 @@ def test_every_route_lets_through_whom_its_rule_names(url, project, client, sign
             if admitted != rule_for(name, path).get(method, set()):
                 wrong[method, name, path] = sorted(admitted)
     assert not wrong, "\n".join(map(str, wrong.items()))
+
+
+@pytest.mark.parametrize(
+    "path", ["/accounts/oidc/sso/login/", "/accounts/oidc/sso/login/callback/"]
+)
+def test_single_sign_on_has_no_routes_while_it_is_off(path, client, admin, signed_in):
+    """While it is on, they are open to anyone: tests/browser/test_single_sign_on.py."""
+    assert {each.get(path).status_code for each in (client, signed_in(admin))} == {404}
 
 
 def test_a_token_cannot_reach_another_project(url, other_project, with_token):

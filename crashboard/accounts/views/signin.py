@@ -16,11 +16,17 @@ from django.utils.decorators import method_decorator
 from crashboard.accounts import password_links, throttle
 from crashboard.accounts.forms import NewPasswordForm, ResetForm, SignInForm
 from crashboard.accounts.models import User
+from crashboard.web import links
 
 
 class SignIn(auth.LoginView):
     template_name = "accounts/login.html"
     form_class = SignInForm
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        # The provider returns to the public address, so the session has to begin there too.
+        sso_url = links.absolute("sso-start") if settings.CRASHBOARD_OIDC else None
+        return super().get_context_data(sso=settings.CRASHBOARD_OIDC, sso_url=sso_url, **kwargs)
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         username = User.normalize_username(request.POST.get("username", "").strip()[:150])
@@ -48,7 +54,11 @@ class SignOut(auth.LogoutView):
 def reset_password(request: HttpRequest) -> HttpResponse:
     template = "accounts/reset.html"
     form = ResetForm(request.POST if request.method == "POST" else None)
-    context = {"form": form, "mail_is_set_up": settings.CRASHBOARD_MAIL_IS_SET_UP}
+    context = {
+        "form": form,
+        "mail_is_set_up": settings.CRASHBOARD_MAIL_IS_SET_UP,
+        "sso": settings.CRASHBOARD_OIDC,
+    }
     if not form.is_valid():
         return render(request, template, context)
     email = form.cleaned_data["email"]
@@ -57,7 +67,9 @@ def reset_password(request: HttpRequest) -> HttpResponse:
     except throttle.ThrottledError as error:
         return _refuse(request, template, context, error)
     for user in User.objects.filter(email__iexact=email, is_active=True):
-        password_links.mail_password_link(user)
+        # A password would be a way around the provider, which only an admin may open.
+        if not user.uses_only_single_sign_on:
+            password_links.mail_password_link(user)
     return render(
         request, template, context | {"sent_to": email, "days": password_links.link_days()}
     )

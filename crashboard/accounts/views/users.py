@@ -19,8 +19,9 @@ def users(request: HttpRequest) -> HttpResponse:
         return _offer_link(request, form.save())
     context = {
         "form": form,
-        "people": User.objects.order_by("-is_active", "username"),
+        "people": User.objects.order_by("-is_active", "username").prefetch_related("identities"),
         "roles": Role.choices,
+        "sso": settings.CRASHBOARD_OIDC,
     }
     if offer := request.session.pop("password_link", None):
         person = get_object_or_404(User, pk=offer["user"])
@@ -78,6 +79,15 @@ def set_active(request: HttpRequest, pk: int, active: bool) -> HttpResponse:
     else:
         state = "can sign in again" if active else "is deactivated and signed out"
         messages.success(request, f"{person.username} {state}.")
+    return redirect("users")
+
+
+@requires(Scope.ADMIN)
+@require_POST
+def unlink(request: HttpRequest, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    person.identities.all().delete()
+    messages.success(request, f"{person.username} is unlinked from single sign-on.")
     return redirect("users")
 
 
