@@ -4,6 +4,7 @@ import base64
 import html
 import json
 import re
+import zipfile
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
@@ -199,6 +200,11 @@ def test_no_secret_or_token_is_stored_or_logged(server, provider, visitor):
     assert [secret for secret in (CLIENT_SECRET, *provider.issued_tokens()) if secret in kept] == []
 
 
+def shape_of(backup):
+    manifest = json.loads(zipfile.Path(backup, "manifest.json").read_text())
+    return manifest["migrations"], manifest["tables"]
+
+
 def test_it_can_be_turned_off_and_on_again(server, provider, visitor, tmp_path, new_database):
     provider.set_claims("leaver", email="leaver@example.com", email_verified=True)
     single_sign_on(visitor, "leaver")
@@ -214,6 +220,7 @@ def test_it_can_be_turned_off_and_on_again(server, provider, visitor, tmp_path, 
         "User.objects.filter(username='admin').update(email='Mixed@Example.com')"
     )
     off.run("backup", tmp_path / "off.zip")
+    assert shape_of(tmp_path / "on.zip") == shape_of(tmp_path / "off.zip")
 
     on = Installation(tmp_path / "on", **new_database(), **provider.settings)
     on.run("restore", tmp_path / "off.zip")
@@ -221,5 +228,3 @@ def test_it_can_be_turned_off_and_on_again(server, provider, visitor, tmp_path, 
     assert f"'{provider.issuer}', 'ada')" in rows
     assert "leaver@" not in rows
     assert "Mixed@Example.com" in rows
-
-    Installation(tmp_path / "off", **new_database()).run("restore", tmp_path / "on.zip")
