@@ -1,0 +1,120 @@
+"""Where in the source a stack's calls are, and which of them are the app's top ones."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from crashboard.upstream.owners.packages import package_of
+from ingest.crash import Crash, Frame, FrameStatus, InlinedCall
+from ingest.grouping import Rules, is_system
+from ingest.grouping.calls import MACHINERY, after_handlers, blamed_frames, calls_of
+from ingest.grouping.rules import Role
+from ingest.grouping.scans import without_guesses
+
+#: How many of the app's frames show their lines.
+TOP_FRAMES = 5
+#: So many of them may be a dependency's, which leaves room for the app's call into it.
+TOP_DEPENDENCY_FRAMES = 3
+#: Of the calls that are inlined in one frame, the innermost ones show theirs.
+TOP_INLINED_CALLS = 3
+#: Not every file was sent, so this many of the app's frames are tried.
+FRAMES_TRIED = 16
+
+# sentry-cli bundles every file that the debug information names, the toolchain's too.
+_TOOLCHAIN_FILE = re.compile(
+    r"""
+      /usr/(?:local/)?include/          # /usr/include/string.h, and the same in a sysroot
+    | /include/c\+\+/                   # /opt/gcc/include/c++/12/bits/stl_vector.h
+    | /libc(?:\+\+|xx)(?:abi)?/(?:include|src)/     # llvm-project/libcxx/src/string.cpp
+    | /lib(?:64)?/(?:clang|gcc)/        # /usr/lib/llvm-16/lib/clang/16/include/arm_neon.h
+    | \.(?:sdk|xctoolchain)/(?:System|usr)/         # iPhoneOS.sdk/System/Library/Frameworks/
+    | ^/rustc/ | /rustlib/src/          # /rustc/1159e78c/library/core/src/option.rs
+    """,
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A frame or a call inlined in it, whose build and file are known."""
+
+    frame: Frame
+    call: Frame | InlinedCall
+    build_id: str
+    path: str
+
+    @property
+    def file(self) -> tuple[str, str]:
+        return self.build_id, self.path
+
+
+def places_in(frames: Sequence[Frame]) -> Iterator[Place]:
+    for frame in frames:
+        for call in _calls_in(frame):
+            if place := _place_of(frame, call):
+                yield place
+
+
+def app_places(crash: Crash, rules: Rules) -> list[Place]:
+    """List the app's own calls from the fault down, in its first `FRAMES_TRIED` frames."""
+    stack = [(frame, call) for frame in blamed_frames(crash) for call in _calls_in(frame)]
+    # With each inlined call as a frame of its own, grouping gives one verdict for each.
+    flat = [
+        replace(frame, function=call.function, file=call.file, inlined=[]) for frame, call in stack
+    ]
+    judged = without_guesses(calls_of(replace(crash, frames=flat, exception_frames=[]), rules))
+    places = []
+    for each in judged[after_handlers(judged) :]:
+        if each.role is Role.ROOT:
+            break
+        place = _place_of(*stack[each.position])
+        if place and place.call.line and each.role not in MACHINERY and not is_system(place.frame):
+            places.append(place)
+    return [place for group in _by_frame(places)[:FRAMES_TRIED] for place in group]
+
+
+def top_places(places: list[Place]) -> list[Place]:
+    """Choose those that show their lines, from the app's places whose lines are stored."""
+    chosen: list[Place] = []
+    frames = dependency_frames = 0
+    for group in _by_frame(places):
+        if all(package_of(place.path) for place in group):
+            dependency_frames += 1
+            if dependency_frames > TOP_DEPENDENCY_FRAMES:
+                continue
+        *inner, outermost = group
+        chosen += [*inner[:TOP_INLINED_CALLS], outermost]
+        frames += 1
+        if frames == TOP_FRAMES:
+            break
+    return chosen
+
+
+def _by_frame(places: list[Place]) -> list[list[Place]]:
+    return [list(group) for _, group in groupby(places, lambda place: id(place.frame))]
+
+
+def _calls_in(frame: Frame) -> list[Frame | InlinedCall]:
+    return [*frame.inlined, frame]
+
+
+def _place_of(frame: Frame, call: Frame | InlinedCall) -> Place | None:
+    build_id = _build_of(frame)
+    if not (build_id and call.file):
+        return None
+    path = call.file.replace("\\", "/")
+    # lldb and Apple's reports print a file's name without its folder, and many files may have it.
+    is_bare_name = "/" not in path and frame.status is not FrameStatus.RESOLVED
+    if is_bare_name or _TOOLCHAIN_FILE.search(path):
+        return None
+    return Place(frame, call, build_id, call.file)
+
+
+def _build_of(frame: Frame) -> str | None:
+    """Return the build that the report states, or else the one that the frame was named from."""
+    if frame.language:
+        return None
+    if frame.status is FrameStatus.INFERRED and frame.candidates:
+        return frame.candidates[0]
+    return frame.build_id
