@@ -4,8 +4,8 @@ These are looked up whenever a crash is shown, and are no part of it. So what is
 at once, and nothing that is made from a crash, such as a report for upstream, can hold source.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 
 from crashboard.sources.links import SourceLinks
@@ -13,7 +13,7 @@ from crashboard.sources.places import Place, app_places, places_in, top_places
 from ingest.crash import Crash, Frame, InlinedCall
 from ingest.models import Project
 from symbols.base.text import escaped
-from symbols.sources.read import read_sources, split_lines
+from symbols.sources.read import SourceKey, read_sources, split_lines
 
 #: Lines before the frame's own, and as many after it.
 CONTEXT_LINES = 5
@@ -29,6 +29,8 @@ class FrameSource:
     lines: list[str] | None = None
     #: Inside the repository. None if no prefix of the project leads to it.
     path: str | None = None
+    #: These are the lines to read first. One call of a crash has this, if any has lines.
+    is_first: bool = False
 
 
 @dataclass(slots=True)
@@ -56,49 +58,60 @@ def sources_of(crash: Crash, project: Project) -> Sources:
 
 def sources_of_all(crashes: Sequence[Crash], project: Project) -> Sources:
     """Do so for many crashes, with no more queries than for one."""
-    sources, links = _linked(chain.from_iterable(map(_stacks, crashes)), project)
-    if not links:
-        return sources
+    places = [place for crash in crashes for place in places_in(_all_frames(crash))]
+    if not places:
+        return Sources()
+    links = SourceLinks(project, {place.build_id for place in places})
+    sources = _linked(places, links)
     stacks = [app_places(crash, project.rules) for crash in crashes]
     texts = read_sources({place.file for place in chain.from_iterable(stacks)})
     files = {file: split_lines(text) for file, text in texts.items()}
-    for places in stacks:
-        # A line beyond the file's end shows that the file is not the one that was compiled.
-        stored = [p for p in places if 0 < (p.call.line or 0) <= len(files.get(p.file, ()))]
-        for place in top_places(stored):
-            source = sources.of(place.call) or FrameSource(path=links.path(place.path))
-            sources.put(place, _with_lines(source, files[place.file], place.call.line or 0))
+    for stack in stacks:
+        _add_lines(sources, stack, files, links)
     return sources
 
 
-def links_of(stacks: Iterable[Sequence[Frame]], project: Project) -> Sources:
+def links_of(frames: Iterable[Frame], project: Project) -> Sources:
     """Find links alone, and read no source."""
-    return _linked(stacks, project)[0]
-
-
-def _stacks(crash: Crash) -> list[list[Frame]]:
-    others = [thread.frames for thread in (*crash.heap_stacks, *crash.threads)]
-    return [crash.frames, crash.exception_frames, *others]
-
-
-def _linked(
-    stacks: Iterable[Sequence[Frame]], project: Project
-) -> tuple[Sources, SourceLinks | None]:
-    sources = Sources()
-    places = [place for frames in stacks for place in places_in(frames)]
+    places = list(places_in(frames))
     if not places:
-        return sources, None
-    links = SourceLinks(project, {place.build_id for place in places})
+        return Sources()
+    return _linked(places, SourceLinks(project, {place.build_id for place in places}))
+
+
+def _all_frames(crash: Crash) -> Iterator[Frame]:
+    yield from crash.frames
+    yield from crash.exception_frames
+    for thread in (*crash.heap_stacks, *crash.threads):
+        yield from thread.frames
+
+
+def _linked(places: list[Place], links: SourceLinks) -> Sources:
+    sources = Sources()
     for place in places:
-        if url := links.url(place.build_id, place.path, place.call.line or None):
+        if url := links.url(place.build_id, place.path, place.line or None):
             sources.put(place, FrameSource(url, path=links.path(place.path)))
-    return sources, links
+    return sources
 
 
-def _with_lines(source: FrameSource, lines: list[str], line: int) -> FrameSource:
-    first_line = max(1, line - CONTEXT_LINES)
-    around = lines[first_line - 1 : line + CONTEXT_LINES]
-    return replace(source, first_line=first_line, lines=[_shown(text) for text in around])
+def _add_lines(
+    sources: Sources, stack: list[Place], files: dict[SourceKey, list[str]], links: SourceLinks
+) -> None:
+    # A line beyond its file's end shows that this is not the file that was compiled.
+    stored = [place for place in stack if place.line <= len(files.get(place.file, ()))]
+    shown = top_places(stored)
+    first = min(shown, key=lambda place: place.is_helper, default=None)
+    for place in shown:
+        first_line = max(1, place.line - CONTEXT_LINES)
+        around = files[place.file][first_line - 1 : place.line + CONTEXT_LINES]
+        source = FrameSource(
+            url=links.url(place.build_id, place.path, place.line),
+            first_line=first_line,
+            lines=[_shown(text) for text in around],
+            path=links.path(place.path),
+            is_first=place is first,
+        )
+        sources.put(place, source)
 
 
 def _shown(text: str) -> str:

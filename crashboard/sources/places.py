@@ -1,16 +1,18 @@
 """Where in the source a stack's calls are, and which of them are the app's top ones."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from crashboard.sources.links import build_of
 from crashboard.upstream.owners.packages import package_of
 from ingest.crash import Crash, Frame, FrameStatus, InlinedCall
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import MACHINERY, after_handlers, blamed_frames, calls_of
 from ingest.grouping.rules import Role
 from ingest.grouping.scans import without_guesses
+from symbols.sources.read import SourceKey
 
 #: How many of the app's frames show their lines.
 TOP_FRAMES = 5
@@ -43,13 +45,20 @@ class Place:
     call: Frame | InlinedCall
     build_id: str
     path: str
+    #: Its name is that of a function which reports other code's errors, such as `check_failed`.
+    is_helper: bool = False
 
     @property
-    def file(self) -> tuple[str, str]:
+    def line(self) -> int:
+        """0 for code that the compiler ascribes to no line."""
+        return max(self.call.line or 0, 0)
+
+    @property
+    def file(self) -> SourceKey:
         return self.build_id, self.path
 
 
-def places_in(frames: Sequence[Frame]) -> Iterator[Place]:
+def places_in(frames: Iterable[Frame]) -> Iterator[Place]:
     for frame in frames:
         for call in _calls_in(frame):
             if place := _place_of(frame, call):
@@ -69,8 +78,8 @@ def app_places(crash: Crash, rules: Rules) -> list[Place]:
         if each.role is Role.ROOT:
             break
         place = _place_of(*stack[each.position])
-        if place and place.call.line and each.role not in MACHINERY and not is_system(place.frame):
-            places.append(place)
+        if place and place.line and each.role not in MACHINERY and not is_system(place.frame):
+            places.append(replace(place, is_helper=each.role is Role.PREFIX))
     return [place for group in _by_frame(places)[:FRAMES_TRIED] for place in group]
 
 
@@ -100,8 +109,8 @@ def _calls_in(frame: Frame) -> list[Frame | InlinedCall]:
 
 
 def _place_of(frame: Frame, call: Frame | InlinedCall) -> Place | None:
-    build_id = _build_of(frame)
-    if not (build_id and call.file):
+    build_id = build_of(frame)
+    if frame.language or not (build_id and call.file):
         return None
     path = call.file.replace("\\", "/")
     # lldb and Apple's reports print a file's name without its folder, and many files may have it.
@@ -109,12 +118,3 @@ def _place_of(frame: Frame, call: Frame | InlinedCall) -> Place | None:
     if is_bare_name or _TOOLCHAIN_FILE.search(path):
         return None
     return Place(frame, call, build_id, call.file)
-
-
-def _build_of(frame: Frame) -> str | None:
-    """Return the build that the report states, or else the one that the frame was named from."""
-    if frame.language:
-        return None
-    if frame.status is FrameStatus.INFERRED and frame.candidates:
-        return frame.candidates[0]
-    return frame.build_id
