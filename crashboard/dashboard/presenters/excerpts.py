@@ -1,5 +1,6 @@
 """The lines around a frame, numbered and coloured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -63,6 +64,14 @@ def excerpts_of(frame: Frame, sources: Sources) -> list[Excerpt]:
         if source and source.lines:
             excerpts.append(Excerpt(call, source))
     return excerpts
+
+
+def opened_frame(frames: Sequence[Frame], sources: Sources) -> Frame | None:
+    """Return the frame whose lines a page shows without being asked."""
+    for frame in frames:
+        if any(excerpt.source.is_first for excerpt in excerpts_of(frame, sources)):
+            return frame
+    return None
 
 
 def _coloured(lines: list[str], path: str) -> list[list[Piece]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from crashboard.dashboard.presenters.paste_sources import Source, refusal
+from ingest.crash import Crash
 from ingest.models import Project, Upload
 from ingest.uploads.confirmations import share_confirmations
 from ingest.uploads.preview import Counts, UploadPreview, preview_uploads
@@ -92,6 +93,11 @@ class Batch:
         for each in found.first_crashes:
             if each.suggestion and each.is_confirmed and not is_confirmed(each.suggestion, entered):
                 each.suggestion = None
+
+
+def shown_crashes(previews: list[SourcePreview]) -> list[Crash]:
+    found = [preview.found for preview in previews if preview.found]
+    return [shown.crash for upload in found for shown in upload.first_crashes]
 
 
 def total(previews: list[SourcePreview]) -> Counts:

@@ -1,5 +1,7 @@
 """An issue's crashes, and what can be done to one of them."""
 
+from itertools import chain
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,6 +15,7 @@ from crashboard.dashboard.forms.crashes import CorrectionForm
 from crashboard.dashboard.presenters.thread_pages import thread_page
 from crashboard.dashboard.views.issue import current_issue
 from crashboard.log_rows import log_rows
+from crashboard.sources.frames import links_of
 from ingest.issues import triage
 from ingest.issues.corrections import choose_build, correct_crash
 from ingest.maintenance.delete import delete_crash
@@ -38,7 +41,9 @@ def threads(request: HttpRequest, pk: int) -> HttpResponse:
     stacks = [*report.heap_stacks, *report.threads] if report else []
     start = request.GET.get("start", "")
     page = thread_page(stacks, int(start) if start.isdecimal() and len(start) < 10 else 0)
-    return render(request, "dashboard/issue/threads.html", {"report": report, "page": page})
+    frames = chain.from_iterable(thread.frames for thread in page.threads)
+    context = {"report": report, "page": page, "sources": links_of(frames, crash.project)}
+    return render(request, "dashboard/issue/threads.html", context)
 
 
 @require_safe

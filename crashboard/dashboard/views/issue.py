@@ -19,6 +19,7 @@ from crashboard.dashboard.forms.triage import assignees
 from crashboard.dashboard.presenters import breakdown, issue_rows, trend_panel
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_csv import csv_response
+from crashboard.sources.frames import sources_of
 from crashboard.stats.os_versions import OsVersion
 from crashboard.upstream import filings
 from crashboard.upstream.findings.rules import findings_for
@@ -142,6 +143,7 @@ def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:
         "report": report,
         "findings": findings_for(report),
         "markdown": text.document(),
+        "sources": sources_of(report, issue.project),
         "decisions": trace.decisions,
         "build_choices": _build_choices(trace, report),
         "lacks_builds": any(
