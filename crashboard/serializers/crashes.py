@@ -1,5 +1,6 @@
 """A crash as JSON. `crashboard symbolicate` shares this, so it uses no models."""
 
+from functools import cached_property
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -8,7 +9,7 @@ from rest_framework import serializers
 from crashboard.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.owners import Owner, chain
-from ingest.crash import FrameStatus, HintKind, Kind, Language, Trust
+from ingest.crash import Frame, FrameStatus, HintKind, InlinedCall, Kind, Language, Trust
 
 FRAME_STATUSES = [status.value for status in FrameStatus]
 HINT_KINDS = [kind.value for kind in HintKind]
@@ -17,10 +18,34 @@ LANGUAGES = [language.value for language in Language]
 TRUSTS = [trust.value for trust in Trust]
 
 
+class FrameSourceSerializer(Serializer):
+    """Has a link, lines, or both."""
+
+    url = Text(help_text="The line in the repository, at the build's commit.")
+    first_line = serializers.IntegerField(allow_null=True, help_text="The number of `lines[0]`.")
+    lines = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        allow_null=True,
+        help_text="Those around the frame's own. Only the app's top frames have them.",
+    )
+
+
 class InlinedCallSerializer(Serializer):
     function = Text()
     file = Text()
     line = serializers.IntegerField(allow_null=True)
+    source = serializers.SerializerMethodField()  # type: ignore[assignment]
+
+    @extend_schema_field(FrameSourceSerializer(allow_null=True))
+    def get_source(self, call: Frame | InlinedCall) -> Any:
+        """Take it from the context's "sources", which only a server can give."""
+        sources = self.context.get("sources")
+        source = sources.of(call) if sources else None
+        return self._source_serializer.to_representation(source) if source else None
+
+    @cached_property
+    def _source_serializer(self) -> FrameSourceSerializer:
+        return FrameSourceSerializer()
 
 
 class HintSerializer(Serializer):

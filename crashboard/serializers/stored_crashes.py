@@ -1,5 +1,6 @@
 """A stored crash as JSON, without what has to be read from its upload."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +11,13 @@ from crashboard.serializers.crashes import (
     ReportSerializer,
 )
 from crashboard.serializers.fields import Link, Serializer, Text
+from crashboard.sources.frames import sources_of_all
 from crashboard.upstream.issue_owners import ProjectOwners, of_projects
 from crashboard.upstream.owners import Owner
 from ingest.grouping.matching import Basis
 from ingest.issues.matches.queries import matches_of
-from ingest.models import Crash, Match
+from ingest.models import Crash, Match, Project
+from symbols.base.batches import chunked
 
 
 class MatchSummarySerializer(Serializer):
@@ -73,3 +76,11 @@ class CrashSerializer(ReportSerializer):
     def _matches(self) -> dict[int, dict[str, Any] | None]:
         """By the home of the crash's trace."""
         return {}
+
+
+def with_sources(crashes: Iterable[Crash], project: Project, at_once: int) -> Iterator[Any]:
+    """Serialise a project's crashes with their source, which is looked up for many at once."""
+    serializer = CrashSerializer()
+    for chunk in chunked(crashes, at_once):
+        serializer.context["sources"] = sources_of_all([crash.report for crash in chunk], project)
+        yield from map(serializer.to_representation, chunk)

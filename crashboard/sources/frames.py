@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from crashboard.sources.links import SourceLinks
+
 from crashboard.sources.places import Place, app_places, places_in, top_places
-from ingest.crash import Crash, Frame, InlinedCall
+from ingest.crash import Crash, Frame, InlinedCall, Thread
 from ingest.models import Project
 from symbols.base.text import escaped
 from symbols.sources.read import SourceKey, read_sources, split_lines
@@ -71,9 +72,9 @@ def sources_of_all(crashes: Sequence[Crash], project: Project) -> Sources:
     return sources
 
 
-def links_of(frames: Iterable[Frame], project: Project) -> Sources:
-    """Find links alone, and read no source."""
-    places = list(places_in(frames))
+def links_of(threads: Iterable[Thread], project: Project) -> Sources:
+    """Find the links of other threads or heap stacks, and read no source."""
+    places = [place for thread in threads for place in places_in(thread.frames)]
     if not places:
         return Sources()
     return _linked(places, SourceLinks(project, {place.build_id for place in places}))

@@ -5,6 +5,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from crashboard.accounts.models import Scope
+from crashboard.api import access
 from crashboard.serializers.crashes import (
     KINDS,
     FindingSerializer,
@@ -12,6 +14,7 @@ from crashboard.serializers.crashes import (
 )
 from crashboard.serializers.fields import Link, Serializer, Text
 from crashboard.serializers.stored_crashes import CrashSerializer
+from crashboard.sources.frames import links_of, sources_of
 from crashboard.upstream.models import Filing
 from ingest.maintenance import under_way
 from ingest.models import Activity, Crash, Issue, Project
@@ -45,14 +48,20 @@ class CrashDetailSerializer(CrashSerializer, SurroundingsSerializer):
     """One crash, with what has to be read from its upload. Lists leave that out."""
 
     def to_representation(self, instance: Crash) -> dict[str, Any]:
-        return {**CrashSerializer(instance, context=self.context).data, **_surroundings(instance)}
+        # A token that may only triage is also answered with the crash.
+        shows_source = access.token_of(self.context["request"]).allows(Scope.READ)
+        sources = sources_of(instance.report, instance.project) if shows_source else None
+        stored = CrashSerializer(instance, context={"sources": sources}).data
+        return {**stored, **_surroundings(instance, shows_source)}
 
 
-def _surroundings(crash: Crash) -> dict[str, Any]:
+def _surroundings(crash: Crash, shows_source: bool) -> dict[str, Any]:
     # What is stored of the crash is still given while the storage of builds is down.
     with suppress(OutageError):
         if report := full_report(crash):
-            return SurroundingsSerializer(report).data
+            stacks = [*report.threads, *report.heap_stacks]
+            sources = links_of(stacks, crash.project) if shows_source else None
+            return SurroundingsSerializer(report, context={"sources": sources}).data
     unknown = dict.fromkeys(SurroundingsSerializer().fields)
     return unknown if crash.log_lines else unknown | {"log": []}
 

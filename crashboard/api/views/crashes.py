@@ -23,6 +23,7 @@ from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
 from crashboard.serializers.fields import Serializer, Text
 from crashboard.serializers.stored_crashes import CrashSerializer
+from crashboard.sources.frames import sources_of_all
 from ingest.facts import Facts, Metadata
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.issues.corrections import choose_build, correct_crash
@@ -109,8 +110,12 @@ class IssueCrashes(View):
     @extend_schema(responses=OpenApiResponse(CrashSerializer(many=True), "A page of crashes."))
     def get(self, request: Request, id: int) -> Response:
         """List an issue's crashes, latest first."""
-        crashes = self.get_queryset().filter(issue=get_issue(request, id))
-        return self.page(self.filter_queryset(crashes))
+        issue = get_issue(request, id)
+        crashes = self.filter_queryset(self.get_queryset().filter(issue=issue))
+        page = self.paginate_queryset(crashes) or []
+        sources = sources_of_all([crash.report for crash in page], issue.project)
+        serializer = CrashSerializer(page, many=True, context={"sources": sources})
+        return self.get_paginated_response(serializer.data)
 
 
 class CrashDetail(View):

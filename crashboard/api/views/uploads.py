@@ -22,7 +22,7 @@ from crashboard.api.serializers.resources import (
 )
 from crashboard.api.throttle import check_upload_rate
 from crashboard.api.views.base import View
-from crashboard.serializers.stored_crashes import CrashSerializer
+from crashboard.serializers.stored_crashes import with_sources
 from crashboard.web import passes
 from crashboard.web.downloads import attachment
 from ingest.formats import unpacks_to_more_than
@@ -154,7 +154,7 @@ def _answer(request: Request, upload: Upload, code: int) -> HttpResponseBase:
     if upload.status != Upload.Status.PROCESSED or not can_read:
         return Response(summary | {"crashes": []}, code)
     rows = upload.all_crashes().iterator(CRASHES_AT_ONCE)
-    crashes = map(CrashSerializer().to_representation, rows)
+    crashes = with_sources(rows, upload.project, CRASHES_AT_ONCE)
     return response_with_long_list(summary, "crashes", crashes, code)
 
 

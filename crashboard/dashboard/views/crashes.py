@@ -1,7 +1,5 @@
 """An issue's crashes, and what can be done to one of them."""
 
-from itertools import chain
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -41,8 +39,7 @@ def threads(request: HttpRequest, pk: int) -> HttpResponse:
     stacks = [*report.heap_stacks, *report.threads] if report else []
     start = request.GET.get("start", "")
     page = thread_page(stacks, int(start) if start.isdecimal() and len(start) < 10 else 0)
-    frames = chain.from_iterable(thread.frames for thread in page.threads)
-    context = {"report": report, "page": page, "sources": links_of(frames, crash.project)}
+    context = {"report": report, "page": page, "sources": links_of(page.threads, crash.project)}
     return render(request, "dashboard/issue/threads.html", context)
 
 
