@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from crashboard.sources.links import SourceLinks
-
 from crashboard.sources.places import Place, app_places, places_in, top_places
 from ingest.crash import Crash, Frame, InlinedCall, Thread
 from ingest.models import Project

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from crashboard.sources.links import build_of
-
 from crashboard.upstream.owners.packages import package_of
 from ingest.crash import Crash, Frame, FrameStatus, InlinedCall
 from ingest.grouping import Rules, is_system

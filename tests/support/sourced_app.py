@@ -4,11 +4,19 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from django.utils import timezone
+
+from crashboard.sources.models import Repository
+from symbols.builds.commits import add_commit
+from symbols.models import Build
+from symbols.sources.store import store_sources
 from tests.support.crashes import tombstone
 from tests.symbols import oracle
 
 #: Where the build says that it was made.
 ROOT = "/ci/shop"
+REPOSITORY = "https://git.example/acme/shop"
+COMMIT = "8d1f3c0b7a6e4d2f9b5c1a0e7d6f4b3a2c1e0f9d"
 FILES = {
     "ndk/sysroot/usr/include/c++/v1/vector": """\
 namespace std {
@@ -147,3 +155,19 @@ def _loads_and_calls(library):
         address: [(call["FileName"], call["Line"]) for call in calls]
         for address, calls in zip(addresses, oracle.symbolize(library, addresses), strict=True)
     }
+
+
+def connect(project, app, *, with_lines=True, with_links=True):
+    """Give the stored build its sources, and a commit in the project's repository."""
+    if with_lines:
+        store_sources(app.build_id, sources())
+    if with_links:
+        add_commit(Build.objects.get(build_id=app.build_id), COMMIT, timezone.now())
+        Repository.objects.create(
+            project=project, url=REPOSITORY, kind="github", prefixes=[{"path": ROOT}]
+        )
+
+
+def url_of(text):
+    path, line = place_of(text)
+    return f"{REPOSITORY}/blob/{COMMIT}{path.removeprefix(ROOT)}#L{line}"
