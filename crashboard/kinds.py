@@ -29,6 +29,11 @@ def mark(kind: str) -> str:
     return "" if kind == Kind.NATIVE else LABELS[kind]
 
 
+def heap_heading(crash: Crash) -> str:
+    """Name its `heap_stacks`."""
+    return "Other access and allocation stacks" if crash.racing_frames else "Allocation stacks"
+
+
 def termination_facts(crash: Crash) -> list[tuple[str, str]]:
     """Return a label and a value for each thing that the system said when it ended the app."""
     termination = crash.termination

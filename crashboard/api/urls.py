@@ -2,6 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
 from crashboard.api.views import (
+    briefs,
     builds,
     channels,
     crashes,
@@ -37,6 +38,7 @@ v1 = [
     path("crashes/<int:id>/build-choice/", crashes.BuildChoice.as_view(), name="build-choice"),
     path("issues/<int:id>/", issues.IssueDetail.as_view(), name="issue"),
     path("issues/<int:id>/crashes/", crashes.IssueCrashes.as_view(), name="crashes"),
+    path("issues/<int:id>/brief/", briefs.Brief.as_view(), name="brief"),
     path("issues/<int:id>/trend/", issues.IssueTrend.as_view(), name="trend"),
     path("issues/<int:id>/similar/", issues.SimilarIssues.as_view(), name="similar"),
     path("issues/<int:id>/history/", issues.History.as_view(), name="history"),

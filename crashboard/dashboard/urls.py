@@ -1,6 +1,7 @@
 from django.urls import path, register_converter
 
 from crashboard.dashboard.views import (
+    briefs,
     builds,
     crashes,
     history,
@@ -63,6 +64,7 @@ urlpatterns = [
     path("projects/<slug:slug>/releases/<version:version>/", release.release_page, name="release"),
     path("issues/<int:pk>/", issue.issue_page, name="issue"),
     path("issues/<int:pk>/trend.csv", issue.trend_csv, name="issue-csv"),
+    path("issues/<int:pk>/brief/", briefs.brief, name="issue-brief"),
     path("issues/<int:pk>/similar/", issue.similar, name="issue-similar"),
     path("issues/<int:pk>/compare/<int:other_pk>/", matches.compare_issues, name="issue-compare"),
     path("issues/<int:pk>/joins/", matches.issue_joins, name="issue-joins"),

@@ -11,6 +11,7 @@ from ingest.counts.os_versions import CountedOs, crashes_by_os
 from ingest.crash import Addressing, Crash
 from ingest.formats.fields.os_versions import with_beta
 from ingest.models import Issue
+from ingest.uploads.full_report import with_heap_stacks
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,7 @@ def _example(issue: Issue) -> Crash:
     """Return the latest crash with the issue's main stack, or the stack alone after retention."""
     crashes = issue.crashes.filter(trace=issue.trace_id).order_by("-occurred_at", "-pk")
     if crash := crashes.with_stacks().first():
-        return crash.report
+        return with_heap_stacks(crash)
     return issue.trace.resolved if issue.trace else Crash("", Addressing.LOADED)
 
 

@@ -1,5 +1,7 @@
 """Reading a stored crash's registers, log and other threads from its upload."""
 
+from dataclasses import replace
+
 from ingest import formats, grouping
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import LogLine
@@ -9,6 +11,7 @@ from ingest.resolution import resolve
 from ingest.unwinding import unwind
 from ingest.uploads.limits import configured_report_limits
 from ingest.uploads.read import identity_of
+from symbols.base.errors import OutageError
 from symbols.builds.catalog import StoredCatalog
 
 
@@ -22,6 +25,20 @@ def full_report(crash: Crash) -> ParsedCrash | None:
     walked = unwind(report, catalog, all_threads=True, max_frames=max_frames).crash
     resolved = resolve(walked, catalog, chosen=crash.trace.chosen, all_threads=True)
     return dated(crash.facts.applied_to(resolved), crash.occurred_at)
+
+
+def with_heap_stacks(crash: Crash) -> ParsedCrash:
+    """Return its report with the stacks that allocated or freed its memory, if they are kept."""
+    found = _read_again(crash) if crash.has_heap_stacks else None
+    if not found:
+        return crash.report
+    try:
+        resolved = resolve(
+            replace(found, threads=[]), StoredCatalog(), chosen=crash.trace.chosen, all_threads=True
+        )
+    except OutageError:
+        resolved = found  # The report's own names and addresses are better than no page.
+    return replace(crash.report, heap_stacks=resolved.heap_stacks)
 
 
 def read_log(crash: Crash) -> list[LogLine]:

@@ -95,6 +95,8 @@ RULES = {
     **each({"GET": VIEWER}, "issue-variants issue-top-variants"),
     **each({"POST": MEMBER}, "issue-split issue-unsplit"),
     "api:variants": {"GET": READ},
+    "api:brief": {"GET": READ},
+    "issue-brief": {"GET": VIEWER},
     **each({"POST": WRITE}, "api:split api:unsplit"),
     "api:usage": {"PUT": WRITE},
     "api:uploads": {"GET": READ, "POST": scope("upload")},

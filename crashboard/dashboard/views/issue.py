@@ -3,7 +3,6 @@
 from itertools import chain
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -34,6 +33,7 @@ from ingest.issues.variants.splitting import split_apart_from
 from ingest.models import Crash, Issue, Trace
 from ingest.releases.first_seen import first_release
 from ingest.releases.order import releases_of
+from ingest.uploads.full_report import with_heap_stacks
 from symbols.models import Build
 
 
@@ -55,16 +55,11 @@ def issue_page(request: HttpRequest, pk: int) -> HttpResponse:
     if issue.pk != pk:
         return redirect(reverse("issue", args=[issue.pk], query=request.GET))
     selection = crash_selection.of_issue(issue, request.GET)
-    crash, unmatched = _latest(selection.crashes), None
+    crash, unmatched = crash_paging.latest(selection.crashes), None
     if not crash and (selection.filters or selection.error):
         unmatched, selection = selection, Selection(issue.crashes.all())
-        crash = _latest(selection.crashes)
+        crash = crash_paging.latest(selection.crashes)
     return _page(request, issue, crash, selection, unmatched)
-
-
-def _latest(crashes: QuerySet[Crash]) -> Crash | None:
-    newest = crashes.order_by(*crash_paging.NEWEST_FIRST).values_list("pk", flat=True).first()
-    return Crash.objects.with_stacks().filter(pk=newest).first() if newest else None
 
 
 @require_safe
@@ -115,7 +110,7 @@ def _page(
         "assignees": assignees(),
     }
     if trace := crash.trace if crash else issue.trace:
-        context |= _stack(issue, trace, crash.report if crash else trace.resolved)
+        context |= _stack(issue, trace, with_heap_stacks(crash) if crash else trace.resolved)
     if crash:
         context |= _occurrence(row, crash, selection, shares.palette)
         context["step_query"] = _step_query(request, keeps_filter=not unmatched)

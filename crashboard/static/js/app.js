@@ -66,6 +66,30 @@ on("click", "[data-copy], [data-copy-from]", ({ dataset }) => {
   );
 });
 
+async function fetchText(url) {
+  const response = await fetch(url).catch(() => {
+    throw new Error("The server could not be reached. Check your connection and try again.");
+  });
+  if (response.redirected) throw new Error("You have been signed out. Reload the page to sign in.");
+  if (!response.ok) throw new Error(`The server answered ${response.status}. Reload the page and try again.`);
+  return response.text();
+}
+
+/** Safari lets a page copy only during the click, so it is given a promise of the text. */
+async function copyLater(promisedText) {
+  if (!navigator.clipboard || !window.ClipboardItem) return copy(await promisedText);
+  const blob = promisedText.then((text) => new Blob([text], { type: "text/plain" }));
+  await Promise.all([blob, navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })])]);
+}
+
+on("click", "[data-copy-url]", async ({ dataset }) => {
+  const text = fetchText(dataset.copyUrl);
+  const [fetched, copied] = await Promise.allSettled([text, copyLater(text)]);
+  if (fetched.reason) toast(fetched.reason.message, "error");
+  else if (copied.reason) toast("The browser did not allow copying. Open the text from the menu beside the button.", "error");
+  else toast(dataset.copied);
+});
+
 // Menus and dialogs
 
 function keepOnScreen(items) {

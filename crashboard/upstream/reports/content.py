@@ -1,17 +1,18 @@
 """The report that goes upstream: what it says, and what it leaves out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from crashboard import frame_hints
+from crashboard import frame_hints, kinds
 from crashboard.upstream.findings.evidence import Finding
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.reports import markup
 from crashboard.upstream.reports.markup import Section
 from crashboard.upstream.reports.privacy import base_name, scrub, scrub_all_but_folders
 from crashboard.upstream.trackers import Body
-from ingest.crash import Crash, Frame, InlinedCall, Kind, Trust
+from ingest.crash import Crash, Frame, InlinedCall, Kind, Thread, Trust
 from ingest.formats.fields.os_versions import with_beta
 from ingest.grouping import Rules, short_name, sign
 from ingest.grouping.calls import blamed_frames, calls_of
@@ -19,6 +20,8 @@ from ingest.grouping.kills import kill_of
 
 MAX_TITLE = 200
 MAX_FRAMES = 128
+MAX_HEAP_STACKS = 3
+MAX_HEAP_FRAMES = 16
 MAX_ROWS = 10
 MAX_MESSAGE = 400
 STACK_HEADINGS = {
@@ -27,6 +30,9 @@ STACK_HEADINGS = {
     Kind.HANG: "Blocked thread",
     Kind.MEMORY: "Stack",
 }
+
+# (Worker), in: freed by thread T3 (Worker)
+_THREAD_NAME = re.compile(r" \(.*\)| '.*'")
 
 #: Labels and their counts, largest first.
 Counts = Sequence[tuple[str, int]]
@@ -95,12 +101,18 @@ class Report:
         heading = STACK_HEADINGS[Kind.EXCEPTION if self.crash.exception_frames else self.crash.kind]
         sections = [Section("Crash", self._facts(brief)), Section(heading, _stack(stack, frames))]
         if not brief:
+            heap_stacks = self.crash.heap_stacks[:MAX_HEAP_STACKS]
+            heap_frames = min(frames, MAX_HEAP_FRAMES)
+            shown = stack[:frames]
+            for heap_stack in heap_stacks:
+                shown += heap_stack.frames[:heap_frames]
             sections += [
+                Section(kinds.heap_heading(self.crash), _heap_lines(heap_stacks, heap_frames)),
                 _hints(stack[:frames]),
                 Section("Findings", list(self._findings())),
                 Section("Crashes by OS version", _counts(self.os_versions)),
                 Section("Crashes by device", _counts(self.devices)),
-                Section("Build ids", _build_ids(stack[:frames])),
+                Section("Build ids", _build_ids(shown)),
             ]
         sections.append(Section("Steps to reproduce", prose="(Add the steps here.)"))
         return markup.render(sections, body)
@@ -139,13 +151,21 @@ def _stack(frames: Sequence[Frame], limit: int) -> list[str]:
     for position, frame in enumerate(frames[:limit]):
         place = f"#{position:02}" if frame.language else f"#{position:02} {_place(frame)}"
         lines += [f"{place} {_function(call)}{_source(call)} [inlined]" for call in frame.inlined]
-        name = _function(frame) or _placeholder(frame)
+        name = _function(frame) or placeholder(frame)
         plus = f" + {frame.function_offset}" if name and frame.function_offset else ""
         doubt = " [nearest export?]" if frame.function and frame.name_is_doubtful else ""
         doubt += " [found by scanning]" if frame.trust is Trust.SCAN else ""
         lines.append(f"{place} {name}{plus}{_source(frame)}{doubt}")
     if rest := len(frames[limit:]):
         lines.append(f"... {rest} more frame{'' if rest == 1 else 's'}")
+    return lines
+
+
+def _heap_lines(stacks: Sequence[Thread], limit: int) -> list[str]:
+    lines = []
+    for stack in stacks:
+        lines.append(f"{scrub(_THREAD_NAME.sub('', stack.name))[:100]}:")
+        lines += _stack(stack.frames, limit)
     return lines
 
 
@@ -172,7 +192,7 @@ def _function(call: Frame | InlinedCall) -> str:
     return scrub(short_name(call.function)) if call.function else ""
 
 
-def _placeholder(frame: Frame) -> str:
+def placeholder(frame: Frame) -> str:
     """Return what was printed for an unnamed function, if that helps its owner to find it.
 
     A load address alone says nothing, because every launch moves the library.

@@ -62,8 +62,8 @@ _CUT_WORD = re.compile(r"[\w.:@%+-]{1,100}\Z")
 def scrub(text: str) -> str:
     """Remove folders, addresses of people and machines, identifiers and secrets."""
     text = _without_credentials(text)
-    text = _FOLDERS.sub("…/", _HOME.sub("~", text))
-    return _without_identifiers(text)
+    text = _FOLDERS.sub("…/", without_home(text))
+    return without_identifiers(text)
 
 
 def scrub_all_but_folders(text: str) -> str:
@@ -71,7 +71,16 @@ def scrub_all_but_folders(text: str) -> str:
     text = _without_credentials(text)
     for folders in (_HOME, _FOLDERS):
         text = folders.sub(lambda found: found[0].replace(" ", "_"), text)
-    return _without_identifiers(text)
+    return without_identifiers(text)
+
+
+def scrub_keeping_paths(text: str) -> str:
+    """Leave the folders, which lead the app's own team to its code, except the user's home."""
+    return without_identifiers(without_home(_without_credentials(text)))
+
+
+def without_home(text: str) -> str:
+    return _HOME.sub("~", text)
 
 
 def base_name(path: str) -> str:
@@ -87,7 +96,7 @@ def _without_credentials(text: str) -> str:
     return _CREDENTIAL.sub(REMOVED, _URL.sub("<url>", text))
 
 
-def _without_identifiers(text: str) -> str:
+def without_identifiers(text: str) -> str:
     text = _COLON_GROUPS.sub(_unless_harmless, _EMAIL.sub("<email>", text))
     return _IDENTIFIER.sub(lambda found: found["needed"] or "<id>", text)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ingest.crash import Crash, Thread
 from ingest.formats.android.anr.threads import DumpedThread
 
 #: Findings look for these among a hang's causes.
@@ -38,6 +39,17 @@ def lock_chain(main: DumpedThread, threads: list[DumpedThread]) -> LockChain:
         chain.holders.append(holder)
         waiter = holder
     return chain
+
+
+def lock_holders(crash: Crash) -> list[Thread]:
+    """Return the threads that a hang's causes name as holding a lock."""
+    causes = " ".join(crash.causes)
+    holders = []
+    for thread in crash.threads:
+        name = thread.name.rpartition(" (")[0] or thread.name  # See `DumpedThread.title`.
+        if f"held by thread “{name}”" in causes:
+            holders.append(thread)
+    return holders
 
 
 def _name(thread: DumpedThread, main: DumpedThread) -> str:
