@@ -10,7 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from crashboard import locks
+from crashboard import gc_tuning, locks
 from crashboard.accounts.models import Role, User
 from crashboard.config import oidc
 from ingest.models import Project
@@ -24,6 +24,7 @@ def migrate() -> None:
     executor = MigrationExecutor(connection)
     require_known(executor.loader, executor.loader.applied_migrations, "The database")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        gc_tuning.reduce_collections()
         with startup_lock():
             call_command("migrate", interactive=False, verbosity=0)
 

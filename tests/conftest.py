@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 
 from crashboard.accounts.models import Role, Token, User
-from crashboard.runtime.gc_tuning import reduce_collections
+from crashboard.gc_tuning import reduce_collections
 from ingest import changes
 from ingest.models import Change, Project
 from symbols.base import turns

@@ -12,8 +12,9 @@ from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
+from crashboard import gc_tuning
 from crashboard.config.limits import CRASHBOARD_MAX_SILENT_SECONDS
-from crashboard.runtime import connections, gc_tuning
+from crashboard.runtime import connections
 
 
 def run_web(host: str, port: int, processes: int = 1) -> None:

@@ -11,10 +11,10 @@ from typing import Any
 from celery import beat, signals
 from django.db import connection
 
-from crashboard import locks
+from crashboard import gc_tuning, locks
 from crashboard.celery import app, slots
 from crashboard.queues import QUEUES, JobQueue
-from crashboard.runtime import gc_tuning, reaping
+from crashboard.runtime import reaping
 from symbols.base import jobs
 
 logger = logging.getLogger(__name__)

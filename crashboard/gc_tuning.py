@@ -6,8 +6,8 @@ import gc
 def reduce_collections() -> None:
     """Call this once a process has started: what it has loaded by then is never freed.
 
-    Reading crashes makes many short-lived objects, each few hundred of which would start a
-    collection, and some of those would walk all of Django.
+    Reading crashes and migrating make many short-lived objects, each few hundred of which would
+    start a collection, and some of those would walk all of Django.
     """
     gc.collect()
     gc.freeze()
