@@ -20,7 +20,7 @@ def page(page_after_sign_in):
 
 @pytest.fixture
 def server(tmp_path, new_database):
-    with Server(tmp_path / "data", **new_database()) as running:
+    with Server(tmp_path / "data", migrates=True, **new_database()) as running:
         yield running
 
 

@@ -75,7 +75,8 @@ class Alone(Setup, Server):
 class ScaledOut(Setup, Installation):
     """Each process has a data folder of its own, as on a machine of its own."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, migrates=False, **settings):
+        self.migrates = migrates
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         settings = {"CRASHBOARD_URL": self.url, "CRASHBOARD_SECRET_KEY": SECRET_KEY} | settings
@@ -90,8 +91,10 @@ class ScaledOut(Setup, Installation):
         self.processes = [self.web, *self.workers, self.scheduler]
 
     def __enter__(self):
+        if not self.migrates:
+            self.copy_migrated_database()
         try:
-            # All at once, so that they race to migrate the empty database.
+            # All at once, so that they race to prepare the database.
             for process in self.processes:
                 process.start()
             eventually(lambda: is_listening(self.port) or self.web.popen.poll() is not None)

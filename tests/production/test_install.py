@@ -56,7 +56,8 @@ def test_an_installed_copy_does_the_main_job(source, request, tmp_path):
         cwd=tmp_path,
     )
 
-    with Alone(tmp_path / "data", command=str(tmp_path / "venv/bin/crashboard")) as server:
+    command = str(tmp_path / "venv/bin/crashboard")
+    with Alone(tmp_path / "data", migrates=True, command=command) as server:
         server.site.upload_build(crashy.UNSTRIPPED)
         (crash,) = server.site.upload(crashy.tombstone())["crashes"]
         assert [frame["function"] for frame in crash["frames"]] == crashy.FUNCTIONS

@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from tests.production.load import Load, assert_counted_once
+from tests.production.setups import ScaledOut
 from tests.support import crashy
 from tests.support.crashes import tombstone
 from tests.support.servers import (
@@ -22,9 +23,16 @@ from tests.support.servers import (
 
 
 @pytest.mark.slow
+def test_parts_that_start_together_on_an_empty_database_migrate_it_once(outside_parts, tmp_path):
+    with ScaledOut(tmp_path, migrates=True, **outside_parts) as setup:
+        assert setup.site.upload(tombstone("first_bug"))["status"] == "processed"
+        assert len(re.findall("with the password", setup.logs)) == 1
+        assert len(setup.logs.splitlines()) == 1, setup.logs
+
+
+@pytest.mark.slow
 def test_the_main_job_is_done_across_machines(scaled_out, s3, tmp_path):
     site, (first, second) = scaled_out.site, scaled_out.workers
-    assert len(re.findall("with the password", scaled_out.logs)) == 1
 
     # One worker indexes the build, and the scheduler sees to the crash that came before it.
     second.stop()

@@ -54,7 +54,7 @@ def freeze():
     target = FOLDER / version("crashboard")
     target.mkdir()
     with tempfile.TemporaryDirectory() as scratch:
-        with Server(Path(scratch, "data")) as running:
+        with Server(Path(scratch, "data"), migrates=True) as running:
             fill(running)
         with closing(sqlite3.connect(running.data / "crashboard.sqlite3")) as database:
             (target / "database.sql").write_text(

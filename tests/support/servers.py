@@ -16,6 +16,8 @@ from pathlib import Path
 import httpx
 import psutil
 
+from tests.support import migrated
+
 CRASHBOARD = str(Path(sys.executable).with_name("crashboard"))
 _numbers = itertools.count(1)
 
@@ -103,6 +105,9 @@ class Installation:
         }
         self.env = inherited | {"CRASHBOARD_DATA": str(data)} | settings
 
+    def copy_migrated_database(self):
+        migrated.fill(self.data, self.env.get("DATABASE_URL"))
+
     def attempt(self, *arguments, input=None):
         command = [self.command, *map(str, arguments)]
         return subprocess.run(
@@ -124,14 +129,20 @@ class Installation:
 
 
 class Server(Installation):
-    """`crashboard serve`. Use it in a `with` statement."""
+    """`crashboard serve`. Use it in a `with` statement.
 
-    def __init__(self, data, **settings):
+    With `migrates`, it starts on an empty database, as a user's does.
+    """
+
+    def __init__(self, data, migrates=False, **settings):
         super().__init__(data, **settings)
+        self.migrates = migrates
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def __enter__(self):
+        if not self.migrates:
+            self.copy_migrated_database()
         self.serve = self.process("serve", "--port", self.port).start()
         try:
             eventually(lambda: "Ctrl-C" in self.serve.output or self.serve.popen.poll() is not None)

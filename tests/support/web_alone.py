@@ -27,6 +27,7 @@ class WebAlone(Server):
         self.env["TEST_DEADLINE_SECONDS"] = str(deadline_seconds)
 
     def __enter__(self):
+        self.copy_migrated_database()
         command = [sys.executable, "-m", __name__, str(self.port)]
         log = self.data.parent / "web.log"
         self.serve = Process(command, log, env=self.env, cwd=needs.ROOT).start()
