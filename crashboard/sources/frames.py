@@ -10,7 +10,8 @@ from itertools import chain
 
 from crashboard.sources.links import SourceLinks
 from crashboard.sources.places import Place, app_places, places_in, top_places
-from ingest.crash import Crash, Frame, InlinedCall, Thread
+from ingest.crash import Crash, Frame, FrameStatus, InlinedCall, Thread
+from ingest.grouping.calls import blamed_frames
 from ingest.models import Project
 from symbols.base.text import escaped
 from symbols.sources.read import SourceKey, read_sources, split_lines
@@ -77,6 +78,14 @@ def links_of(threads: Iterable[Thread], project: Project) -> Sources:
     if not places:
         return Sources()
     return _linked(places, SourceLinks(project, {place.build_id for place in places}))
+
+
+def could_show_source(crash: Crash, project: Project) -> bool:
+    """Tell whether sending the sources of its stored builds would give this crash lines."""
+    if not any(places_in(blamed_frames(crash))):
+        return False
+    from_build = (FrameStatus.RESOLVED, FrameStatus.INFERRED)
+    return any(place.frame.status in from_build for place in app_places(crash, project.rules))
 
 
 def _all_frames(crash: Crash) -> Iterator[Frame]:

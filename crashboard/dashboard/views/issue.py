@@ -18,7 +18,7 @@ from crashboard.dashboard.forms.triage import assignees
 from crashboard.dashboard.presenters import breakdown, issue_rows, trend_panel
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_csv import csv_response
-from crashboard.sources.frames import sources_of
+from crashboard.sources.frames import could_show_source, sources_of
 from crashboard.stats.os_versions import OsVersion
 from crashboard.upstream import filings
 from crashboard.upstream.findings.rules import findings_for
@@ -133,12 +133,14 @@ def similar(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:
     text = Report(report, private_title(report, issue.project.rules), issue.count)
+    sources = sources_of(report, issue.project)
     return {
         "trace": trace,
         "report": report,
         "findings": findings_for(report),
         "markdown": text.document(),
-        "sources": sources_of(report, issue.project),
+        "sources": sources,
+        "lacks_source": not sources and could_show_source(report, issue.project),
         "decisions": trace.decisions,
         "build_choices": _build_choices(trace, report),
         "lacks_builds": any(

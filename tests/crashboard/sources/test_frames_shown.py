@@ -10,7 +10,7 @@ from django.core.management import call_command
 from crashboard.accounts.models import Scope
 from tests.support import pasting, sourced_app
 from tests.support.builds import add_builds
-from tests.support.crashes import crash
+from tests.support.crashes import crash, tombstone
 from tests.support.pages import query_count
 from tests.support.sourced_app import (
     IN_FAILED_CHECK,
@@ -139,6 +139,18 @@ def test_pages_open_the_lines_of_the_fault(project, app, signed_in, member, stac
         assert marked_lines(page, " open") == [opened]
         assert marked_lines(page, "") == folded
         assert f'href="{url_of("return shop::run")}"' in page
+
+
+def test_only_those_who_can_send_source_are_told_how(project, app, signed_in, member, viewer):
+    def is_told(user, stored):
+        return 'id="no-source"' in signed_in(user).get(f"/crashes/{stored.pk}/").text
+
+    stored = crash(project, app.crash(*IN_OWN_HEADER))
+    assert is_told(member, stored)
+    assert not is_told(viewer, stored)
+    assert not is_told(member, crash(project, tombstone("in_no_stored_build")))
+    connect(project, app, with_lines=False)
+    assert not is_told(member, stored)
 
 
 def test_source_stays_text_on_a_page(project, app, signed_in, viewer):
