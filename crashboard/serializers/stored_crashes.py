@@ -78,8 +78,8 @@ class CrashSerializer(ReportSerializer):
         return {}
 
 
-def with_sources(crashes: Iterable[Crash], project: Project, at_once: int) -> Iterator[Any]:
-    """Serialise a project's crashes with their source, which is looked up for many at once."""
+def with_sources(crashes: Iterable[Crash], project: Project, at_once: int = 50) -> Iterator[Any]:
+    """Serialise a project's crashes with their source. The files of `at_once` are in memory."""
     serializer = CrashSerializer()
     for chunk in chunked(crashes, at_once):
         serializer.context["sources"] = sources_of_all([crash.report for crash in chunk], project)

@@ -10,7 +10,7 @@ from itertools import chain
 
 from crashboard.sources.links import SourceLinks
 from crashboard.sources.places import Place, app_places, places_in, top_places
-from ingest.crash import Crash, Frame, FrameStatus, InlinedCall, Thread
+from ingest.crash import Crash, Frame, FrameStatus, InlinedCall
 from ingest.grouping.calls import blamed_frames
 from ingest.models import Project
 from symbols.base.text import escaped
@@ -57,14 +57,16 @@ def sources_of(crash: Crash, project: Project) -> Sources:
     return sources_of_all([crash], project)
 
 
-def sources_of_all(crashes: Sequence[Crash], project: Project) -> Sources:
-    """Do so for many crashes, with no more queries than for one."""
+def sources_of_all(
+    crashes: Sequence[Crash], project: Project, *, lines_for: int | None = None
+) -> Sources:
+    """Do so for many crashes, with the queries of one. `lines_for` limits lines to the first."""
     places = [place for crash in crashes for place in places_in(_all_frames(crash))]
     if not places:
         return Sources()
     links = SourceLinks(project, {place.build_id for place in places})
     sources = _linked(places, links)
-    stacks = [app_places(crash, project.rules) for crash in crashes]
+    stacks = [app_places(crash, project.rules) for crash in crashes[:lines_for]]
     texts = read_sources({place.file for place in chain.from_iterable(stacks)})
     files = {file: split_lines(text) for file, text in texts.items()}
     for stack in stacks:
@@ -72,9 +74,9 @@ def sources_of_all(crashes: Sequence[Crash], project: Project) -> Sources:
     return sources
 
 
-def links_of(threads: Iterable[Thread], project: Project) -> Sources:
-    """Find the links of other threads or heap stacks, and read no source."""
-    places = [place for thread in threads for place in places_in(thread.frames)]
+def links_of(stacks: Iterable[Sequence[Frame]], project: Project) -> Sources:
+    """Find links alone, and read no source."""
+    places = list(places_in(chain.from_iterable(stacks)))
     if not places:
         return Sources()
     return _linked(places, SourceLinks(project, {place.build_id for place in places}))

@@ -59,7 +59,7 @@ def _surroundings(crash: Crash, shows_source: bool) -> dict[str, Any]:
     # What is stored of the crash is still given while the storage of builds is down.
     with suppress(OutageError):
         if report := full_report(crash):
-            stacks = [*report.threads, *report.heap_stacks]
+            stacks = [thread.frames for thread in report.threads + report.heap_stacks]
             sources = links_of(stacks, crash.project) if shows_source else None
             return SurroundingsSerializer(report, context={"sources": sources}).data
     unknown = dict.fromkeys(SurroundingsSerializer().fields)

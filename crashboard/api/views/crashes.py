@@ -22,8 +22,7 @@ from crashboard.api.serializers.resources import CrashDetailSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
 from crashboard.serializers.fields import Serializer, Text
-from crashboard.serializers.stored_crashes import CrashSerializer
-from crashboard.sources.frames import sources_of_all
+from crashboard.serializers.stored_crashes import CrashSerializer, with_sources
 from ingest.facts import Facts, Metadata
 from ingest.formats.fields.os_versions import ANDROID
 from ingest.issues.corrections import choose_build, correct_crash
@@ -113,9 +112,7 @@ class IssueCrashes(View):
         issue = get_issue(request, id)
         crashes = self.filter_queryset(self.get_queryset().filter(issue=issue))
         page = self.paginate_queryset(crashes) or []
-        sources = sources_of_all([crash.report for crash in page], issue.project)
-        serializer = CrashSerializer(page, many=True, context={"sources": sources})
-        return self.get_paginated_response(serializer.data)
+        return self.get_paginated_response(list(with_sources(page, issue.project)))
 
 
 class CrashDetail(View):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from crashboard.dashboard.presenters import side_by_side
+from crashboard.sources.frames import Sources, links_of
 from ingest.crash import Crash
 from ingest.grouping import matching
 from ingest.grouping.calls import blamed_frames
@@ -36,6 +37,7 @@ class Comparison:
     #: As it is today, which new symbols or rules may have changed since a match was made.
     likeness: matching.Likeness
     rows: list[side_by_side.Row]
+    links: Sources
 
     @property
     def sides(self) -> tuple[Side, Side]:
@@ -54,8 +56,10 @@ def compare(old: Side, new: Side) -> Comparison:
     old_outline = outline_of_trace(old.issue.project, old.trace.pk)
     new_outline = outline_of_trace(new.issue.project, new.trace.pk)
     likeness = matching.compare(new_outline, old_outline, StoredCatalog())
-    rows = side_by_side.lay_out(blamed_frames(old.report), blamed_frames(new.report), likeness)
-    return Comparison(old, new, likeness, rows)
+    old_frames, new_frames = blamed_frames(old.report), blamed_frames(new.report)
+    rows = side_by_side.lay_out(old_frames, new_frames, likeness)
+    links = links_of([old_frames, new_frames], old.issue.project)
+    return Comparison(old, new, likeness, rows, links)
 
 
 def side(issue: Issue, trace: Trace) -> Side:

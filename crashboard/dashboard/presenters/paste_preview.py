@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from crashboard.dashboard.presenters.paste_sources import Source, refusal
-from ingest.crash import Crash
+from crashboard.sources.frames import Sources, sources_of_all
 from ingest.models import Project, Upload
 from ingest.uploads.confirmations import share_confirmations
 from ingest.uploads.preview import Counts, UploadPreview, preview_uploads
@@ -95,9 +95,11 @@ class Batch:
                 each.suggestion = None
 
 
-def shown_crashes(previews: list[SourcePreview]) -> list[Crash]:
+def frame_sources(previews: list[SourcePreview], project: Project) -> Sources:
+    """Find links for every crash that is shown, and lines of source for the first few."""
     found = [preview.found for preview in previews if preview.found]
-    return [shown.crash for upload in found for shown in upload.first_crashes]
+    crashes = [shown.crash for upload in found for shown in upload.first_crashes]
+    return sources_of_all(crashes, project, lines_for=CRASHES_SHOWN)
 
 
 def total(previews: list[SourcePreview]) -> Counts:

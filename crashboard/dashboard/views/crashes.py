@@ -39,7 +39,8 @@ def threads(request: HttpRequest, pk: int) -> HttpResponse:
     stacks = [*report.heap_stacks, *report.threads] if report else []
     start = request.GET.get("start", "")
     page = thread_page(stacks, int(start) if start.isdecimal() and len(start) < 10 else 0)
-    context = {"report": report, "page": page, "sources": links_of(page.threads, crash.project)}
+    links = links_of([thread.frames for thread in page.threads], crash.project)
+    context = {"report": report, "page": page, "sources": links}
     return render(request, "dashboard/issue/threads.html", context)
 
 

@@ -23,7 +23,6 @@ from crashboard.dashboard.presenters.upload_receipts import (
     count_new,
     receipts,
 )
-from crashboard.sources.frames import sources_of_all
 from crashboard.upstream.issue_owners import of_projects
 from crashboard.web import body_limits
 from crashboard.web.file_forms import takes_files
@@ -84,7 +83,7 @@ def preview(request: HttpRequest, slug: str) -> HttpResponse:
         "form": form,
         "previews": previews,
         "project_owners": of_projects([project.pk])[project.pk],
-        "frame_sources": sources_of_all(paste_preview.shown_crashes(previews), project),
+        "frame_sources": paste_preview.frame_sources(previews, project),
         "total": paste_preview.total(previews),
         "unread": sum(not each.found for each in previews),
         "is_refused": bool(form.errors) or any(each.refusal for each in previews),

@@ -197,10 +197,19 @@ def test_line_zero_links_to_the_file(project, linked):
 
 def test_other_stacks_have_links_alone(project, linked):
     freed = Thread("Freed", [frame()])
-    for sources in sources_of(crash_of(heap_stacks=[freed]), project), links_of([freed], project):
+    of_crash = sources_of(crash_of(heap_stacks=[freed]), project)
+    for sources in of_crash, links_of([freed.frames], project):
         source = sources.of(freed.frames[0])
         assert source.url.endswith("/src/a.cpp#L50")
         assert source.lines is None
+
+
+def test_lines_can_be_limited_to_the_first_crashes(project, linked):
+    first, second = frame(), frame()
+    sources = sources_of_all([crash_of(first), crash_of(second)], project, lines_for=1)
+    assert sources.of(first).lines
+    assert sources.of(second).url
+    assert sources.of(second).lines is None
 
 
 def test_queries_do_not_grow_with_crashes_or_builds(project, linked, django_assert_num_queries):

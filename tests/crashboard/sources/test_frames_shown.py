@@ -141,6 +141,15 @@ def test_pages_open_the_lines_of_the_fault(project, app, signed_in, member, stac
         assert f'href="{url_of("return shop::run")}"' in page
 
 
+def test_compared_stacks_have_links(project, app, signed_in, viewer, no_joining):
+    connect(project, app)
+    old, new = (crash(project, app.crash(*stack)) for stack in (IN_OWN_HEADER, IN_STD_VECTOR))
+    url = f"/issues/{old.issue_id}/compare/{new.issue_id}/"
+    page = signed_in(viewer).get(url, follow=True).text
+    assert f'href="{url_of("return values[index]")}"' in page
+    assert f'href="{url_of("tensor.shape.at")}"' in page
+
+
 def test_only_those_who_can_send_source_are_told_how(project, app, signed_in, member, viewer):
     def is_told(user, stored):
         return 'id="no-source"' in signed_in(user).get(f"/crashes/{stored.pk}/").text
