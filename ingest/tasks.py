@@ -9,6 +9,7 @@ from ingest.traces.outdated import find_outdated
 from ingest.traces.refresh import refresh_pending
 from ingest.uploads.walk_again import walk_pending
 from symbols.builds import orphans
+from symbols.sources.delete import sweep as sweep_sources
 
 
 @shared_task
@@ -39,6 +40,7 @@ def start_new_day() -> None:
 @shared_task
 def prune() -> None:
     orphans.sweep()
+    sweep_sources()
     apply_retention()
     unused_environments.sweep()
     expiry.sweep()

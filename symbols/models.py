@@ -1,11 +1,14 @@
 """Builds, the files that make them up, and the uploads that bring them."""
 
 import uuid
+from typing import Self
 
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from symbols.base.jobs import Job
+from symbols.binaries import ids
 from symbols.binaries.contents import FileKind
 
 #: In place of a project's id, for an upload that was not made for one project.
@@ -30,6 +33,11 @@ class Build(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} ({self.arch}, {self.build_id})"
+
+    @cached_property
+    def has_sources(self) -> bool:
+        """Lists get it from `search_builds`, with no query for each build."""
+        return SourceSet.objects.of_build(self.build_id).exists()
 
     # Lists should prefetch "versions", "commits" and "files" for these.
 
@@ -210,6 +218,8 @@ class BuildUpload(Job):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     #: [{"build_id", "name", "arch"}]
     builds = models.JSONField(default=list, blank=True)
+    #: Its source bundles, as [{"build_id", "files", "set_id"}]: a count, and a `SourceSet`.
+    sources = models.JSONField(default=list, blank=True)
     #: [{"name", "reason"}]
     skipped = models.JSONField(default=list, blank=True)
     #: The `BuildFile.sha256` of each binary in it.
@@ -244,6 +254,15 @@ class SourceText(models.Model):
         return self.sha256
 
 
+class SourceSetQuerySet(models.QuerySet["SourceSet"]):
+    def of_build(self, build_id: str) -> Self:
+        """Keep the sets that were sent under this id, or under its longer or shorter form."""
+        sharing = self.filter(short_id=ids.short_id(build_id))
+        if len(build_id) == ids.SHORT_LENGTH:
+            return sharing
+        return sharing.filter(build_id__in=[build_id, ids.short_id(build_id)])
+
+
 class SourceSet(models.Model):
     """The source files of one build, from all the bundles that were sent for it."""
 
@@ -251,6 +270,8 @@ class SourceSet(models.Model):
     build_id = models.CharField(max_length=128, unique=True)
     short_id = models.CharField(max_length=32, db_index=True)
     updated_at = models.DateTimeField(default=timezone.now)
+
+    objects = SourceSetQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Sources of {self.build_id}"

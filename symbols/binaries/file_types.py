@@ -7,6 +7,7 @@ HEAD_BYTES = 512
 ELF_MAGIC = b"\x7fELF"
 MACHO_MAGICS = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
 FAT_MAGICS = (b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
+SOURCE_BUNDLE_MAGIC = b"SYSB"
 #: Java class files share the fat magic. Their version, 45 or more, sits where the slice count does.
 FIRST_JAVA_VERSION = 45
 # MODULE Linux arm64 576386473CFCDED1BE192E77B57478490 libcrashy.so
@@ -22,7 +23,12 @@ UUID = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}(?
 
 def is_build(head: bytes, name: str = "") -> bool:
     """Tell whether a file that starts with `head`, of HEAD_BYTES, is of a kind that is stored."""
-    return is_binary(head, name) or is_breakpad(head) or is_mapping(head)
+    return is_binary(head, name) or is_breakpad(head) or is_mapping(head) or is_source_bundle(head)
+
+
+def is_source_bundle(head: bytes) -> bool:
+    # A version of four bytes follows, which no text has.
+    return head.startswith(SOURCE_BUNDLE_MAGIC) and head[5:8] == bytes(3)
 
 
 def is_breakpad(head: bytes) -> bool:

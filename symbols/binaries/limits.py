@@ -13,6 +13,8 @@ class BuildLimits:
     archive_members: int = 100_000
     index_seconds: int = 600
     index_memory_bytes: int = 8192 * MB
+    source_file_bytes: int = 32 * MB
+    source_bundle_bytes: int = 512 * MB
 
     def describe(self, field: str) -> str:
         return f"CRASHBOARD_MAX_{field.upper()} ({getattr(self, field):,})"

@@ -46,6 +46,10 @@ def is_mapping(path: Path) -> bool:
     return file_types.is_mapping(archives.read_head(path))
 
 
+def is_source_bundle(path: Path) -> bool:
+    return file_types.is_source_bundle(archives.read_head(path))
+
+
 def stored_files(path: Path, name: str) -> set[StoredFile]:
     """Tell how a server lists each build in a file, once that is stored there.
 

@@ -8,10 +8,11 @@ from symbols.builds import index_cache, orphans
 from symbols.builds.catalog import bump_revisions
 from symbols.builds.versions import remove_versions
 from symbols.models import Build, BuildFile
+from symbols.sources.delete import delete_with_build
 
 
 def delete_build(build: Build) -> None:
-    """Remove a build and its files. Crashes that it had named will be resolved again."""
+    """Remove a build, its files and its sources. Crashes that it had named will be resolved again."""
     with transaction.atomic():
         if not Build.objects.select_for_update().filter(pk=build.pk).first():
             return
@@ -21,6 +22,7 @@ def delete_build(build: Build) -> None:
         bump_revisions(build)
         remove_versions(build.versions.all())
         build.delete()
+    delete_with_build(build)
 
 
 def remove_from_storage(file: BuildFile) -> None:

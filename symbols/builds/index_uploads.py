@@ -19,6 +19,7 @@ from symbols.builds import index_cache, limits, orphans
 from symbols.builds.catalog import bump_revisions
 from symbols.builds.commits import add_commit
 from symbols.builds.delete import remove_from_storage
+from symbols.builds.source_uploads import StoredSources, store_bundle
 from symbols.builds.versions import add_version
 from symbols.lookup.build_names import build_name, file_name_of, name_keys
 from symbols.models import Build, BuildFile, BuildName, BuildUpload, Reindexing
@@ -40,6 +41,7 @@ def _process(indexer: Indexer, lease: jobs.Lease[BuildUpload]) -> None:
     # harmless, which makes it safe to take over an upload that was left half done.
     (upload,) = lease.jobs
     files: list[BuildFile] = []
+    sources: list[StoredSources] = []
     with storage.scratch() as folder:
         storage.fetch(str(upload.file), folder / "upload")
         try:
@@ -48,10 +50,15 @@ def _process(indexer: Indexer, lease: jobs.Lease[BuildUpload]) -> None:
             found, skipped = [], [Skipped(upload.name, str(error))]
         for binary in found:
             try:
-                files.append(_store(indexer, binary, upload))
+                if local_files.is_source_bundle(binary.path):
+                    stored, left_out = store_bundle(indexer, binary.path)
+                    sources.append(stored)
+                    skipped += left_out
+                else:
+                    files.append(_store(indexer, binary, upload))
             except RefusalError as error:
                 skipped.append(Skipped(binary.name, str(error)))
-    _finish(lease, files, skipped)
+    _finish(lease, files, sources, skipped)
 
 
 def _store(indexer: Indexer, binary: Found, upload: BuildUpload) -> BuildFile:
@@ -137,18 +144,19 @@ def _register(
 
 
 @transaction.atomic
-def _finish(lease: jobs.Lease[BuildUpload], files: list[BuildFile], skipped: list[Skipped]) -> None:
+def _finish(lease: jobs.Lease[BuildUpload], files: list[BuildFile], sources: list[StoredSources], skipped: list[Skipped]) -> None:
     for upload in lease.still_held():
         # A later file may have renamed its build.
         builds = {file.build.build_id: file.build for file in files}.values()
         skipped.sort(key=lambda entry: entry.reason in file_types.UNREMARKABLE)
         lease.rows().update(
             builds=[{"build_id": b.build_id, "name": b.name, "arch": b.arch} for b in builds],
+            sources=[entry._asdict() for entry in sources],
             skipped=[entry._asdict() for entry in _shortened(skipped)],
             file_hashes=sorted({file.sha256 for file in files}),
             file="",
         )
-        if files:
+        if files or sources:
             jobs.finish(lease.rows(), BuildUpload.Status.PROCESSED)
         else:
             jobs.finish(lease.rows(), BuildUpload.Status.REJECTED, _refusal(upload, skipped))

@@ -3,7 +3,7 @@
 import re
 import uuid
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet
 
 from symbols.base.commit_ids import MIN_LENGTH
 from symbols.base.text import storable
@@ -12,7 +12,7 @@ from symbols.binaries.ids import SHORT_LENGTH, short_id
 from symbols.builds.commits import commits_for
 from symbols.builds.versions import versions_for
 from symbols.lookup.build_names import DEBUG_SUFFIX
-from symbols.models import Build, BuildCommit, BuildName, BuildVersion
+from symbols.models import Build, BuildCommit, BuildName, BuildVersion, SourceSet
 
 MAX_WORDS = 10
 #: What reports and tools put around an id or a name.
@@ -42,6 +42,7 @@ def search_builds(query: str, project_id: int | None = None) -> QuerySet[Build]:
     builds = Build.objects.prefetch_related(
         "files", Prefetch("versions", versions), Prefetch("commits", commits)
     )
+    builds = _with_has_sources(builds)
     whole_ids = [text.replace("-", "") for text in _WHOLE_ID.findall(query)[:MAX_WORDS]]
     if whole_ids and (by_id := builds.filter(build_id__in=whole_ids)).exists():
         return by_id
@@ -52,6 +53,14 @@ def search_builds(query: str, project_id: int | None = None) -> QuerySet[Build]:
     for word in query.split()[:MAX_WORDS]:
         builds = builds.filter(_matches(word))
     return builds
+
+
+def _with_has_sources(builds: QuerySet[Build]) -> QuerySet[Build]:
+    either_id_is_short = Q(build_id=F("short_id")) | Q(short_id=OuterRef("build_id"))
+    sets = SourceSet.objects.filter(
+        Q(build_id=OuterRef("build_id")) | either_id_is_short, short_id=OuterRef("short_id")
+    )
+    return builds.annotate(has_sources=Exists(sets))
 
 
 def _short_ids(whole_ids: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from symbols.base import turns
 from symbols.base.units import MB
 from symbols.binaries import ids, source_paths
 from symbols.models import SourceFile, SourceSet, SourceText
+from symbols.sources.delete import delete_unused_texts
 
 #: A transaction ends with the file that reaches one of these.
 BATCH_FILES = 200
@@ -57,9 +58,11 @@ def _write(build_id: str, files: list[PackedFile]) -> None:
     new = texts.keys() - set(stored.values_list("pk", flat=True))
     SourceText.objects.bulk_create([texts[pk] for pk in sorted(new)], ignore_conflicts=True)
     rows = {path: SourceFile(source_set=source_set, path=path, text=text) for path, text in files}
+    replaced = list(source_set.files.filter(path__in=rows).values_list("text", flat=True))
     SourceFile.objects.bulk_create(
         rows.values(),
         update_conflicts=True,
         unique_fields=["source_set", "path"],
         update_fields=["text"],
     )
+    delete_unused_texts(replaced)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.db import transaction
 
-from crashboard.sentry.cli import chunks, not_kept, sources
+from crashboard.sentry.cli import chunks, not_kept
 from crashboard.sentry.cli.models import Assembly, Chunk
 from symbols.base import jobs, storage
 from symbols.base.errors import EmptyError, TooLargeError
@@ -65,14 +65,9 @@ def _fetch(checksum: str, copy: Path) -> bytes:
 
 
 def _pass_on(assembly: Assembly, path: Path) -> None:
-    """Give the assembly its `bundle`, its `upload` or its `detail`."""
-    head = read_head(path)
-    assembly.detail = not_kept.reason_for(head) or ""
-    if head.startswith(sources.MAGIC):
-        assembly.bundle = sources.prepare(path)
-        if assembly.bundle is None:
-            assembly.detail = "Crashboard keeps only the sources of native builds with an id."
-    elif not assembly.detail:
+    """Give the assembly its `upload` or its `detail`."""
+    assembly.detail = not_kept.reason_for(read_head(path)) or ""
+    if not assembly.detail:
         with path.open("rb") as file:
             assembly.upload = receive_build(iter(partial(file.read, MB), b""), assembly.name)
 
@@ -80,7 +75,5 @@ def _pass_on(assembly: Assembly, path: Path) -> None:
 @transaction.atomic
 def _finish(lease: jobs.Lease[Assembly], assembly: Assembly) -> None:
     if lease.still_held():
-        if assembly.bundle:
-            assembly.bundle.save()
-        lease.rows().update(upload=assembly.upload, bundle=assembly.bundle)
+        lease.rows().update(upload=assembly.upload)
         jobs.finish(lease.rows(), Assembly.Status.PROCESSED, assembly.detail)

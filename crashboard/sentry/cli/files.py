@@ -12,6 +12,7 @@ from symbols.base import storage
 from symbols.base.batches import chunked
 from symbols.base.jobs import Job
 from symbols.builds.receive import build_too_large
+from symbols.builds.source_uploads import has_sources_of
 from symbols.models import BuildFile, BuildUpload
 
 #: One run of the client asks many times. A later run gets a new try, as a limit may have changed.
@@ -81,7 +82,7 @@ def outcomes(files: list[File]) -> dict[str, Outcome]:
 
 
 def sweep() -> None:
-    old = Assembly.objects.filter(created_at__lt=timezone.now() - MEMORY_TIME, bundle=None)
+    old = Assembly.objects.filter(created_at__lt=timezone.now() - MEMORY_TIME)
     unused = old.exclude(upload__status=Job.Status.PROCESSED).exclude(status=Job.Status.PENDING)
     for batch in chunked(list(unused.values_list("pk", flat=True)), chunks.BATCH):
         Assembly.objects.filter(pk__in=batch).delete()
@@ -89,7 +90,7 @@ def sweep() -> None:
 
 def _assemblies(files: list[File]) -> dict[str, Assembly]:
     names = {file.checksum: file.name for file in files}
-    rows = Assembly.objects.select_related("upload", "bundle").defer("bundle__members")
+    rows = Assembly.objects.select_related("upload")
     found = {}
     for batch in chunked(names, chunks.BATCH):
         for assembly in rows.filter(checksum__in=batch):
@@ -111,19 +112,17 @@ def _still_holds(assembly: Assembly, file: File) -> bool:
     if _outcome_of(assembly).state == "error":
         told_at = assembly.refusal_told_at or timezone.now()
         return assembly.chunks == file.chunks and timezone.now() - told_at < REFUSAL_TIME
-    if assembly.bundle:
-        return storage.exists(str(assembly.bundle.file))
     if assembly.upload and assembly.upload.status == Job.Status.PROCESSED:
         return _is_stored(assembly.upload)
     return True
 
 
 def _is_stored(upload: BuildUpload) -> bool:
-    """Its builds may have been deleted since, or lost by the storage."""
+    """Its builds or sources may have been deleted since, or lost by the storage."""
     build_ids = [build["build_id"] for build in upload.builds]
     stored = BuildFile.objects.filter(build__build_id__in=build_ids, sha256__in=upload.file_hashes)
     present = {file.sha256 for file in stored if storage.exists(str(file.file))}
-    return present == set(upload.file_hashes)
+    return present == set(upload.file_hashes) and has_sources_of(upload)
 
 
 def _outcome_of(assembly: Assembly) -> Outcome:
@@ -132,7 +131,7 @@ def _outcome_of(assembly: Assembly) -> Outcome:
         return Outcome("assembling", waits_for=job)
     if job.status != Job.Status.PROCESSED and not job.detail.startswith(not_kept.HARMLESS_REFUSALS):
         return Outcome("error", job.detail)
-    if assembly.bundle:
+    if assembly.upload and assembly.upload.sources:
         return Outcome("ok", label="sources")
     if assembly.upload and assembly.upload.builds:
         return Outcome("ok", label=", ".join(build["arch"] for build in assembly.upload.builds))

@@ -1,4 +1,4 @@
-"""Files on their way in from sentry-cli, and the source bundles among them."""
+"""Files on their way in from sentry-cli."""
 
 from django.db import models
 from django.utils import timezone
@@ -20,27 +20,10 @@ class Chunk(models.Model):
         return self.checksum
 
 
-class SourceBundle(models.Model):
-    """The source files of a build, in a zip. A build that was bundled twice may have two."""
-
-    #: No foreign key, because the bundle may arrive before its build.
-    build_id = models.CharField(max_length=128, db_index=True)
-    file = models.FileField(max_length=255)
-    #: A source file's path in the debug information -> its member of the zip.
-    members = models.JSONField()
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return f"Sources of {self.build_id}"
-
-
 class Assembly(Job):
     """The job of joining a file's chunks. It stays as the record that the file need not be sent.
 
-    Once processed it has an `upload`, a `bundle`, or a `detail` that says why it was not kept.
+    Once processed it has an `upload`, or a `detail` that says why it was not kept.
     """
 
     #: The SHA-1 of the whole file.
@@ -50,7 +33,6 @@ class Assembly(Job):
     #: The checksums of its chunks, in order.
     chunks = models.JSONField()
     upload = models.ForeignKey(BuildUpload, models.CASCADE, null=True, related_name="+")
-    bundle = models.ForeignKey(SourceBundle, models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     #: When a client was last told that the file is refused.
     refusal_told_at = models.DateTimeField(null=True)

@@ -3,6 +3,8 @@
 A refusal would fail the app's build over a file that is nobody's mistake, so these are accepted.
 """
 
+from symbols.binaries.source_bundles import NOT_NATIVE
+
 #: Files by how they start. Their names say nothing: an IL2CPP mapping has that of its library.
 KINDS = {
     b"[": "Dart symbol maps",
@@ -15,8 +17,8 @@ KINDS = {
     b"<?xml": "bitcode UUID maps",
 }
 #: How the indexer's reason starts for a sound file that it does not want: a watch app's binary,
-#: the dSYM of a framework's empty stub, or an object file in a build folder.
-HARMLESS_REFUSALS = ("Built for a ", "It holds no code, ", "An object file ")
+#: the dSYM of a framework's empty stub, an object file in a build folder, or Java sources.
+HARMLESS_REFUSALS = ("Built for a ", "It holds no code, ", "An object file ", NOT_NATIVE)
 
 
 def reason_for(head: bytes) -> str | None:

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from crashboard.sentry.cli import assemble, chunks, files, sources
+from crashboard.sentry.cli import assemble, chunks, files
 
 
 @shared_task
@@ -12,4 +12,3 @@ def assemble_files() -> None:
 def sweep() -> None:
     chunks.sweep()
     files.sweep()
-    sources.sweep()

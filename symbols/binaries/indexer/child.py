@@ -28,6 +28,7 @@ from symbols.binaries import (
     index,
     macho,
     mapping_table,
+    source_bundles,
     unwind_table,
 )
 from symbols.binaries.contents import RefusalError, check_length
@@ -46,6 +47,11 @@ def unpack(limits: BuildLimits, path: str, name: str, folder: str) -> dict[str, 
         "found": [(f.name, str(f.path)) for f in contents if isinstance(f, archives.Found)],
         "skipped": [s for s in contents if isinstance(s, archives.Skipped)],
     }
+
+
+def unpack_sources(limits: BuildLimits, path: str, folder: str) -> dict[str, Any]:
+    bundle = source_bundles.unpack(Path(path), Path(folder), limits)
+    return bundle._asdict() | {"files": [(file.name, str(file.path)) for file in bundle.files]}
 
 
 def identify(limits: BuildLimits, path: str, name: str) -> dict[str, Any]:
@@ -135,6 +141,7 @@ def _is_mapping(path: Path) -> bool:
 
 OPERATIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "unpack": unpack,
+    "unpack_sources": unpack_sources,
     "identify": identify,
     "unwind": write_unwind_table,
     "index": write_index,

@@ -18,6 +18,7 @@ from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import Identity, RefusalError
 from symbols.binaries.index import UNSCANNED_VERSION, Capabilities, Index
 from symbols.binaries.limits import BuildLimits
+from symbols.binaries.source_bundles import UnpackedBundle
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +56,12 @@ class Indexer:
         answer = self._ask("unpack", path, name, folder)
         found = [Found(name, Path(path)) for name, path in answer["found"]]
         return found, [Skipped(*skipped) for skipped in answer["skipped"]]
+
+    def unpack_sources(self, bundle: Path, folder: Path) -> UnpackedBundle:
+        answer = self._ask("unpack_sources", bundle, folder)
+        files = [Found(name, Path(path)) for name, path in answer["files"]]
+        skipped = [Skipped(*entry) for entry in answer["skipped"]]
+        return UnpackedBundle(answer["build_id"], files, skipped)
 
     def identify(self, path: Path, name: str = "") -> Identity:
         """Here and in `index`, only a mapping needs its `name`, which holds its id."""
