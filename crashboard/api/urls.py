@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularAPIView
 
 from crashboard.api.views import (
     briefs,
+    build_sources,
     builds,
     channels,
     crashes,
@@ -69,6 +70,11 @@ v1 = [
         "builds/<slug:build_id>/versions/<path:version>/",
         builds.BuildVersionDetail.as_view(),
         name="build-version",
+    ),
+    path(
+        "builds/<slug:build_id>/sources/",
+        build_sources.BuildSources.as_view(),
+        name="build-sources",
     ),
     path("build-files/<int:id>/", builds.BuildFileDownload.as_view(), name="build-file"),
     path("build-uploads/<uuid:id>/", builds.BuildUploadDetail.as_view(), name="build-upload"),

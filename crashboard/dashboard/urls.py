@@ -47,6 +47,7 @@ urlpatterns = [
     path("uploads/<uuid:pk>/delete/", uploads.delete, name="upload-delete"),
     path("builds/", builds.index, name="builds"),
     path("builds/<int:pk>/delete/", builds.delete, name="build-delete"),
+    path("builds/<int:pk>/sources/remove/", builds.remove_sources, name="build-sources-remove"),
     path("builds/versions/remove/", builds.remove_version, name="build-version-remove"),
     path("builds/files/<int:pk>/", builds.download, name="build-download"),
     path("builds/uploads/", builds.receive, name="build-receive"),

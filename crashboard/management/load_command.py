@@ -1,6 +1,7 @@
 """What `import` and `upload` share: walking files, and reporting the outcome of each."""
 
 import os
+import tempfile
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
 from crashboard.management.base import CrashboardCommand
+from crashboard.management.source_loader import SourceLoader, add_source_arguments
 from crashboard.management.terminal import progress_bar
 from crashboard.wording import plural
 from ingest.facts import Metadata
@@ -35,6 +37,8 @@ class Outcome:
     crashes: int = 0
     #: As {"build_id", "name", "arch"}.
     builds: list[dict[str, str]] = field(default_factory=list)
+    #: How many source files it held.
+    sources: int = 0
     is_known: bool = False
     #: Why the file gave nothing.
     refusal: str = ""
@@ -60,11 +64,16 @@ class LoadingCommand(CrashboardCommand):
         parser.add_argument(
             "--mapping-uuid", type=UUID, metavar="UUID", help="Of the R8 mapping among the files."
         )
+        add_source_arguments(parser)
 
     def load_report(self, path: Path, metadata: Metadata) -> Outcome:
         raise NotImplementedError
 
     def load_builds(self, path: Path, name: str, app_version: str) -> Outcome:
+        raise NotImplementedError
+
+    def stored_sources(self, build_id: str) -> dict[str, str]:
+        """Return the SHA-256 of each source file that is stored for a build, by its path."""
         raise NotImplementedError
 
     def handle(self, *, paths: list[Path], tag: list[str], **options: Any) -> None:
@@ -75,10 +84,25 @@ class LoadingCommand(CrashboardCommand):
             raise CommandError(error.messages[0]) from None
         except CommitError as error:
             raise CommandError(str(error)) from None
-        totals, named, build_ids = Counter[str](), set(paths), set[str]()
+        if options["source_prefix"] and not options["sources"]:
+            raise CommandError("--source-prefix needs --sources.")
+        self.totals = Counter[str]()
+        self.build_ids: set[str] = set()
+        build_files = self.load_paths(paths, metadata, options["mapping_uuid"])
+        if options["sources"]:
+            self.load_sources(build_files, options["sources"], options["source_prefix"])
+        self.print_totals(with_sources=bool(options["sources"] or self.totals["sources"]))
+        if self.totals["refused"]:
+            raise CommandError(f"{plural(self.totals['refused'], 'file')} could not be used.")
+        if not self.totals.total() and not self.build_ids:
+            raise CommandError("Found no crash and no build.")
+
+    def load_paths(self, paths: list[Path], metadata: Metadata, uuid: UUID | None) -> list[Path]:
+        """Load all files, and return those of builds that were not refused."""
+        named, build_files = set(paths), []
         with progress_bar() as bar:
             files = list(chain.from_iterable(map(_files, paths)))
-            self.names = _name_mapping(files, options["mapping_uuid"])
+            self.names = _name_mapping(files, uuid)
             looked_at = bar.track(files, description="Looking")
             is_builds = {file: file in self.names or _is_builds(file) for file in looked_at}
             builds = [file for file in files if is_builds[file]]
@@ -91,20 +115,23 @@ class LoadingCommand(CrashboardCommand):
                     outcome = Outcome(refusal=BUGREPORT_ANR)
                 else:
                     outcome = self.load(file, is_builds[file], metadata)
-                self.print_problems(file, outcome)
-                totals.update(crashes=outcome.crashes, known=outcome.is_known)
-                build_ids.update(build["build_id"] for build in outcome.builds)
                 # A folder may hold other things, but a file that was named should count.
-                if outcome.refusal and (file in named or is_builds[file]):
-                    totals["refused"] += 1
-        self.stdout.write(
-            f"Loaded {plural(totals['crashes'], 'crash', 'crashes')} and "
-            f"{plural(len(build_ids), 'build')}; {plural(totals['known'], 'file')} already there."
-        )
-        if totals["refused"]:
-            raise CommandError(f"{plural(totals['refused'], 'file')} could not be used.")
-        if not totals.total() and not build_ids:
-            raise CommandError("Found no crash and no build.")
+                self.record(str(file), outcome, is_needed=file in named or is_builds[file])
+                if is_builds[file] and not outcome.refusal:
+                    build_files.append(file)
+        return build_files
+
+    def load_sources(self, files: list[Path], folders: list[Path], prefixes: list[str]) -> None:
+        """Load a source bundle for each build in these files."""
+        loader = SourceLoader(self, folders, prefixes, self.stored_sources)
+        with progress_bar() as bar, tempfile.TemporaryDirectory(prefix="crashboard-") as folder:
+            bundle = Path(folder, "bundle")
+            for build in bar.track(loader.builds_in(files), description="Sources"):
+                if loader.write_bundle(build, bundle):
+                    self.names[bundle] = f"Sources of {build.label}"
+                    outcome = self.load(bundle, is_builds=True, metadata={})
+                    self.record(self.names[bundle], outcome, is_needed=True)
+        self.totals["known_sources"] = loader.known
 
     def load(self, file: Path, is_builds: bool, metadata: Metadata) -> Outcome:
         try:
@@ -115,11 +142,28 @@ class LoadingCommand(CrashboardCommand):
         except OSError as error:
             return Outcome(refusal=f"{error.strerror}.")
 
-    def print_problems(self, file: Path, outcome: Outcome) -> None:
+    def record(self, name: str, outcome: Outcome, *, is_needed: bool) -> None:
+        """Count what a file gave, and print its problems."""
+        self.totals.update(crashes=outcome.crashes, known=outcome.is_known, sources=outcome.sources)
+        self.build_ids.update(build["build_id"] for build in outcome.builds)
         if outcome.refusal:
-            self.stderr.write(escaped(f"{file}: {outcome.refusal}"))
+            self.totals["refused"] += is_needed
+            self.stderr.write(escaped(f"{name}: {outcome.refusal}"))
         for member in outcome.skipped:
-            self.stdout.write(escaped(f"{file}: skipped {member['name']}: {member['reason']}"))
+            self.stdout.write(escaped(f"{name}: skipped {member['name']}: {member['reason']}"))
+
+    def print_totals(self, *, with_sources: bool) -> None:
+        totals = self.totals
+        self.stdout.write(
+            f"Loaded {plural(totals['crashes'], 'crash', 'crashes')} and "
+            f"{plural(len(self.build_ids), 'build')}; "
+            f"{plural(totals['known'], 'file')} already there."
+        )
+        if with_sources:
+            self.stdout.write(
+                f"Loaded {plural(totals['sources'], 'source file')}; "
+                f"{totals['known_sources']:,} already there."
+            )
 
 
 def chunks_of(path: Path) -> Iterator[bytes]:

@@ -5,10 +5,11 @@ import re
 
 from ingest.formats.other_tools import NUMBERED_STACK, UNKNOWN_LAYOUT, name_tool
 from ingest.formats.unwrap import Document
-from symbols.binaries.file_types import HEAD_BYTES, is_binary, is_build
+from symbols.binaries.file_types import HEAD_BYTES, is_binary, is_build, is_source_bundle
 
 EMPTY = "The file is empty."
 BUILD = "This is a binary, not a crash report. Upload it under Builds."
+SOURCES = "This is a source bundle, not a crash report. Upload it under Builds."
 SYMBOLS = (
     "This is a symbol file or an R8 mapping, not a crash report. Upload it under Builds. "
     "A mapping needs its UUID: name it UUID.txt, or give the command --mapping-uuid."
@@ -137,6 +138,8 @@ def explain_binary(data: bytes, name: str) -> str | None:
     """Return what a file is, if its first bytes rule out a crash report."""
     if is_binary(data[:HEAD_BYTES], name):
         return BUILD
+    if is_source_bundle(data[:HEAD_BYTES]):
+        return SOURCES
     if is_build(data[:HEAD_BYTES], name):
         return SYMBOLS
     return next((kind for magics, kind in BINARY_KINDS.items() if data.startswith(magics)), None)

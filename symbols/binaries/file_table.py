@@ -10,7 +10,7 @@ from symbols.binaries import source_paths
 #: Of the header: the number of files, and the bytes of all strings.
 HEADER = struct.Struct("<44xI12xI16x")
 #: Where the compilation directory, the folder and the name are among the strings.
-FILE = struct.Struct("<III4x")
+FILE = struct.Struct("<III12x")
 NO_STRING = 0xFFFFFFFF
 
 
@@ -21,7 +21,7 @@ def paths_in(table: memoryview) -> list[str]:
     paths = set()
     for offsets in FILE.iter_unpack(table[HEADER.size :][: count * FILE.size]):
         parts = [_string_at(strings, offset) for offset in offsets]
-        if parts[-1]:
+        if parts[-1] and not parts[-1].endswith(">"):  # <stdin>, <compiler-generated>
             paths.add(source_paths.join(*parts))
     return sorted(paths)
 

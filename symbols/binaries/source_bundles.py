@@ -49,6 +49,11 @@ def decode(data: bytes) -> str:
     return text
 
 
+def check_size(size: int, limits: BuildLimits) -> None:
+    if size > limits.source_file_bytes:
+        raise RefusalError(f"It has more bytes than {limits.describe('source_file_bytes')}.")
+
+
 def write(target: Path, build_id: str, files: Iterable[tuple[str, str]]) -> None:
     """Pack (path, text) pairs."""
     entries = {}
@@ -121,8 +126,7 @@ def _check_totals(members: list[zipfile.ZipInfo], limits: BuildLimits) -> None:
 
 
 def _check_file(path: str, member: zipfile.ZipInfo, limits: BuildLimits) -> None:
-    if member.file_size > limits.source_file_bytes:
-        raise RefusalError(f"It has more bytes than {limits.describe('source_file_bytes')}.")
+    check_size(member.file_size, limits)
     if len(path.encode()) > MAX_PATH_BYTES:
         raise RefusalError(f"Its path has more than {MAX_PATH_BYTES:,} bytes.")
 

@@ -12,7 +12,7 @@ from symbols.sources.delete import delete_with_build
 
 
 def delete_build(build: Build) -> None:
-    """Remove a build, its files and its sources. Crashes that it had named will be resolved again."""
+    """Remove a build with its files and sources. Crashes that it had named are resolved again."""
     with transaction.atomic():
         if not Build.objects.select_for_update().filter(pk=build.pk).first():
             return

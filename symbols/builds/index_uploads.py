@@ -144,7 +144,12 @@ def _register(
 
 
 @transaction.atomic
-def _finish(lease: jobs.Lease[BuildUpload], files: list[BuildFile], sources: list[StoredSources], skipped: list[Skipped]) -> None:
+def _finish(
+    lease: jobs.Lease[BuildUpload],
+    files: list[BuildFile],
+    sources: list[StoredSources],
+    skipped: list[Skipped],
+) -> None:
     for upload in lease.still_held():
         # A later file may have renamed its build.
         builds = {file.build.build_id: file.build for file in files}.values()

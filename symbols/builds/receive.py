@@ -12,7 +12,6 @@ from symbols.base.version_names import normalise
 from symbols.binaries.contents import FileKind
 from symbols.binaries.file_types import mapping_uuid
 from symbols.builds import orphans
-from symbols.builds.source_uploads import has_sources_of
 from symbols.lookup.build_names import file_name_of
 from symbols.models import EVERY_PROJECT, BuildFile, BuildUpload
 
@@ -64,7 +63,8 @@ def has_upload(sha256: str, name: str = "") -> bool:
     uuid = mapping_uuid(name)
     for upload in BuildUpload.objects.filter(sha256=sha256, status=BuildUpload.Status.PROCESSED):
         if mapping_uuid(upload.name) == uuid:  # A mapping is another build under another name.
-            return _is_still_stored(upload)
+            # Its sources may have been replaced since.
+            return not upload.sources and _is_still_stored(upload)
     return False
 
 
@@ -73,5 +73,4 @@ def _is_still_stored(upload: BuildUpload) -> bool:
     files = BuildFile.objects.filter(sha256__in=upload.file_hashes, build__build_id__in=build_ids)
     stored = list(files.values_list("sha256", "build__build_id"))
     has_all_files = {sha256 for sha256, _ in stored} == set(upload.file_hashes)
-    has_all_builds = {build_id for _, build_id in stored} == build_ids
-    return has_all_files and has_all_builds and has_sources_of(upload)
+    return has_all_files and {build_id for _, build_id in stored} == build_ids

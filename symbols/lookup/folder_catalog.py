@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from symbols.binaries import archives, file_types, ids
+from symbols.binaries import archives, file_types, ids, local_files
 from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import Identity, RefusalError
 from symbols.binaries.index import Index
@@ -69,7 +69,8 @@ class FolderCatalog:
         for file in files:
             found += self._unpack(file)
         for binary in found:
-            self._register(binary)
+            if not local_files.is_source_bundle(binary.path):
+                self._register(binary)
         if not found and len(self.skipped) == before:
             self._skip(str(path), file_types.NO_BUILDS)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from symbols.base.text import storable
 from symbols.binaries import ids, source_paths
-from symbols.models import SourceFile
+from symbols.models import SourceFile, SourceSet
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +44,12 @@ def read_sources(wanted: Iterable[SourceKey]) -> dict[SourceKey, str]:
         except zlib.error:
             logger.error("The stored source of %r is damaged. Remove it and send it again.", path)
     return texts
+
+
+def stored_hashes(build_id: str) -> dict[str, str]:
+    """Return the SHA-256 of the text of each of a build's files, in the order of their paths."""
+    files = SourceFile.objects.filter(source_set__in=SourceSet.objects.of_build(build_id))
+    return dict(files.order_by("path").values_list("path", "text"))
 
 
 def split_lines(text: str) -> list[str]:

@@ -82,7 +82,7 @@ RULES = {
         {"POST": ADMIN},
         """user-role user-link user-unlink user-activate user-deactivate token-revoke issue-delete
         crash-delete upload-delete build-delete library-remove own-tracker-remove
-        own-code-record own-code-remove""",
+        own-code-record own-code-remove build-sources-remove""",
     ),
     **each(
         {"GET": READ},
@@ -113,6 +113,7 @@ RULES = {
     "api:channel-test": {"POST": scope()},
     "api:build-version": {"PUT": scope("symbols"), "DELETE": scope("symbols")},
     "build-version-remove": {"POST": MEMBER},
+    "api:build-sources": {"GET": scope("symbols"), "DELETE": scope()},
     "api:build-file": {"GET": scope("symbols")},
     **each(
         {"GET": scope("symbols")},
@@ -135,6 +136,7 @@ INSTALLATION_WIDE = {
     "api:builds",
     "api:build",
     "api:build-file",
+    "api:build-sources",
     "api:build-version",
     "api:build-upload",
 }

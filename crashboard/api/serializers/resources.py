@@ -197,6 +197,7 @@ class BuildSerializer(serializers.ModelSerializer[Build]):
         source="commit_ids", child=serializers.CharField(), help_text="All that it was sent with."
     )
     has_unwind_data = serializers.BooleanField(help_text="Minidumps can be walked through it.")
+    has_sources = serializers.BooleanField(help_text="Source files were sent for it.")
     files = BuildFileSerializer(many=True)
 
     class Meta:
@@ -209,6 +210,7 @@ class BuildSerializer(serializers.ModelSerializer[Build]):
             "commit",
             "commits",
             "has_unwind_data",
+            "has_sources",
             "created_at",
             "files",
         ]
@@ -220,6 +222,11 @@ class StoredBuildSerializer(Serializer):
     arch = serializers.CharField()
 
 
+class StoredSourcesSerializer(Serializer):
+    build_id = serializers.CharField()
+    files = serializers.IntegerField(help_text="How many of the bundle's files were stored.")
+
+
 class SkippedFileSerializer(Serializer):
     name = Text()
     reason = serializers.CharField()
@@ -228,6 +235,7 @@ class SkippedFileSerializer(Serializer):
 class BuildUploadSerializer(JobSerializer):
     url = Link("api:build-upload")
     builds = StoredBuildSerializer(many=True)
+    sources = StoredSourcesSerializer(many=True)
     skipped = SkippedFileSerializer(many=True)
 
 

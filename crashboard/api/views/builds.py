@@ -79,10 +79,10 @@ class Builds(View):
         },
     )
     def post(self, request: Request) -> Response:
-        """Upload a binary, a Breakpad symbol file, an R8 mapping, or an archive of some."""
+        """Upload a binary, a Breakpad file, an R8 mapping, a source bundle, or an archive."""
         upload, wants_to_wait = passes.once(request, _receive)
         if wants_to_wait:
-            waiting.wait_for(request, upload, WAIT_SECONDS, "builds", "skipped")
+            waiting.wait_for(request, upload, WAIT_SECONDS, "builds", "sources", "skipped")
         return Response(BuildUploadSerializer(upload).data, waiting.STATUSES[upload.status])
 
 

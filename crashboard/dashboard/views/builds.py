@@ -30,7 +30,8 @@ from symbols.builds.delete import delete_build
 from symbols.builds.receive import receive_build
 from symbols.builds.search import search_builds
 from symbols.builds.versions import remove_versions, versions_named
-from symbols.models import Build, BuildFile, BuildUpload
+from symbols.models import Build, BuildFile, BuildUpload, SourceSet
+from symbols.sources.delete import delete_sources
 
 PER_PAGE = 50
 RECENT_UPLOADS = 10
@@ -78,7 +79,8 @@ def receive(request: HttpRequest) -> HttpResponse:
 def outcome(request: HttpRequest, pk: UUID) -> HttpResponse:
     upload = get_object_or_404(BuildUpload, pk=pk)
     response = render(request, "builds/upload.html", {"upload": upload, "is_open": True})
-    return trigger_client_event(response, "builds-stored") if upload.builds else response
+    has_stored = upload.builds or upload.sources
+    return trigger_client_event(response, "builds-stored") if has_stored else response
 
 
 @requires(Scope.SYMBOLS)
@@ -105,6 +107,15 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     build = get_object_or_404(Build, pk=pk)
     delete_build(build)
     messages.success(request, f"{build.name} ({build.arch}) is deleted.")
+    return redirect("builds")
+
+
+@requires(Scope.ADMIN)
+@require_POST
+def remove_sources(request: HttpRequest, pk: int) -> HttpResponse:
+    build = get_object_or_404(Build, pk=pk)
+    delete_sources(SourceSet.objects.of_build(build.build_id))
+    messages.success(request, f"The sources of {build.name} ({build.arch}) are removed.")
     return redirect("builds")
 
 

@@ -16,6 +16,7 @@ from symbols.base.jobs import Job
 from symbols.binaries import local_files
 from symbols.builds import index_uploads
 from symbols.builds.receive import has_upload, receive_build
+from symbols.sources.read import stored_hashes
 
 
 class Command(InstallationCommand, LoadingCommand):
@@ -54,7 +55,11 @@ class Command(InstallationCommand, LoadingCommand):
         _work_until_done(upload, index_uploads.index_pending)
         if upload.status != Job.Status.PROCESSED:
             return Outcome(refusal=upload.detail)
-        return Outcome(builds=upload.builds, skipped=upload.skipped)
+        sources = sum(entry["files"] for entry in upload.sources)
+        return Outcome(builds=upload.builds, sources=sources, skipped=upload.skipped)
+
+    def stored_sources(self, build_id: str) -> dict[str, str]:
+        return stored_hashes(build_id)
 
 
 def _work_until_done(job: Job, work: Callable[[], int]) -> None:

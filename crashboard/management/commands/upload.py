@@ -51,4 +51,9 @@ class Command(LoadingCommand):
         upload = self.server.result(response, "build-uploads")
         if upload.get("status") != "processed":
             return Outcome(refusal=upload["detail"])
-        return Outcome(builds=upload["builds"], skipped=upload["skipped"])
+        sources = sum(entry["files"] for entry in upload.get("sources", []))
+        return Outcome(builds=upload["builds"], sources=sources, skipped=upload["skipped"])
+
+    def stored_sources(self, build_id: str) -> dict[str, str]:
+        files = self.server.get(f"builds/{build_id}/sources/", {})["files"]
+        return {file["path"]: file["sha256"] for file in files}

@@ -24,6 +24,7 @@ from symbols.binaries import (
     breakpad,
     dwarf,
     elf,
+    file_table,
     file_types,
     index,
     macho,
@@ -33,7 +34,7 @@ from symbols.binaries import (
 )
 from symbols.binaries.contents import RefusalError, check_length
 from symbols.binaries.function_table import build_function_table
-from symbols.binaries.indexer import arm_exidx, cfi_repair, dwarf_repair, plt
+from symbols.binaries.indexer import arm_exidx, cfi_repair, dwarf_repair, plt, source_checksums
 from symbols.binaries.indexer.code_scan import tables as code_tables
 from symbols.binaries.limits import BuildLimits
 
@@ -109,6 +110,20 @@ def scan_code(limits: BuildLimits, path: str, target: str) -> dict[str, Any]:
     return {}
 
 
+def list_source_files(limits: BuildLimits, path: str, scratch: str) -> dict[str, Any]:
+    source = Path(path)
+    reader = _reader(source)
+    if not reader.read(source).has_dwarf:
+        return {"files": {}}
+    paths = file_table.paths_in(memoryview(_line_table(source, Path(scratch))))
+    checksums = {}
+    if reader is elf:
+        checksums = source_checksums.of_elf(source)
+    elif reader is macho:
+        checksums = source_checksums.of_macho(source)
+    return {"files": {path: sorted(checksums.get(path, ())) for path in paths}}
+
+
 def _write_mapping_index(source: Path, name: str, target: Path) -> dict[str, Any]:
     identity = mapping_table.identify(name)
     capabilities = index.Capabilities(has_lines=True, has_symbols=True, has_code=False)
@@ -146,6 +161,7 @@ OPERATIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "unwind": write_unwind_table,
     "index": write_index,
     "scan": scan_code,
+    "source_files": list_source_files,
 }
 
 

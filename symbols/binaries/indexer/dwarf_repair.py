@@ -51,7 +51,7 @@ def copy_for_symbolic(source: Path, target: Path) -> None:
             if section.type in SYMBOL_TABLES:
                 file.seek(section.offset)
                 file.write(bytes(section.size))
-            elif section.name == ".debug_line" and (table := _read(file, section, layout)):
+            elif section.name == ".debug_line" and (table := read_section(file, section, layout)):
                 _mark_dead_sequences(table, layout.address_size)
                 offset = file.seek(0, 2)
                 file.write(table)
@@ -60,7 +60,7 @@ def copy_for_symbolic(source: Path, target: Path) -> None:
                 file.write(layout.section.pack(flags, 0, offset, len(table)))
 
 
-def _read(file: IO[bytes], section: ELF.Section, layout: Layout) -> bytearray | None:
+def read_section(file: IO[bytes], section: ELF.Section, layout: Layout) -> bytearray | None:
     """Return a section's plain bytes, unless it is compressed by a method that Python lacks."""
     file.seek(section.offset)
     data = file.read(section.size)

@@ -81,6 +81,12 @@ class Indexer:
             self._scan(path, target, name)
         return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
 
+    def source_files(self, path: Path) -> dict[str, list[str]]:
+        """Return the files that a build's frames can be in, with their MD5 sums if it has any."""
+        with tempfile.TemporaryDirectory(prefix="crashboard-") as folder:
+            answer = self._ask("source_files", path, Path(folder, "copy"))
+        return dict(answer["files"])
+
     def has_unwind_data(self, path: Path, folder: Path) -> bool:
         self._write_unwind_table(path, folder / "unwind")
         return (folder / "unwind").stat().st_size > 0

@@ -117,7 +117,7 @@ def test_gradle_uploads_native_sources_that_are_read_by_a_frames_file(cli, own_s
     upload = Site(own_server, "default").upload(crashy.tombstone([pc], build_id))
     (frame,) = upload["crashes"][0]["frames"]
     call = f"read_source({build_id!r}, {frame['file']!r})"
-    read = own_server.python(f"from crashboard.sentry.cli.sources import *; print({call})")
+    read = own_server.python(f"from symbols.sources.read import *; print({call})")
     assert read == source.strip()
 
 

@@ -1,0 +1,56 @@
+"""Which source files the debug information of local builds names."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from symbols.binaries import local_files
+from symbols.binaries.archives import Found
+from symbols.binaries.contents import RefusalError
+from symbols.binaries.indexer.process import Indexer
+
+
+@dataclass
+class NamedSources:
+    """What all the files of one build say."""
+
+    build_id: str
+    #: As "libplayer.so (arm64)".
+    label: str
+    #: The modification time of the newest file that the build came in.
+    made_at: float = 0
+    #: Each path, with the MD5 sums that the debug information has for it.
+    checksums: dict[str, set[str]] = field(default_factory=dict)
+
+
+def named_sources(indexer: Indexer, files: Iterable[Path]) -> list[NamedSources]:
+    """Look into binaries, symbol files and archives. What cannot be read names nothing."""
+    builds: dict[str, NamedSources] = {}
+    for file in files:
+        for binary in _binaries(indexer, file):
+            try:
+                identity = indexer.identify(binary.path)
+                checksums = indexer.source_files(binary.path)
+            except RefusalError:
+                continue
+            label = f"{Path(identity.own_name or binary.name).name} ({identity.arch})"
+            build = builds.setdefault(identity.build_id, NamedSources(identity.build_id, label))
+            build.made_at = max(build.made_at, file.stat().st_mtime)
+            for path, sums in checksums.items():
+                build.checksums.setdefault(path, set()).update(sums)
+    return list(builds.values())
+
+
+def _binaries(indexer: Indexer, file: Path) -> Iterator[Found]:
+    if local_files.is_mapping(file):
+        return
+    with tempfile.TemporaryDirectory(prefix="crashboard-") as folder:
+        try:
+            found, _ = indexer.unpack(file, file.name, Path(folder))
+        except RefusalError:
+            return
+        for binary in found:
+            path = binary.path
+            if not (local_files.is_mapping(path) or local_files.is_source_bundle(path)):
+                yield binary
