@@ -143,7 +143,14 @@ def test_a_mapping_and_its_uuid_need_each_other(project, capsys, arguments, comp
 def test_upload_sends_sources_once(tmp_path, own_server):
     shutil.copy(crashy.BINARIES / "crashy.cpp", tmp_path)
     shell = Installation(tmp_path, CRASHBOARD_TOKEN=own_server.run("token", "--scope", "symbols"))
-    command = ("upload", "--url", own_server.url, crashy.DSYM, "--sources=.", "--source-prefix=/src")
+    command = (
+        "upload",
+        "--url",
+        own_server.url,
+        crashy.DSYM,
+        "--sources=.",
+        "--source-prefix=/src",
+    )
     assert "Loaded 1 source file; 0 already there." in shell.run(*command)
     assert "Loaded 0 source files; 1 already there." in shell.run(*command)
     assert own_server.api.get(f"builds/{crashy.UUID}/").json()["has_sources"]

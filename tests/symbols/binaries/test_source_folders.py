@@ -45,7 +45,8 @@ def test_a_file_is_found_however_it_and_the_folder_are_reached(folders):
 
 
 @pytest.mark.parametrize(
-    "path", ["{here}/app-private/key.h", "../app-private/key.h", "C:/outer/key.h", "/a\0", "absent.c"]
+    "path",
+    ["{here}/app-private/key.h", "../app-private/key.h", "C:/outer/key.h", "/a\0", "absent.c"],
 )
 @pytest.mark.parametrize("checksums", [[], [MD5]])
 def test_nothing_outside_is_read(path, checksums):
