@@ -1,6 +1,6 @@
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers, status
-from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -8,7 +8,7 @@ from crashboard.accounts.models import Scope
 from crashboard.api import access
 from crashboard.api.views.base import View
 from crashboard.serializers.fields import Serializer
-from symbols.models import SourceSet
+from symbols.models import Build, SourceSet
 from symbols.sources.delete import delete_sources
 from symbols.sources.read import stored_hashes
 
@@ -38,7 +38,7 @@ class BuildSources(View):
         if access.token_of(request).project_id:
             raise PermissionDenied("Builds serve every project, so this needs a token for all.")
         sets = SourceSet.objects.of_build(build_id)
-        if not sets.exists():
-            raise NotFound(f"Build {build_id} has no sources.")
+        if not sets.exists():  # They may be waiting for their build.
+            access.get_or_404(Build.objects.all(), "build", build_id=build_id)
         delete_sources(sets)
         return Response(status=status.HTTP_204_NO_CONTENT)
