@@ -1,4 +1,4 @@
-"""The rate limit on uploads."""
+"""The rate limits on uploads and on looking crashes up."""
 
 import time
 
@@ -11,13 +11,18 @@ from crashboard.api.access import token_of
 
 
 def check_upload_rate(request: Request) -> None:
-    """Refuse a token's uploads beyond its allowance for this minute, in this process."""
-    limit = settings.CRASHBOARD_MAX_UPLOADS_PER_MINUTE
+    _check_rate(request, "uploads", "CRASHBOARD_MAX_UPLOADS_PER_MINUTE")
+
+
+def check_lookup_rate(request: Request) -> None:
+    _check_rate(request, "lookups", "CRASHBOARD_MAX_LOOKUPS_PER_MINUTE")
+
+
+def _check_rate(request: Request, what: str, setting: str) -> None:
+    """Refuse a token's requests beyond its allowance for this minute, in this process."""
+    limit = getattr(settings, setting)
     minute, second = divmod(int(time.time()), 60)
-    key = f"uploads:{token_of(request).digest}:{minute}"
+    key = f"{what}:{token_of(request).digest}:{minute}"
     if (1 if cache.add(key, 1, timeout=120) else cache.incr(key)) > limit:
-        raise Throttled(
-            60 - second,
-            f"This token sent more than {limit:,} uploads in a minute "
-            "(CRASHBOARD_MAX_UPLOADS_PER_MINUTE).",
-        )
+        detail = f"This token sent more than {limit:,} {what} in a minute ({setting})."
+        raise Throttled(60 - second, detail)

@@ -56,6 +56,9 @@ class Gateway:
                 await body.receive_rest(progress.body_limit)
         try:
             return await self._run_with_body(environ, body)
+        except passes.NeedsSideLane:
+            progress.is_aside = True
+            return await self._run(self._lanes.side, environ | body.as_environ())
         except passes.NeedsJob as pause:
             job, seconds = pause.job, pause.seconds
         await body.close()

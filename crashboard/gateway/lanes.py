@@ -39,7 +39,7 @@ class Lane:
 
 
 class Lanes:
-    """Sixteen threads in all, which docs/deployment.md gives as a number of connections."""
+    """Seventeen threads in all, which docs/deployment.md gives as a number of connections."""
 
     def __init__(self) -> None:
         #: Pages, /healthz and the checks ahead of a body. These go on while writers wait.
@@ -47,6 +47,8 @@ class Lanes:
         self.writing = Lane("writing", 8)
         #: Each of these may hold a whole crash upload in memory.
         self.large = Lane("large", 3)
+        #: Looking crashes up. These wait for each other, and nothing else waits for them.
+        self.side = Lane("side", 1)
 
 
 def _run_until(work: Callable[[], T], ends_at: float) -> T:

@@ -34,6 +34,7 @@ class Progress:
 
     body_limit: BodyLimit = ANONYMOUS
     is_large: bool = False
+    is_aside: bool = False
     has_waited: bool = False
     #: What each action of `once` returned.
     results: dict[Callable[..., Any], Any] = field(default_factory=dict)
@@ -53,6 +54,10 @@ class NeedsStart(Pause):
 
 class NeedsLargeLane(Pause):
     """The request is about to do heavy work in a thread that is kept for small ones."""
+
+
+class NeedsSideLane(Pause):
+    """The request is about to do heavy work, which must take no thread from uploads."""
 
 
 class NeedsJob(Pause):
@@ -98,3 +103,10 @@ def count_as_large(request: HttpRequest) -> None:
     progress = progress_of(request)
     if progress and not progress.is_large:
         raise NeedsLargeLane
+
+
+def step_aside(request: HttpRequest) -> None:
+    """Go on in a thread that no upload and no page depends on. The body must have arrived."""
+    progress = progress_of(request)
+    if progress and not progress.is_aside:
+        raise NeedsSideLane

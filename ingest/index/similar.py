@@ -1,6 +1,8 @@
 """The issues whose stacks look like an issue's own, also those that no match may join to it."""
 
-from ingest.grouping.matching import Likeness, compare, terms_of
+from collections.abc import Collection
+
+from ingest.grouping.matching import Likeness, Outline, compare, terms_of
 from ingest.index.entries import outline_of_trace
 from ingest.index.postings import load_postings
 from ingest.index.search import load_outlines
@@ -18,9 +20,16 @@ def similar_issues(issue: Issue, limit: int = 5) -> list[tuple[Issue, float]]:
     if not issue.trace_id:
         return []
     outline = outline_of_trace(issue.project, issue.trace_id)
-    terms = terms_of(outline)
     own = set(issue.signatures.values_list("pk", flat=True))
-    signature_ids = load_postings(issue.project_id, terms).best(terms, without=own)
+    return similar_to(issue.project_id, outline, limit, without=own)
+
+
+def similar_to(
+    project_id: int, outline: Outline, limit: int, without: Collection[int] = ()
+) -> list[tuple[Issue, float]]:
+    """Return the issues that are like an outline, best first. `without` holds signatures' ids."""
+    terms = terms_of(outline)
+    signature_ids = load_postings(project_id, terms).best(terms, without=without)
 
     scores: dict[int, float] = {}
     for stored in load_outlines(signature_ids).values():

@@ -1,0 +1,114 @@
+"""Have we seen this? A file's crashes, each with the issue that it is like. Nothing is stored."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from ingest import facts, formats, grouping
+from ingest.crash import Crash as ParsedCrash
+from ingest.grouping.matching import Outline, outline_of
+from ingest.index.similar import similar_to
+from ingest.models import Issue, Project
+from ingest.resolution import resolve
+from ingest.unwinding import unwind
+from ingest.uploads.limits import configured_report_limits
+from ingest.uploads.preview import CrashPreview, preview_uploads
+from ingest.uploads.read import read_upload
+from ingest.uploads.receive import new_upload
+from symbols.builds.catalog import StoredCatalog
+
+#: This runs in the web process, so it starts on no further crash once it has this many,
+MAX_CRASHES = 100
+#: or this many frames in all their threads.
+MAX_FRAMES = 20_000
+
+
+class Relation(StrEnum):
+    #: The issue has its signature.
+    SAME = "same"
+    #: Its signature is new, and would be joined to the issue.
+    JOINED = "joined"
+    #: It would start an issue of its own, beside one that looks like it.
+    SIMILAR = "similar"
+    NEW = "new"
+
+
+class Seen(NamedTuple):
+    relation: Relation
+    issue: Issue | None = None
+    #: Why it would be joined, or is suggested.
+    reason: str = ""
+    #: The id of the stored crash that it is a copy of.
+    stored_crash: int | None = None
+
+    @property
+    def belongs_to(self) -> Issue | None:
+        return None if self.relation is Relation.SIMILAR else self.issue
+
+
+@dataclass
+class FoundCrash:
+    #: With all its threads resolved.
+    report: ParsedCrash
+    signature: grouping.ComputedSignature
+    outline: Outline
+    seen: Seen
+
+
+class Lookup(NamedTuple):
+    crashes: list[FoundCrash]
+    #: Why there is no crash, or what was left out.
+    detail: str
+
+
+def look_up(project: Project, data: bytes, name: str = "") -> Lookup:
+    catalog = StoredCatalog()
+    upload = new_upload(project, data, name=name, metadata={}, sender="")
+    readings = {upload: read_upload(upload, project, catalog)}
+    previewed = preview_uploads(project, readings, MAX_CRASHES)[upload]
+    # A preview leaves out the log and the other threads.
+    reports = formats.read(data, configured_report_limits()).crashes
+    found: list[FoundCrash] = []
+    frames = 0
+    for preview in previewed.first_crashes:
+        report = _in_full(project, preview, reports[preview.uploaded.position], catalog)
+        outline = outline_of(preview.crash, preview.signature, project.rules)
+        seen = _seen(project, preview, outline)
+        found.append(FoundCrash(report, preview.signature, outline, seen))
+        frames += sum(len(stack.frames) for stack in (report, *report.threads))
+        if frames >= MAX_FRAMES:
+            break
+    return Lookup(found, _detail(previewed.detail, len(found), previewed.counts.total))
+
+
+def _in_full(
+    project: Project, preview: CrashPreview, report: ParsedCrash, catalog: StoredCatalog
+) -> ParsedCrash:
+    max_frames = configured_report_limits().max_frames
+    walked = unwind(report, catalog, all_threads=True, max_frames=max_frames).crash
+    whole = resolve(walked, catalog, all_threads=True)
+    crash = replace(preview.crash, threads=whole.threads, heap_stacks=whole.heap_stacks)
+    occurred_at = facts.reported_time(report, project.zone, preview.uploaded.upload.created_at)
+    return facts.dated(replace(crash, log=whole.log, notes=whole.notes), occurred_at)
+
+
+def _seen(project: Project, preview: CrashPreview, outline: Outline) -> Seen:
+    match = preview.match
+    if preview.issue and match:
+        return Seen(Relation.JOINED, preview.issue, match.reason)
+    if preview.issue:
+        stored_crash = preview.stored.pk if preview.stored else None
+        return Seen(Relation.SAME, preview.issue, stored_crash=stored_crash)
+    if match and match.issue:
+        return Seen(Relation.SIMILAR, match.issue, match.reason)
+    if similar := similar_to(project.pk, outline, limit=1):
+        issue, _ = similar[0]
+        return Seen(Relation.SIMILAR, issue)
+    return Seen(Relation.NEW)
+
+
+def _detail(detail: str, found: int, total: int) -> str:
+    if found == total:
+        return detail
+    left_out = f"Only the first {found:,} of its {total:,} crashes were looked up. Split the file."
+    return f"{left_out} {detail}".strip()
