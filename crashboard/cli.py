@@ -12,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, ManagementUtility, get_commands, load_command_class
 
 #: These run where there is no installation, and must not create one.
-STANDALONE = {"symbolicate", "upload"}
+STANDALONE = {"mcp", "symbolicate", "upload"}
 
 
 class _Utility(ManagementUtility):

@@ -1,14 +1,17 @@
 """Talking to a Crashboard server."""
 
+import json
 import os
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 from django.core.management import CommandError
 
+from crashboard.client.errors import ApiError, check_response
 from symbols.base.batches import chunked
 from symbols.base.commit_ids import is_listed
 from symbols.base.text import escaped
@@ -18,14 +21,14 @@ from symbols.binaries.local_files import StoredFile
 ATTEMPTS = 5
 #: After this long the file is safely stored, and the command stops waiting for a worker.
 WAIT_SECONDS = 900
-#: These say something about the one file. Any other refusal would meet every file.
-FILE_REFUSALS = {httpx.codes.REQUEST_ENTITY_TOO_LARGE, httpx.codes.UNPROCESSABLE_ENTITY}
 
 
 class Client:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, *, retries: bool = True) -> None:
+        self.url = _api_url(url)
+        self._retries = retries
         self._http = httpx.Client(
-            base_url=_api_url(url),
+            base_url=self.url,
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx.Timeout(120, connect=10),
         )
@@ -35,6 +38,20 @@ class Client:
 
     def get(self, route: str, query: dict[str, Any]) -> Any:
         return self._request("GET", route, query).json()
+
+    def get_text(self, route: str) -> str:
+        return self._request("GET", route, {}).text
+
+    def post(self, route: str, data: bytes) -> Any:
+        """Send a file that the server does not store."""
+        return self._request("POST", route, {}, data).json()
+
+    def change(self, method: str, route: str, fields: dict[str, Any]) -> Any:
+        """Send JSON, and only once: a comment that is sent again would show twice."""
+        response = self._attempt(method, route, {}, json.dumps(fields).encode())
+        if not response.is_success:
+            raise ApiError(response.json()["detail"])
+        return response.json()
 
     def has_builds(self, files: set[StoredFile], app_version: str, commit: str = "") -> bool:
         stored: set[StoredFile] = set()
@@ -64,26 +81,42 @@ class Client:
         return upload
 
     def _request(
-        self, method: str, route: str, query: dict[str, Any], body: Path | None = None
+        self, method: str, route: str, query: dict[str, Any], body: Path | bytes | None = None
     ) -> httpx.Response:
-        """Make a request, trying again while the server is busy. Repeats are harmless."""
-        for attempts_left in reversed(range(ATTEMPTS)):
+        """Make a request, trying again while the server is busy. Repeats must be harmless."""
+        for _ in range(ATTEMPTS - 1 if self._retries else 0):
             try:
-                with (body or Path(os.devnull)).open("rb") as file:
-                    response = self._http.request(method, route, params=query, content=file)
-            except httpx.TransportError as error:
-                problem, pause = f"Cannot reach {self._http.base_url}: {error}", "1"
-            else:
-                is_json = response.headers.get("Content-Type") == "application/json"
-                if is_json and (response.is_success or response.status_code in FILE_REFUSALS):
-                    return response
-                detail = response.json().get("detail") if is_json else response.reason_phrase
-                problem = f"{response.url.host} answered {response.status_code}: {detail}"
-                pause = response.headers.get("Retry-After", "")
-            if not attempts_left or not pause.isdecimal():
-                break
-            time.sleep(int(pause))
-        raise CommandError(escaped(problem))
+                return self._attempt(method, route, query, body)
+            except ApiError as error:
+                if error.retry_after is None:
+                    raise
+                time.sleep(error.retry_after)
+        return self._attempt(method, route, query, body)
+
+    def _attempt(
+        self, method: str, route: str, query: dict[str, Any], body: Path | bytes | None
+    ) -> httpx.Response:
+        try:
+            with body.open("rb") if isinstance(body, Path) else nullcontext(body) as content:
+                response = self._http.request(method, route, params=query, content=content)
+        except httpx.InvalidURL as error:
+            raise ApiError(f"The request cannot be sent: {error}.") from None
+        except httpx.RequestError as error:
+            raise ApiError(f"Cannot reach {self.url}: {error}", retry_after=1) from None
+        check_response(response, self.url)
+        return response
+
+
+def token_from_environment(scopes: str) -> str:
+    token = os.environ.get("CRASHBOARD_TOKEN", "").strip()
+    if not (token and token.isascii() and token.isprintable()):
+        raise CommandError(f"Set CRASHBOARD_TOKEN to a token with scope {scopes}.")
+    return token
+
+
+def segment(text: str) -> str:
+    """Quote text as one part of a path, in which "." and ".." would mean folders."""
+    return quote(text, safe="") if text.strip(".") else text.replace(".", "%2E")
 
 
 def _api_url(address: str) -> httpx.URL:

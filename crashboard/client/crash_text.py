@@ -1,8 +1,7 @@
-"""Symbolicated crashes as text for a terminal."""
+"""The JSON of crashes that were symbolicated, here or on a server, as text for a terminal."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
 
 from django.template.defaultfilters import pluralize
 from django.utils.text import capfirst
@@ -10,27 +9,27 @@ from rich.console import Console
 from rich.text import Text
 
 from crashboard import frame_hints, kinds
-from crashboard.upstream import owners
-from crashboard.upstream.findings.rules import findings_for
-from ingest import grouping
-from ingest.crash import Crash, Frame, InlinedCall, Trust
-from ingest.grouping.matching import Placement
-from ingest.grouping.signature import exception_decisions
-from ingest.versions import release_of
+from crashboard.wording import plural
+from ingest.crash import Hint, HintKind, Trust
 from symbols.base.batches import grouped
 from symbols.base.text import escaped
 
+Json = dict[str, Any]
+#: A line and its style.
+Lines = Iterator[tuple[str, str]]
+SEEN_HEADINGS = {
+    "same": "Seen before, with the same signature",
+    "joined": "Seen before, and would be joined to",
+    "similar": "Not seen before, and only similar to",
+}
 
-@dataclass
-class Result:
-    report: Crash
-    signature: grouping.ComputedSignature
-    placement: Placement
 
-    @property
-    def releases(self) -> list[str]:
-        """Files of builds state no version, so only the report's own is known."""
-        return [release_of(self.report.app_version)] if self.report.app_version else []
+class Result(NamedTuple):
+    crash: Json
+    #: Shared by the crashes of one run that are one issue.
+    group: int
+    #: Why it is in the group of a crash with another signature.
+    join_reason: str = ""
 
 
 class Outcome(NamedTuple):
@@ -43,13 +42,13 @@ class Outcome(NamedTuple):
 def show(console: Console, outcomes: list[Outcome]) -> None:
     lines: list[tuple[str, str]] = []
     for outcome in outcomes:
-        lines += _lines(*outcome)
+        lines += _file_lines(*outcome)
     lines += _groups(outcomes)
     for text, style in lines:
         console.print(Text(escaped(text), style))
 
 
-def _groups(outcomes: list[Outcome]) -> Iterator[tuple[str, str]]:
+def _groups(outcomes: list[Outcome]) -> Lines:
     """Say which of several crashes are one bug."""
     crashes: list[tuple[str, Result]] = []
     for file, results, _ in outcomes:
@@ -57,91 +56,131 @@ def _groups(outcomes: list[Outcome]) -> Iterator[tuple[str, str]]:
             crashes.append((f"{file}, crash {number}" if len(results) > 1 else file, result))
     if len(crashes) < 2:
         return
-    groups = grouped(crashes, lambda crash: crash[1].placement.issue)
+    groups = grouped(crashes, lambda crash: crash[1].group)
     yield f"{len(crashes)} crashes in {len(groups)} group{pluralize(len(groups))}", "bold"
     for number, members in groups.items():
         _, first = members[0]
-        yield f"  Group {number}: {first.signature.title}", "bold"
+        issue = f"({first.crash['seen']['issue']['short_id']})" if first.crash.get("issue") else ""
+        yield _joined(" ", f"  Group {number}:", first.crash["signature"]["title"], issue), "bold"
         for name, result in members:
             yield f"    {name}", ""
-            if result.placement.match:
-                yield f"      Joined: {result.placement.match.likeness.reason}", "dim"
+            if result.join_reason:
+                yield f"      Joined: {result.join_reason}", "dim"
 
 
-def _lines(file: str, results: list[Result], detail: str | None) -> Iterator[tuple[str, str]]:
-    """Yield each line with its style."""
-    if not results:
-        yield f"{file}: {detail}", "red"
-    for result in results:
-        crash = result.report
-        yield f"{file}: {result.signature.title}", "bold"
-        address = None if crash.fault_address is None else f"at {crash.fault_address:#x}"
-        os_version = _joined(" ", crash.os_name, crash.os_version, "beta" if crash.beta else None)
-        fault = _joined(" ", crash.exception, crash.signal, crash.code, address)
-        place = "emulator" if crash.emulator else None
-        facts = (fault, os_version, crash.arch, crash.device, place, crash.process)
-        yield f"  {_joined(', ', kinds.mark(crash.kind), *facts)}", ""
-        for line in (*(crash.message or "").splitlines(), *crash.notes):
+def _file_lines(file: str, results: list[Result], detail: str | None) -> Lines:
+    if detail:
+        yield f"{file}: {detail}", "yellow" if results else "red"
+    for crash, *_ in results:
+        yield f"{file}: {crash['signature']['title']}", "bold"
+        yield f"  {summary(crash)}", ""
+        for line in (*(crash["message"] or "").splitlines(), *crash["notes"]):
             yield f"  {line}", "yellow"
         yield "", ""
-        yield from _stacks(result)
+        yield from _stacks(crash)
         yield "", ""
-        for instruction in crash.instructions:
-            if instruction.is_current:
-                yield f"  Instruction: {instruction.text}", ""
-        for finding in findings_for(crash):
-            yield f"  {'Certain' if finding.certain else 'Likely'}: {finding.text}", ""
-        for owner in owners.chain(crash):
-            yield f"  Owner: {owner.name}. {owner.reason}", ""
-        for reason in dict.fromkeys(frame.reason for frame in crash.frames if frame.reason):
-            yield f"  Unnamed: {reason}", "dim"
-        if any(frame.hints for frame in (*crash.frames, *crash.exception_frames)):
-            yield f"  {frame_hints.CAVEAT}", "dim"
+        yield from _conclusions(crash)
         yield "", ""
+        if "seen" in crash:
+            yield from _seen(crash["seen"], is_weak=crash["signature"]["weak"])
+            yield "", ""
 
 
-def _stacks(result: Result) -> Iterator[tuple[str, str]]:
-    crash = result.report
-    if crash.exception_frames:
-        decisions = exception_decisions(crash, grouping.Rules.default())
+def summary(crash: Json) -> str:
+    """Return the fault and where it happened, in one line."""
+    address = crash["fault_address"] and f"at {crash['fault_address']}"
+    beta = "beta" if crash["beta"] else None
+    os_version = _joined(" ", crash["os_name"], crash["os_version"], beta)
+    fault = _joined(" ", crash["exception"], crash["signal"], crash["code"], address)
+    place = "emulator" if crash["emulator"] else None
+    facts = (fault, os_version, crash["arch"], crash["device"], place, crash["process"])
+    return _joined(", ", kinds.mark(crash["kind"]), *facts)
+
+
+def _conclusions(crash: Json) -> Lines:
+    for instruction in crash["instructions"]:
+        if instruction["is_current"]:
+            yield f"  Instruction: {instruction['text']}", ""
+    for finding in crash["findings"]:
+        yield f"  {'Certain' if finding['certain'] else 'Likely'}: {finding['text']}", ""
+    for owner in crash["owners"]:
+        yield f"  Owner: {owner['name']}. {owner['reason']}", ""
+    for reason in why_unnamed(crash):
+        yield f"  Unnamed: {reason}", "dim"
+    if any(frame["hints"] for frame in (*crash["frames"], *crash["exception_frames"])):
+        yield f"  {frame_hints.CAVEAT}", "dim"
+
+
+def why_unnamed(crash: Json) -> list[str]:
+    return list(dict.fromkeys(frame["reason"] for frame in crash["frames"] if frame["reason"]))
+
+
+def _seen(seen: Json, *, is_weak: bool) -> Lines:
+    issue = seen["issue"]
+    if not issue:
+        yield "  New: no issue of the project has this crash, or one like it.", "bold green"
+        return
+    heading = SEEN_HEADINGS[seen["relation"]]
+    yield f"  {heading}: {issue['short_id']} {issue['title']}", "bold cyan"
+    fixed_in = issue["resolved_in"] and f"fixed in {issue['resolved_in']}"
+    last_seen = issue["last_seen"] and f"last on {issue['last_seen'][:10]}"
+    count = plural(issue["count"], "crash", "crashes")
+    yield f"    {_joined(', ', capfirst(issue['status']), fixed_in, count, last_seen)}", ""
+    if seen["reason"]:
+        yield f"    {seen['reason']}", ""
+    if seen["stored_crash"]:
+        yield "    This very report is among its crashes.", ""
+    elif is_weak and seen["relation"] == "same":
+        yield "    The signature is weak, so the issue may hold several bugs.", "yellow"
+    yield f"    {issue['url']}", ""
+
+
+def _stacks(crash: Json) -> Lines:
+    if crash["exception_frames"]:
         yield "  Where the exception was thrown", ""
-        yield from _stack(crash.exception_frames, decisions)
+        yield from _stack(crash["exception_frames"], crash["signed_exception_frames"])
         yield "", ""
-        yield f"  {kinds.THREADS[crash.kind]}", ""
-    if explanation := kinds.why_no_stack(crash):
-        yield f"  {explanation}", "dim"
-    yield from _stack(crash.frames, result.signature.decisions)
-    for stack in crash.heap_stacks:
+        yield f"  {kinds.THREADS[crash['kind']]}", ""
+    if crash["why_no_stack"]:
+        yield f"  {crash['why_no_stack']}", "dim"
+    yield from _stack(crash["frames"], crash["signed_frames"])
+    for stack in crash["heap_stacks"]:
         yield "", ""
-        yield f"  {capfirst(stack.name)}", ""
-        yield from _stack(stack.frames, [])
+        yield f"  {capfirst(stack['name'])}", ""
+        yield from _stack(stack["frames"], ())
 
 
-def _stack(frames: list[Frame], decisions: list[grouping.Decision]) -> Iterator[tuple[str, str]]:
-    kept = {decision.frame for decision in decisions if decision.kept}
-    width = max((len(frame.module or "?") for frame in frames), default=0)
+def _stack(frames: list[Json], signed: Container[int]) -> Lines:
+    width = max((len(frame["module"] or "?") for frame in frames), default=0)
     for position, frame in enumerate(frames):
-        start = f"{'*' if position in kept else ' '} #{position:<3} {frame.module or '?':{width}}"
-        style = "bold" if position in kept else "dim" if grouping.is_system(frame) else ""
-        for call in frame.inlined:
-            yield f"{start}  {_joined(' ', call.function, _source(call), '[inlined]')}", style
-        scanned = "(scanned)" if frame.trust is Trust.SCAN else None
-        yield f"{start}  {_joined(' ', _name(frame), scanned)}", style
-        if frame.hints:
-            yield f"{' ' * len(start)}    hints: {frame_hints.in_a_line(frame.hints)}", "dim italic"
+        mark = "*" if position in signed else " "
+        start = f"{mark} #{position:<3} {frame['module'] or '?':{width}}"
+        style = "bold" if position in signed else "dim" if frame["is_system"] else ""
+        for call in calls_of(frame):
+            yield f"{start}  {call}", style
+        if frame["hints"]:
+            hints = tuple(Hint(HintKind(hint["kind"]), hint["text"]) for hint in frame["hints"])
+            yield f"{' ' * len(start)}    hints: {frame_hints.in_a_line(hints)}", "dim italic"
 
 
-def _name(frame: Frame) -> str:
-    if not frame.function:
-        address = None if frame.address is None else hex(frame.address)
-        return _joined(" ", address, f"({frame.status.replace('_', ' ')})")
-    offset = None if frame.function_offset is None else f"+ {frame.function_offset}"
-    inferred = "(inferred)" if frame.status == "inferred" else None
-    return _joined(" ", frame.function, offset, _source(frame), inferred)
+def calls_of(frame: Json) -> Iterator[str]:
+    """Yield the calls that are inlined in a frame, and then its own."""
+    for call in frame["inlined"]:
+        yield _joined(" ", call["function"], _place(call), "[inlined]")
+    yield _joined(" ", _name(frame), "(scanned)" if frame["trust"] == Trust.SCAN else None)
 
 
-def _source(place: Frame | InlinedCall) -> str | None:
-    return place.file and f"at {place.file}{f':{place.line}' if place.line else ''}"
+def _name(frame: Json) -> str:
+    if not frame["function"]:
+        return _joined(" ", frame["address"], f"({frame['status'].replace('_', ' ')})")
+    offset = None if frame["function_offset"] is None else f"+ {frame['function_offset']}"
+    inferred = "(inferred)" if frame["status"] == "inferred" else None
+    return _joined(" ", frame["function"], offset, _place(frame), inferred)
+
+
+def _place(call: Json) -> str:
+    line = f":{call['line']}" if call["line"] else ""
+    return f"at {call['file']}{line}" if call["file"] else ""
 
 
 def _joined(separator: str, *parts: str | None) -> str:

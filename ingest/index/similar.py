@@ -1,6 +1,6 @@
 """The issues whose stacks look like an issue's own, also those that no match may join to it."""
 
-from collections.abc import Collection
+from collections.abc import Container
 
 from ingest.grouping.matching import Likeness, Outline, compare, terms_of
 from ingest.index.entries import outline_of_trace
@@ -25,7 +25,7 @@ def similar_issues(issue: Issue, limit: int = 5) -> list[tuple[Issue, float]]:
 
 
 def similar_to(
-    project_id: int, outline: Outline, limit: int, without: Collection[int] = ()
+    project_id: int, outline: Outline, limit: int, without: Container[int] = ()
 ) -> list[tuple[Issue, float]]:
     """Return the issues that are like an outline, best first. `without` holds signatures' ids."""
     terms = terms_of(outline)

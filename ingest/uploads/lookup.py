@@ -61,9 +61,9 @@ class Lookup(NamedTuple):
     detail: str
 
 
-def look_up(project: Project, data: bytes, name: str = "") -> Lookup:
+def look_up(project: Project, data: bytes) -> Lookup:
     catalog = StoredCatalog()
-    upload = new_upload(project, data, name=name, metadata={}, sender="")
+    upload = new_upload(project, data, name="", metadata={}, sender="")
     readings = {upload: read_upload(upload, project, catalog)}
     previewed = preview_uploads(project, readings, MAX_CRASHES)[upload]
     # A preview leaves out the log and the other threads.

@@ -98,6 +98,9 @@ RULES = {
     "api:brief": {"GET": READ},
     "issue-brief": {"GET": VIEWER},
     **each({"POST": WRITE}, "api:split api:unsplit"),
+    "api:lookup": {"POST": READ},
+    "api:numbered-issue": {"GET": READ},
+    "api:token": {"GET": set(TOKENS)},
     "api:usage": {"PUT": WRITE},
     "api:uploads": {"GET": READ, "POST": scope("upload")},
     "api:upload": {"GET": READ},  # An upload token sees its own, and this one is not.
@@ -133,6 +136,7 @@ OWN_SUBSCRIPTION = {"digest-settings": form(VIEWER), "digest-preview": {"GET": V
 INSTALLATION_WIDE = {
     "api:schema",
     "api:projects",
+    "api:token",
     "api:builds",
     "api:build",
     "api:build-file",
@@ -194,6 +198,7 @@ def url(project, viewer, member, admin, monkeypatch):
         "projects": project.slug,
         "/api": project.pk,
         "/os": "Android-14",
+        "<slug:slug>/issues": stored.issue.number,
         "issues": stored.issue_id,
         "compare": similar.issue_id,
         "matches": match.pk,

@@ -150,6 +150,17 @@ class IssueDetail(View):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
+class NumberedIssue(View):
+    scopes = {"GET": (Scope.READ,)}
+    serializer_class = IssueSerializer
+
+    @extend_schema(responses=OpenApiResponse(IssueSerializer, "The issue, or its survivor."))
+    def get(self, request: Request, slug: str, number: int) -> Response:
+        """Show an issue by the number in its short id: the 12 of APP-12."""
+        issues = access.get_project(request, slug).issues.all()
+        return self.one(access.get_or_404(issues, "issue number", number=number).survivor())
+
+
 class IssueTrend(View):
     scopes = {"GET": (Scope.READ,)}
     serializer_class = TrendSerializer

@@ -1,16 +1,15 @@
 import json
-import os
 import sys
 import traceback
 from argparse import ArgumentParser
 from contextlib import closing
 from typing import Any
-from urllib.parse import quote
 
 from django.core.management import CommandError
 
 from crashboard.client import release_text
-from crashboard.client.api_client import Client
+from crashboard.client.api_client import Client, segment, token_from_environment
+from crashboard.client.projects import project_route
 from crashboard.management.base import CrashboardCommand
 from symbols.base.text import storable
 
@@ -61,17 +60,9 @@ def _get_report(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _ask_server(url: str, slug: str, version: str, against: str) -> dict[str, Any]:
-    token = os.environ.get("CRASHBOARD_TOKEN", "").strip()
-    if not token or not token.isascii():
-        raise CommandError("Set CRASHBOARD_TOKEN to a token with scope read.")
-    with closing(Client(url, token)) as server:
-        route = f"projects/{_segment(slug)}/releases/{_segment(version)}/"
+    with closing(Client(url, token_from_environment("read"))) as server:
+        route = f"{project_route(slug)}/releases/{segment(version)}/"
         report = server.get(route, {"against": against})
     if not isinstance(report, dict) or report.get("verdict") not in EXIT_CODES:
         raise CommandError("The answer holds no verdict. Is --url the address of a Crashboard?")
     return report
-
-
-def _segment(text: str) -> str:
-    """Quote text as one part of a path, in which "." and ".." would mean folders."""
-    return quote(text, safe="") if text.strip(".") else text.replace(".", "%2E")

@@ -1,13 +1,10 @@
-import os
 from argparse import ArgumentParser
 from contextlib import closing
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError
-
-from crashboard.client.api_client import Client
+from crashboard.client.api_client import Client, token_from_environment
 from crashboard.management.load_command import LoadingCommand, Outcome
 from ingest.facts import Metadata
 from symbols.base.text import escaped
@@ -22,9 +19,7 @@ class Command(LoadingCommand):
         super().add_arguments(parser)
 
     def handle(self, **options: Any) -> None:
-        token = os.environ.get("CRASHBOARD_TOKEN", "").strip()
-        if not token or not token.isascii():
-            raise CommandError("Set CRASHBOARD_TOKEN to a token with scope upload or symbols.")
+        token = token_from_environment("upload or symbols")
         self.project = options["project"]
         with closing(Client(options["url"], token)) as self.server:
             super().handle(**options)
