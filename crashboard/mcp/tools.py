@@ -84,7 +84,9 @@ class Tools:
             raise ApiError(detail or "The text holds no crash.")
         found: Json = {"crashes": [answers.crash(crash) for crash in crashes[:MAX_CRASHES]]}
         if len(crashes) > MAX_CRASHES:
-            found["detail"] = f"Only the first {MAX_CRASHES} crashes are shown. Send the rest apart."
+            found["detail"] = (
+                f"Only the first {MAX_CRASHES} crashes are shown. Send the rest apart."
+            )
         elif detail:
             found["detail"] = detail
         return found

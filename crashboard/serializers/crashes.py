@@ -10,6 +10,7 @@ from crashboard.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.owners import Owner, chain
 from ingest.crash import Frame, FrameStatus, HintKind, InlinedCall, Kind, Language, Trust
+from ingest.grouping import is_system
 
 FRAME_STATUSES = [status.value for status in FrameStatus]
 HINT_KINDS = [kind.value for kind in HintKind]
@@ -65,6 +66,7 @@ class FrameSerializer(InlinedCallSerializer):
     column = serializers.IntegerField(allow_null=True, help_text="Only of JavaScript.")
     inlined = InlinedCallSerializer(many=True)
     is_inlined = serializers.BooleanField()
+    is_system = serializers.SerializerMethodField(help_text="It is in a library of the OS.")
     status = serializers.ChoiceField(FRAME_STATUSES)
     language = serializers.ChoiceField(
         LANGUAGES, allow_null=True, help_text="Null for machine code. Kotlin counts as `java`."
@@ -77,6 +79,9 @@ class FrameSerializer(InlinedCallSerializer):
         child=serializers.CharField(), help_text="Ids of the builds that fit, where inferred."
     )
     hints = HintSerializer(many=True, help_text="Only for a frame with no name to trust.")
+
+    def get_is_system(self, frame: Frame) -> bool:
+        return is_system(frame)
 
 
 class InstructionSerializer(Serializer):

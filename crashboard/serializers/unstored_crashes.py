@@ -56,4 +56,5 @@ class UnstoredCrashSerializer(ReportSerializer):
 
 
 def _kept(decisions: list[grouping.Decision]) -> list[int]:
-    return sorted({decision.frame for decision in decisions if decision.kept})
+    positions = {decision.frame for decision in decisions if decision.kept}
+    return sorted(position for position in positions if position is not None)

@@ -1,8 +1,6 @@
 """Crashes that were looked up, as JSON."""
 
-from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from crashboard.api.serializers.resources import IssueSerializer

@@ -13,7 +13,9 @@ class Command(CrashboardCommand):
     help = "Give a coding agent a server's issues, as an MCP server on standard input and output."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.epilog = "The token is in CRASHBOARD_TOKEN. It needs scope read, and write to triage."
+        parser.epilog = (
+            "The token is in CRASHBOARD_TOKEN. It needs scope read, and write to triage."
+        )
         parser.add_argument("--url", required=True, help="Such as https://crashes.example.com")
         parser.add_argument(
             "--project",

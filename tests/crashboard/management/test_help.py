@@ -32,7 +32,9 @@ def test_a_commands_help_has_only_its_own_options(shell):
     assert set(re.findall(r"--\w+", shell.run("symbolicate", "--help"))) == {
         "--help",
         "--json",
+        "--project",
         "--symbols",
+        "--url",
     }
 
 
