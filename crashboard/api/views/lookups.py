@@ -16,6 +16,7 @@ from crashboard.api.serializers.lookups import LookupSerializer
 from crashboard.api.throttle import check_lookup_rate
 from crashboard.api.views.base import View
 from crashboard.serializers.unstored_crashes import UnstoredCrash
+from crashboard.sources.frames import sources_of_all
 from crashboard.upstream.issue_owners import of_projects
 from crashboard.web import passes
 from ingest.models import Project
@@ -47,7 +48,10 @@ class Lookup(View):
         passes.once(request, check_lookup_rate)
         crashes, detail = look_up(project, _read_file(request))
         shown = [_shown(project, crash) for crash in crashes]
-        context = {"owners": of_projects([project.pk])[project.pk]}
+        context = {
+            "owners": of_projects([project.pk])[project.pk],
+            "sources": sources_of_all([crash.report for crash in crashes], project),
+        }
         answer = LookupSerializer({"crashes": shown, "detail": detail}, context=context).data
         code = status.HTTP_200_OK if crashes else status.HTTP_422_UNPROCESSABLE_ENTITY
         return Response(answer, code)
