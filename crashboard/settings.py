@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "crashboard.alerts.triggers",
     "crashboard.api",
     "crashboard.dashboard",
+    "crashboard.devices",
     "crashboard.digests",
     "crashboard.sentry",
     "crashboard.sentry.cli",

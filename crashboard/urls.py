@@ -18,6 +18,7 @@ urlpatterns = [
     path("", include("crashboard.accounts.urls")),
     path("", include("crashboard.alerts.urls")),
     path("", include("crashboard.dashboard.urls")),
+    path("", include("crashboard.devices.urls")),
     path("", include("crashboard.digests.urls")),
     path("", include("crashboard.upstream.urls")),
 ]

@@ -220,6 +220,8 @@ class Crash:
     suggested_os_version: str | None = None
     arch: str | None = None
     device: str | None = None
+    #: Who makes an Android device, if its model does not say. It is no fact, and no trace keeps it.
+    device_maker: str | None = None
     emulator: bool | None = None
     #: In bytes. A tombstone states it since Android 15.
     page_size: int | None = None

@@ -1,14 +1,91 @@
 """The name to show for a stored device. One that has none keeps its identifier."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
+from django.db.models import Q, Value
+
+from crashboard.devices import android
+from crashboard.devices.android import Product
 from crashboard.devices.apple import apple_name
+from crashboard.devices.labels import device_label
+from crashboard.devices.models import DeviceList, DeviceMaker, ListedDevice
+from crashboard.devices.offline import offline_name
+from symbols.base.batches import chunked
+
+#: Each takes up to nine of a query's parameters.
+DEVICES_AT_ONCE = 3000
+
+
+class DeviceNames:
+    """Names for one page or answer. All that are expected are looked up with the first one."""
+
+    def __init__(self, project_id: int | None, expected: Iterable[str | None] = ()) -> None:
+        self._project_id = project_id
+        self._pending: set[str] = set()
+        self._loaded: set[str] = set()
+        self._makers: dict[str, str] = {}
+        #: By codename, and by model.
+        self._products: defaultdict[str, set[Product]] = defaultdict(set)
+        self.expect(expected)
+
+    def expect(self, identifiers: Iterable[str | None]) -> None:
+        for identifier in identifiers:
+            if identifier and identifier not in self._loaded and not apple_name(identifier):
+                self._pending.add(identifier)
+
+    def name(self, identifier: str, maker: str | None = None) -> str:
+        """`maker` is what a crash states that is not stored yet."""
+        self.expect([identifier])
+        if identifier in self._pending:
+            self._load_pending()
+        maker = self._makers.get(identifier, maker) or ""
+        products: list[Product] = []
+        for key in android.keys_of(identifier):
+            products += self._products.get(key, ())
+        listed = android.listed_name(identifier, maker, products) if products else None
+        return listed or offline_name(identifier, maker)
+
+    def label(self, identifier: str) -> str:
+        return device_label(identifier, self.name(identifier))
+
+    def _load_pending(self) -> None:
+        for identifiers in chunked(self._pending, DEVICES_AT_ONCE):
+            for row in self._rows(identifiers):
+                if row.name:
+                    for key in filter(None, [row.codename, row.model]):
+                        self._products[key].add(row)
+                else:
+                    self._makers[row.model] = row.brand
+        self._loaded |= self._pending
+        self._pending = set()
+
+    def _rows(self, identifiers: list[str]) -> Iterable[Product]:
+        """Read both tables in one query. A maker comes as a product with no name."""
+        keys = set().union(*map(android.keys_of, identifiers))
+        listed = ListedDevice.objects.filter(
+            Q(codename__in=keys) | Q(model__in=keys), device_list=DeviceList.objects.in_use()
+        )
+        makers = DeviceMaker.objects.filter(project_id=self._project_id, device__in=identifiers)
+        rows = listed.values_list(*Product._fields).union(
+            makers.values_list("maker", Value(""), Value(""), "device"), all=True
+        )
+        return map(Product._make, rows)
 
 
 def device_name(identifier: str, project_id: int | None = None) -> str:
-    return device_names([identifier], project_id)[identifier]
+    return DeviceNames(project_id).name(identifier)
 
 
 def device_names(identifiers: Iterable[str], project_id: int | None = None) -> dict[str, str]:
-    """Name many devices in one query at most. A project adds what its own SDKs have said."""
-    return {identifier: apple_name(identifier) or identifier for identifier in identifiers}
+    """Name many devices at once. A project adds the makers that its own SDKs have stated."""
+    wanted = set(identifiers)
+    names = DeviceNames(project_id, wanted)
+    return {identifier: names.name(identifier) for identifier in wanted}
+
+
+def is_in_android_names(word: str, project_id: int) -> bool:
+    """Tell whether any name may hold a word. That costs less than naming thousands of devices."""
+    listed = ListedDevice.objects.filter(Q(name__icontains=word) | Q(brand__icontains=word))
+    makers = DeviceMaker.objects.filter(project_id=project_id, maker__icontains=word)
+    return makers.exists() or listed.exists()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crashboard.accounts.models import User
+from crashboard.search.devices import Devices
 from ingest.models import Project
 from ingest.releases.order import Release, releases_of
 
@@ -20,3 +21,7 @@ class SearchContext:
     @cached_property
     def releases(self) -> list[Release]:
         return releases_of(self.project)
+
+    @cached_property
+    def devices(self) -> Devices:
+        return Devices(self.project.pk, self.project.facets.all())

@@ -18,6 +18,7 @@ from crashboard.search import (
     values,
 )
 from crashboard.search.context import SearchContext
+from crashboard.search.devices import Devices
 from crashboard.search.issues import or_groups
 from crashboard.search.terms import Term
 from ingest.counts.os_versions import crashes_by_os
@@ -81,8 +82,7 @@ def _any(conditions: Iterable[Q]) -> Q:
 
 
 def _text(issue: Issue, term: Term) -> Q:
-    devices = issue.facets.filter(values.device_words("value", term.value), key="device")
-    names = list(devices.values_list("value", flat=True))
+    names = _devices(issue).with_words(term.value)
     on_device = Q(environment__device__in=names)
     holding_it = free_text.traces(term)
     trace = Trace.objects.filter(holding_it, signature__issue=issue).first()
@@ -121,6 +121,14 @@ def _facet_values(issue: Issue, key: str, value: str) -> list[str]:
 
 def _fact(key: str, column: str, issue: Issue, value: str) -> Q:
     return Q((f"environment__{column}__in", _facet_values(issue, key, value)))
+
+
+def _devices(issue: Issue) -> Devices:
+    return Devices(issue.project_id, issue.facets.all())
+
+
+def _device(issue: Issue, value: str) -> Q:
+    return Q(environment__device__in=_devices(issue).meant_by(value))
 
 
 def _tag(issue: Issue, value: str) -> Q:
@@ -185,7 +193,7 @@ _FILTERS: dict[str, Callable[[Issue, str], Q]] = {
     "first_release": _release,
     "since": _since,
     "until": _until,
-    "device": partial(_fact, "device", "device"),
+    "device": _device,
     "arch": partial(_fact, "arch", "arch"),
     "tag": _tag,
     "environment": lambda issue, value: _tag(issue, f"environment:{value}"),

@@ -3,7 +3,7 @@
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Lower
 
-from crashboard.search import app_versions, values
+from crashboard.search import app_versions
 from crashboard.search.context import SearchContext
 from crashboard.search.values import like
 from ingest.formats.fields.architectures import architecture
@@ -15,8 +15,7 @@ def rows(project: Project, key: str, value: str) -> Q:
     """Select the rows of facets that a filter means."""
     if key == "app_version":
         return Q(key=key, value__in=app_versions.spellings(project, value))
-    matches = values.device if key == "device" else like
-    found = matches("value", value)
+    found = like("value", value)
     if key == "arch" and (usual := architecture(value)) and not value.endswith("*"):
         found |= Q(value=usual)
     elif key == "os":
@@ -28,6 +27,14 @@ def issues(key: str, context: SearchContext, value: str) -> Q:
     # Match among the project's few values first, so that the issues' many rows are read by index.
     meant = context.project.facets.filter(rows(context.project, key, value)).values("value")
     return Q(pk__in=IssueFacet.objects.filter(key=key, value__in=meant).values("issue"))
+
+
+def on_device(context: SearchContext, value: str) -> Q:
+    return on_any_of(context.devices.meant_by(value))
+
+
+def on_any_of(devices: list[str]) -> Q:
+    return Q(pk__in=IssueFacet.objects.filter(key="device", value__in=devices).values("issue"))
 
 
 def tag_pattern(value: str) -> str:

@@ -67,7 +67,7 @@ FILTERS: dict[str, Callable[[SearchContext, str], Q]] = {
     "first_release": _first_release,
     "since": partial(_in_window, "since"),
     "until": partial(_in_window, "until"),
-    "device": partial(facets.issues, "device"),
+    "device": facets.on_device,
     "arch": partial(facets.issues, "arch"),
     "tag": facets.tagged,
     "environment": facets.in_environment,

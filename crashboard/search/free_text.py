@@ -4,19 +4,20 @@ import re
 
 from django.db.models import Exists, OuterRef, Q
 
-from crashboard.search import filing_numbers, functions, values
+from crashboard.search import facets, filing_numbers, functions
+from crashboard.search.context import SearchContext
 from crashboard.search.terms import Term
-from ingest.models import Issue, IssueFacet, Project, Trace
+from ingest.models import Issue, Project, Trace
 
 # "APP-12" and "#12", after the project's slug is put in
 _SHORT_ID = r"(?:#|{slug}-)(?P<number>[0-9]{{1,9}})"
 
 
-def issues(project: Project, term: Term) -> Q:
+def issues(context: SearchContext, term: Term) -> Q:
+    project = context.project
     found = _in_title_or_stacks(term)
-    devices = project.facets.filter(values.device_words("value", term.value), key="device")
-    if names := list(devices.values_list("value", flat=True)):
-        found |= Q(pk__in=IssueFacet.objects.filter(key="device", value__in=names).values("issue"))
+    if devices := context.devices.with_words(term.value):
+        found |= facets.on_any_of(devices)
     if named := _by_short_id(project, term.value):
         return found | Q(pk=named.survivor().pk)
     return found | filing_numbers.issues(project, term.value)

@@ -101,7 +101,7 @@ def search(project: Project, query: list[Term], user: User | None = None) -> Res
 def _condition(context: SearchContext, term: Term) -> Q:
     if term.key:
         return FILTERS[term.key](context, term.value)
-    return free_text.issues(context.project, term)
+    return free_text.issues(context, term)
 
 
 def status_of(term: Term) -> str | None:

@@ -1,7 +1,6 @@
 """How a value in a search matches a column, whose name is a function's first argument."""
 
 import json
-import re
 
 from django.db.models import Q
 
@@ -23,20 +22,6 @@ def library(field: str, value: str) -> Q:
 
 def signal(field: str, value: str) -> Q:
     return like(field, value) | like(field, f"SIG{value}")
-
-
-def device(field: str, value: str) -> Q:
-    """Take one word for a part of the name, and more for all of it: "Pixel 9" is no Pixel 9 Pro."""
-    if value.endswith("*") or " " in value:
-        return like(field, value)
-    return device_words(field, value)
-
-
-def device_words(field: str, value: str) -> Q:
-    """Match whole words. In "iPhone10,2", "iPhone" and "iPhone10" count as words too."""
-    end = "[^a-z]" if value.isalpha() else "[^a-z0-9]"
-    pattern = f"(^| ){re.escape(value)}({end}|$)"
-    return Q((f"{field}__icontains", value), (f"{field}__iregex", pattern))
 
 
 def in_json(text: str) -> set[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from crashboard.devices.offline import offline_name
 from crashboard.serializers.fields import Address, Serializer, Text
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.owners import Owner, chain
@@ -166,6 +167,9 @@ class ReportSerializer(Serializer):
     )
     arch = Text(source="report.arch")
     device = Text(source="report.device")
+    device_name = serializers.SerializerMethodField(
+        help_text="What people call the device, or else `device` itself."
+    )
     emulator = serializers.BooleanField(source="report.emulator", allow_null=True)
     process = Text(source="report.process")
     app_version = Text(source="report.app_version")
@@ -203,6 +207,12 @@ class ReportSerializer(Serializer):
     @extend_schema_field(OwnerSerializer(many=True))
     def get_owners(self, crash: Any) -> Any:
         return OwnerSerializer(self.owners_of(crash), many=True).data
+
+    def get_device_name(self, crash: Any) -> str | None:
+        return self.device_name_of(crash) if crash.report.device else None
+
+    def device_name_of(self, crash: Any) -> str:
+        return offline_name(crash.report.device, crash.report.device_maker)
 
     def owners_of(self, crash: Any) -> list[Owner]:
         return chain(crash.report)

@@ -7,6 +7,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from crashboard.devices.names import DeviceNames
 from crashboard.serializers.crashes import (
     ReportSerializer,
 )
@@ -67,6 +68,24 @@ class CrashSerializer(ReportSerializer):
             self._projects.update(of_projects([crash.project_id]))
         return self._projects[crash.project_id].chain(crash.report)
 
+    def device_name_of(self, crash: Crash) -> str:
+        if not self._device_names and isinstance(self.parent, serializers.ListSerializer):
+            self.expect_devices(self.parent.instance or ())
+        self.expect_devices([crash])
+        return self._device_names[crash.project_id].name(crash.environment.device)
+
+    def expect_devices(self, crashes: Iterable[Crash]) -> None:
+        """Have the names of their devices looked up together."""
+        for crash in crashes:
+            if crash.project_id not in self._device_names:
+                self._device_names[crash.project_id] = DeviceNames(crash.project_id)
+            self._device_names[crash.project_id].expect([crash.environment.device])
+
+    @cached_property
+    def _device_names(self) -> dict[int, DeviceNames]:
+        """By project."""
+        return {}
+
     @cached_property
     def _projects(self) -> dict[int, ProjectOwners]:
         """One serializer writes a whole list, so a project's settings are fetched once."""
@@ -83,4 +102,5 @@ def with_sources(crashes: Iterable[Crash], project: Project, at_once: int = 50) 
     serializer = CrashSerializer()
     for chunk in chunked(crashes, at_once):
         serializer.context["sources"] = sources_of_all([crash.report for crash in chunk], project)
+        serializer.expect_devices(chunk)
         yield from map(serializer.to_representation, chunk)

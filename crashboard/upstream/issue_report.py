@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from crashboard.devices.names import DeviceNames
 from crashboard.upstream.findings.evidence import Finding
 from crashboard.upstream.issue_owners import owners_of
 from crashboard.upstream.reports import links
-from crashboard.upstream.reports.content import Report, private_title
+from crashboard.upstream.reports.content import MAX_ROWS, Counts, Report, private_title
 from crashboard.upstream.reports.links import Target
 from ingest.counts.os_versions import CountedOs, crashes_by_os
 from ingest.crash import Addressing, Crash
@@ -25,17 +26,20 @@ class IssueReport:
     targets: list[Target]
 
 
-def build_issue_report(issue: Issue) -> IssueReport:
+def build_issue_report(issue: Issue, names: DeviceNames | None = None) -> IssueReport:
+    """`names` lets a page look up its own devices together with the report's."""
     counts = crashes_by_os([issue.pk])[issue.pk]
     os_versions = [(_os_label(os), count) for os, count in counts.items()]
-    devices = issue.facets.filter(key="device", count__gt=0).order_by("-count", "value")
     crash = _example(issue)
+    names = names or DeviceNames(issue.project_id)
+    names.expect([crash.device])
     report = Report(
         crash=crash,
         issue_title=private_title(crash, issue.project.rules) if issue.trace_id else issue.title,
         count=issue.count,
         os_versions=sorted(os_versions, key=lambda row: (-row[1], row[0])),
-        devices=list(devices.values_list("value", "count")),
+        devices=_devices(issue, names),
+        device_name=names.name(crash.device or ""),
     )
     return IssueReport(
         title=report.title,
@@ -44,6 +48,15 @@ def build_issue_report(issue: Issue) -> IssueReport:
         findings=report.findings,
         targets=[links.target(owner, report) for owner in owners_of(issue)],
     )
+
+
+def _devices(issue: Issue, names: DeviceNames) -> Counts:
+    """Count crashes by device. Only those that a report lists get their names."""
+    rows = issue.facets.filter(key="device", count__gt=0).order_by("-count", "value")
+    counts = list(rows.values_list("value", "count"))
+    listed, rest = counts[:MAX_ROWS], counts[MAX_ROWS:]
+    names.expect(device for device, _ in listed)
+    return [(names.label(device), count) for device, count in listed] + rest
 
 
 def _example(issue: Issue) -> Crash:

@@ -59,7 +59,9 @@ _REACH = 1 << 28
 def pack(crash: Crash) -> bytes:
     """Pack what resolving and signing need: no other threads, no log, and no time or ids."""
     crash = replace(crash, threads=[], heap_stacks=[], log=[], dump=None, tombstone_identity=None)
-    packed = _changed(replace(crash, occurred_at=None, identity=None, install=None))
+    packed = _changed(
+        replace(crash, occurred_at=None, identity=None, install=None, device_maker=None)
+    )
     for name in _STACKS:
         packed[name] = [_pack_frame(frame) for frame in getattr(crash, name)]
     if crash.racing_frames:

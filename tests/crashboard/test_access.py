@@ -68,7 +68,8 @@ RULES = {
     **each({"POST": {"viewer", "admin"}}, "digest-test digest-remove"),
     **each(form(MEMBER), "paste crash-correct filing-new filing-edit"),
     **each({"GET": MEMBER}, "build-download project-setup setup-arrivals"),
-    **each({"POST": ADMIN}, "dsn-rotate dsn-revoke"),
+    **each({"POST": ADMIN}, "dsn-rotate dsn-revoke device-list-remove"),
+    **each(form(ADMIN), "device-names"),
     **each(
         {"POST": MEMBER},
         "triage crash-build filing-remove paste-preview upload-retry build-receive build-retry project-demo",

@@ -79,6 +79,7 @@ class CrashFilterForm(forms.Form):
         return f"?{urlencode(sent)}" if sent else ""
 
     def described(self) -> list[str]:
+        """Put every filter into words but the device's, whose name takes a query."""
         data = self.cleaned_data
         parts = [
             dates.described(data["since"], data["until"]),
@@ -87,4 +88,4 @@ class CrashFilterForm(forms.Form):
         parts.append(data["release"] and f"Release {data['release']}")
         if data["variant"] is not None:
             parts.append(listing.title_of(data["variant"]))
-        return list(filter(None, [*parts, *(data[name] for name in (*self._EQUAL, "tag"))]))
+        return list(filter(None, [*parts, data["app_version"], data["arch"], data["tag"]]))

@@ -24,6 +24,7 @@ class Share:
 
 @dataclass(frozen=True)
 class Group:
+    key: str
     title: str
     shares: list[Share]
     #: How many smaller values are left out.
@@ -38,6 +39,15 @@ class Breakdown:
     excesses: list[tuple[str, standout.Excess]]
     is_comparable: bool
     samples: by_installation.Samples
+
+    @property
+    def devices(self) -> list[str]:
+        """Those that it shows."""
+        found = [excess.value for _, excess in self.excesses if excess.key == "device"]
+        for group in self.groups:
+            if group.key == "device":
+                found += [share.label for share in group.shares]
+        return found
 
 
 def for_issue(issue: Issue) -> Breakdown:
@@ -71,4 +81,4 @@ def _shares(sample: standout.Sample, wanted: str) -> list[Share]:
 
 def _group(key: str, shares: list[Share]) -> Group:
     shares.sort(key=lambda share: (-share.count, share.label))
-    return Group(TITLES[key], shares[:MAX_SHARES], max(len(shares) - MAX_SHARES, 0))
+    return Group(key, TITLES[key], shares[:MAX_SHARES], max(len(shares) - MAX_SHARES, 0))

@@ -1,12 +1,14 @@
 """The tabs and menus above the issue list. Each choice is the search that it leads to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import QuerySet, Sum
 
 from crashboard import kinds
+from crashboard.devices.labels import is_in_name
+from crashboard.devices.names import device_names
 from crashboard.search import terms
 from crashboard.search.issues import status_of
 from crashboard.search.terms import Term
@@ -44,6 +46,8 @@ class Choice:
     query: str
     is_active: bool
     count: int | None = None
+    #: What is stored of a device whose label is its name.
+    identifier: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,8 @@ def menus(project: Project, current: list[Term]) -> list[Menu]:
     found.append(_kind_menu(project, current))
     found += [_value_menu(project, current, key) for key in ("os", "os_version")]
     found += [_release_menu(project, current), _date_menu(current)]
-    found += [_value_menu(project, current, key) for key in ("device", "signal", "tag")]
+    found.append(_device_menu(project, current))
+    found += [_value_menu(project, current, key) for key in ("signal", "tag")]
     found.append(Menu("Upstream", [_toggle(current, t, label) for t, label in _UPSTREAM.items()]))
     return [menu for menu in found if menu.choices]
 
@@ -135,6 +140,17 @@ def _value_menu(project: Project, current: list[Term], key: str) -> Menu:
     choices = [_toggle(current, Term(key, value), value, count) for value, count in offered]
     left_out = rows.count() - limit if len(offered) == limit else 0
     return Menu(TITLES.get(key, key.title()), choices, key, left_out)
+
+
+def _device_menu(project: Project, current: list[Term]) -> Menu:
+    menu = _value_menu(project, current, "device")
+    names = device_names([choice.label for choice in menu.choices], project.pk)
+    choices = []
+    for choice in menu.choices:
+        name = names[choice.label]
+        identifier = "" if is_in_name(choice.label, name) else choice.label
+        choices.append(replace(choice, label=name, identifier=identifier))
+    return replace(menu, choices=choices)
 
 
 def _commonest_first(project: Project, key: str) -> QuerySet[Any, tuple[str, int]]:

@@ -105,3 +105,12 @@ def frame_sources(previews: list[SourcePreview], project: Project) -> Sources:
 def total(previews: list[SourcePreview]) -> Counts:
     counts = [each.found.counts for each in previews if each.found]
     return Counts(sum(each.new for each in counts), sum(each.repeats for each in counts))
+
+
+def devices(previews: list[SourcePreview]) -> list[str | None]:
+    """List the device of each crash that is shown."""
+    shown = []
+    for preview in previews:
+        if preview.found:
+            shown += [each.crash.device for each in preview.found.first_crashes]
+    return shown

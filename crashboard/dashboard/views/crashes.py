@@ -25,7 +25,7 @@ from ingest.uploads.full_report import full_report, read_log
 @requires(Scope.READ)
 def crash_list(request: HttpRequest, pk: int) -> HttpResponse:
     issue = current_issue(pk)
-    table = crash_selection.table(crash_selection.of_issue(issue, request.GET))
+    table = crash_selection.table(issue.project, crash_selection.of_issue(issue, request.GET))
     context = {"project": issue.project, "issue": issue}
     return render(request, "dashboard/crash_list.html", context | table)
 

@@ -18,6 +18,7 @@ from crashboard.dashboard.forms.triage import assignees
 from crashboard.dashboard.presenters import breakdown, issue_rows, trend_panel
 from crashboard.dashboard.presenters.palette import Palette
 from crashboard.dashboard.presenters.trend_csv import csv_response
+from crashboard.devices.names import DeviceNames
 from crashboard.sources.frames import could_show_source, sources_of
 from crashboard.stats.os_versions import OsVersion
 from crashboard.upstream import filings
@@ -95,6 +96,8 @@ def _page(
     shares = breakdown.for_issue(issue)
     row = issue_rows.with_badges([issue])[0]
     releases = releases_of(issue.project)
+    names = selection.device_names or DeviceNames(issue.project_id)
+    names.expect([*shares.devices, crash.environment.device if crash else None])
     context = {
         "project": issue.project,
         "issue": issue,
@@ -105,12 +108,13 @@ def _page(
         "trend": trend_panel.for_issue(request.GET.dict(), issue, shares.palette, releases),
         "releases": releases,
         "first_release": first_release(issue, releases),
-        "issue_report": build_issue_report(issue),
+        "issue_report": build_issue_report(issue, names),
+        "device_names": names,
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
         "assignees": assignees(),
     }
     if trace := crash.trace if crash else issue.trace:
-        context |= _stack(issue, trace, with_heap_stacks(crash) if crash else trace.resolved)
+        context |= _stack(issue, trace, with_heap_stacks(crash) if crash else trace.resolved, names)
     if crash:
         context |= _occurrence(row, crash, selection, shares.palette)
         context["step_query"] = _step_query(request, keeps_filter=not unmatched)
@@ -131,8 +135,9 @@ def similar(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "dashboard/issue/similar.html", context)
 
 
-def _stack(issue: Issue, trace: Trace, report: ParsedCrash) -> dict[str, Any]:
-    text = Report(report, private_title(report, issue.project.rules), issue.count)
+def _stack(issue: Issue, trace: Trace, report: ParsedCrash, names: DeviceNames) -> dict[str, Any]:
+    title = private_title(report, issue.project.rules)
+    text = Report(report, title, issue.count, device_name=names.name(report.device or ""))
     sources = sources_of(report, issue.project)
     return {
         "trace": trace,

@@ -49,7 +49,7 @@ def os_versions(request: HttpRequest, slug: str) -> HttpResponse:
             "crash_filter": f"?{chosen.params}",
         }
         if selection := crash_selection.of_project(project, request.GET):
-            context |= crash_selection.table(selection)
+            context |= crash_selection.table(project, selection)
         else:
             context |= _issues_on(project, chosen)
     return render(request, "dashboard/os_versions.html", context)

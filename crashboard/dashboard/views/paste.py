@@ -23,6 +23,7 @@ from crashboard.dashboard.presenters.upload_receipts import (
     count_new,
     receipts,
 )
+from crashboard.devices.names import DeviceNames
 from crashboard.upstream.issue_owners import of_projects
 from crashboard.web import body_limits
 from crashboard.web.file_forms import takes_files
@@ -84,6 +85,7 @@ def preview(request: HttpRequest, slug: str) -> HttpResponse:
         "previews": previews,
         "project_owners": of_projects([project.pk])[project.pk],
         "frame_sources": paste_preview.frame_sources(previews, project),
+        "device_names": DeviceNames(project.pk, paste_preview.devices(previews)),
         "total": paste_preview.total(previews),
         "unread": sum(not each.found for each in previews),
         "is_refused": bool(form.errors) or any(each.refusal for each in previews),

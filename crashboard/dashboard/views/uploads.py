@@ -1,5 +1,6 @@
 import io
 import zlib
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.contrib import messages
@@ -13,9 +14,10 @@ from django.views.decorators.http import require_POST, require_safe
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, Token, User
 from crashboard.dashboard.presenters.upload_receipts import STATES, add_files, receipts
+from crashboard.devices.names import DeviceNames
 from crashboard.web.downloads import attachment
 from ingest.issues.matches.queries import matches_of
-from ingest.models import Project, Upload
+from ingest.models import Crash, Project, Upload
 from ingest.models.crashes import BULK_MARK
 from ingest.uploads import dumps
 from symbols.base import jobs
@@ -64,6 +66,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         "tags": [f"{key}:{value}" for key, value in upload.metadata.get("tags", {}).items()],
         "page": page,
         "rows": [(crash, matches.get(crash)) for crash in page],
+        "device_names": _device_names(upload, page),
         "sender": _sender(upload),
         "withheld_because": dumps.ADMINS_ONLY if is_withheld else "",
         "offers_minidump": is_admin and bool(dumps.attached_minidump(upload)),
@@ -115,6 +118,11 @@ def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect("upload", pk)
     messages.success(request, "The upload is deleted.")
     return redirect("uploads", upload.project.slug)
+
+
+def _device_names(upload: Upload, crashes: Iterable[Crash]) -> DeviceNames:
+    devices = [crash.environment.device for crash in crashes]
+    return DeviceNames(upload.project_id, [upload.metadata.get("device"), *devices])
 
 
 def _visible() -> QuerySet[Upload]:

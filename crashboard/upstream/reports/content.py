@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crashboard import frame_hints, kinds
+from crashboard.devices.labels import device_label
 from crashboard.upstream.findings.evidence import Finding
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.reports import markup
@@ -48,6 +49,8 @@ class Report:
     count: int = 1
     os_versions: Counts = ()
     devices: Counts = ()
+    #: What people call the device of `crash`.
+    device_name: str = ""
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -79,7 +82,8 @@ class Report:
 
     @property
     def device(self) -> str:
-        return scrub(self.crash.device or "")
+        identifier = self.crash.device or ""
+        return scrub(device_label(identifier, self.device_name or identifier))
 
     @property
     def os_label(self) -> str:

@@ -86,7 +86,7 @@ def _frames_that_fit(tracker: Tracker, report: Report, brief: bool) -> int:
 def _url(tracker: Tracker, report: Report, body: str) -> str:
     extras = {
         "os": report.os_label[:40],
-        "device": report.device[:40],
+        "device": report.device[:60],
         "summary": report.title[:100],
     }
     inert = {name: markup.inert_title(text) for name, text in extras.items()}

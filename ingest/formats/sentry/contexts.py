@@ -16,6 +16,8 @@ DESCRIPTION = re.compile(
     r"(?: / API-\d++ \((?P<build>[\w.]++))?",
     re.IGNORECASE | re.ASCII,
 )
+# samsung     HMD Global     Kruger&Matz
+MAKER = re.compile(r"[A-Za-z][A-Za-z0-9 &._-]{0,29}")
 APPLE_PLATFORMS = ("cocoa", "objc", "swift")
 MAX_LENGTH = 200
 
@@ -28,6 +30,8 @@ def set_origin(crash: Crash, event: Node) -> None:
         crash.os_name = ANDROID
     # The device's `name` is its owner's choice, and often holds theirs.
     crash.device = _line(device["model"])
+    if crash.device and crash.platform is Platform.ANDROID:
+        crash.device_maker = _maker(device, crash.device)
     if isinstance(device["simulator"].value, bool):
         crash.emulator = device["simulator"].value
     crash.arch = architecture((device["arch"] or next(iter(device["archs"]), Node())).text)
@@ -36,6 +40,15 @@ def set_origin(crash: Crash, event: Node) -> None:
     # Apple's reports name a process after the app, and Android's after its package.
     name = _line(app["app_name"]) if crash.platform is Platform.APPLE else None
     crash.process = name or _line(app["app_identifier"]) or package or None
+
+
+def _maker(device: Node, model: str) -> str | None:
+    """Return the maker, unless the model names it. The brand may be a carrier's."""
+    stated = [(device[key].text or "").strip() for key in ("manufacturer", "brand")]
+    makers = [each for each in stated if MAKER.fullmatch(each) and each.lower() != "unknown"]
+    if not makers or model.lower().startswith(tuple(each.lower() for each in makers)):
+        return None
+    return makers[0]
 
 
 def _set_os(crash: Crash, os: Node, device: Node) -> None:
