@@ -20,6 +20,7 @@ urlpatterns = [
     path("", include("crashboard.dashboard.urls")),
     path("", include("crashboard.devices.urls")),
     path("", include("crashboard.digests.urls")),
+    path("", include("crashboard.sources.urls")),
     path("", include("crashboard.upstream.urls")),
 ]
 

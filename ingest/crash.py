@@ -126,6 +126,8 @@ class Frame:
     needs_debug_file: bool = False
     #: Ids of the builds that fit the stack: one if inferred, several if ambiguous.
     candidates: list[str] = field(default_factory=list)
+    #: The report printed a line, and its inferred build has another: the source was edited.
+    line_differs: bool = False
     #: Recognises its function in another build. It never enters a signature.
     code_key: FunctionKey | None = None
     #: What its code reveals, if it has no name to trust. No signature or title reads these.

@@ -262,6 +262,8 @@ def _describe(site: Site, location: Location, virtual: int, *, may_rename: bool)
     if location.file and (may_rename or not frame.file):
         frame.file, frame.line = location.file, location.line
         frame.inlined = [] if site.is_expanded else [InlinedCall(*c) for c in location.inlined]
+    elif location.file:
+        frame.line_differs = frame.line != location.line
 
 
 def with_feature(line: Instruction, arch: str | None) -> Instruction:

@@ -12,6 +12,7 @@ from crashboard.api.views import (
     matches,
     projects,
     releases,
+    repository,
     tokens,
     uploads,
     upstream,
@@ -40,6 +41,14 @@ v1 = [
         "projects/<slug:slug>/releases/<path:version>/",
         releases.ReleaseDetail.as_view(),
         name="release",
+    ),
+    path(
+        "projects/<slug:slug>/repository/", repository.RepositoryDetail.as_view(), name="repository"
+    ),
+    path(
+        "projects/<slug:slug>/repository/suggestions/",
+        repository.SuggestedPrefixes.as_view(),
+        name="suggested-prefixes",
     ),
     path("projects/<slug:slug>/usage/", releases.Usage.as_view(), name="usage"),
     path("uploads/<uuid:id>/", uploads.UploadDetail.as_view(), name="upload"),
@@ -84,6 +93,11 @@ v1 = [
         "builds/<slug:build_id>/sources/",
         build_sources.BuildSources.as_view(),
         name="build-sources",
+    ),
+    path(
+        "builds/<slug:build_id>/commits/<str:commit>/",
+        builds.BuildCommitDetail.as_view(),
+        name="build-commit",
     ),
     path("build-files/<int:id>/", builds.BuildFileDownload.as_view(), name="build-file"),
     path("build-uploads/<uuid:id>/", builds.BuildUploadDetail.as_view(), name="build-upload"),

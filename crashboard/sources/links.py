@@ -5,15 +5,16 @@ from functools import cached_property
 
 from crashboard.sources import paths
 from crashboard.sources.models import Repository
-from ingest.crash import Frame, FrameStatus, InlinedCall
+from ingest.crash import Frame, FrameStatus, InlinedCall, Language
 from ingest.models import Project
+from symbols.binaries.source_paths import is_absolute, normalise
 from symbols.builds.commits import linked_commits
 
 
 def build_of(frame: Frame) -> str | None:
     """Return the id of the build that a frame ran in, as its report states or its stack proves."""
     if frame.status is FrameStatus.INFERRED and len(frame.candidates) == 1:
-        return frame.candidates[0]
+        return None if frame.line_differs else frame.candidates[0]
     return frame.build_id
 
 
@@ -42,16 +43,23 @@ class SourceLinks:
     def url(self, build_id: str | None, path: str | None, line: int | None) -> str | None:
         """Link to a line, by the path that the build's debug information gives."""
         commit = self.commit(build_id)
+        path = self.path(path) if commit and path else None
         if not (commit and path and self.repository):
             return None
-        return self.repository.file_url(commit, path, line)
+        return self.repository.blob_url(commit, path, line)
 
     def frame_url(self, frame: Frame, call: InlinedCall | None = None) -> str | None:
         """Link to the line of a frame, or of a call inlined in it, if that is sure to be right."""
         place = call or frame
-        if not place.file:
-            return None
-        # A tool that prints a path may have cut its folders off, as lldb does.
-        if frame.status is not FrameStatus.RESOLVED and "/" not in paths.normalise(place.file):
+        if not place.file or not _is_whole_path(frame, place.file):
             return None
         return self.url(build_of(frame), place.file, place.line)
+
+
+def _is_whole_path(frame: Frame, path: str) -> bool:
+    """A tool that prints a path may cut its folders off, as lldb does. Java never has them."""
+    if frame.status is FrameStatus.RESOLVED:
+        return frame.language is not Language.JAVA
+    if frame.status is FrameStatus.INFERRED:
+        return "/" in normalise(path)
+    return is_absolute(path)

@@ -7,6 +7,8 @@ from django.db import models
 from crashboard.sources import paths
 from ingest.models import Project
 
+MAX_URL = 500
+
 
 class Repository(models.Model):
     """Where a project's source can be read. The server links to it, and never contacts it."""
@@ -17,7 +19,7 @@ class Repository(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="repository")
     #: Its home page, with no slash at the end.
-    url = models.CharField(max_length=500)
+    url = models.CharField(max_length=MAX_URL)
     kind = models.CharField(max_length=6, choices=Kind)
     #: [{"path", "folder"}], as in `paths.Prefix`.
     prefixes = models.JSONField(default=list, blank=True)
@@ -25,18 +27,28 @@ class Repository(models.Model):
     def __str__(self) -> str:
         return self.url
 
+    @classmethod
+    def of(cls, project: Project) -> "Repository":
+        """Return a project's repository, or else an empty one that is not stored."""
+        return cls.objects.filter(project=project).first() or cls(project=project)
+
+    def store(self) -> None:
+        """Replace the project's repository, also if someone else has just set one."""
+        fields = {"url": self.url, "kind": self.kind, "prefixes": self.prefixes}
+        Repository.objects.update_or_create(project=self.project, defaults=fields)
+
     @property
     def path_prefixes(self) -> list[paths.Prefix]:
         return [paths.Prefix(**prefix) for prefix in self.prefixes]
 
+    @path_prefixes.setter
+    def path_prefixes(self, prefixes: list[paths.Prefix]) -> None:
+        self.prefixes = [prefix._asdict() for prefix in prefixes]
+
     def commit_url(self, commit: str) -> str:
         return f"{self._pages}/commit/{commit}"
 
-    def file_url(self, commit: str, build_path: str, line: int | None = None) -> str | None:
-        """Link to a file by its path in a build, unless that lies outside the prefixes."""
-        path = paths.in_repository(build_path, self.path_prefixes)
-        if not path:
-            return None
+    def blob_url(self, commit: str, path: str, line: int | None = None) -> str:
         url = f"{self._pages}/blob/{commit}/{quote(path, errors='replace')}"
         return f"{url}#L{line}" if line else url
 

@@ -5,25 +5,37 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from symbols.binaries.source_paths import is_absolute, normalise
+
 #: As a prefix, it stands for every relative path.
 RELATIVE = "."
 #: In a prefix, it stands for any one folder, such as a CI job's number.
 ANY_FOLDER = "*"
 # "C:" in "C:/src/app"
-_DRIVE = re.compile(r"[a-z]:(?=/|$)", re.IGNORECASE | re.ASCII)
-#: What a build generates or downloads. It may lie in a checkout, but it is in no commit.
-_NOT_COMMITTED = re.compile(
+_DRIVE = re.compile(r"[A-Za-z]:(?:/|$)")
+#: Folders that may lie in a checkout, or have a relative path, and yet are in no commit.
+_FOREIGN_FOLDER = re.compile(
     r"""
     (?:^|/)
-    (?: \.cxx | \.externalNativeBuild | \.gradle | build/(?:generated|intermediates)
-      | CMakeFiles | _deps | vcpkg_installed | \.conan2? | bazel-out | buck-out
-      | DerivedData | DerivedSources | SourcePackages | \.build | Carthage/Build
-      | node_modules | \.pub-cache | \.symlinks | \.cargo
+    (?: # What a build generates.
+        \.cxx | \.externalNativeBuild | build/(?:generated|intermediates) | CMakeFiles
+      | bazel-out | buck-out | DerivedData | DerivedSources | \.build | target/[^/]+/build
+        # What package managers download.
+      | _deps | vcpkg_installed | \.conan2? | \.gradle | \.cargo | node_modules | Pods
+      | Carthage | SourcePackages | \.pub-cache | \.symlinks | Library/PackageCache | pkg/mod
+        # Toolchains and SDKs, and where their own libraries were built.
+      | usr/(?:local/)?(?:include|lib|go) | include/c\+\+ | opt/homebrew | nix/store
+      | Program\ Files[^/]* | Xcode[^/]*\.app | Library/Developer | AppleInternal | com\.apple\.xbs
+      | ndk/\d[\d.]+ | ndk-bundle | android-ndk-r[^/]+ | toolchains/llvm | bionic/libc
+      | llvm-project | buildbot/src | rustc/[0-9a-f]{40} | rust/deps | \.rustup
     )/
-    | (?:^|/) (?: <[^/]*> | @__swiftmacro_[^/]* ) $     # "<compiler-generated>"
     """,
     re.VERBOSE,
 )
+# "<compiler-generated>", "@__swiftmacro_3App5ModelfMm_.swift", Dart's "package:ink/ink.dart"
+_NO_FILE = re.compile(r"(?:^|/)(?:<[^/]*>|@__swiftmacro_[^/]*)$|^[\w-]{2,}:")
+#: Bazel compiles here, with other repositories under "external/".
+_BAZEL_ROOT = re.compile(r"\.|/proc/self/cwd|.*/execroot/[^/]+")
 
 
 class Prefix(NamedTuple):
@@ -33,32 +45,32 @@ class Prefix(NamedTuple):
     folder: str = ""
 
 
-def normalise(path: str) -> str:
-    """Write a path with forward slashes, and without the ".." that build systems leave in it."""
-    return posixpath.normpath(path.replace("\\", "/").removeprefix("//?/"))
-
-
-def is_absolute(path: str) -> bool:
-    return path.startswith("/") or bool(_DRIVE.match(path))
-
-
-def is_committed(path: str) -> bool:
-    """Tell whether a normalised path may be that of a file in a repository."""
-    return not _NOT_COMMITTED.search(path)
-
-
 def in_repository(path: str, prefixes: Iterable[Prefix]) -> str | None:
-    """Return a file's path in the repository, by the longest prefix that it lies under."""
+    """Return a file's path in the repository, if it has one."""
     path = normalise(path)
-    for prefix in sorted(prefixes, key=_specificity, reverse=True):
-        if rest := below(prefix.path, path):
-            return posixpath.join(prefix.folder, rest) if is_committed(rest) else None
-    return None
+    prefix = longest_prefix(path, prefixes)
+    rest = prefix and _below(prefix.path, path)
+    if not prefix or not rest or is_foreign(rest):
+        return None
+    if rest.startswith("external/") and _BAZEL_ROOT.fullmatch(prefix.path):
+        return None
+    return posixpath.join(prefix.folder, rest)
 
 
-def below(prefix: str, path: str) -> str | None:
-    """Return what follows a prefix in a path. Both are normalised, and only whole folders match."""
-    if is_absolute(prefix) != is_absolute(path):
+def longest_prefix(path: str, prefixes: Iterable[Prefix]) -> Prefix | None:
+    """Return the prefix that decides about a normalised path."""
+    matching = [prefix for prefix in prefixes if _below(prefix.path, path)]
+    return max(matching, key=_specificity, default=None)
+
+
+def is_foreign(path: str) -> bool:
+    """Tell whether a normalised path shows that its file is generated, or someone else's."""
+    return bool(_FOREIGN_FOLDER.search(path) or _NO_FILE.search(path))
+
+
+def _below(prefix: str, path: str) -> str | None:
+    """Return what follows a prefix in a path. Only whole folders match."""
+    if _is_rooted(prefix) != _is_rooted(path):
         return None
     folders, parts = _segments(prefix), _segments(path)
     if len(parts) <= len(folders) or parts[len(folders)] == "..":
@@ -69,6 +81,10 @@ def below(prefix: str, path: str) -> str | None:
         if not is_same and (folder != ANY_FOLDER or part == ".."):
             return None
     return "/".join(parts[len(folders) :])
+
+
+def _is_rooted(path: str) -> bool:
+    return is_absolute(f"{path}/")
 
 
 def _segments(path: str) -> list[str]:

@@ -7,7 +7,8 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from symbols.base.commit_ids import is_listed
+from symbols.base.commit_ids import MIN_LENGTH, is_listed
+from symbols.base.text import storable
 from symbols.binaries import ids
 from symbols.models import EVERY_PROJECT, Build, BuildCommit, BuildFile
 
@@ -19,6 +20,13 @@ def commits_for(project_id: int) -> QuerySet[BuildCommit]:
     """List the commits that count for a project: its own first, which are of its repository."""
     rows = BuildCommit.objects.filter(Q(project_id=project_id) | Q(project_id=EVERY_PROJECT))
     return rows.order_by("-project_id", "since", "id")
+
+
+def commits_named(text: str) -> QuerySet[BuildCommit]:
+    """Find a commit by all its digits, or by enough of them."""
+    start = storable(text).strip().lower()
+    rows = BuildCommit.objects.filter(commit__startswith=start)
+    return rows if len(start) >= MIN_LENGTH else rows.none()
 
 
 def linked_commits(project_id: int, build_ids: Iterable[str]) -> dict[str, str]:

@@ -5,11 +5,10 @@ import uuid
 
 from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet
 
-from symbols.base.commit_ids import MIN_LENGTH
 from symbols.base.text import storable
 from symbols.base.version_names import normalise
 from symbols.binaries.ids import SHORT_LENGTH, short_id
-from symbols.builds.commits import commits_for
+from symbols.builds.commits import commits_for, commits_named
 from symbols.builds.versions import versions_for
 from symbols.lookup.build_names import DEBUG_SUFFIX
 from symbols.models import Build, BuildCommit, BuildName, BuildVersion, SourceSet
@@ -79,9 +78,7 @@ def _matches(word: str) -> Q:
     named = BuildName.objects.filter(key__regex=f"^name:.*({names})")
     condition = Q(pk__in=named.values("build")) | Q(arch=bare)
     condition |= Q(build_id__startswith=bare.replace("-", "") or bare)
-    if len(bare) >= MIN_LENGTH:
-        made_from = BuildCommit.objects.filter(commit__startswith=bare)
-        condition |= Q(pk__in=made_from.values("build"))
+    condition |= Q(pk__in=commits_named(bare).values("build"))
     if word[0].isalnum():
         shipped = BuildVersion.objects.filter(version__icontains=normalise(word))
         condition |= Q(pk__in=shipped.values("build"))

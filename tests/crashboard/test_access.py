@@ -14,6 +14,7 @@ from django.utils.http import urlsafe_base64_encode
 from crashboard.accounts.models import Scope, Token, User
 from crashboard.digests.models import Subscription
 from crashboard.sentry import dsns
+from crashboard.sources.models import Repository
 from crashboard.upstream.models import Filing, Library, OwnTracker
 from ingest.issues import triage
 from ingest.issues.corrections import correct_crash
@@ -118,6 +119,12 @@ RULES = {
     "api:build-version": {"PUT": scope("symbols"), "DELETE": scope("symbols")},
     "build-version-remove": {"POST": MEMBER},
     "api:build-sources": {"GET": scope("symbols"), "DELETE": scope()},
+    "api:build-commit": {"PUT": scope("symbols"), "DELETE": scope("symbols")},
+    **each({"POST": MEMBER}, "build-commit-add build-commit-remove"),
+    "repository": form(ADMIN),
+    "repository-remove": {"POST": ADMIN},
+    "api:repository": {"GET": READ, "PUT": scope(), "DELETE": scope()},
+    "api:suggested-prefixes": {"GET": scope()},
     "api:build-file": {"GET": scope("symbols")},
     **each(
         {"GET": scope("symbols")},
@@ -140,6 +147,7 @@ INSTALLATION_WIDE = {
     "api:token",
     "api:builds",
     "api:build",
+    "api:build-commit",
     "api:build-file",
     "api:build-sources",
     "api:build-version",
@@ -185,6 +193,13 @@ def url(project, viewer, member, admin, monkeypatch):
     filing = Filing.objects.create(issue=stored.issue, reference="FB1234567", workaround=HOSTILE)
     channel = project.channels.create(type="mail", email="team@example.com", name=HOSTILE)
     file = BuildFile.objects.get()
+    file.build.commits.create(commit="9fceb02", since=file.created_at)
+    Repository.objects.create(
+        project=project,
+        url="https://github.com/acme/app",
+        kind="github",
+        prefixes=[{"path": HOSTILE}],
+    )
     similar = crash(project, tombstone(f"other{HOSTILE}", message=HOSTILE))
     match = suggestion(similar, stored, reason=HOSTILE)
     with_dump = upload(project, envelopes.envelope(envelopes.dump()))
@@ -195,6 +210,7 @@ def url(project, viewer, member, admin, monkeypatch):
         "<organization>": project.slug,
         "releases": "1.0",
         "/versions": quote(HOSTILE),
+        "/commits": "9fceb02",
         "buildid": crashy.BUILD_ID,
         "projects": project.slug,
         "/api": project.pk,

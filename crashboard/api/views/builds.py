@@ -1,6 +1,7 @@
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.http import FileResponse
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -20,6 +21,7 @@ from crashboard.web import passes
 from crashboard.web.downloads import attachment
 from ingest.uploads.metadata import clean_text
 from symbols.base.commit_ids import CommitError, clean_commit
+from symbols.builds.commits import add_commit, commits_for, commits_named
 from symbols.builds.delete import delete_build
 from symbols.builds.receive import build_too_large, receive_build
 from symbols.builds.search import search_builds
@@ -93,7 +95,7 @@ class BuildDetail(View):
     @extend_schema(responses=OpenApiResponse(BuildSerializer, "The build."))
     def get(self, request: Request, build_id: str) -> Response:
         """Show a build and its files."""
-        return self.one(_get_build(build_id))
+        return self.one(_with_commits(request, _get_build(build_id)))
 
     @extend_schema(responses={204: OpenApiResponse(description="The build is deleted.")})
     def delete(self, request: Request, build_id: str) -> Response:
@@ -116,7 +118,7 @@ class BuildVersionDetail(View):
             raise ParseError("The app version is empty.")
         project_id = access.token_of(request).project_id or EVERY_PROJECT
         add_version(build, app_version, timezone.now(), project_id)
-        return self.one(build)
+        return self.one(_with_commits(request, build))
 
     @extend_schema(responses={204: OpenApiResponse(description="The version is taken off.")})
     def delete(self, request: Request, build_id: str, version: str) -> Response:
@@ -124,14 +126,31 @@ class BuildVersionDetail(View):
         versions = versions_named(version).filter(build=_get_build(build_id))
         if not versions.exists():
             raise NotFound(f"Build {build_id} has no app version {version}.")
-        if project_id := access.token_of(request).project_id:
-            versions = versions.filter(project_id=project_id)
-            if not versions.exists():
-                raise PermissionDenied(
-                    "The version was not given for this token's project alone, "
-                    "so this needs a token for all."
-                )
-        remove_versions(versions)
+        remove_versions(_given_for_token(request, versions, "version"))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class BuildCommitDetail(View):
+    scopes = {"PUT": (Scope.SYMBOLS,), "DELETE": (Scope.SYMBOLS,)}
+    serializer_class = BuildSerializer
+
+    @extend_schema(request=None, responses=OpenApiResponse(BuildSerializer, "The build."))
+    def put(self, request: Request, build_id: str, commit: str) -> Response:
+        """Record a commit that a stored build was made from, as uploading it again would."""
+        build = _get_build(build_id)
+        if not (commit := _commit(commit)):
+            raise ParseError("The commit is empty.")
+        project_id = access.token_of(request).project_id or EVERY_PROJECT
+        add_commit(build, commit, timezone.now(), project_id)
+        return self.one(_with_commits(request, build))
+
+    @extend_schema(responses={204: OpenApiResponse(description="The commit is taken off.")})
+    def delete(self, request: Request, build_id: str, commit: str) -> Response:
+        """Take a wrong commit off a build. Its links then use the next, if it has one."""
+        commits = commits_named(commit).filter(build=_get_build(build_id))
+        if not commits.exists():
+            raise NotFound(f"Build {build_id} has no commit {commit}.")
+        _given_for_token(request, commits, "commit").delete()
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -163,6 +182,25 @@ class BuildFileDownload(View):
 
 def _get_build(build_id: str) -> Build:
     return access.get_or_404(Build.objects.all(), "build", build_id=build_id)
+
+
+def _with_commits(request: Request, build: Build) -> Build:
+    """Leave out the commits that do not count for the token's project."""
+    if project_id := access.token_of(request).project_id:
+        prefetch_related_objects([build], Prefetch("commits", commits_for(project_id)))
+    return build
+
+
+def _given_for_token(request: Request, rows: QuerySet[access.M], what: str) -> QuerySet[access.M]:
+    """A token for one project may take off only what was given for that project."""
+    if project_id := access.token_of(request).project_id:
+        rows = rows.filter(project_id=project_id)
+        if not rows.exists():
+            raise PermissionDenied(
+                f"The {what} was not given for this token's project alone, "
+                "so this needs a token for all."
+            )
+    return rows
 
 
 def _receive(request: Request) -> tuple[BuildUpload, bool]:

@@ -11,6 +11,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, UnreadablePostError
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import trigger_client_event
 
@@ -24,8 +25,10 @@ from ingest.traces.missing_builds import missing_builds
 from ingest.traces.outdated import is_up_to_date
 from ingest.uploads.metadata import clean_text
 from symbols.base import jobs
+from symbols.base.commit_ids import CommitError, clean_commit
 from symbols.base.errors import EmptyError, OutageError, TooLargeError
 from symbols.base.text import storable
+from symbols.builds.commits import add_commit, commits_named
 from symbols.builds.delete import delete_build
 from symbols.builds.receive import receive_build
 from symbols.builds.search import search_builds
@@ -49,6 +52,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "max_query": MAX_QUERY,
         "page": Paginator(search_builds(query), PER_PAGE).get_page(request.GET.get("page")),
         "searched_version": versions_named(query).first(),
+        "searched_commit": commits_named(query).first(),
         "uploads": BuildUpload.objects.all()[:RECENT_UPLOADS],
         "max_bytes": settings.CRASHBOARD_MAX_BUILD_BYTES,
     }
@@ -62,10 +66,12 @@ def receive(request: HttpRequest) -> HttpResponse:
     passes.limit_body(request, body_limits.build())
     try:
         app_version = clean_text("The app version", request.GET.get("app_version", ""))
-        upload = receive_build(_body(request), request.GET.get("name", ""), app_version)
+        commit = clean_commit(request.GET.get("commit", ""))
+        name = request.GET.get("name", "")
+        upload = receive_build(_body(request), name, app_version, commit=commit)
     except ValidationError as error:
         return _refusal(error.messages[0], HTTPStatus.BAD_REQUEST)
-    except (EmptyError, UnreadablePostError) as error:
+    except (CommitError, EmptyError, UnreadablePostError) as error:
         return _refusal(str(error), HTTPStatus.BAD_REQUEST)
     except TooLargeError as error:
         return _refusal(str(error), HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
@@ -131,6 +137,35 @@ def remove_version(request: HttpRequest) -> HttpResponse:
         messages.success(request, f"{version} is taken off {count} build{pluralize(count)}.")
     else:
         messages.error(request, "That version was taken off already.")
+    return redirect("builds")
+
+
+@requires(Scope.SYMBOLS)
+@require_POST
+def give_commit(request: HttpRequest, pk: int) -> HttpResponse:
+    build = get_object_or_404(Build, pk=pk)
+    try:
+        if commit := clean_commit(request.POST.get("commit", "")):
+            add_commit(build, commit, timezone.now())
+            messages.success(request, f"{build.name} ({build.arch}) has the commit {commit}.")
+    except CommitError as error:
+        messages.error(request, str(error))
+    return redirect("builds")
+
+
+@requires(Scope.SYMBOLS)
+@require_POST
+def remove_commit(request: HttpRequest) -> HttpResponse:
+    """Take a commit off one build or, if none is named, off all."""
+    commit = request.POST.get("commit", "")
+    commits = commits_named(commit)
+    if "build" in request.POST:
+        commits = commits.filter(build__build_id=storable(request.POST["build"]))
+    if count := commits.values("build").distinct().count():
+        commits.delete()
+        messages.success(request, f"{commit} is taken off {count} build{pluralize(count)}.")
+    else:
+        messages.error(request, "That commit was taken off already.")
     return redirect("builds")
 
 

@@ -48,10 +48,10 @@ function showAnswer(row, xhr) {
   }
 }
 
-function send(file, row, appVersion) {
+function send(file, row, fields) {
   transfers.scrollTop = row.offsetTop;
   const xhr = new XMLHttpRequest();
-  xhr.open("POST", `${url}?${new URLSearchParams({ name: file.name, app_version: appVersion })}`);
+  xhr.open("POST", `${url}?${new URLSearchParams({ name: file.name, ...fields })}`);
   xhr.setRequestHeader("X-CSRFToken", csrf);
   xhr.setRequestHeader("Content-Type", "application/octet-stream");
   xhr.upload.onprogress = ({ loaded, total }) => {
@@ -68,10 +68,12 @@ function send(file, row, appVersion) {
 function enqueue(file) {
   const row = addRow(file.name);
   if (file.size > maxBytes) return end(row, `It is larger than ${size(Number(maxBytes))} (CRASHBOARD_MAX_BUILD_BYTES).`);
-  const appVersion = document.getElementById("app-version").value;
+  const commit = document.getElementById("commit");
+  if (!commit.validity.valid) return end(row, "The commit must be 7 to 64 hex digits. Correct it, and add the file again.");
+  const fields = { app_version: document.getElementById("app-version").value, commit: commit.value };
   const cancel = row.querySelector("button");
   cancel.addEventListener("click", () => end(row, "Cancelled.", "muted"));
-  queue = queue.then(() => cancel.isConnected && send(file, row, appVersion));
+  queue = queue.then(() => cancel.isConnected && send(file, row, fields));
 }
 
 onFiles(uploader.querySelector(".dropzone"), async (files, folder) => {
