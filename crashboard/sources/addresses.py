@@ -31,7 +31,9 @@ GIT_SCHEMES = ("ssh", "git")
 GITLAB_PAGES = ("-", "tree", "blob", "commits", "raw", "blame")
 
 # git@github.com:acme/app.git, but not git.example.com:8443/acme/app
-_SCP_FORM = re.compile(r"(?P<host>[^/:@]+@[^/:@]+|[^/:@]+(?!:\d+/)):(?!//)/?(?P<path>[^@]*)")
+_SCP_FORM = re.compile(
+    r"(?:ssh://(?!.*:\d+/))?(?P<host>[^/:@]+@[^/:@]+|[^/:@]+(?!:\d+/)):(?!//)/?(?P<path>[^@]*)"
+)
 # "-work" in "github.com-work", the usual name of a second account in ~/.ssh/config
 _SSH_ALIAS = re.compile(r"(?<=^git(?:hub|lab)\.com)[-_][\w-]+$")
 # git.example.com, or the IPv6 address fd00::1
@@ -60,8 +62,12 @@ def read_address(text: str, kind: str = "") -> Address:
         host, kind = KNOWN_HOSTS[host]
         origin = f"https://{host}"
     else:
-        kind = kind or _kind_shown(host, names)
         origin = _origin(url, host)
+        kind = kind or kind_shown_by(origin + url.path)
+    if not kind:
+        raise ValidationError(
+            "The address does not show whether its server runs GitHub or GitLab. Choose the kind."
+        )
     home_page = f"{origin}/{_project_path(names, kind)}"
     if len(home_page) > MAX_URL:
         raise ValidationError(f"The address is longer than {MAX_URL} characters.")
@@ -88,15 +94,14 @@ def _split(text: str) -> SplitResult:
     return url
 
 
-def _kind_shown(host: str, names: list[str]) -> str:
-    words = re.split(r"[.-]", host)
-    if "gitlab" in words or "-" in names:
+def kind_shown_by(url: str) -> str:
+    """Return the kind that a URL gives away, or ""."""
+    words = re.split(r"[.-]", urlsplit(url).hostname or "")
+    if "gitlab" in words or "/-/" in url:
         return Kind.GITLAB
     if "github" in words or "ghe" in words:
         return Kind.GITHUB
-    raise ValidationError(
-        "The address does not show whether its server runs GitHub or GitLab. Choose the kind."
-    )
+    return ""
 
 
 def _origin(url: SplitResult, host: str) -> str:

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from crashboard.sources import prefixes
-from crashboard.sources.addresses import MAX_PASTED, read_address, without_secrets
+from crashboard.sources.addresses import MAX_PASTED, kind_shown_by, read_address, without_secrets
 from crashboard.sources.models import Repository
 
 
@@ -31,9 +31,11 @@ class RepositoryForm(forms.Form):
     )
 
     def __init__(self, data: Any, repository: Repository) -> None:
+        # Left unchosen where it can be, so that it follows a new address.
+        is_shown = repository.kind == kind_shown_by(repository.url)
         initial = {
             "url": repository.url,
-            "kind": repository.kind,
+            "kind": "" if is_shown else repository.kind,
             "prefixes": prefixes.as_lines(repository.path_prefixes),
         }
         super().__init__(data, initial=initial)

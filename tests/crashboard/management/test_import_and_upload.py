@@ -68,6 +68,15 @@ def test_upload(tmp_path, folder, own_server):
     assert "crashy::" in issue["title"]
 
 
+def test_upload_gives_a_stored_build_its_commit(tmp_path, own_server):
+    token = own_server.run("token", "--scope", "symbols")
+    shell = Installation(tmp_path, CRASHBOARD_TOKEN=token)
+    command = ("upload", "--url", own_server.url, crashy.PATCHED)
+    shell.run(*command)
+    assert "1 build; 0 files already" in shell.run(*command, "--commit", "9FCEB02D0A")
+    assert "0 builds; 1 file already" in shell.run(*command, "--commit", "9fceb02")
+
+
 def test_upload_names_what_is_wrong(tmp_path, own_server):
     (tmp_path / "crash.txt").write_text(tombstone("decode"))
 

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def api(with_token):
+    return with_token("admin")
