@@ -59,12 +59,12 @@ def _shown_root(path: str, repository_path: str) -> str | None:
     if not repository_path:
         return None
     # GitLab's runners clone into GROUP/PROJECT, and people into a folder of the project's name.
-    for name in (repository_path, posixpath.basename(repository_path)):
-        folder = re.compile(f"/{re.escape(name)}(?=/)", re.IGNORECASE)
-        found = folder.search(path, len(_home(path)))
-        if found and not path.startswith("/src/main/", found.end()):  # Gradle's module "app"
-            return path[: found.end()]
-    return None
+    name = repository_path if "/builds/" in path else posixpath.basename(repository_path)
+    folder = re.compile(f"/{re.escape(name)}(?=/)", re.IGNORECASE)
+    found = folder.search(path, len(_home(path)))
+    if not found or path.startswith("/src/main/", found.end()):  # A Gradle module, such as "app".
+        return None
+    return path[: found.end()]
 
 
 def _home(path: str) -> str:

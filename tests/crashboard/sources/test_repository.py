@@ -66,6 +66,7 @@ def test_an_outage_takes_only_the_preview(signed_in, admin, api, page, route, mo
     monkeypatch.setattr(coverage, "source_files", fail)
     assert "The storage is down." in signed_in(admin).post(page, {"url": HOME}, follow=True).text
     assert Repository.objects.exists()
+    api.raise_request_exception = False
     assert api.get(f"{route}suggestions/").status_code == 503
 
 
