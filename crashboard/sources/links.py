@@ -5,7 +5,7 @@ from functools import cached_property
 
 from crashboard.sources import paths
 from crashboard.sources.models import Repository
-from ingest.crash import Frame, FrameStatus, InlinedCall, Language
+from ingest.crash import Frame, FrameStatus
 from ingest.models import Project
 from symbols.binaries.source_paths import is_absolute, normalise
 from symbols.builds.commits import linked_commits
@@ -16,6 +16,15 @@ def build_of(frame: Frame) -> str | None:
     if frame.status is FrameStatus.INFERRED and len(frame.candidates) == 1:
         return None if frame.line_differs else frame.candidates[0]
     return frame.build_id
+
+
+def is_whole_path(frame: Frame, path: str) -> bool:
+    """A tool that prints a path may cut its folders off, as lldb does."""
+    if frame.status is FrameStatus.RESOLVED:
+        return True
+    if frame.status is FrameStatus.INFERRED:
+        return "/" in normalise(path)
+    return is_absolute(path)
 
 
 class SourceLinks:
@@ -47,19 +56,3 @@ class SourceLinks:
         if not (commit and path and self.repository):
             return None
         return self.repository.blob_url(commit, path, line)
-
-    def frame_url(self, frame: Frame, call: InlinedCall | None = None) -> str | None:
-        """Link to the line of a frame, or of a call inlined in it, if that is sure to be right."""
-        place = call or frame
-        if not place.file or not _is_whole_path(frame, place.file):
-            return None
-        return self.url(build_of(frame), place.file, place.line)
-
-
-def _is_whole_path(frame: Frame, path: str) -> bool:
-    """A tool that prints a path may cut its folders off, as lldb does. Java never has them."""
-    if frame.status is FrameStatus.RESOLVED:
-        return frame.language is not Language.JAVA
-    if frame.status is FrameStatus.INFERRED:
-        return "/" in normalise(path)
-    return is_absolute(path)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from crashboard.sources.links import build_of
+from crashboard.sources.links import build_of, is_whole_path
 from crashboard.upstream.owners.packages import package_of
-from ingest.crash import Crash, Frame, FrameStatus, InlinedCall
+from ingest.crash import Crash, Frame, InlinedCall
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import MACHINERY, after_handlers, blamed_frames, calls_of
 from ingest.grouping.rules import Role
@@ -113,8 +113,6 @@ def _place_of(frame: Frame, call: Frame | InlinedCall) -> Place | None:
     if frame.language or not (build_id and call.file):
         return None
     path = call.file.replace("\\", "/")
-    # lldb and Apple's reports print a file's name without its folder, and many files may have it.
-    is_bare_name = "/" not in path and frame.status is not FrameStatus.RESOLVED
-    if is_bare_name or _TOOLCHAIN_FILE.search(path):
+    if not is_whole_path(frame, path) or _TOOLCHAIN_FILE.search(path):
         return None
     return Place(frame, call, build_id, call.file)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from crashboard.sources.links import SourceLinks, build_of
+from crashboard.sources.frames import links_of
+from crashboard.sources.links import SourceLinks
 from crashboard.sources.models import Repository
 from ingest.crash import Frame, FrameStatus, InlinedCall, Language
 from ingest.resolution import resolve
@@ -26,6 +27,11 @@ def stored(build_id, *commits, project=None):
     for commit in commits:
         add_commit(build, commit, june(1), project.pk if project else EVERY_PROJECT)
     return build
+
+
+def urls_of(frames, project):
+    sources = links_of([frames], project)
+    return [sources.of(frame) and sources.of(frame).url for frame in frames]
 
 
 @pytest.fixture
@@ -98,15 +104,14 @@ def test_a_short_id_counts_only_while_it_is_one_builds(project):
 def test_a_frame_is_linked_only_where_that_is_sure(project, repository, fields, is_linked):
     stored(ID, FIRST)
     frame = replace(Frame(build_id=ID, file="/src/a.cpp", line=7), **fields)
-    url = SourceLinks(project, [build_of(frame)]).frame_url(frame)
-    assert url == (f"{BLOB}/a.cpp#L7" if is_linked else None)
+    assert urls_of([frame], project) == [f"{BLOB}/a.cpp#L7" if is_linked else None]
 
 
 def test_an_inlined_call_has_its_own_link(project, repository):
     stored(ID, FIRST)
-    frame = Frame(build_id=ID, file="/src/a.cpp", line=7, status=FrameStatus.RESOLVED)
     call = InlinedCall("at", "/src/b.h", 3)
-    assert SourceLinks(project, [ID]).frame_url(frame, call) == f"{BLOB}/b.h#L3"
+    frame = Frame(build_id=ID, inlined=[call], status=FrameStatus.RESOLVED)
+    assert links_of([[frame]], project).of(call).url == f"{BLOB}/b.h#L3"
 
 
 def test_a_line_printed_from_edited_source_is_not_linked(project, repository):
@@ -117,6 +122,5 @@ def test_a_line_printed_from_edited_source_is_not_linked(project, repository):
     for frame, line in zip(report.frames[3:], (38, 44), strict=True):
         frame.file, frame.line = "/src/crashy.cpp", line
     frames = resolve(report, StoredCatalog()).frames
-    links = SourceLinks(project, map(build_of, frames))
     lines = [f"{BLOB}/crashy.cpp#L{line}" for line in (18, 23, 29, 38)]
-    assert [links.frame_url(frame) for frame in frames] == [*lines, None]
+    assert urls_of(frames, project) == [*lines, None]
