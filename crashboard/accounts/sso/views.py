@@ -18,7 +18,7 @@ from crashboard.web import passes
 
 @method_decorator([login_not_required, never_cache], name="dispatch")
 class Start(RedirectURLMixin, View):
-    """A link leads here, since `form-action` would stop a form's redirect to the provider."""
+    """A link leads here: `form-action` would stop a form's redirect to the provider."""
 
     def get(self, request: HttpRequest) -> HttpResponse:
         passes.count_as_large(request)
@@ -30,7 +30,7 @@ class Start(RedirectURLMixin, View):
             return failures.back_to_sign_in(request, failures.of_exception(error), next_url)
         return response
 
-    post = get
+    post = get  # allauth's convention, for scripts
 
 
 @method_decorator([login_not_required, never_cache], name="dispatch")
