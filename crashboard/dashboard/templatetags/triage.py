@@ -10,3 +10,10 @@ register = template.Library()
 register.filter("history_page", history.page_of)
 register.filter("fixed_in_warning", fixed_in.warning_for)
 register.filter("is_comparable", versions.is_comparable)
+
+
+@register.filter
+def markdown(text: str) -> str:
+    from crashboard.dashboard.comments.markdown import to_html  # An idle server needs no parser.
+
+    return to_html(text)

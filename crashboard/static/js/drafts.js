@@ -18,7 +18,7 @@ function save(box, changes) {
 /** The history decides, since the answer to a post may be lost or overtaken by another. */
 function withoutPosted({ text, sent }) {
   const own = [...document.querySelectorAll("#history [data-own]")];
-  const isPosted = sent && own.some((comment) => comment.textContent.trim() === sent.trim());
+  const isPosted = sent && own.some((comment) => comment.dataset.own.trim() === sent.trim());
   if (!isPosted) return { text, sent };
   return { text: text.startsWith(sent) ? text.slice(sent.length).trimStart() : text };
 }
