@@ -1,10 +1,13 @@
 """The ASGI application, which takes each request through its passes: see `web.passes`."""
 
+import asyncio
 import io
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
+from typing import Any
 
 from django.utils.http import parse_header_parameters
 
@@ -27,6 +30,7 @@ class Gateway:
         self._application = application
         self._lanes = Lanes()
         self._jobs = JobWatcher(self._lanes.reading)
+        self._one_chunk_at_a_time = asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         environ = environ_of(scope) | {passes.PROGRESS: passes.Progress()}
@@ -41,7 +45,7 @@ class Gateway:
             await body.close()
         if not body.is_whole:
             reply.headers.append(("Connection", "close"))
-        await replies.deliver(reply, receive, send)
+        await replies.deliver(reply, receive, send, self._make_chunk)
 
     async def _answer(self, environ: Environ, body: Body) -> Reply:
         progress: passes.Progress = environ[passes.PROGRESS]
@@ -84,6 +88,11 @@ class Gateway:
         """Run one pass, which gives a reply or raises a `Pause`."""
         work = partial(replies.collect, self._application, environ)
         return await lane.run(work, ends_at or deadline.from_now())
+
+    async def _make_chunk(self, work: Callable[[], Any]) -> Any:
+        """Streams take turns, so that any number of them leave the other threads to pages."""
+        async with self._one_chunk_at_a_time:
+            return await self._lanes.reading.run(work, deadline.from_now())
 
 
 def _check_content_type(environ: Environ) -> None:

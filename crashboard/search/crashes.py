@@ -1,10 +1,12 @@
-"""Which crashes of an issue made it match a search."""
+"""Which crashes made their issue match a search."""
 
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime, time
 from functools import partial
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, TextField
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.db.models.lookups import Contains
 
@@ -21,10 +23,12 @@ from crashboard.search.context import SearchContext
 from crashboard.search.devices import Devices
 from crashboard.search.issues import or_groups
 from crashboard.search.terms import Term
+from crashboard.upstream.models import Filing
 from ingest.counts.os_versions import crashes_by_os
 from ingest.grouping.text.messages import masked
-from ingest.models import Issue, Project, Trace, TraceModule
+from ingest.models import Issue, IssueFacet, Project, Trace, TraceModule
 from ingest.versions import release_of
+from symbols.base.batches import grouped
 
 _NO_CRASH = Q(pk__in=[])
 _STATES = {
@@ -32,6 +36,32 @@ _STATES = {
     "emulator": Q(environment__emulator=True),
     "provisional": Q(trace__signature__provisional=True),
 }
+
+
+@dataclass(frozen=True)
+class Within:
+    """The crashes that a condition is for: those of one issue, or else of a whole project."""
+
+    project: Project
+    issue: Issue | None = None
+
+    @property
+    def facets(self) -> QuerySet[Any]:
+        return (self.issue or self.project).facets.all()
+
+    @property
+    def devices(self) -> Devices:
+        return Devices(self.project.pk, self.facets)
+
+    @property
+    def traces(self) -> QuerySet[Trace]:
+        if self.issue:
+            return Trace.objects.filter(signature__issue=self.issue)
+        return self.project.traces.all()
+
+    def own(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        """Narrow rows of the project, each of which belongs to an issue."""
+        return rows.filter(issue=self.issue) if self.issue else rows
 
 
 def terms_about_crashes(query: Iterable[Term]) -> list[Term]:
@@ -46,9 +76,19 @@ def terms_about_crashes(query: Iterable[Term]) -> list[Term]:
 
 def matching_crashes(issue: Issue, query: Iterable[Term]) -> tuple[Q, list[Term]]:
     """Return a condition on the issue's crashes, and the terms that went into it."""
+    return _matching(Within(issue.project, issue), query)
+
+
+def matching_in_project(project: Project, query: Iterable[Term]) -> Q:
+    """Return one condition for the crashes of all issues that a search found."""
+    where, _ = _matching(Within(project), query)
+    return where
+
+
+def _matching(within: Within, query: Iterable[Term]) -> tuple[Q, list[Term]]:
     where, used = Q(), []
     for group in or_groups(terms_about_crashes(query)):
-        conditions = [_condition(issue, term) for term in comparisons.as_one_range(group)]
+        conditions = [_condition(within, term) for term in comparisons.as_one_range(group)]
         # An empty condition holds for every crash, but Django would leave it out of an OR.
         if all(conditions):
             where &= _any(conditions)
@@ -71,28 +111,55 @@ def in_releases(project: Project, releases: Collection[str]) -> Q:
     return Q(environment__app_version__in=spellings) | Q(environment__in=ambiguous)
 
 
-def _condition(issue: Issue, term: Term) -> Q:
+def _condition(within: Within, term: Term) -> Q:
     if term.key == "is":
-        return _state(issue, term.value.lower())
-    return _FILTERS[term.key](issue, term.value) if term.key else _text(issue, term)
+        return _state(within, term.value.lower())
+    if term.key:
+        return _FILTERS[term.key](within, term.value)
+    return _text_in_issue(within, term) if within.issue else _text_in_project(within, term)
 
 
 def _any(conditions: Iterable[Q]) -> Q:
     return Q(_NO_CRASH, *conditions, _connector=Q.OR)
 
 
-def _text(issue: Issue, term: Term) -> Q:
-    names = _devices(issue).with_words(term.value)
+def _text_in_issue(within: Within, term: Term) -> Q:
+    names = within.devices.with_words(term.value)
     on_device = Q(environment__device__in=names)
     holding_it = free_text.traces(term)
-    trace = Trace.objects.filter(holding_it, signature__issue=issue).first()
+    trace = within.traces.filter(holding_it).first()
     if not trace:
         # Otherwise it was found by its title, its id or a filing.
         return on_device if names else Q()
     if _is_value_in_message(trace, term.value):
         return Q(details__message__icontains=term.value) | on_device
-    in_stack = _with_trace(issue, holding_it)
+    in_stack = _with_trace(within, holding_it)
     return in_stack and in_stack | on_device
+
+
+def _text_in_project(within: Within, term: Term) -> Q:
+    """Select what `_text_in_issue` would for each issue, in a fixed number of queries."""
+    names = within.devices.with_words(term.value)
+    on_devices = IssueFacet.objects.filter(key="device", value__in=names).values("issue")
+    traces = within.traces.filter(free_text.traces(term))
+    in_stacks = traces.values("signature__issue")
+    first_of_each = Trace.objects.filter(
+        pk__in=in_stacks.annotate(first=Min("pk")).values("first")
+    ).select_related("signature")
+    in_messages = []
+    for trace in first_of_each.defer("packed_sample").iterator(100):
+        if _is_value_in_message(trace, term.value):
+            in_messages.append(trace.signature.issue_id)
+    return (
+        Q(environment__device__in=names)
+        | _of_issues(in_messages) & Q(details__message__icontains=term.value)
+        | ~_of_issues(in_messages) & Q(trace__in=traces)
+        | ~_of_issues(in_stacks) & ~_of_issues(on_devices)
+    )
+
+
+def _of_issues(ids: Iterable[Any]) -> Q:
+    return Q(trace__signature__issue__in=ids)
 
 
 def _is_value_in_message(trace: Trace, text: str) -> bool:
@@ -102,51 +169,47 @@ def _is_value_in_message(trace: Trace, text: str) -> bool:
     return text in message and is_only_there and text not in masked(message)
 
 
-def _with_trace(issue: Issue, where: Q) -> Q:
-    traces = Trace.objects.filter(signature__issue=issue)
+def _with_trace(within: Within, where: Q) -> Q:
+    traces = within.traces
     if not traces.exclude(where).exists():
         return Q()
     return Q(trace__in=traces.filter(where).values("pk"))
 
 
-def _module(issue: Issue, value: str) -> Q:
+def _module(within: Within, value: str) -> Q:
     modules = TraceModule.objects.filter(values.library("name", value), trace=OuterRef("pk"))
-    return _with_trace(issue, Q(Exists(modules)))
+    return _with_trace(within, Q(Exists(modules)))
 
 
-def _facet_values(issue: Issue, key: str, value: str) -> list[str]:
-    rows = issue.facets.filter(facets.rows(issue.project, key, value))
+def _facet_values(within: Within, key: str, value: str) -> list[str]:
+    rows = within.facets.filter(facets.rows(within.project, key, value))
     return list(rows.values_list("value", flat=True))
 
 
-def _fact(key: str, column: str, issue: Issue, value: str) -> Q:
-    return Q((f"environment__{column}__in", _facet_values(issue, key, value)))
+def _fact(key: str, column: str, within: Within, value: str) -> Q:
+    return Q((f"environment__{column}__in", _facet_values(within, key, value)))
 
 
-def _devices(issue: Issue) -> Devices:
-    return Devices(issue.project_id, issue.facets.all())
+def _device(within: Within, value: str) -> Q:
+    return Q(environment__device__in=within.devices.meant_by(value))
 
 
-def _device(issue: Issue, value: str) -> Q:
-    return Q(environment__device__in=_devices(issue).meant_by(value))
-
-
-def _tag(issue: Issue, value: str) -> Q:
+def _tag(within: Within, value: str) -> Q:
     pattern = facets.tag_pattern(value)
     is_whole = not pattern.endswith("*")
     # The stored spellings of what was asked for, which may differ from it in case.
     spellings = {
-        tag[: len(pattern.removesuffix("*"))] for tag in _facet_values(issue, "tag", pattern)
+        tag[: len(pattern.removesuffix("*"))] for tag in _facet_values(within, "tag", pattern)
     }
     found = _any(has_summed_tag(spelling, is_whole=is_whole) for spelling in spellings)
-    unsummed = facets.unsummed_tags(issue.project, pattern)
+    unsummed = facets.unsummed_tags(within.project, pattern)
     return found if unsummed is None else found | Q(pk__in=unsummed.values("crash"))
 
 
-def _os_version(issue: Issue, value: str) -> Q:
+def _os_version(within: Within, value: str) -> Q:
     value, beta_number = os_versions.split_beta_number(value)
-    rows = os_versions.issue_rows(issue.project, value).filter(issue=issue)
-    columns = rows.values_list("os_name", "os_version", "beta")
+    rows = within.own(os_versions.issue_rows(within.project, value))
+    columns = rows.values_list("os_name", "os_version", "beta").distinct()
     found = _any(_on_os(*row) for row in columns)
     return found & Q(environment__beta_number=beta_number) if beta_number else found
 
@@ -155,15 +218,15 @@ def _on_os(name: str, version: str, beta: bool) -> Q:
     return Q(environment__os_name=name, environment__os_version=version, environment__beta=beta)
 
 
-def _release(issue: Issue, value: str) -> Q:
-    return in_releases(issue.project, app_versions.releases(SearchContext(issue.project), value))
+def _release(within: Within, value: str) -> Q:
+    return in_releases(within.project, app_versions.releases(SearchContext(within.project), value))
 
 
-def _since(issue: Issue, value: str) -> Q:
+def _since(within: Within, value: str) -> Q:
     return Q(occurred_at__gte=datetime.combine(dates.first_day(value), time.min, UTC))
 
 
-def _until(issue: Issue, value: str) -> Q:
+def _until(within: Within, value: str) -> Q:
     return Q(occurred_at__lte=datetime.combine(dates.last_day(value), time.max, UTC))
 
 
@@ -171,20 +234,23 @@ def _is_state(value: str) -> bool:
     return value.lower() in {*_STATES, "past-fix"}
 
 
-def _state(issue: Issue, state: str) -> Q:
-    return _past_fix(issue) if state == "past-fix" else _STATES[state]
+def _state(within: Within, state: str) -> Q:
+    return _past_fix(within) if state == "past-fix" else _STATES[state]
 
 
-def _past_fix(issue: Issue) -> Q:
-    filings = list(issue.filings.all())
-    return _any(
-        _on_os(name, version, beta) & Q(environment__beta_number=number)
-        for name, version, beta, number in crashes_by_os([issue.pk]).get(issue.pk, {})
-        if any(filing.covers(name, version, beta, number) for filing in filings)
-    )
+def _past_fix(within: Within) -> Q:
+    fixes = Filing.objects.filter(issue__project=within.project).exclude(fixed_in_version="")
+    by_issue = grouped(within.own(fixes), lambda filing: filing.issue_id)
+    found = []
+    for issue_id, systems in crashes_by_os(by_issue).items():
+        for name, version, beta, number in systems:
+            if any(filing.covers(name, version, beta, number) for filing in by_issue[issue_id]):
+                on_os = _on_os(name, version, beta) & Q(environment__beta_number=number)
+                found.append(on_os if within.issue else on_os & _of_issues([issue_id]))
+    return _any(found)
 
 
-_FILTERS: dict[str, Callable[[Issue, str], Q]] = {
+_FILTERS: dict[str, Callable[[Within, str], Q]] = {
     "os": partial(_fact, "os", "os_name"),
     "os_version": _os_version,
     "first_on": _os_version,
@@ -196,9 +262,9 @@ _FILTERS: dict[str, Callable[[Issue, str], Q]] = {
     "device": _device,
     "arch": partial(_fact, "arch", "arch"),
     "tag": _tag,
-    "environment": lambda issue, value: _tag(issue, f"environment:{value}"),
+    "environment": lambda within, value: _tag(within, f"environment:{value}"),
     "module": _module,
-    "library": lambda issue, value: _with_trace(issue, values.library("library", value)),
-    "signal": lambda issue, value: _with_trace(issue, values.signal("signal", value)),
-    "kind": lambda issue, value: _with_trace(issue, Q(kind=value.lower())),
+    "library": lambda within, value: _with_trace(within, values.library("library", value)),
+    "signal": lambda within, value: _with_trace(within, values.signal("signal", value)),
+    "kind": lambda within, value: _with_trace(within, Q(kind=value.lower())),
 }

@@ -225,7 +225,11 @@ class Crash(models.Model):
     @cached_property
     def report(self) -> ParsedCrash:
         """The resolved crashed thread with this occurrence's facts, without reading the upload."""
-        stack = packing.with_details(self.trace.resolved, self.details)
+        return self.report_from(self.trace.resolved)
+
+    def report_from(self, resolved: ParsedCrash) -> ParsedCrash:
+        """Make its `report` from that of its trace, which many crashes can then share."""
+        stack = packing.with_details(resolved, self.details)
         return replace(self.facts.applied_to(stack), occurred_at=self.occurred_at)
 
 

@@ -56,6 +56,8 @@ RULES = {
     ),
     **each({"GET": VIEWER}, "releases release"),
     **each({"GET": VIEWER}, "suggestions issue-suggestions issue-joins issue-compare match"),
+    **each({"GET": VIEWER}, "issues-export crashes-export"),
+    **each({"GET": READ}, "api:issues-export api:crashes-export"),
     "match-actions": {"POST": MEMBER},
     **each({"GET": READ}, "api:suggestions api:issue-suggestions api:joins"),
     **each({"POST": WRITE}, "api:match-accept api:match-dismiss api:match-undo"),

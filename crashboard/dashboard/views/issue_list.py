@@ -37,8 +37,7 @@ def issue_list(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     if not project.issues.live().exists():
         return _first_steps(request, project)
-    query = request.GET.get("q", DEFAULT_QUERY).strip()
-    sort = request.GET["sort"] if request.GET.get("sort") in SORTS else SORTS[0]
+    query, sort = query_and_sort(request)
     has_installs = installs.are_known(project)
     sorts = {name: name.title() for name in SORTS if name != "installs" or has_installs}
     context = {
@@ -53,6 +52,11 @@ def issue_list(request: HttpRequest, slug: str) -> HttpResponse:
     except SearchError as error:
         results = {"error": str(error), "query": storable(query)}
     return render(request, "dashboard/issue_list.html", context | results)
+
+
+def query_and_sort(request: HttpRequest) -> tuple[str, str]:
+    sort = request.GET["sort"] if request.GET.get("sort") in SORTS else SORTS[0]
+    return request.GET.get("q", DEFAULT_QUERY).strip(), sort
 
 
 def _results(request: HttpRequest, project: Project, query: str, sort: str) -> dict[str, Any]:
