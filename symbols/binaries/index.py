@@ -233,7 +233,8 @@ class Index:
         return self._lines.at(address - self.identity.base)
 
     def source_paths(self) -> list[str]:
-        return file_table.paths_in(self._line_table) if self._lines else []
+        files = file_table.files_in(self._line_table) if self._lines else []
+        return sorted({file.path for file in files})
 
     def hints_at(self, address: int) -> list[Hint]:
         function = self.function_at(address)

@@ -22,6 +22,8 @@ class NamedSources:
     made_at: float = 0
     #: Each path, with the MD5 sums that the debug information has for it.
     checksums: dict[str, set[str]] = field(default_factory=dict)
+    #: Where else a path may lead. See `FileRecord.remapped_path`.
+    remapped: dict[str, str] = field(default_factory=dict)
 
 
 def named_sources(indexer: Indexer, files: Iterable[Path]) -> list[NamedSources]:
@@ -31,14 +33,16 @@ def named_sources(indexer: Indexer, files: Iterable[Path]) -> list[NamedSources]
         for binary in _binaries(indexer, file):
             try:
                 identity = indexer.identify(binary.path)
-                checksums = indexer.source_files(binary.path)
+                records = indexer.source_files(binary.path)
             except RefusalError:
                 continue
             label = f"{Path(identity.own_name or binary.name).name} ({identity.arch})"
             build = builds.setdefault(identity.build_id, NamedSources(identity.build_id, label))
             build.made_at = max(build.made_at, file.stat().st_mtime)
-            for path, sums in checksums.items():
-                build.checksums.setdefault(path, set()).update(sums)
+            for record, checksums in records.items():
+                build.checksums.setdefault(record.path, set()).update(checksums)
+                if record.remapped_path:
+                    build.remapped[record.path] = record.remapped_path
     return list(builds.values())
 
 

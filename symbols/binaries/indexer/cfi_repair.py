@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from lief import ELF
 
-from symbols.binaries import elf
+from symbols.binaries import elf, leb128
 
 NEGATE_RA_STATE, NOP = 0x2D, 0x00
 #: An entry's length, and what tells a function's entry from a common one.
@@ -102,15 +102,6 @@ def _skip(table: bytearray, position: int, operands: str) -> int:
         if operand.isdigit():
             position += int(operand)
         else:
-            number, position = _leb128(table, position)
+            number, position = leb128.read(table, position)
             position += number if operand == "b" else 0
     return position
-
-
-def _leb128(table: bytearray, position: int) -> tuple[int, int]:
-    number = 0
-    for count, byte in enumerate(table[position : position + 10]):
-        number |= (byte & 0x7F) << 7 * count
-        if byte < 0x80:
-            return number, position + count + 1
-    return number, len(table)

@@ -114,14 +114,14 @@ def list_source_files(limits: BuildLimits, path: str, scratch: str) -> dict[str,
     source = Path(path)
     reader = _reader(source)
     if not reader.read(source).has_dwarf:
-        return {"files": {}}
-    paths = file_table.paths_in(memoryview(_line_table(source, Path(scratch))))
+        return {"files": []}
+    files = file_table.files_in(memoryview(_line_table(source, Path(scratch))))
     checksums = {}
     if reader is elf:
         checksums = source_checksums.of_elf(source)
     elif reader is macho:
         checksums = source_checksums.of_macho(source)
-    return {"files": {path: sorted(checksums.get(path, ())) for path in paths}}
+    return {"files": [(file, sorted(checksums.get(file.path, ()))) for file in files]}
 
 
 def _write_mapping_index(source: Path, name: str, target: Path) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from typing import Any, Self
 from symbols.base.units import MB
 from symbols.binaries.archives import Found, Skipped
 from symbols.binaries.contents import Identity, RefusalError
+from symbols.binaries.file_table import FileRecord
 from symbols.binaries.index import UNSCANNED_VERSION, Capabilities, Index
 from symbols.binaries.limits import BuildLimits
 from symbols.binaries.source_bundles import UnpackedBundle
@@ -81,11 +82,11 @@ class Indexer:
             self._scan(path, target, name)
         return Identity(**answer["identity"]), Capabilities(**answer["capabilities"])
 
-    def source_files(self, path: Path) -> dict[str, list[str]]:
+    def source_files(self, path: Path) -> dict[FileRecord, list[str]]:
         """Return the files that a build's frames can be in, with their MD5 sums if it has any."""
         with tempfile.TemporaryDirectory(prefix="crashboard-") as folder:
             answer = self._ask("source_files", path, Path(folder, "copy"))
-        return dict(answer["files"])
+        return {FileRecord(*file): checksums for file, checksums in answer["files"]}
 
     def has_unwind_data(self, path: Path, folder: Path) -> bool:
         self._write_unwind_table(path, folder / "unwind")

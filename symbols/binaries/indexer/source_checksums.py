@@ -5,8 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from symbols.binaries import elf, macho, source_paths
-from symbols.binaries.file_table import read_uleb128
+from symbols.binaries import elf, leb128, macho, source_paths
 from symbols.binaries.indexer import dwarf_repair
 
 # What a field of a folder or a file says, and how it is written, from the DWARF 5 standard.
@@ -76,8 +75,10 @@ class _Reader:
     def entries(self) -> list[Entry]:
         """Read a list of folders or files, which starts with the kinds and forms of its fields."""
         fields = [(self._number(), self._number()) for _ in range(self._take(1)[0])]
-        entries = []
-        for _ in range(self._number()):
+        entries, count = [], self._number()
+        if count > len(self._table):
+            raise ValueError("The list is damaged.")
+        for _ in range(count):
             entries.append({kind: self._value(form) for kind, form in fields})
         return entries
 
@@ -93,7 +94,7 @@ class _Reader:
         return self._take(FIXED_SIZES[form])
 
     def _number(self) -> int:
-        number, self._position = read_uleb128(self._table, self._position)
+        number, self._position = leb128.read(self._table, self._position)
         return number
 
     def _take(self, size: int) -> bytes:

@@ -43,9 +43,9 @@ def app(tmp_path, project, monkeypatch):
     return tmp_path / "app"
 
 
-def built(app, flags=""):
+def built(app, flags="", source="../src/player.c"):
     usual = "--target=aarch64-linux-android -g -shared -nostdlib -fuse-ld=lld -Wl,--build-id"
-    command = [needs.program("clang-16"), *usual.split(), *flags.split(), "../src/player.c"]
+    command = [needs.program("clang-16"), *usual.split(), *flags.split(), source]
     subprocess.run([*command, "-olibplayer.so"], cwd=app / "out", check=True)
     return app / "out/libplayer.so"
 
@@ -104,6 +104,12 @@ def test_without_checksums_a_newer_file_is_doubted_and_replaces_nothing(app):
 
     assert "Skipped src/player.c: It is newer than the build, and differs" in output
     assert "1 source file newer than the build, such as include/twice.h." in output
+    assert stored() == shown() == SENT
+
+
+def test_a_remapped_path_is_found_without_its_compilation_directory(app):
+    library = built(app, f"-gdwarf-4 -ffile-prefix-map={app}=.", source=app / "src/player.c")
+    load(library, "--sources=app")
     assert stored() == shown() == SENT
 
 
