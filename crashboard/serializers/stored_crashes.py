@@ -99,8 +99,9 @@ class CrashSerializer(ReportSerializer):
 
 def with_sources(crashes: Iterable[Crash], project: Project, at_once: int = 50) -> Iterator[Any]:
     """Serialise a project's crashes with their source. The files of `at_once` are in memory."""
-    serializer = CrashSerializer()
+    context: dict[str, Any] = {}
+    serializer = CrashSerializer(context=context)
     for chunk in chunked(crashes, at_once):
-        serializer.context["sources"] = sources_of_all([crash.report for crash in chunk], project)
+        context["sources"] = sources_of_all([crash.report for crash in chunk], project)
         serializer.expect_devices(chunk)
         yield from map(serializer.to_representation, chunk)
