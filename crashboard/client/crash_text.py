@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from crashboard import frame_hints, kinds
+from crashboard.devices.labels import device_label
 from crashboard.wording import plural
 from ingest.crash import Hint, HintKind, Trust
 from symbols.base.batches import grouped
@@ -93,7 +94,8 @@ def summary(crash: Json) -> str:
     os_version = _joined(" ", crash["os_name"], crash["os_version"], beta)
     fault = _joined(" ", crash["exception"], crash["signal"], crash["code"], address)
     place = "emulator" if crash["emulator"] else None
-    facts = (fault, os_version, crash["arch"], crash["device"], place, crash["process"])
+    device = crash["device"] and device_label(crash["device"], crash["device_name"])
+    facts = (fault, os_version, crash["arch"], device, place, crash["process"])
     return _joined(", ", kinds.mark(crash["kind"]), *facts)
 
 

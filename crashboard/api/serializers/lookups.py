@@ -1,9 +1,9 @@
 """Crashes that were looked up, as JSON."""
 
-
 from rest_framework import serializers
 
 from crashboard.api.serializers.resources import IssueSerializer
+from crashboard.devices.names import DeviceNames
 from crashboard.serializers.fields import Serializer, Text
 from crashboard.serializers.unstored_crashes import UnstoredCrash, UnstoredCrashSerializer
 from crashboard.upstream.issue_owners import ProjectOwners
@@ -31,6 +31,10 @@ class FoundCrashSerializer(UnstoredCrashSerializer):
         allow_null=True,
         help_text="Opaque. With it, `crashboard symbolicate` groups the new crashes of its files.",
     )
+
+    def device_name_of(self, crash: UnstoredCrash) -> str:
+        names: DeviceNames = self.context["device_names"]
+        return names.name(crash.report.device or "", crash.report.device_maker)
 
     def owners_of(self, crash: UnstoredCrash) -> list[Owner]:
         owners: ProjectOwners = self.context["owners"]

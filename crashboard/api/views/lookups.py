@@ -15,6 +15,7 @@ from crashboard.api.schema import file_body
 from crashboard.api.serializers.lookups import LookupSerializer
 from crashboard.api.throttle import check_lookup_rate
 from crashboard.api.views.base import View
+from crashboard.devices.names import DeviceNames
 from crashboard.serializers.unstored_crashes import UnstoredCrash
 from crashboard.sources.frames import sources_of_all
 from crashboard.upstream.issue_owners import of_projects
@@ -50,6 +51,7 @@ class Lookup(View):
         shown = [_shown(project, crash) for crash in crashes]
         context = {
             "owners": of_projects([project.pk])[project.pk],
+            "device_names": DeviceNames(project.pk, [crash.report.device for crash in crashes]),
             "sources": sources_of_all([crash.report for crash in crashes], project),
         }
         answer = LookupSerializer({"crashes": shown, "detail": detail}, context=context).data

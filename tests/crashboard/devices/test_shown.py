@@ -92,6 +92,14 @@ def test_the_api_keeps_the_device_and_adds_its_name(crash, with_token):
     }
 
 
+def test_a_crash_that_is_only_matched_gets_its_name_from_the_list(listed, with_token):
+    answer = with_token("read").post(
+        "/api/v1/projects/app/match/", crashes.tombstone("run"), content_type="text/plain"
+    )
+
+    assert answer.json()["crashes"][0]["device_name"] == "Google Pixel 9"
+
+
 def test_an_upstream_report_has_both(crash):
     report = build_issue_report(crash.issue).report
 
@@ -104,10 +112,13 @@ def test_symbolicate_names_devices_without_a_database(tmp_path):
     files = [tmp_path / "apple.json", tmp_path / "android.json"]
     files[0].write_bytes(sdk_event("iPhone18,1"))
     files[1].write_bytes(sdk_event("SM-S918B", manufacturer="samsung"))
-    out = StringIO()
+    out, text = StringIO(), StringIO()
 
     call_command("symbolicate", "--json", *files, stdout=out)
+    call_command("symbolicate", *files, stdout=text)
 
+    assert ", iPhone 17 Pro (iPhone18,1)," in text.getvalue()
+    assert ", Samsung SM-S918B," in text.getvalue()
     found = [entry["crashes"][0] for entry in json.loads(out.getvalue())]
     assert [(each["device"], each["device_name"]) for each in found] == [
         ("iPhone18,1", "iPhone 17 Pro"),
