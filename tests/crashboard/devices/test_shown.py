@@ -2,6 +2,7 @@
 
 import json
 from io import StringIO
+from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -17,6 +18,7 @@ from crashboard.upstream.issue_report import build_issue_report
 from tests.support import crashes, pasting
 from tests.support.devices import as_downloaded, sdk_crash, sdk_event
 
+IPS = Path(__file__).parents[2] / "fixtures/reports/apple.ips"
 PIXEL = 'Google Pixel 9 <span class="device-id">google tokay</span>'
 GALAXY = 'Samsung Galaxy S23 Ultra <span class="device-id">SM-S918B</span>'
 
@@ -56,7 +58,7 @@ def test_pages_show_name_and_identifier_with_one_look_up(crash, signed_in, viewe
         assert PIXEL in page
         assert '<span class="chip truncate">Google Pixel 9 (google tokay)</span>' in page
     menu = get_with_one_look_up(client, reverse("issues", args=["app"])).text
-    assert 'Google Pixel 9</span> <span class="device-id">google tokay</span>' in menu
+    assert PIXEL in menu
     assert "device%3A%22google+tokay%22" in menu
 
 
@@ -78,6 +80,14 @@ def test_the_preview_names_a_device_that_was_never_stored(listed, signed_in, mem
 
     assert GALAXY in preview("SM-S918B")
     assert "Samsung SM-X999" in preview("SM-X999")
+
+
+@pytest.mark.parametrize("odd", ["\0", "\ud800", "%_'"], ids=["NUL", "surrogate", "SQL"])
+def test_the_preview_takes_any_device(listed, signed_in, member, odd):
+    ips = json.loads(IPS.read_text().partition("\n")[2]) | {"modelCode": f"Odd{odd}Model"}
+
+    for text in (json.dumps(ips), sdk_event(f"Odd{odd}Model").decode()):
+        assert "<dt>Device</dt><dd>Odd" in pasting.preview(signed_in(member), text=text)
 
 
 def test_the_api_keeps_the_device_and_adds_its_name(crash, with_token):
