@@ -37,7 +37,7 @@ class Header(NamedTuple):
 class Reading(NamedTuple):
     #: Each once, and only those that have a name.
     products: list[Product]
-    #: The numbers of the lines whose cells do not fit the headings.
+    #: The numbers of the lines that could not be read.
     damaged_lines: list[int]
 
 
@@ -51,7 +51,7 @@ def read(data: bytes) -> Reading:
     products, damaged_lines = [], []
     for number, line in enumerate(lines[header.position + 1 :], header.position + 2):
         cells = _cells(line, header.delimiter)
-        if any(cells[header.width :]) or (any(cells) and len(cells) <= max(header.columns[:3])):
+        if any(cells) and _is_damaged(cells, header):
             damaged_lines.append(number)
         elif product := _product(cells + [""] * header.width, header):
             products.append(product)
@@ -90,10 +90,16 @@ def _split(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([bounded], delimiter=delimiter, skipinitialspace=True))
 
 
+def _is_damaged(cells: list[str], header: Header) -> bool:
+    # Only the model may be left off the end.
+    is_short = len(cells) <= max(header.columns[:3])
+    text = "".join(cells)
+    is_garbled = not text.isprintable() or "\N{REPLACEMENT CHARACTER}" in text
+    return is_short or is_garbled or any(cells[header.width :])
+
+
 def _product(cells: list[str], header: Header) -> Product | None:
     brand, name, codename, *models = (cells[column] for column in header.columns)
     values = [brand, name, codename.lower(), "".join(models).lower()]
-    # A name that has lost characters to a wrong encoding is worse than none.
-    is_legible = all(value.isprintable() and "\ufffd" not in value for value in values)
     product = Product._make(value[:MAX_LENGTH] for value in values)
-    return product if is_legible and name and (product.codename or product.model) else None
+    return product if name and (product.codename or product.model) else None

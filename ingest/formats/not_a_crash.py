@@ -99,6 +99,11 @@ TEXT_KINDS = [
             r"(?m)^Thread \d++(?: name)?:|^Binary Images:|^com\.apple\.[\w.-]++\n0 ",
             "This is a part of an Apple report that lacks the crashed thread. Upload all of it.",
         ),
+        (
+            r"Retail Branding\W{1,3}Marketing Name",
+            "This is Google Play's list of devices, not a crash report. "
+            "Import it under Settings, Device names, or with `crashboard devices FILE`.",
+        ),
         # Traceback (most recent call last):     (package:app/main.dart:12:3)
         (
             r"Traceback \(most recent call last\)|\.dart:\d|\.(?:js|jsbundle|bundle):\d",

@@ -8,6 +8,7 @@ from crashboard.devices import importing
 from crashboard.devices.models import DeviceList, ListedDevice
 from crashboard.devices.names import device_names
 from crashboard.management.commands.devices import Command
+from tests.support import crashes
 from tests.support.devices import ROWS, as_downloaded
 
 pytestmark = pytest.mark.django_db
@@ -83,6 +84,10 @@ def test_the_command_names_a_file_that_it_cannot_use(tmp_path):
     file.write_text("a,b\n")
     with pytest.raises(CommandError, match=r"list\.csv: This is not Google Play's"):
         command(file)
+
+
+def test_a_list_that_is_sent_as_a_crash_is_told_where_to_go(project):
+    assert "`crashboard devices FILE`" in crashes.upload(project, as_downloaded()).detail
 
 
 def test_an_admin_imports_in_the_browser_and_a_wrong_file_changes_nothing(signed_in, admin):

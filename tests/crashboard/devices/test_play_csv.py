@@ -54,7 +54,7 @@ def test_the_consoles_catalogue_gives_codenames():
 def test_a_damaged_line_is_counted_and_spoils_no_other():
     rows = ['Acme,"Tab 7,tab7,T7', "Acme,Tab, large,tab8,T8", "Acme,Bad\x1b[31m,tab9,T9", ROWS[1]]
 
-    assert play_csv.read(as_downloaded(*rows)) == (PRODUCTS[:1], [2, 3])
+    assert play_csv.read(as_downloaded(*rows)) == (PRODUCTS[:1], [2, 3, 4])
 
 
 @pytest.mark.parametrize(
