@@ -1,5 +1,6 @@
 """A stored issue's upstream report, with a link for each of its owners."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from crashboard.devices.names import DeviceNames
@@ -11,8 +12,11 @@ from crashboard.upstream.reports.links import Target
 from ingest.counts.os_versions import CountedOs, crashes_by_os
 from ingest.crash import Addressing, Crash
 from ingest.formats.fields.os_versions import with_beta
+from ingest.models import Crash as StoredCrash
 from ingest.models import Issue
 from ingest.uploads.full_report import with_heap_stacks
+
+ReadCrash = Callable[[StoredCrash], Crash]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +30,13 @@ class IssueReport:
     targets: list[Target]
 
 
-def build_issue_report(issue: Issue, names: DeviceNames | None = None) -> IssueReport:
-    """`names` lets a page look up its own devices together with the report's."""
+def build_issue_report(
+    issue: Issue, names: DeviceNames | None = None, read: ReadCrash = with_heap_stacks
+) -> IssueReport:
+    """With `names` and `read`, a page shares its look-ups of devices and uploads."""
     counts = crashes_by_os([issue.pk])[issue.pk]
     os_versions = [(_os_label(os), count) for os, count in counts.items()]
-    crash = _example(issue)
+    crash = _example(issue, read)
     names = names or DeviceNames(issue.project_id)
     names.expect([crash.device])
     report = Report(
@@ -59,11 +65,11 @@ def _devices(issue: Issue, names: DeviceNames) -> Counts:
     return [(names.label(device), count) for device, count in listed] + rest
 
 
-def _example(issue: Issue) -> Crash:
+def _example(issue: Issue, read: ReadCrash) -> Crash:
     """Return the latest crash with the issue's main stack, or the stack alone after retention."""
     crashes = issue.crashes.filter(trace=issue.trace_id).order_by("-occurred_at", "-pk")
     if crash := crashes.with_stacks().first():
-        return with_heap_stacks(crash)
+        return read(crash)
     return issue.trace.resolved if issue.trace else Crash("", Addressing.LOADED)
 
 

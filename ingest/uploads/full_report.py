@@ -6,7 +6,7 @@ from ingest import formats, grouping
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import LogLine
 from ingest.facts import dated
-from ingest.models import Crash
+from ingest.models import Crash, Upload
 from ingest.resolution import resolve
 from ingest.unwinding import unwind
 from ingest.uploads.limits import configured_report_limits
@@ -27,9 +27,14 @@ def full_report(crash: Crash) -> ParsedCrash | None:
     return dated(crash.facts.applied_to(resolved), crash.occurred_at)
 
 
-def with_heap_stacks(crash: Crash) -> ParsedCrash:
+def with_heap_stacks(crash: Crash, max_upload_bytes: int | None = None) -> ParsedCrash:
     """Return its report with the stacks that allocated or freed its memory, if they are kept."""
-    found = _read_again(crash) if crash.has_heap_stacks else None
+    if not (crash.has_heap_stacks and crash.upload_id):
+        return crash.report
+    uploads = Upload.objects.filter(pk=crash.upload_id)
+    if max_upload_bytes and uploads.filter(size__gt=max_upload_bytes).exists():
+        return crash.report
+    found = _read_again(crash)
     if not found:
         return crash.report
     try:

@@ -1,5 +1,6 @@
 """An issue, shown with one of its crashes."""
 
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -36,6 +37,9 @@ from ingest.releases.first_seen import first_release
 from ingest.releases.order import releases_of
 from ingest.uploads.full_report import with_heap_stacks
 from symbols.models import Build
+
+#: A larger upload, such as an archive of many crashes, would hold the page up.
+MAX_UPLOAD_READ = 500_000
 
 
 def current_issue(pk: int) -> Issue:
@@ -98,6 +102,8 @@ def _page(
     releases = releases_of(issue.project)
     names = selection.device_names or DeviceNames(issue.project_id)
     names.expect([*shares.devices, crash.environment.device if crash else None])
+    # The shown crash is often also the one that is reported upstream.
+    read = cache(partial(with_heap_stacks, max_upload_bytes=MAX_UPLOAD_READ))
     context = {
         "project": issue.project,
         "issue": issue,
@@ -108,13 +114,13 @@ def _page(
         "trend": trend_panel.for_issue(request.GET.dict(), issue, shares.palette, releases),
         "releases": releases,
         "first_release": first_release(issue, releases),
-        "issue_report": build_issue_report(issue, names),
+        "issue_report": build_issue_report(issue, names, read),
         "device_names": names,
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
         "assignees": assignees(),
     }
     if trace := crash.trace if crash else issue.trace:
-        context |= _stack(issue, trace, with_heap_stacks(crash) if crash else trace.resolved, names)
+        context |= _stack(issue, trace, read(crash) if crash else trace.resolved, names)
     if crash:
         context |= _occurrence(row, crash, selection, shares.palette)
         context["step_query"] = _step_query(request, keeps_filter=not unmatched)

@@ -151,6 +151,13 @@ def test_upstream_gets_those_stacks_without_folders_or_thread_names(project, adm
         assert "ink/src" not in report
 
 
+def test_a_page_does_not_wait_for_a_large_upload(project, admin_client):
+    stored = crash(project, USE_AFTER_FREE)
+    Upload.objects.update(size=10**7)
+    assert "Page::close" not in admin_client.get(f"/issues/{stored.issue_id}/").text
+    assert "Page::close" in admin_client.get(f"/issues/{stored.issue_id}/upstream/").text
+
+
 def test_a_hang_has_the_thread_that_holds_its_lock(project):
     found = sections(crash(project, ANR))
     assert "Store.load at Store.kt:31" in found["Blocked thread"][0]
