@@ -59,7 +59,8 @@ def _with_has_sources(builds: QuerySet[Build]) -> QuerySet[Build]:
     sets = SourceSet.objects.filter(
         Q(build_id=OuterRef("build_id")) | either_id_is_short, short_id=OuterRef("short_id")
     )
-    return builds.annotate(has_sources=Exists(sets))
+    # It takes the place of the cached property.
+    return builds.annotate(has_sources=Exists(sets))  # type: ignore[no-redef]
 
 
 def _short_ids(whole_ids: list[str]) -> list[str]:

@@ -28,7 +28,7 @@ def read_sources(wanted: Iterable[SourceKey]) -> dict[SourceKey, str]:
         source_set__short_id__in={ids.short_id(build_id) for build_id, _ in stored_keys.values()},
         path__in={path for _, path in stored_keys.values()},
     )
-    contents: dict[str, dict[str, bytes]] = {}
+    contents: dict[str, dict[str, bytes | memoryview]] = {}
     for path, build_id, content in rows.values_list(
         "path", "source_set__build_id", "text__content"
     ):

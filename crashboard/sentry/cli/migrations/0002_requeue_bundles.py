@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def requeue_bundles(apps, schema_editor):
+def requeue_bundles(apps: Any, schema_editor: Any) -> None:
     """Hand each stored source bundle to the indexer, the oldest first."""
     BuildUpload = apps.get_model("symbols", "BuildUpload")
     for bundle in apps.get_model("sentry_cli", "SourceBundle").objects.order_by("id"):
