@@ -43,8 +43,8 @@ def own_line(call):
 
 def marked_lines(page, state):
     """List the marked line of each excerpt that stands under its frame and is open, or folded."""
-    under_frame = re.search(r'<div class="excerpts.*?</div>', page, re.DOTALL)[0]
-    pattern = rf'<details class="excerpt"{state}>.*?aria-current="true">([^\n]*)'
+    under_frame = re.search(r'<div class="top-source.*?</div>', page, re.DOTALL)[0]
+    pattern = rf'<details class="source-box"{state}>.*?aria-current="true">([^\n]*)'
     marked = re.findall(pattern, under_frame, re.DOTALL)
     return [html.unescape(re.sub("<.*?>", "", line)).strip() for line in marked]
 
