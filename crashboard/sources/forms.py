@@ -8,8 +8,8 @@ from crashboard.sources.models import Repository
 
 
 class AddressInput(forms.TextInput):
-    def format_value(self, value: Any) -> str | None:
-        return super().format_value(without_secrets(value or ""))
+    def format_value(self, value: Any) -> str:
+        return without_secrets(value or "")
 
 
 class RepositoryForm(forms.Form):

@@ -46,7 +46,7 @@ def linked_commits(project_id: int, build_ids: Iterable[str]) -> dict[str, str]:
     files = BuildFile.objects.filter(build__short_id__in=wanted.values())
     for build_id, kind in files.values_list("build__build_id", "kind"):
         sharing[ids.short_id(build_id)].append((build_id, kind, build_id))
-    linked = {}
+    linked: dict[str, str] = {}
     for build_id, short_id in wanted.items():
         for stored_id in ids.files_of(build_id, sharing[short_id]):
             if stored_id in first_commits:

@@ -24,6 +24,7 @@ def test_a_missing_build_is_uploaded_downloaded_and_deleted(page, site, tmp_path
     archive = tmp_path / "symbols.zip"
     archive.write_bytes(zipped({"libcrashy.so": crashy.OTHER, "libold.a": b"!<arch>\n"}))
     page.get_by_label("App version").fill("7.1")
+    page.get_by_label("Commit", exact=True).fill("9FCEB02D0A ")
     page.locator("[type=file]").set_input_files(archive)
     expect(page.locator("#transfers")).to_contain_text("1 stored")
     expect(page.get_by_text("A static library")).to_be_visible()
@@ -31,6 +32,7 @@ def test_a_missing_build_is_uploaded_downloaded_and_deleted(page, site, tmp_path
 
     page.goto(f"/builds/?q={crashy.OTHER_ID}")
     expect(page.get_by_label("Stored builds")).to_contain_text("7.1")
+    expect(page.get_by_role("link", name="9fceb02")).to_be_visible()
     page.get_by_label("More for").click()
     with page.expect_download() as download:
         page.get_by_label("Download libcrashy.so").click()
