@@ -13,7 +13,7 @@ from ingest.resolution import resolve
 from ingest.unwinding import unwind
 from ingest.uploads.limits import configured_report_limits
 from ingest.uploads.preview import CrashPreview, preview_uploads
-from ingest.uploads.read import read_upload
+from ingest.uploads.read import uploaded_crashes
 from ingest.uploads.receive import new_upload
 from symbols.builds.catalog import StoredCatalog
 
@@ -21,6 +21,8 @@ from symbols.builds.catalog import StoredCatalog
 MAX_CRASHES = 100
 #: or this many frames in all their threads.
 MAX_FRAMES = 20_000
+#: Higher than for an issue's list of similar ones, where a person sees the score and the others.
+MIN_SIMILARITY = 0.5
 
 
 class Relation(StrEnum):
@@ -64,14 +66,13 @@ class Lookup(NamedTuple):
 def look_up(project: Project, data: bytes) -> Lookup:
     catalog = StoredCatalog()
     upload = new_upload(project, data, name="", metadata={}, sender="")
-    readings = {upload: read_upload(upload, project, catalog)}
+    reading = formats.read(data, configured_report_limits())
+    readings = {upload: uploaded_crashes(upload, data, reading, project, catalog)}
     previewed = preview_uploads(project, readings, MAX_CRASHES)[upload]
-    # A preview leaves out the log and the other threads.
-    reports = formats.read(data, configured_report_limits()).crashes
     found: list[FoundCrash] = []
     frames = 0
     for preview in previewed.first_crashes:
-        report = _in_full(project, preview, reports[preview.uploaded.position], catalog)
+        report = _in_full(project, preview, reading.crashes[preview.uploaded.position], catalog)
         outline = outline_of(preview.crash, preview.signature, project.rules)
         seen = _seen(project, preview, outline)
         found.append(FoundCrash(report, preview.signature, outline, seen))
@@ -84,12 +85,13 @@ def look_up(project: Project, data: bytes) -> Lookup:
 def _in_full(
     project: Project, preview: CrashPreview, report: ParsedCrash, catalog: StoredCatalog
 ) -> ParsedCrash:
+    """Add what a preview leaves out: the other threads, and the names in the heap's stacks."""
     max_frames = configured_report_limits().max_frames
     walked = unwind(report, catalog, all_threads=True, max_frames=max_frames).crash
     whole = resolve(walked, catalog, all_threads=True)
     crash = replace(preview.crash, threads=whole.threads, heap_stacks=whole.heap_stacks)
     occurred_at = facts.reported_time(report, project.zone, preview.uploaded.upload.created_at)
-    return facts.dated(replace(crash, log=whole.log, notes=whole.notes), occurred_at)
+    return facts.dated(replace(crash, notes=whole.notes), occurred_at)
 
 
 def _seen(project: Project, preview: CrashPreview, outline: Outline) -> Seen:
@@ -101,9 +103,9 @@ def _seen(project: Project, preview: CrashPreview, outline: Outline) -> Seen:
         return Seen(Relation.SAME, preview.issue, stored_crash=stored_crash)
     if match and match.issue:
         return Seen(Relation.SIMILAR, match.issue, match.reason)
-    if similar := similar_to(project.pk, outline, limit=1):
-        issue, _ = similar[0]
-        return Seen(Relation.SIMILAR, issue)
+    for issue, score in similar_to(project.pk, outline, limit=1):
+        if score >= MIN_SIMILARITY:
+            return Seen(Relation.SIMILAR, issue)
     return Seen(Relation.NEW)
 
 

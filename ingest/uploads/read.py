@@ -70,10 +70,16 @@ def read_upload(
     upload: Upload, project: Project, catalog: StoredCatalog | None = None
 ) -> tuple[list[UploadedCrash], Contents]:
     """Raise OutageError if a minidump needs an index that cannot be fetched."""
-    catalog = catalog or StoredCatalog()
     data = upload.data
-    limits = replace(configured_report_limits(), is_brief=True)
-    reading = formats.read(data, limits)
+    reading = formats.read(data, replace(configured_report_limits(), is_brief=True))
+    return uploaded_crashes(upload, data, reading, project, catalog or StoredCatalog())
+
+
+def uploaded_crashes(
+    upload: Upload, data: bytes, reading: formats.Reading, project: Project, catalog: StoredCatalog
+) -> tuple[list[UploadedCrash], Contents]:
+    """Go on from the reading of an upload's data."""
+    limits = configured_report_limits()
     uploaded = []
     for position, crash in enumerate(reading.crashes):
         walked, lacked = unwind(crash, catalog, max_frames=limits.max_frames)

@@ -12,7 +12,7 @@ from crashboard.api import throttle
 from crashboard.web import passes
 from ingest.issues import merging, triage
 from ingest.uploads import lookup
-from tests.support import crashy, sites, sourced_app
+from tests.support import crashy, minidumps, sites, sourced_app
 from tests.support.alike import alike
 from tests.support.archives import zipped
 from tests.support.crashes import add_build, backtrace, crash, tombstone
@@ -95,6 +95,22 @@ def test_another_bug_and_another_projects_bug_are_new(project, other_project, ma
     crash(other_project, tombstone("render", "draw", "main"))
     found = match(tombstone("render", "draw", "main"))
     assert (seen(found), found["issue"]) == (("new", None), None)
+
+
+def test_another_fault_at_the_same_place_is_only_similar(project, match):
+    stack = ("decode", "play", "main")
+    stored = crash(project, tombstone(*stack, signal="6 (SIGABRT), code -1", message="No codec"))
+    found = match(tombstone(*stack))
+    assert (seen(found), found["issue"]) == (("similar", stored.issue_id), None)
+
+
+def test_a_minidump_is_walked_with_the_stored_builds(project, match):
+    dump = minidumps.true_dump("x86_64", "abort")
+    for file in dump.builds:
+        add_build(file)
+    found = match(dump.data)
+    assert set(minidumps.CALLERS) <= {frame["function"] for frame in found["frames"]}
+    assert found["signature"]["key"] == crash(project, dump.data).signature.key
 
 
 def test_it_follows_merges_and_splits(project, match):
