@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from crashboard.client.api_client import Client, token_from_environment
+from crashboard.client.projects import project_route
 from crashboard.management.load_command import LoadingCommand, Outcome
 from ingest.facts import Metadata
 from symbols.base.text import escaped
@@ -29,7 +30,7 @@ class Command(LoadingCommand):
             return Outcome(refusal="The file is empty.")
         fields: dict[str, Any] = {**metadata, "bulk": 1}
         fields["tag"] = [":".join(tag) for tag in fields.pop("tags", {}).items()]
-        response = self.server.send(f"projects/{self.project}/uploads/", path, fields)
+        response = self.server.send(f"{project_route(self.project)}/uploads/", path, fields)
         upload = self.server.result(response, "uploads")
         if upload.get("status") != "processed":
             return Outcome(refusal=upload["detail"])

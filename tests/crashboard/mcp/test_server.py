@@ -149,6 +149,7 @@ def test_arguments_stay_arguments_and_errors_keep_their_detail(site, in_process,
         assert "no issue number 9" in await agent.error("get_brief", issue=f"{site.slug}-9")
         assert "needs a value" in await agent.error("search_issues", query="os:")
         assert "blank" in await agent.error("comment_on_issue", issue=issue["id"], text=" ")
+        assert "validation" not in await agent.error("match_crash", text='{"json": "stays text"}')
         assert "No native crash" in await agent.error("match_crash", text=f"{tmp_path}/crash.txt")
 
     run(in_process, work)
