@@ -76,7 +76,7 @@ def look_up(project: Project, data: bytes) -> Lookup:
         outline = outline_of(preview.crash, preview.signature, project.rules)
         seen = _seen(project, preview, outline)
         found.append(FoundCrash(report, preview.signature, outline, seen))
-        frames += sum(len(stack.frames) for stack in (report, *report.threads))
+        frames += len(report.frames) + sum(len(thread.frames) for thread in report.threads)
         if frames >= MAX_FRAMES:
             break
     return Lookup(found, _detail(previewed.detail, len(found), previewed.counts.total))
