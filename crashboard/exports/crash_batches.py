@@ -1,5 +1,6 @@
 """The API's JSON for many crashes, with each distinct stack unpacked and written once."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -62,6 +63,23 @@ class _BatchSerializer(CrashSerializer):
     def get_match(self, crash: Crash) -> Json | None:
         match = self.context["matches"].get(crash)
         return self._match.to_representation(match) if match else None
+
+    def get_findings(self, crash: Crash) -> Any:
+        return self._once(super().get_findings, crash)
+
+    def get_owners(self, crash: Crash) -> Any:
+        return self._once(super().get_owners, crash)
+
+    def _once(self, work: Callable[[Crash], Any], crash: Crash) -> Any:
+        """The trace is not enough of a key: rules also read a crash's addresses and its OS."""
+        key = (work, crash.trace_id, crash.environment_id, repr(crash.details))
+        if key not in self._results:
+            self._results[key] = work(crash)
+        return self._results[key]
+
+    @cached_property
+    def _results(self) -> dict[object, Any]:
+        return {}
 
     @cached_property
     def _match(self) -> CrashMatchSerializer:

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from crashboard.upstream.findings.calls import default_calls
 from ingest.crash import Crash, Frame, Instruction
-from ingest.grouping import Rules
-from ingest.grouping.calls import after_handlers, calls_of
+from ingest.grouping.calls import after_handlers
 from ingest.grouping.text.globs import Globs
 
 #: No process maps its first page; an address a little higher is a field of a large object.
@@ -70,7 +70,7 @@ def top_names(crash: Crash) -> list[str]:
 
     A handler is not such a frame, even if nobody knows its name.
     """
-    calls = calls_of(crash, Rules.default())
+    calls = default_calls(crash)
     start = after_handlers(calls)
     names = []
     for index, call in enumerate(calls):

@@ -2,6 +2,7 @@
 
 import re
 
+from crashboard.upstream.findings.calls import default_calls
 from crashboard.upstream.findings.evidence import (
     Finding,
     quote,
@@ -12,8 +13,7 @@ from crashboard.upstream.findings.evidence import (
 )
 from crashboard.upstream.findings.runtimes import rust_panic
 from ingest.crash import Crash
-from ingest.grouping import Rules
-from ingest.grouping.calls import UNNAMED_THROW, calls_of
+from ingest.grouping.calls import UNNAMED_THROW
 from ingest.grouping.text.globs import Globs
 
 # terminating due to uncaught exception of type int    NSRangeException: index 3 beyond bounds
@@ -91,6 +91,6 @@ def _hint(crash: Crash) -> str | None:
         return None
     if name := top_name_in(crash, _TERMINATORS):
         return f"The stack passes through {name}."
-    if any(call.rule is UNNAMED_THROW for call in calls_of(crash, Rules.default())):
+    if any(call.rule is UNNAMED_THROW for call in default_calls(crash)):
         return "The abort came from libc++abi, the C++ runtime."
     return None

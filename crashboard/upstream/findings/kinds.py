@@ -3,11 +3,10 @@
 import re
 
 from crashboard.upstream.findings import terminations
+from crashboard.upstream.findings.calls import default_calls
 from crashboard.upstream.findings.evidence import Finding, quote
 from crashboard.upstream.findings.locks import awaited_lock
 from ingest.crash import Crash, Kind
-from ingest.grouping import Rules
-from ingest.grouping.calls import calls_of
 from ingest.grouping.hangs import idle_call
 from ingest.grouping.walk import says_it_overflowed
 
@@ -53,6 +52,6 @@ def _of_hang(crash: Crash) -> list[Finding]:
         return [*findings, lock]
     if idle := terminations.idle_main_thread(crash):
         return [*findings, idle]
-    if call := idle_call(calls_of(crash, Rules.default())):
+    if call := idle_call(default_calls(crash)):
         findings.append(terminations.idle_stack(f"The thread waits in {call.name}."))
     return findings

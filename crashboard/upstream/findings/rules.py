@@ -18,6 +18,7 @@ from crashboard.upstream.findings import (
     system,
     translation,
 )
+from crashboard.upstream.findings.calls import remembering_calls
 from crashboard.upstream.findings.evidence import Finding
 from crashboard.upstream.findings.kinds import findings_of_kind
 from crashboard.upstream.findings.page_size import page_size
@@ -93,8 +94,10 @@ def findings_for(crash: Crash) -> list[Finding]:
 
 def _apply(rules: list[Rule], crash: Crash) -> list[Finding]:
     """Return one finding of each kind: the first that is certain, or else the first."""
+    with remembering_calls(crash):
+        findings = [rule(crash) for rule in rules]
     by_kind: dict[str, Finding] = {}
-    for finding in filter(None, (rule(crash) for rule in rules)):
+    for finding in filter(None, findings):
         earlier = by_kind.get(finding.kind)
         if not earlier or (finding.certain and not earlier.certain):
             by_kind[finding.kind] = finding

@@ -3,6 +3,7 @@
 import re
 from itertools import dropwhile
 
+from crashboard.upstream.findings.calls import default_calls
 from crashboard.upstream.findings.evidence import (
     Finding,
     has_code,
@@ -13,8 +14,7 @@ from crashboard.upstream.findings.evidence import (
     top_names,
 )
 from ingest.crash import Crash
-from ingest.grouping import Rules
-from ingest.grouping.calls import Call, calls_of, jni_entry
+from ingest.grouping.calls import Call, jni_entry
 from ingest.grouping.text.globs import Globs
 
 _SWIFT_TRAPS = ("Swift runtime failure", "_assertionFailure", "_fatalErrorMessage")
@@ -84,7 +84,7 @@ def actor_isolation(crash: Crash) -> Finding | None:
 
 
 def _traps_under_swift_concurrency(crash: Crash) -> bool:
-    calls = calls_of(crash, Rules.default())
+    calls = default_calls(crash)
     callers = list(dropwhile(_may_be_queue_assertion, calls))
     if len(callers) in (0, len(calls)) or crash.is_memory_fault:
         return False
@@ -120,7 +120,7 @@ def rust_panic(crash: Crash) -> Finding | None:
 def jni_misuse(crash: Crash) -> Finding | None:
     if said := statement(crash, _JNI_ERROR):
         return Finding("jni_misuse", "The runtime caught a misuse of JNI.", True, quote(said))
-    calls = calls_of(crash, Rules.default())
+    calls = default_calls(crash)
     if (entry := jni_entry(calls)) is None:
         return None
     text = "Probably a JNI call was given a bad pointer or reference, or references leak."

@@ -2,6 +2,7 @@
 
 import re
 
+from crashboard.upstream.findings.calls import default_calls
 from crashboard.upstream.findings.evidence import (
     NEAR_NULL,
     Finding,
@@ -10,8 +11,6 @@ from crashboard.upstream.findings.evidence import (
     statement,
 )
 from ingest.crash import Crash
-from ingest.grouping import Rules
-from ingest.grouping.calls import calls_of
 from ingest.grouping.recursion import find_cycle
 from ingest.grouping.rules import Fault
 
@@ -27,7 +26,7 @@ def stack_overflow(crash: Crash) -> Finding | None:
         return Finding("stack_overflow", text, certain, quote(said))
     if crash.signal not in (None, "SIGSEGV", "SIGBUS"):
         return None
-    calls = calls_of(crash, Rules.default())
+    calls = default_calls(crash)
     address = bad_address(crash)
     pointer = next((crash.registers[r] for r in ("sp", "rsp", "esp") if r in crash.registers), None)
     if calls and calls[0].rule and calls[0].rule.fault is Fault.OVERFLOW:

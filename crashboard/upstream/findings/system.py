@@ -1,16 +1,17 @@
 """Findings about the OS's own code in the stack."""
 
+from crashboard.upstream.findings.calls import default_calls
 from crashboard.upstream.findings.evidence import (
     Finding,
 )
 from ingest.crash import Crash
-from ingest.grouping import Rules, is_system
-from ingest.grouping.calls import blamed_frames, calls_of
+from ingest.grouping import is_system
+from ingest.grouping.calls import blamed_frames
 from ingest.grouping.libraries import is_gpu_driver
 
 
 def gpu_driver(crash: Crash) -> Finding | None:
-    for call in calls_of(crash, Rules.default()):
+    for call in default_calls(crash):
         if is_gpu_driver(call.frame.module):
             text = "The crash is inside the GPU driver, though its caller may be at fault."
             evidence = f"Frame {call.position} is in {call.frame.module}."
@@ -22,7 +23,7 @@ def gpu_driver(crash: Crash) -> Finding | None:
 
 def system_only(crash: Crash) -> Finding | None:
     frames = blamed_frames(crash)
-    calls = calls_of(crash, Rules.default())
+    calls = default_calls(crash)
     if not all(map(is_system, frames)) or not any(call.is_accountable for call in calls):
         return None
     modules = list(dict.fromkeys(frame.module for frame in frames if frame.module))

@@ -3,11 +3,11 @@
 import re
 
 from crashboard.upstream.findings.addresses import null_dereference
+from crashboard.upstream.findings.calls import default_calls
 from crashboard.upstream.findings.evidence import Finding, quote, statement
 from crashboard.upstream.findings.protections import pointer_authentication
 from ingest.crash import Crash, Kind, Termination
 from ingest.grouping import Rules, is_system
-from ingest.grouping.calls import calls_of
 from ingest.grouping.hangs import waits_for_events
 from ingest.grouping.kills import WATCHDOG, kill_of
 from ingest.grouping.memory import circumstances, megabytes
@@ -44,7 +44,7 @@ def _reason(termination: Termination) -> str:
 
 
 def idle_main_thread(crash: Crash) -> Finding | None:
-    if not waits_for_events(calls_of(crash, Rules.default())):
+    if not waits_for_events(default_calls(crash)):
         return None
     return idle_stack("The thread waits for events in its run loop.")
 

@@ -150,6 +150,15 @@ def test_a_line_is_the_crash_that_the_api_lists(project, api, export):
     assert lines_of(content) == listed
 
 
+def test_crashes_with_one_stack_have_their_own_findings(project, export):
+    for address in ("0x8", "0x18", "0x8"):
+        signal = f"11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr {address}"
+        crash(project, tombstone("decode", signal=signal))
+    assert project.traces.count() == 1
+    first, second, third = (line["findings"] for line in lines_of(export("crashes").getvalue()))
+    assert first == third != second
+
+
 def test_changes_meanwhile_neither_repeat_nor_lose_a_row(project, export, one_at_a_time):
     ignored, merged, resolved, deleted, first = (
         add_crashes(project, f"f{day}", "1.0", date(2026, 6, day), 2) for day in range(1, 6)
