@@ -138,3 +138,10 @@ def test_earlier_history_loads_in_place(page, server, issue, box):
     assert page.locator("#history blockquote").all_inner_texts() == [str(n) for n in range(410)]
     expect(page.locator("#history li").first).to_contain_text("first saw this issue")
     expect(box).to_have_value(DRAFT)
+
+
+def test_a_posted_comment_leaves_no_draft_though_it_is_shown_as_markdown(page, issue, box):
+    box.fill('**Fixed** by "this"\n- one')
+    page.get_by_role("button", name="Comment", exact=True).click()
+    expect(page.locator("#history strong")).to_have_text("Fixed")
+    expect(box).to_have_value("")
