@@ -66,7 +66,7 @@ class DeviceNames:
         listed = ListedDevice.objects.filter(
             Q(codename__in=keys) | Q(model__in=keys), device_list=DeviceList.objects.in_use()
         )
-        makers = DeviceMaker.objects.filter(project_id=self._project_id, device__in=identifiers)
+        makers = DeviceMaker.objects.filter(project=self._project_id, device__in=identifiers)
         rows = listed.values_list(*Product._fields).union(
             makers.values_list("maker", Value(""), Value(""), "device"), all=True
         )
