@@ -1,5 +1,6 @@
 """From the text of a comment to HTML that is safe to put in a page."""
 
+import re
 from functools import lru_cache
 
 from django.utils.html import format_html
@@ -53,7 +54,7 @@ def to_html(text: str) -> SafeString:
 
 
 def _is_too_intricate(text: str) -> bool:
-    lines = text.splitlines()
+    lines = re.split(r"\r\n?|\n", text)  # As the parser does, and `splitlines` does not.
     marks = text.count("[") + text.count("*") + text.count("~")
     return len(lines) > MAX_LINES or marks > MAX_MARKS or _most_cells(lines) > MAX_CELLS
 
