@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from crashboard import kinds
 from crashboard.brief.document import Line, Section, more, top_first, wrapped
 from crashboard.brief.masking import masked, masked_lines
 from crashboard.devices.labels import device_label
 from crashboard.devices.names import device_name
-from crashboard.log_rows import LogRow, log_rows
+from crashboard.display import kinds
+from crashboard.display.log_rows import LogRow, log_rows
+from crashboard.display.wording import plural
 from crashboard.stats.os_versions import OsVersion
 from crashboard.upstream.reports.content import Report
 from crashboard.web.links import absolute
-from crashboard.wording import plural
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import Kind
 from ingest.models import Crash, Project

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from crashboard.display.wording import plural
 from crashboard.upstream.reports.markup import inert
-from crashboard.wording import plural
 from symbols.base.text import printable
 
 MAX_BYTES = 12_000

@@ -7,12 +7,12 @@ from crashboard.brief.document import Line, Section, more, top_first, wrapped
 from crashboard.brief.masking import masked, without_message
 from crashboard.devices.labels import device_label
 from crashboard.devices.names import device_names
-from crashboard.numbers import percent
+from crashboard.display.numbers import percent
+from crashboard.display.wording import plural
 from crashboard.stats.issue_facets import TITLES, IssueFacets
 from crashboard.stats.standout import Facet
 from crashboard.upstream import filings
 from crashboard.upstream.issue_owners import owners_of
-from crashboard.wording import plural
 from ingest.issues.matches import queries
 from ingest.issues.variants import listing
 from ingest.models import Activity, Issue, Trace

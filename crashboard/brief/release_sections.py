@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from crashboard.brief.document import Line, Section, more, top_first
+from crashboard.display.wording import plural
 from crashboard.sources.links import SourceLinks, build_of
-from crashboard.wording import plural
 from ingest.crash import Crash, Frame, FrameStatus, Language
 from ingest.grouping import is_system
 from ingest.models import Issue, Project

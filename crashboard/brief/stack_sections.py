@@ -6,9 +6,9 @@ from enum import IntEnum
 
 from django.utils.text import capfirst
 
-from crashboard import frame_hints, kinds, stack_layout
 from crashboard.brief.document import CUT, Line, Section, more, shortened, top_first
 from crashboard.brief.masking import masked
+from crashboard.display import frame_hints, kinds, stack_layout
 from crashboard.sources.frames import FrameSource, Sources
 from crashboard.upstream.reports.content import placeholder
 from crashboard.upstream.reports.privacy import without_home

@@ -8,9 +8,9 @@ from django.utils.text import capfirst
 from rich.console import Console
 from rich.text import Text
 
-from crashboard import frame_hints, kinds
 from crashboard.devices.labels import device_label
-from crashboard.wording import plural
+from crashboard.display import frame_hints, kinds
+from crashboard.display.wording import plural
 from ingest.crash import Hint, HintKind, Trust
 from symbols.base.batches import grouped
 from symbols.base.text import escaped

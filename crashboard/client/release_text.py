@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from crashboard.numbers import crash_free
-from crashboard.wording import plural
+from crashboard.display.numbers import crash_free
+from crashboard.display.wording import plural
 from symbols.base.text import escaped
 
 Json = dict[str, Any]

@@ -15,10 +15,10 @@ from uuid import UUID
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
+from crashboard.display.wording import plural
 from crashboard.management.base import CrashboardCommand
 from crashboard.management.source_loader import SourceLoader, add_source_arguments
 from crashboard.management.terminal import progress_bar
-from crashboard.wording import plural
 from ingest.facts import Metadata
 from ingest.formats.archives import BUGREPORT_TRACE
 from ingest.formats.not_a_crash import BUGREPORT_ANR

@@ -9,7 +9,7 @@ from pathlib import Path
 from django.core.management import BaseCommand
 
 from crashboard.config import limits
-from crashboard.wording import plural
+from crashboard.display.wording import plural
 from symbols.base.batches import grouped
 from symbols.base.text import escaped
 from symbols.binaries import source_bundles

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from crashboard.display.wording import plural
 from crashboard.releases.cells import cells_of, crashes_in_no_rate, reports_of
 from crashboard.releases.rates import MIN_CRASHES, Cell, Outcome, Rates, identified_share
 from crashboard.releases.ratios import CONFIDENCE, Ratio, write_ratio
-from crashboard.wording import plural
 from ingest.models import Project
 
 _TRAIT_LABELS = {"environment": "environment", "os_name": "OS", "os_version": "OS version"}

@@ -5,7 +5,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from crashboard import kinds
+from crashboard.display import kinds
 from crashboard.serializers.crashes import ReportSerializer, SurroundingsSerializer
 from ingest import grouping
 from ingest.crash import Crash

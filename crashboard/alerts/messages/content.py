@@ -8,8 +8,8 @@ from urllib.parse import quote
 from crashboard.alerts.models import Delivery, Event
 from crashboard.digests.mail import entries, sections
 from crashboard.digests.mail.entries import one_line
+from crashboard.display.wording import plural
 from crashboard.web import links
-from crashboard.wording import plural
 from ingest.models import Issue
 
 #: The lengths to which lines are cut, one after the other, until a message fits its service.

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet, Sum
 
-from crashboard import kinds
 from crashboard.devices.labels import is_in_name
 from crashboard.devices.names import device_names
+from crashboard.display import kinds
 from crashboard.search import terms
 from crashboard.search.issues import status_of
 from crashboard.search.terms import Term

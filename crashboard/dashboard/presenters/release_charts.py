@@ -10,7 +10,7 @@ from django.urls import reverse
 from crashboard.dashboard.presenters.charts import MIN_PEAK
 from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
 from crashboard.dashboard.presenters.palette import ReleasePalette
-from crashboard.numbers import compact, crash_free, percent
+from crashboard.display.numbers import compact, crash_free, percent
 from crashboard.releases.summary import DayFigures, Summary, by_day
 from crashboard.stats.trends import last_days, today
 from ingest.counts import installs

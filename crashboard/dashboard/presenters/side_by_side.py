@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import product, zip_longest
 from typing import NamedTuple
 
-from crashboard.stack_layout import Line
+from crashboard.display.stack_layout import Line
 from ingest import grouping
 from ingest.crash import Frame, InlinedCall
 from ingest.grouping.matching import Basis, Likeness

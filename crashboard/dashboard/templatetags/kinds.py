@@ -2,7 +2,7 @@
 
 from django import template
 
-from crashboard import kinds
+from crashboard.display import kinds
 
 register = template.Library()
 register.filter("kind_mark", kinds.mark)

@@ -2,7 +2,7 @@
 
 from django import template
 
-from crashboard.numbers import crash_free
+from crashboard.display.numbers import crash_free
 from crashboard.releases.ratios import write_ratio
 
 register = template.Library()

@@ -3,8 +3,8 @@ from typing import Any
 
 from django import template
 
-from crashboard import frame_hints, stack_layout
 from crashboard.dashboard.presenters import excerpts
+from crashboard.display import frame_hints, stack_layout
 from crashboard.sources.frames import Sources
 from ingest import grouping
 from ingest.crash import Crash, Frame, Hint, InlinedCall, Language, Trust

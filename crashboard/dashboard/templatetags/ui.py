@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
-from crashboard.numbers import compact, percent
+from crashboard.display.numbers import compact, percent
 
 register = template.Library()
 register.filter(compact)

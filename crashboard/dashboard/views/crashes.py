@@ -12,7 +12,7 @@ from crashboard.dashboard import crash_selection
 from crashboard.dashboard.forms.crashes import CorrectionForm
 from crashboard.dashboard.presenters.thread_pages import thread_page
 from crashboard.dashboard.views.issue import current_issue
-from crashboard.log_rows import log_rows
+from crashboard.display.log_rows import log_rows
 from crashboard.sources.frames import links_of
 from ingest.issues import triage
 from ingest.issues.corrections import choose_build, correct_crash

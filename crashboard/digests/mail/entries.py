@@ -6,8 +6,8 @@ from itertools import chain, groupby, islice
 
 from django.db.models import prefetch_related_objects
 
-from crashboard import kinds
 from crashboard.digests.mail.sections import Item
+from crashboard.display import kinds
 from crashboard.upstream import issue_owners
 from crashboard.web import links
 from ingest.crash import Frame

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import F, Q, QuerySet
 
-from crashboard.wording import plural
+from crashboard.display.wording import plural
 from ingest.models import Activity, Issue, IssueOs, Project
 from symbols.base.batches import chunked, grouped
 

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
+from crashboard.display.wording import plural
 from crashboard.management.installation_command import InstallationCommand, get_projects
 from crashboard.management.terminal import progress_bar
-from crashboard.wording import plural
 from ingest.maintenance.reprocess import Reprocessing, readable_uploads
 from ingest.models import Project
 from symbols.base.text import escaped

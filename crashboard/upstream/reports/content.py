@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from crashboard import frame_hints, kinds
 from crashboard.devices.labels import device_label
+from crashboard.display import frame_hints, kinds
 from crashboard.upstream.findings.evidence import Finding
 from crashboard.upstream.findings.rules import findings_for
 from crashboard.upstream.reports import markup

@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 
 from crashboard.dashboard.presenters import line_charts
 from crashboard.dashboard.presenters.line_charts import Axis, Line, LineChart
-from crashboard.numbers import crash_free
+from crashboard.display.numbers import crash_free
 
 
 def chart_of(*values, label="2.0"):

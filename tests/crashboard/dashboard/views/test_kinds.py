@@ -12,7 +12,7 @@ from django.utils.html import strip_tags
 
 from crashboard.digests.mail.entries import describe
 from crashboard.digests.mail.sections import Item
-from crashboard.log_rows import log_rows
+from crashboard.display.log_rows import log_rows
 from ingest.crash import LogLine
 from ingest.models import Crash
 from tests.support import java_app

@@ -1,4 +1,4 @@
-from crashboard.stack_layout import lay_out
+from crashboard.display.stack_layout import lay_out
 from ingest.crash import Frame, FrameStatus
 from ingest.grouping import Decision
 
