@@ -134,6 +134,11 @@ class Frame:
     hints: tuple[Hint, ...] = ()
 
     @property
+    def calls(self) -> "list[Frame | InlinedCall]":
+        """The calls that are inlined in it, innermost first, and then the frame itself."""
+        return [*self.inlined, self]
+
+    @property
     def is_in_translator(self) -> bool:
         return (self.module or "").startswith(TRANSLATORS)
 

@@ -77,7 +77,7 @@ def related(report: Crash, sources: Sources) -> Section:
 
 def _legend(frames: Sequence[Frame], sources: Sources) -> str:
     sentences = ["Innermost call first. `*` marks a frame that identifies the issue."]
-    if _first_with_source(frames, sources):
+    if _has_source_lines(frames, sources):
         sentences.append("Source is as it was built, and `>` marks the call's line.")
     if any(frame.language is Language.JAVASCRIPT for frame in frames):
         sentences.append("Source maps are not applied: JavaScript's lines are those of the bundle.")
@@ -86,21 +86,12 @@ def _legend(frames: Sequence[Frame], sources: Sources) -> str:
     return " ".join(sentences)
 
 
-def _first_with_source(frames: Sequence[Frame], sources: Sources) -> Call | None:
-    for frame in frames:
-        for call in _calls_in(frame):
-            source = sources.of(call)
-            if source and source.lines:
-                return call
-    return None
-
-
-def _calls_in(frame: Frame) -> list[Call]:
-    return [*frame.inlined, frame]
+def _has_source_lines(frames: Sequence[Frame], sources: Sources) -> bool:
+    found = [sources.of(call) for frame in frames for call in frame.calls]
+    return any(source and source.lines for source in found)
 
 
 def _stack(frames: Sequence[Frame], decisions: Sequence[Decision], sources: Sources) -> list[Line]:
-    first_with_source = _first_with_source(frames, sources)
     lines = []
     own_frames_above = 0
     for block in stack_layout.lay_out(frames, decisions):
@@ -110,9 +101,8 @@ def _stack(frames: Sequence[Frame], decisions: Sequence[Decision], sources: Sour
             continue
         for row in block.lines:
             rank = _rank(row, own_frames_above)
-            for call in _calls_in(row.frame):
-                source = sources.of(call) or FrameSource()
-                lines += _call(row, call, source, rank, is_first=call is first_with_source)
+            for call in row.frame.calls:
+                lines += _call(row, call, sources.of(call) or FrameSource(), rank)
             lines += _hints(row.frame, rank)
             if not row.is_system:
                 own_frames_above += 1
@@ -126,16 +116,13 @@ def _rank(row: stack_layout.Line, own_frames_above: int) -> Rank:
     return Rank.NEAR_FRAME if depth < NEAR_FRAMES else Rank.FAR_FRAME
 
 
-def _call(
-    row: stack_layout.Line, call: Call, source: FrameSource, rank: Rank, *, is_first: bool
-) -> Iterator[Line]:
-    """`is_first` tells that no call above has source, so that this one's is cut last."""
+def _call(row: stack_layout.Line, call: Call, source: FrameSource, rank: Rank) -> Iterator[Line]:
     rank = Rank.TOP_FRAME if source.lines else rank
     start = f"{'*' if row.kept else ' '} #{row.position}"
     remarks = _remarks(row) if call is row.frame else ["inlined"]
     parts = [start, _name(row, call), _place(call, source), *(f"[{each}]" for each in remarks)]
     yield Line(" ".join(filter(None, parts)), rank)
-    near = Rank.FIRST_SOURCE if is_first else Rank.NEAR_SOURCE
+    near = Rank.FIRST_SOURCE if source.is_first else Rank.NEAR_SOURCE
     if source.url and rank is Rank.TOP_FRAME:
         yield Line(f"      {source.url}", near)
     yield from _source_lines(source, call.line or 0, near)

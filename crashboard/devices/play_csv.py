@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crashboard.devices.android import Product
 from ingest.facts import MAX_LENGTH
-from ingest.formats.unwrap.encoding import decode
+from symbols.base.encoding import decode
 
 SOURCE_URL = "https://storage.googleapis.com/play_public/supported_devices.csv"
 MAX_BYTES = 32 * 1024 * 1024

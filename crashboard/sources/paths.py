@@ -13,6 +13,18 @@ RELATIVE = "."
 ANY_FOLDER = "*"
 # "C:" in "C:/src/app"
 _DRIVE = re.compile(r"[A-Za-z]:(?:/|$)")
+#: A compiler's or an SDK's own files, wherever it is installed.
+_TOOLCHAIN_FILE = re.compile(
+    r"""
+      /usr/(?:local/)?include/          # /usr/include/string.h, and the same in a sysroot
+    | /include/c\+\+/                   # /opt/gcc/include/c++/12/bits/stl_vector.h
+    | /libc(?:\+\+|xx)(?:abi)?/(?:include|src)/     # llvm-project/libcxx/src/string.cpp
+    | /lib(?:64)?/(?:clang|gcc)/        # /usr/lib/llvm-16/lib/clang/16/include/arm_neon.h
+    | \.(?:sdk|xctoolchain)/(?:System|usr)/         # iPhoneOS.sdk/System/Library/Frameworks/
+    | /rustc/[0-9a-f]{7,}/ | /rustlib/src/          # /rustc/1159e78c/library/core/src/option.rs
+    """,
+    re.VERBOSE,
+)
 #: Folders that may lie in a checkout, or have a relative path, and yet are in no commit.
 _FOREIGN_FOLDER = re.compile(
     r"""
@@ -23,11 +35,11 @@ _FOREIGN_FOLDER = re.compile(
         # What package managers download.
       | _deps | vcpkg_installed | \.conan2? | \.gradle | \.cargo | node_modules | Pods
       | Carthage | SourcePackages | \.pub-cache | \.symlinks | Library/PackageCache | pkg/mod
-        # Toolchains and SDKs, and where their own libraries were built.
-      | usr/(?:local/)?(?:include|lib|go) | include/c\+\+ | opt/homebrew | nix/store
+        # Where toolchains and SDKs are installed, and where their own libraries were built.
+      | usr/(?:local/)?(?:lib|go) | opt/homebrew | nix/store
       | Program\ Files[^/]* | Xcode[^/]*\.app | Library/Developer | AppleInternal | com\.apple\.xbs
       | ndk/\d[\d.]+ | ndk-bundle | android-ndk-r[^/]+ | toolchains/llvm | bionic/libc
-      | llvm-project | buildbot/src | rustc/[0-9a-f]{40} | rust/deps | \.rustup
+      | llvm-project | buildbot/src | rust/deps | \.rustup
     )/
     """,
     re.VERBOSE,
@@ -65,7 +77,12 @@ def longest_prefix(path: str, prefixes: Iterable[Prefix]) -> Prefix | None:
 
 def is_foreign(path: str) -> bool:
     """Tell whether a normalised path shows that its file is generated, or someone else's."""
-    return bool(_FOREIGN_FOLDER.search(path) or _NO_FILE.search(path))
+    return is_toolchain(path) or bool(_FOREIGN_FOLDER.search(path) or _NO_FILE.search(path))
+
+
+def is_toolchain(path: str) -> bool:
+    """Tell whether a normalised path is that of a system header or of a standard library."""
+    return bool(_TOOLCHAIN_FILE.search(f"/{path}"))
 
 
 def _below(prefix: str, path: str) -> str | None:

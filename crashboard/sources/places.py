@@ -1,17 +1,18 @@
 """Where in the source a stack's calls are, and which of them are the app's top ones."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from crashboard.sources.links import build_of, is_whole_path
+from crashboard.sources.paths import is_toolchain
 from crashboard.upstream.owners.packages import package_of
 from ingest.crash import Crash, Frame, InlinedCall
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import MACHINERY, after_handlers, blamed_frames, calls_of
 from ingest.grouping.rules import Role
 from ingest.grouping.scans import without_guesses
+from symbols.binaries.source_paths import normalise
 from symbols.sources.read import SourceKey
 
 #: How many of the app's frames show their lines.
@@ -22,19 +23,6 @@ TOP_DEPENDENCY_FRAMES = 3
 TOP_INLINED_CALLS = 3
 #: Not every file was sent, so this many of the app's frames are tried.
 FRAMES_TRIED = 16
-
-# sentry-cli bundles every file that the debug information names, the toolchain's too.
-_TOOLCHAIN_FILE = re.compile(
-    r"""
-      /usr/(?:local/)?include/          # /usr/include/string.h, and the same in a sysroot
-    | /include/c\+\+/                   # /opt/gcc/include/c++/12/bits/stl_vector.h
-    | /libc(?:\+\+|xx)(?:abi)?/(?:include|src)/     # llvm-project/libcxx/src/string.cpp
-    | /lib(?:64)?/(?:clang|gcc)/        # /usr/lib/llvm-16/lib/clang/16/include/arm_neon.h
-    | \.(?:sdk|xctoolchain)/(?:System|usr)/         # iPhoneOS.sdk/System/Library/Frameworks/
-    | ^/rustc/ | /rustlib/src/          # /rustc/1159e78c/library/core/src/option.rs
-    """,
-    re.VERBOSE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,14 +48,14 @@ class Place:
 
 def places_in(frames: Iterable[Frame]) -> Iterator[Place]:
     for frame in frames:
-        for call in _calls_in(frame):
+        for call in frame.calls:
             if place := _place_of(frame, call):
                 yield place
 
 
 def app_places(crash: Crash, rules: Rules) -> list[Place]:
     """List the app's own calls from the fault down, in its first `FRAMES_TRIED` frames."""
-    stack = [(frame, call) for frame in blamed_frames(crash) for call in _calls_in(frame)]
+    stack = [(frame, call) for frame in blamed_frames(crash) for call in frame.calls]
     # With each inlined call as a frame of its own, grouping gives one verdict for each.
     flat = [
         replace(frame, function=call.function, file=call.file, inlined=[]) for frame, call in stack
@@ -104,15 +92,11 @@ def _by_frame(places: list[Place]) -> list[list[Place]]:
     return [list(group) for _, group in groupby(places, lambda place: id(place.frame))]
 
 
-def _calls_in(frame: Frame) -> list[Frame | InlinedCall]:
-    return [*frame.inlined, frame]
-
-
 def _place_of(frame: Frame, call: Frame | InlinedCall) -> Place | None:
     build_id = build_of(frame)
     if frame.language or not (build_id and call.file):
         return None
-    path = call.file.replace("\\", "/")
-    if not is_whole_path(frame, path) or _TOOLCHAIN_FILE.search(path):
+    # sentry-cli bundles every file that the debug information names, the toolchain's too.
+    if not is_whole_path(frame, call.file) or is_toolchain(normalise(call.file)):
         return None
     return Place(frame, call, build_id, call.file)

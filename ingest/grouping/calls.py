@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ingest.crash import Addressing, Crash, Frame, FrameStatus, InlinedCall, Language
+from ingest.crash import Addressing, Crash, Frame, FrameStatus, Language
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.rules import Fault, Role, Rule, Rules, canonical
 from ingest.grouping.text.function_names import key_name
@@ -190,8 +190,7 @@ def _is_compiled_dart(frame: Frame) -> bool:
 
 
 def _managed_calls(position: int, frame: Frame, rules: Rules) -> Iterator[Call]:
-    calls: list[InlinedCall | Frame] = [*frame.inlined, frame]
-    for call in calls:
+    for call in frame.calls:
         name = lasting_name(call.function) if call.function else None
         rule = rules.match_managed(name, call.file)
         if call is frame and not rule and is_obfuscated(frame):

@@ -6,12 +6,12 @@ in the debug information. Neither a member's name nor that path is ever used as 
 
 import json
 import re
-import sys
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from symbols.base import encoding
 from symbols.base.text import storable
 from symbols.binaries.archives import CORRUPTION_ERRORS, Found, Skipped
 from symbols.binaries.contents import RefusalError
@@ -22,7 +22,6 @@ HEADER = SOURCE_BUNDLE_MAGIC + (2).to_bytes(4, "little")
 MANIFEST = "manifest.json"
 #: A database index cannot hold much longer ones.
 MAX_PATH_BYTES = 2000
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 NOT_NATIVE = "Crashboard keeps only the sources of native builds with an id."
 # 47866357fc3cd1debe192e77b574784949c9ef99
 _BUILD_ID = re.compile(r"[0-9a-f]{8,128}")
@@ -37,13 +36,7 @@ class UnpackedBundle(NamedTuple):
 
 def decode(data: bytes) -> str:
     """Return a source file's text. Raises RefusalError if it is binary."""
-    import chardet  # Here, so that processes which read no source do not load its models.
-
-    detected = chardet.detect(
-        data, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=sys.maxsize
-    )
-    # chardet names no encoding for a short file with a few control characters.
-    text = data.decode(detected["encoding"] or "utf-8", errors="replace")
+    text = encoding.decode(data)
     if "\0" in text:
         raise RefusalError("It is not text.")
     return text

@@ -25,8 +25,10 @@ def store_bundle(indexer: Indexer, path: Path) -> tuple[StoredSources, list[Skip
     with storage.scratch() as folder:
         bundle = indexer.unpack_sources(path, folder)
         if not bundle.files:
-            causes = [f" {entry.name}: {entry.reason}" for entry in bundle.skipped[:1]]
-            raise RefusalError("".join(["The source bundle has no usable file.", *causes]))
+            message = "The source bundle has no usable file."
+            if bundle.skipped:
+                message += f" {bundle.skipped[0].name}: {bundle.skipped[0].reason}"
+            raise RefusalError(message)
         texts = ((file.name, file.path.read_bytes().decode()) for file in bundle.files)
         count = store_sources(bundle.build_id, texts)
     set_id = SourceSet.objects.get(build_id=bundle.build_id).pk

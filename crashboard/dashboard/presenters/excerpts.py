@@ -58,8 +58,7 @@ class Excerpt:
 def excerpts_of(frame: Frame, sources: Sources) -> list[Excerpt]:
     """List those of the calls inlined in a frame, innermost first, and then its own."""
     excerpts = []
-    calls: list[Frame | InlinedCall] = [*frame.inlined, frame]
-    for call in calls:
+    for call in frame.calls:
         source = sources.of(call)
         if source and source.lines:
             excerpts.append(Excerpt(call, source))

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from crashboard.upstream.trackers import Body
+from symbols.base.text import printable
 
-# Controls, line breaks of every kind, and the marks that reorder text
-_INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _JIRA_FENCE = re.compile(r"\{(?=noformat)", re.IGNORECASE)
 
 
@@ -26,7 +25,7 @@ def render(sections: Iterable[Section], body: Body) -> str:
 
 def inert(line: str) -> str:
     """Return one line that cannot end a block, ours or one that a tracker's form adds."""
-    return _JIRA_FENCE.sub("{ ", _INVISIBLE.sub(" ", line).replace("`", "'")).rstrip()
+    return _JIRA_FENCE.sub("{ ", printable(line, " ").replace("`", "'")).rstrip()
 
 
 def inert_title(title: str) -> str:

@@ -7,7 +7,7 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 
 
 def decode(data: bytes) -> str:
-    import chardet  # Here, so that processes which read no report do not load its models.
+    import chardet  # Here, so that processes which read no file do not load its models.
 
     # All bytes are examined, because a log's first non-ASCII character may be megabytes in.
     detected = chardet.detect(
