@@ -159,7 +159,7 @@ SPECTACULAR_SETTINGS = {
         "FrameStatus": "crashboard.serializers.crashes.FRAME_STATUSES",
         "HintKind": "crashboard.serializers.crashes.HINT_KINDS",
         "CrashKind": "crashboard.serializers.crashes.KINDS",
-        "BuildFileKind": "crashboard.api.serializers.resources.BUILD_FILE_KINDS",
+        "BuildFileKind": "crashboard.api.serializers.builds.BUILD_FILE_KINDS",
         "ChannelType": "crashboard.alerts.models.Channel.Type",
         "ChannelEvent": "crashboard.api.serializers.channels.EVENTS",
         "StateEnum": "crashboard.upstream.models.Filing.State",

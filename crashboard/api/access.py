@@ -6,7 +6,12 @@ from typing import Any, TypeVar
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Model, QuerySet
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, NotFound
+from rest_framework.exceptions import (
+    AuthenticationFailed,
+    NotAuthenticated,
+    NotFound,
+    PermissionDenied,
+)
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
@@ -51,6 +56,11 @@ def token_of(request: Request) -> Token:
             "Send the header 'Authorization: Bearer TOKEN'. `crashboard token` makes one."
         )
     return request.auth
+
+
+def require_all_projects(request: Request, reason: str) -> None:
+    if token_of(request).project_id:
+        raise PermissionDenied(f"{reason}, so this needs a token for all.")
 
 
 def covered(request: Request, rows: QuerySet[M], project_field: str = "project") -> QuerySet[M]:

@@ -99,7 +99,9 @@ def _is_damaged(cells: list[str], header: Header) -> bool:
 
 
 def _product(cells: list[str], header: Header) -> Product | None:
-    brand, name, codename, *models = (cells[column] for column in header.columns)
-    values = [brand, name, codename.lower(), "".join(models).lower()]
-    product = Product._make(value[:MAX_LENGTH] for value in values)
-    return product if name and (product.codename or product.model) else None
+    brand, name, codename, *models = [cells[column] for column in header.columns]
+    model = models[0] if models else ""
+    if not name or not (codename or model):
+        return None
+    values = [brand, name, codename.lower(), model.lower()]
+    return Product._make(value[:MAX_LENGTH] for value in values)

@@ -1,6 +1,5 @@
 """The two ways of `crashboard symbolicate`: with local files of builds, or on a server."""
 
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -75,9 +74,12 @@ class RemoteSymbolicator:
 
 
 def _unpacked(outline: Json | None) -> Outline | None:
-    with suppress(TypeError):  # A newer server's outline may have fields that are unknown here.
-        return Outline.unpack(outline) if outline else None
-    return None
+    if not outline:
+        return None
+    try:
+        return Outline.unpack(outline)
+    except TypeError:  # A newer server's outline may have fields that are unknown here.
+        return None
 
 
 def _join_reason(placement: Placement) -> str:

@@ -8,11 +8,10 @@ from drf_spectacular.utils import extend_schema
 from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 
 from crashboard.accounts.models import Scope
-from crashboard.api.access import token_of
+from crashboard.api.access import require_all_projects
 from crashboard.api.views.base import View
 from crashboard.queues import QUEUES
 from ingest.models import Issue
@@ -50,6 +49,5 @@ class Metrics(View):
 
     @extend_schema(exclude=True)
     def get(self, request: Request) -> HttpResponse:
-        if token_of(request).project_id:
-            raise PermissionDenied("Metrics cover every project, so this needs a token for all.")
+        require_all_projects(request, "Metrics cover every project")
         return HttpResponse(generate_latest(Gauges()), content_type=CONTENT_TYPE_LATEST)

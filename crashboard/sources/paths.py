@@ -61,8 +61,10 @@ def in_repository(path: str, prefixes: Iterable[Prefix]) -> str | None:
     """Return a file's path in the repository, if it has one."""
     path = normalise(path)
     prefix = longest_prefix(path, prefixes)
-    rest = prefix and _below(prefix.path, path)
-    if not prefix or not rest or is_foreign(rest):
+    if prefix is None:
+        return None
+    rest = _below(prefix.path, path)
+    if not rest or is_foreign(rest):
         return None
     if rest.startswith("external/") and _BAZEL_ROOT.fullmatch(prefix.path):
         return None

@@ -1,6 +1,5 @@
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers, status
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -35,8 +34,7 @@ class BuildSources(View):
     @extend_schema(responses={204: OpenApiResponse(description="The sources are deleted.")})
     def delete(self, request: Request, build_id: str) -> Response:
         """Delete a build's source files, and keep the build."""
-        if access.token_of(request).project_id:
-            raise PermissionDenied("Builds serve every project, so this needs a token for all.")
+        access.require_all_projects(request, "Builds serve every project")
         sets = SourceSet.objects.of_build(build_id)
         if not sets.exists():  # They may be waiting for their build.
             access.get_or_404(Build.objects.all(), "build", build_id=build_id)

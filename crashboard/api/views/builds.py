@@ -14,7 +14,7 @@ from crashboard.accounts.models import Scope
 from crashboard.api import access, waiting
 from crashboard.api.request_body import read_body
 from crashboard.api.schema import file_body
-from crashboard.api.serializers.resources import BuildSerializer, BuildUploadSerializer
+from crashboard.api.serializers.builds import BuildSerializer, BuildUploadSerializer
 from crashboard.api.views.base import View
 from crashboard.serializers.fields import Serializer
 from crashboard.web import passes
@@ -100,8 +100,7 @@ class BuildDetail(View):
     @extend_schema(responses={204: OpenApiResponse(description="The build is deleted.")})
     def delete(self, request: Request, build_id: str) -> Response:
         """Delete a build. The crashes that it named are resolved again."""
-        if access.token_of(request).project_id:
-            raise PermissionDenied("Builds serve every project, so this needs a token for all.")
+        access.require_all_projects(request, "Builds serve every project")
         delete_build(_get_build(build_id))
         return Response(status=status.HTTP_204_NO_CONTENT)
 

@@ -5,9 +5,9 @@ from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
+from crashboard.api.serializers.builds import MissingBuildSerializer
 from crashboard.api.serializers.resources import (
     ChangeSerializer,
-    MissingBuildSerializer,
     ProjectSerializer,
     ProjectSettingsSerializer,
 )
