@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from crashboard.brief import crash_sections, issue_sections, release_sections, stack_sections
 from crashboard.brief.document import render
 from crashboard.brief.masking import title_of
-from crashboard.sources.frames import sources_of
+from crashboard.sources.frames import add_heap_lines, sources_of
 from crashboard.stats.issue_facets import facets_of
 from crashboard.web.links import absolute
 from ingest.crash import Addressing, Kind
@@ -31,6 +31,7 @@ def brief_of(issue: Issue, crash: Crash | None = None) -> str:
     report = _report_of(crash) if crash else _stack_alone(issue)
     project = issue.project
     sources = sources_of(report, project)
+    add_heap_lines(sources, report, project)
     releases = releases_of(project)
     facets = facets_of(issue)
     sections = [

@@ -72,7 +72,7 @@ def related(report: Crash, sources: Sources) -> Section:
         lines += _stack(stack.frames, [], sources)
     lines += top_first(more(len(stacks) - MAX_RELATED_STACKS))
     heading = "Threads that hold the lock" if report.threads else kinds.heap_heading(report)
-    return Section(heading, lines, weight=6)
+    return Section(heading, lines, weight=10)
 
 
 def _legend(frames: Sequence[Frame], sources: Sources) -> str:

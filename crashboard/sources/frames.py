@@ -5,11 +5,18 @@ at once, and nothing that is made from a crash, such as a report for upstream, c
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from crashboard.sources.links import SourceLinks
-from crashboard.sources.places import Place, app_places, places_in, top_places
+from crashboard.sources.places import (
+    TOP_FRAMES,
+    TOP_HEAP_FRAMES,
+    Place,
+    app_places,
+    places_in,
+    top_places,
+)
 from ingest.crash import Crash, Frame, FrameStatus, InlinedCall
 from ingest.grouping.calls import blamed_frames
 from ingest.models import Project
@@ -30,7 +37,7 @@ class FrameSource:
     lines: list[str] | None = None
     #: Inside the repository. None if no prefix of the project leads to it.
     path: str | None = None
-    #: These are the lines to read first. One call of a crash has this, if any has lines.
+    #: These are the lines to read first. One call of a stack has this, if any has lines.
     is_first: bool = False
 
 
@@ -67,11 +74,18 @@ def sources_of_all(
     links = SourceLinks(project, {place.build_id for place in places})
     sources = _linked(places, links)
     stacks = [app_places(crash, project.rules) for crash in crashes[:lines_for]]
-    texts = read_sources({place.file for place in chain.from_iterable(stacks)})
-    files = {file: split_lines(text) for file, text in texts.items()}
-    for stack in stacks:
-        _add_lines(sources, stack, files, links)
+    _add_lines(sources, stacks, TOP_FRAMES, links)
     return sources
+
+
+def add_heap_lines(sources: Sources, crash: Crash, project: Project) -> None:
+    """Also find the lines that freed and allocated its memory."""
+    stacks = [
+        app_places(replace(crash, frames=stack.frames, exception_frames=[]), project.rules)
+        for stack in crash.heap_stacks
+    ]
+    if build_ids := {place.build_id for place in chain.from_iterable(stacks)}:
+        _add_lines(sources, stacks, TOP_HEAP_FRAMES, SourceLinks(project, build_ids))
 
 
 def links_of(stacks: Iterable[Sequence[Frame]], project: Project) -> Sources:
@@ -106,11 +120,19 @@ def _linked(places: list[Place], links: SourceLinks) -> Sources:
 
 
 def _add_lines(
-    sources: Sources, stack: list[Place], files: dict[SourceKey, list[str]], links: SourceLinks
+    sources: Sources, stacks: list[list[Place]], max_frames: int, links: SourceLinks
 ) -> None:
-    # A line beyond its file's end shows that this is not the file that was compiled.
-    stored = [place for place in stack if place.line <= len(files.get(place.file, ()))]
-    shown = top_places(stored)
+    texts = read_sources({place.file for place in chain.from_iterable(stacks)})
+    files = {file: split_lines(text) for file, text in texts.items()}
+    for stack in stacks:
+        # A line beyond its file's end shows that this is not the file that was compiled.
+        stored = [place for place in stack if place.line <= len(files.get(place.file, ()))]
+        _show_lines(sources, top_places(stored, max_frames), files, links)
+
+
+def _show_lines(
+    sources: Sources, shown: list[Place], files: dict[SourceKey, list[str]], links: SourceLinks
+) -> None:
     first = min(shown, key=lambda place: place.is_helper, default=None)
     for place in shown:
         first_line = max(1, place.line - CONTEXT_LINES)

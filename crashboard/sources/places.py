@@ -17,6 +17,8 @@ from symbols.sources.read import SourceKey
 
 #: How many of the app's frames show their lines.
 TOP_FRAMES = 5
+#: And of a stack that freed or allocated the memory.
+TOP_HEAP_FRAMES = 2
 #: So many of them may be a dependency's, which leaves room for the app's call into it.
 TOP_DEPENDENCY_FRAMES = 3
 #: Of the calls that are inlined in one frame, the innermost ones show theirs.
@@ -71,7 +73,7 @@ def app_places(crash: Crash, rules: Rules) -> list[Place]:
     return [place for group in _by_frame(places)[:FRAMES_TRIED] for place in group]
 
 
-def top_places(places: list[Place]) -> list[Place]:
+def top_places(places: list[Place], max_frames: int) -> list[Place]:
     """Choose those that show their lines, from the app's places whose lines are stored."""
     chosen: list[Place] = []
     frames = dependency_frames = 0
@@ -83,7 +85,7 @@ def top_places(places: list[Place]) -> list[Place]:
         *inner, outermost = group
         chosen += [*inner[:TOP_INLINED_CALLS], outermost]
         frames += 1
-        if frames == TOP_FRAMES:
+        if frames == max_frames:
             break
     return chosen
 

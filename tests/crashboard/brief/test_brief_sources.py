@@ -49,3 +49,15 @@ def test_a_missing_build_is_named(project, app):
     assert build == f"libshop.so: id {app.build_id}"
     assert "Upload" in advice
     assert found["Crashed thread"][0].endswith("[libshop.so] [no build]")
+
+
+def test_the_lines_that_freed_the_memory_are_shown(issue, project, app):
+    report = app.crash(*IN_OWN_HEADER) + "\ndeallocated by thread 7:\n"
+    for number, text in enumerate(sourced_app.IN_STD_VECTOR):
+        report += f"      #{number:02} pc {app.frame(text)}\n"
+    freed = crash(project, report)
+    lines = markdown.sections(brief_of(issue, freed))["Allocation stacks"]
+    assert [line.partition("|")[2].strip() for line in lines if line.startswith("    >")] == [
+        "const int size = tensor.shape.at(axis);",
+        "const int width = dimension(input, 1);",
+    ]
