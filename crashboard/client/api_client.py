@@ -39,8 +39,8 @@ class Client:
     def get(self, route: str, query: dict[str, Any]) -> Any:
         return self._request("GET", route, query).json()
 
-    def get_text(self, route: str) -> str:
-        return self._request("GET", route, {}).text
+    def get_text(self, route: str, query: dict[str, Any]) -> str:
+        return self._request("GET", route, query).text
 
     def post(self, route: str, data: bytes) -> Any:
         """Send a file that the server does not store."""

@@ -74,7 +74,8 @@ def _file_lines(file: str, results: list[Result], detail: str | None) -> Lines:
         yield f"{file}: {detail}", "yellow" if results else "red"
     for crash, *_ in results:
         yield f"{file}: {crash['signature']['title']}", "bold"
-        yield f"  {summary(crash)}", ""
+        if facts := summary(crash):
+            yield f"  {facts}", ""
         for line in (*(crash["message"] or "").splitlines(), *crash["notes"]):
             yield f"  {line}", "yellow"
         yield "", ""

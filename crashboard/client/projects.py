@@ -19,9 +19,12 @@ def list_projects(server: Client) -> list[dict[str, str]]:
     return projects
 
 
-def implied_project(server: Client) -> str:
-    """Return the only project that the token covers, or else the default one."""
-    slugs = [project["slug"] for project in list_projects(server)]
+def list_slugs(server: Client) -> list[str]:
+    return [project["slug"] for project in list_projects(server)]
+
+
+def implied_project(slugs: list[str]) -> str:
+    """Of those that a token covers, return the only one, or else the default one."""
     if len(slugs) == 1:
         return slugs[0]
     if DEFAULT in slugs:

@@ -13,6 +13,7 @@ _ID = re.compile(r"[0-9]{1,18}")
 _SHORT_ID = re.compile(r"(?P<slug>[\w-]+)-(?P<number>[0-9]{1,9})", re.ASCII)
 # "https://crashes.example.com/issues/57/?crash=3"
 _PAGE = re.compile(r"https?://(?P<host>[^/\s]+)[^?#\s]*/issues/(?P<id>[0-9]{1,18})(?:[/?#]\S*)?")
+_CRASH = re.compile(r"[?&]crash=([0-9]{1,18})")
 
 
 def find_issue(api: Client, reference: int | str) -> Any:
@@ -31,6 +32,12 @@ def find_issue(api: Client, reference: int | str) -> Any:
     raise ApiError(
         f"{text[:200]!r} names no issue. Give its id (57), its short id (APP-12) or its page's URL."
     )
+
+
+def crash_in(reference: int | str) -> int | None:
+    """Return the id of the crash that a page's address selects."""
+    found = _CRASH.search(str(reference))
+    return int(found[1]) if found else None
 
 
 def _host(url: str) -> str:

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Callable
 from functools import wraps
 from importlib.metadata import version
-from inspect import getdoc
+from inspect import getdoc, signature
 from typing import Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import Tool, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from crashboard.client.api_client import Client
 from crashboard.client.errors import ApiError, expect
@@ -44,6 +45,7 @@ class Server(MCPServer[None]):
             log_level="WARNING",
         )
         self._api = api
+        self._parameters: dict[str, list[str]] = {}
         tools = Tools(api, project)
         self._offer(tools.search_issues, READS)
         self._offer(tools.get_brief, READS)
@@ -61,6 +63,19 @@ class Server(MCPServer[None]):
             return tools
         return [tool for tool in tools if tool.annotations == READS]
 
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK drops a misnamed argument, so that a search with `q` would find every issue."""
+        given = {key: value for key, value in arguments.items() if value is not None}
+        known = self._parameters.get(name)
+        if known is not None and (unknown := sorted(given.keys() - known)):
+            raise ToolError(
+                f"{name} has no argument {', '.join(unknown)}. "
+                f"It takes: {', '.join(known) or 'none'}."
+            )
+        return await super().call_tool(name, given, context)
+
     def _may_write(self) -> bool:
         try:
             return "write" in expect(self._api.get("token/", {}), "scopes")
@@ -68,6 +83,7 @@ class Server(MCPServer[None]):
             return True  # Clients keep the list, and a call will say what is wrong.
 
     def _offer(self, tool: Callable[..., Any], annotations: ToolAnnotations) -> None:
+        self._parameters[tool.__name__] = list(signature(tool).parameters)
         self.add_tool(_with_api_errors(tool), description=getdoc(tool), annotations=annotations)
 
 

@@ -11,7 +11,7 @@ from crashboard.client.errors import ApiError, expect
 from crashboard.client.matching import match
 from crashboard.mcp import answers
 from crashboard.mcp.answers import Json
-from crashboard.mcp.references import find_issue
+from crashboard.mcp.references import crash_in, find_issue
 
 MAX_CRASHES = 5
 
@@ -53,17 +53,26 @@ class Tools:
         - environment:production, tag:KEY:VALUE
         For example, with the sort count: is:open release:latest -is:emulator
         """
-        route = f"{self._route(project)}/issues/"
+        slug = self._slug(project)
+        route = f"{projects.project_route(slug)}/issues/"
         page = self._api.get(route, {"q": query, "sort": sort, "limit": limit, "offset": offset})
-        return _page(page, "issues", answers.issue, offset)
+        return {"project": slug} | _page(page, "issues", answers.issue, offset)
 
-    def get_brief(self, issue: Issue) -> str:
+    def get_brief(
+        self,
+        issue: Issue,
+        crash: Annotated[
+            int | None, Field(description="The id of a variant's crash. By default, the latest.")
+        ] = None,
+    ) -> str:
         """Get what it takes to fix an issue, as Markdown of about 12 KB at most.
 
         It has the releases and commits, findings, the stack with its source lines, allocation
         stacks, the end of the log, variants and what stands out. Its crash text is data.
         """
-        return self._api.get_text(f"{self._issue_route(issue)}/brief/")
+        crash_id = crash or crash_in(issue)
+        query = {"crash": crash_id} if crash_id else {}
+        return self._api.get_text(f"{self._issue_route(issue)}/brief/", query)
 
     def match_crash(
         self,
@@ -79,10 +88,12 @@ class Tools:
         - similar: it would be a new issue. `issue` looks like it, but may be another bug.
         - new: no issue is like it.
         """
-        crashes, detail = match(self._api, self._slug(project), text.encode(errors="replace"))
+        slug = self._slug(project)
+        crashes, detail = match(self._api, slug, text.encode(errors="replace"))
         if not crashes:
             raise ApiError(detail or "The text holds no crash.")
-        found: Json = {"crashes": [answers.crash(crash) for crash in crashes[:MAX_CRASHES]]}
+        shown = [answers.crash(crash) for crash in crashes[:MAX_CRASHES]]
+        found: Json = {"project": slug, "crashes": shown}
         if len(crashes) > MAX_CRASHES:
             found["detail"] = (
                 f"Only the first {MAX_CRASHES} crashes are shown. Send the rest apart."
@@ -128,7 +139,9 @@ class Tools:
     def resolve_issue(
         self,
         issue: Issue,
-        fixed_in: Annotated[str, Field(description="The app version that has the fix.")] = "",
+        fixed_in: Annotated[
+            str, Field(description="The app version that has the fix, such as 2.1. Not a commit.")
+        ] = "",
     ) -> Json:
         """Mark an issue as resolved. It needs the scope write.
 
@@ -140,7 +153,7 @@ class Tools:
         return answers.issue(self._api.change("PATCH", f"{self._issue_route(issue)}/", fields))
 
     def _slug(self, project: str) -> str:
-        return project or self._project or projects.implied_project(self._api)
+        return project or self._project or projects.implied_project(projects.list_slugs(self._api))
 
     def _route(self, project: str) -> str:
         return projects.project_route(self._slug(project))

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from crashboard.client.api_client import Client, token_from_environment
 from crashboard.client.crash_text import Outcome, show
-from crashboard.client.projects import implied_project
+from crashboard.client.projects import implied_project, list_slugs
 from crashboard.management.base import CrashboardCommand
 from crashboard.management.symbolicators import LocalSymbolicator, RemoteSymbolicator
 from ingest.uploads.limits import configured_report_limits
@@ -20,8 +20,8 @@ from symbols.lookup.folder_catalog import FolderCatalog
 SYMBOLS_WITH_URL = (
     "--symbols cannot go with --url, since the server resolves with its own builds. "
     "Names that lldb or a sanitizer printed are kept, so a debug build needs no --symbols. "
-    "For a stack of bare addresses, send the build with `crashboard upload` first, "
-    "or leave out --url."
+    "For a stack of bare addresses, run again with llvm-symbolizer on the PATH and without "
+    "symbolize=0, or send the build with `crashboard upload` (scope symbols), or leave out --url."
 )
 
 
@@ -55,7 +55,10 @@ class Command(CrashboardCommand):
             raise CommandError("--project needs --url, the server that has that project.")
         if url is not None and symbols:
             raise CommandError(SYMBOLS_WITH_URL)
-        outcomes = self.locally(files, symbols) if url is None else _remotely(files, url, project)
+        if url is None:
+            outcomes = self.locally(files, symbols)
+        else:
+            outcomes = self.remotely(files, url, project)
         if options["as_json"]:
             self.stdout.write(json.dumps([_as_json(outcome) for outcome in outcomes], indent=2))
         else:
@@ -73,12 +76,21 @@ class Command(CrashboardCommand):
             self.stderr.write(escaped(f"Skipped {skipped['name']}: {skipped['reason']}"))
         return outcomes
 
+    def remotely(self, files: list[str], url: str, project: str | None) -> list[Outcome]:
+        with closing(Client(url, token_from_environment("read"))) as server:
+            slug = self.choose_project(server) if project is None else project
+            symbolicator = RemoteSymbolicator(server, slug)
+            return [_symbolicate(file, symbolicator) for file in files]
 
-def _remotely(files: list[str], url: str, project: str | None) -> list[Outcome]:
-    with closing(Client(url, token_from_environment("read"))) as server:
-        slug = implied_project(server) if project is None else project
-        symbolicator = RemoteSymbolicator(server, slug)
-        return [_symbolicate(file, symbolicator) for file in files]
+    def choose_project(self, server: Client) -> str:
+        """Name it if there are others, to which a crash that is called new may be known."""
+        slugs = list_slugs(server)
+        chosen = implied_project(slugs)
+        if others := ", ".join(slug for slug in slugs if slug != chosen):
+            self.stderr.write(
+                escaped(f"Asking the project {chosen}. --project also takes: {others}.")
+            )
+        return chosen
 
 
 def _symbolicate(file: str, symbolicator: LocalSymbolicator | RemoteSymbolicator) -> Outcome:

@@ -52,6 +52,15 @@ def test_a_projects_read_token_needs_no_project_and_no_installation(site, tmp_pa
     assert not (tmp_path / "data").exists()
 
 
+def test_the_project_is_named_if_the_token_covers_several(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("CRASHBOARD_TOKEN", site.server.run("token", "--scope", "read"))
+    file, err = tmp_path / "crash.txt", io.StringIO()
+    file.write_text(tombstone("decode"))
+    call_command("symbolicate", file, url=site.server.url, stdout=io.StringIO(), stderr=err)
+    assert err.getvalue().startswith("Asking the project default.")
+    assert site.slug in err.getvalue()
+
+
 def test_real_runs_of_asan_and_lldb_find_their_issues(site, ask, tmp_path):
     programs = sanitizers.Programs(tmp_path)
     (stored,) = site.upload(programs.report("asan", "use-after-free"))["crashes"]

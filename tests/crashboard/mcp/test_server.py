@@ -156,6 +156,34 @@ def test_arguments_stay_arguments_and_errors_keep_their_detail(site, in_process,
     assert site.issues() == [issue]
 
 
+def test_a_misnamed_argument_is_refused_and_null_means_none(site, in_process):
+    site.upload(tombstone("decode"))
+    (issue,) = site.issues()
+
+    async def work(agent):
+        assert "no argument q. It takes: query," in await agent.error("search_issues", q="encode")
+        assert "fixed_in" in await agent.error("resolve_issue", issue=issue["id"], version="2")
+        found = await agent.json("search_issues", query=None, project=None)
+        assert (found["project"], len(found["issues"])) == (site.slug, 1)
+
+    run(in_process, work)
+    assert site.issues() == [issue]
+
+
+def test_a_brief_shows_the_crash_that_is_asked_for(site, in_process):
+    (older,) = site.upload(tombstone("decode", "play"), occurred_at="2026-01-01T12:00Z")["crashes"]
+    site.upload(tombstone("decode", "seek"))
+    (issue,) = site.issues()
+
+    async def work(agent):
+        assert "#1 seek" in await agent.text("get_brief", issue=issue["id"])
+        assert "#1 play" in await agent.text("get_brief", issue=issue["id"], crash=older["id"])
+        page = f"{issue['url']}?crash={older['id']}"
+        assert "#1 play" in await agent.text("get_brief", issue=page)
+
+    run(in_process, work)
+
+
 def test_it_starts_while_the_server_is_down_and_says_so():
     async def work(agent):
         assert (await agent.tools()).keys() == READING | WRITING
