@@ -2,7 +2,7 @@
 
 import re
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from crashboard.accounts.models import Identity, User
 from crashboard.accounts.sso.claims import Person
@@ -17,9 +17,17 @@ class NotAdmittedError(Exception):
     """Its message is for the person."""
 
 
-@transaction.atomic
 def admit(person: Person, sso: SingleSignOn) -> User:
     _check_domain(person, sso)
+    try:
+        return _find_or_create_user(person, sso)
+    except IntegrityError:
+        # Another first sign-in took this identity, account or username meanwhile.
+        return _find_or_create_user(person, sso)
+
+
+@transaction.atomic
+def _find_or_create_user(person: Person, sso: SingleSignOn) -> User:
     key = {"issuer": sso.issuer, "subject": person.subject}
     identity = Identity.objects.filter(**key).first()
     if not identity:

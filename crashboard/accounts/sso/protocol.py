@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any, NoReturn
 
+import requests
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
@@ -26,6 +27,12 @@ def _settings() -> SingleSignOn:
     return settings.CRASHBOARD_OIDC
 
 
+def _expect_object(response: requests.Response, **options: Any) -> None:
+    """allauth takes every answer for a JSON object, and would fail on any other value."""
+    if response.ok and not response.is_redirect and not isinstance(response.json(), dict):
+        raise ProviderException(f"The provider's answer at {response.url} is no JSON object.")
+
+
 class Client(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
     def get_callback_url(self, request: HttpRequest, app: object) -> str:
         return links.absolute("sso-callback")
@@ -35,7 +42,7 @@ class Client(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
         """ID tokens are checked against this document's issuer, so it has to be ours."""
         config = super().openid_config
         for name in ("issuer", *ENDPOINTS):
-            if name not in config:
+            if not isinstance(config.get(name), str):
                 raise ProviderException(f"The provider's discovery document has no {name}.")
         if str(config["issuer"]).rstrip("/") != _settings().issuer:
             raise ProviderException(
@@ -56,7 +63,12 @@ class Provider(OpenIDConnectProvider):  # type: ignore[misc]
 
 
 class Outcomes(DefaultSocialAccountAdapter):  # type: ignore[misc]
-    """Both hooks end allauth's work by raising the response."""
+    """Both outcomes end allauth's work by raising the response."""
+
+    def get_requests_session(self) -> requests.Session:
+        session: requests.Session = super().get_requests_session()
+        session.hooks["response"].append(_expect_object)
+        return session
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> NoReturn:
         answers, next_url = sociallogin.account.extra_data, sociallogin.state.get("next", "")

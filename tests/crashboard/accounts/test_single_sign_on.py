@@ -6,6 +6,7 @@ import pytest
 
 from crashboard.accounts import password_links, roles
 from crashboard.accounts.models import Identity, Role, User
+from crashboard.accounts.sso import admission
 from crashboard.accounts.sso.admission import NotAdmittedError, admit
 from crashboard.accounts.sso.claims import GOOGLE, person_from
 from crashboard.config.oidc import SingleSignOn
@@ -65,6 +66,15 @@ def test_a_newcomer_gets_the_default_role_and_no_password():
     user = arrive(sso=replace(OPEN, default_role="member"))
     assert (user.username, user.email, user.role) == ("ada", "ada@example.com", "member")
     assert not user.has_usable_password()
+
+
+def test_a_newcomer_whose_name_was_taken_meanwhile_gets_another(monkeypatch):
+    arrive("ada@example.org", sub="2")
+    free_username, stale = admission._free_username, ["ada"]
+    monkeypatch.setattr(
+        admission, "_free_username", lambda person: stale.pop() if stale else free_username(person)
+    )
+    assert arrive().username == "ada2"
 
 
 def test_a_later_role_is_kept_and_a_new_address_is_the_same_user(admin):
