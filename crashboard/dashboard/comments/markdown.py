@@ -25,6 +25,7 @@ class _Parser(MarkdownIt):
         self.block.ruler.before(
             "table", "report_lines", pasted_code.report_lines, {"alt": ["paragraph"]}
         )
+        self.block.ruler.at("paragraph", pasted_code.paragraph_above_report)
         self.inline.ruler.before("backticks", "module_backtick", pasted_code.module_backtick)
         self.core.ruler.before("text_join", "restore_operators", pasted_code.restore_operators)
         self.core.ruler.push("add_links", links.add_links)

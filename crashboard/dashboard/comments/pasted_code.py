@@ -2,7 +2,7 @@
 
 import re
 
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -16,6 +16,7 @@ _LINE_OF_REPORT = re.compile(
       | (?:\*\ )?(?:frame|thread)\ \#\d+[:,]   # "* frame #0: 0x0001 App`main"
       | \d+\s+\S+\s+0x[0-9a-f]{8}              # "3  UIKitCore  0x00000001a2b4c5d6"
       | at\ [\w$]+\.[\w$.<>-]+\([^()]*\)$      # "at com.example.Player.start(Player.kt:12)"
+      | \.\.\.\ \d+\ more$                     # the end of a Java exception's cause
       | \*\*\*\ \*\*\*\ \*\*\*\ \*\*\*         # the first line of a tombstone
       | >>>                                    # ">>> com.example.app <<<", ">>>>>>> main"
     """,
@@ -42,6 +43,20 @@ def report_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     token = state.push("code_block", "code", 0)
     token.content = state.getLines(start, after, min(state.sCount[start:after]), True)
     state.line = after
+    return True
+
+
+def paragraph_above_report(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """End a paragraph at a stack's indented line, which CommonMark would add to it."""
+    line_max = state.lineMax
+    for line in range(start + 1, line_max):
+        if state.isEmpty(line) or state.sCount[line] < state.blkIndent:
+            break
+        if state.is_code_block(line) and _is_verbatim(state, line):
+            state.lineMax = line
+            break
+    paragraph(state, start, end, silent)
+    state.lineMax = line_max
     return True
 
 

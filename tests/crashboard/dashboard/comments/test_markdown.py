@@ -1,5 +1,7 @@
 """What a comment's text becomes in the page."""
 
+from textwrap import indent
+
 import pytest
 from django.utils.html import escape
 
@@ -75,12 +77,13 @@ def test_html_unsafe_links_and_code_stay_as_typed(text):
         "#0 0x4f2a in __f__ a.cpp:1\n#1 0x4f3b in main a.cpp:2\n",
         backtrace("decode", "play"),
         "0   libsystem_kernel.dylib  0x00000001a2b4c5d6 __pthread_kill + 8\n",
-        "at com.example.Player.start(Player.kt:12)\n",
+        "at com.example.Player.start(Player.kt:12)\n... 12 more\n",
         "*** *** *** *** *** *** *** ***\n",
     ],
 )
-def test_a_pasted_stack_is_a_code_block(stack):
-    html = to_html(f"Also:\n{stack}Why?")
+@pytest.mark.parametrize("margin", ["", "      ", "\t"])
+def test_a_pasted_stack_is_a_code_block(stack, margin):
+    html = to_html(f"Also:\n{indent(stack, margin)}Why?")
     assert html == f"<p>Also:</p>\n<pre><code>{escape(stack)}</code></pre>\n<p>Why?</p>\n"
 
 
