@@ -1,5 +1,6 @@
 """The crashes of a search as JSON lines."""
 
+import gc
 import json
 from array import array
 from collections import defaultdict
@@ -18,8 +19,15 @@ BATCH = 100
 
 def as_json_lines(project: Project, query: str, sort: str, user: User | None) -> Iterator[bytes]:
     """Search at once, and read the crashes as they are asked for."""
-    ids = _ids(project, query, sort, user)
-    return (_lines(project, batch) for batch in chunked(ids, BATCH))
+    return _chunks(project, _ids(project, query, sort, user))
+
+
+def _chunks(project: Project, ids: Iterable[int]) -> Iterator[bytes]:
+    for batch in chunked(ids, BATCH):
+        lines = _lines(project, batch)
+        # Prefetched rows and serializers refer to themselves, so dozens of batches would pile up.
+        gc.collect(generation=1)
+        yield lines
 
 
 def _ids(project: Project, query: str, sort: str, user: User | None) -> Iterable[int]:

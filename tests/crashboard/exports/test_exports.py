@@ -15,8 +15,9 @@ from crashboard.upstream.models import Filing
 from ingest.issues import merging, triage
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Crash
+from tests.support import sourced_app
 from tests.support.bulk_crashes import add_crashes
-from tests.support.crashes import backtrace, crash, tombstone
+from tests.support.crashes import add_build, backtrace, crash, tombstone
 from tests.support.suggested import suggestion
 
 pytestmark = pytest.mark.usefixtures("no_joining")
@@ -148,6 +149,20 @@ def test_a_line_is_the_crash_that_the_api_lists(project, api, export):
     content = export("crashes").getvalue()
     assert content.isascii()
     assert lines_of(content) == listed
+
+
+def test_frames_link_to_their_source_and_hold_none_of_it(project, export, tmp_path):
+    app = sourced_app.build(tmp_path)
+    add_build(app.library)
+    sourced_app.connect(project, app)
+    for _ in range(2):
+        crash(project, app.crash(*sourced_app.IN_OWN_HEADER))
+    content = export("crashes").getvalue()
+    first, second = (line["frames"] for line in lines_of(content))
+    assert first == second
+    assert first[0]["inlined"][0]["source"]["url"] == sourced_app.url_of("return values[index]")
+    assert first[1]["source"]["url"] == sourced_app.url_of("return score(input")
+    assert b"every inner loop" not in content
 
 
 def test_crashes_with_one_stack_have_their_own_findings(project, export):
