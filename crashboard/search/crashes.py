@@ -124,7 +124,7 @@ def _any(conditions: Iterable[Q]) -> Q:
 
 
 def _text_in_issue(within: Within, term: Term) -> Q:
-    names = within.devices.with_words(term.value)
+    names = within.devices.in_free_text(term.value)
     on_device = Q(environment__device__in=names)
     holding_it = free_text.traces(term)
     trace = within.traces.filter(holding_it).first()
@@ -139,7 +139,7 @@ def _text_in_issue(within: Within, term: Term) -> Q:
 
 def _text_in_project(within: Within, term: Term) -> Q:
     """Select what `_text_in_issue` would for each issue, in a fixed number of queries."""
-    names = within.devices.with_words(term.value)
+    names = within.devices.in_free_text(term.value)
     on_devices = IssueFacet.objects.filter(key="device", value__in=names).values("issue")
     traces = within.traces.filter(free_text.traces(term))
     in_stacks = traces.values("signature__issue")

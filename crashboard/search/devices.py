@@ -28,20 +28,26 @@ class Devices:
     def meant_by(self, value: str) -> list[str]:
         """Take one word for a part of a name, and more for all: "Pixel 9" is no Pixel 9 Pro."""
         if not value.endswith("*") and " " not in value:
-            return self.with_words(value)
+            words = _whole_words(value)
+            names = self._names_that_may_hold(value).items()
+            return [each for each, name in names if words.search(each) or words.search(name)]
         sought = value.lower()
         return [each for each, name in self._names.items() if _is_called(sought, each, name)]
 
-    def with_words(self, value: str) -> list[str]:
-        first_word = value.partition(" ")[0]
-        if len(self._stored) > MANY_DEVICES and not is_in_android_names(
-            first_word, self._project_id
-        ):
-            names = {each: offline_name(each) for each in self._stored}
-        else:
-            names = self._names
-        words = _whole_words(value)
-        return [each for each, name in names.items() if words.search(each) or words.search(name)]
+    def in_free_text(self, text: str) -> list[str]:
+        """Take words of an identifier, but only all of a name: "max" is likelier `std::max`."""
+        words = _whole_words(text)
+        found = [each for each in self._stored if words.search(each)]
+        if " " in text:
+            names = self._names_that_may_hold(text).items()
+            found += [each for each, name in names if text.lower() in _spellings(each, name)]
+        return found
+
+    def _names_that_may_hold(self, text: str) -> dict[str, str]:
+        first_word = text.partition(" ")[0]
+        if len(self._stored) <= MANY_DEVICES or is_in_android_names(first_word, self._project_id):
+            return self._names
+        return {each: offline_name(each) for each in self._stored}
 
     @cached_property
     def _stored(self) -> list[str]:

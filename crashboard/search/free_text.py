@@ -16,7 +16,7 @@ _SHORT_ID = r"(?:#|{slug}-)(?P<number>[0-9]{{1,9}})"
 def issues(context: SearchContext, term: Term) -> Q:
     project = context.project
     found = _in_title_or_stacks(term)
-    if devices := context.devices.with_words(term.value):
+    if devices := context.devices.in_free_text(term.value):
         found |= facets.on_any_of(devices)
     if named := _by_short_id(project, term.value):
         return found | Q(pk=named.survivor().pk)

@@ -1,13 +1,15 @@
-"""Noticing a mistyped filter, which a search takes for text."""
+"""Noticing a mistyped or missing filter, which a search takes for text."""
 
 import re
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from crashboard.search import terms
+from crashboard.search.devices import Devices
 from crashboard.search.filters import FILTERS
 from crashboard.search.states import STATES
 from crashboard.search.terms import Term
+from ingest.models import Project
 
 # os_ver:15    app-version=2.1    release>2    but not objectAtIndex:, media::mix or https://a.com
 _LIKE_A_FILTER = re.compile(r"(?P<key>[A-Za-z][A-Za-z_.-]*)(?:[:=]|(?=[<>]=?\d))(?P<value>[^:/].*)")
@@ -42,6 +44,16 @@ def mistyped_filters(query: list[Term]) -> list[Hint]:
             meant = [Term(key, value) for key in _close_keys(match["key"].lower(), value) if value]
             hints.append(Hint(term.value, [_in_place_of(term, each, query) for each in meant]))
     return hints
+
+
+def device_filter(project: Project, query: list[Term]) -> Suggestion | None:
+    """Offer `device:` for words that name a device, since text finds no part of a name."""
+    words = [term for term in query if not (term.key or term.negated or term.is_function)]
+    device = Term("device", " ".join(term.value for term in words))
+    if not words or not Devices(project.pk, project.facets.all()).meant_by(device.value):
+        return None
+    others = [term for term in query if term not in words]
+    return Suggestion(device, terms.join([*others, device]))
 
 
 def _without_stray_spaces(query: list[Term]) -> list[Term]:

@@ -73,6 +73,7 @@ def _results(request: HttpRequest, project: Project, query: str, sort: str) -> d
         "page": page,
         "crash_filter": f"?{urlencode({'q': about_crashes})}" if about_crashes else "",
         "hints": [] if counts.total() else hints.mistyped_filters(asked),
+        "device_hint": None if counts.total() else hints.device_filter(project, asked),
         "rows": issue_rows.for_list(list(page), results.window),
         "window": results.window,
         "counted": list_window.described(results.window),

@@ -148,8 +148,14 @@ SEARCHES = {
     "device:SM-S918U": {"SM-S918U"},
     'device:"Pixel 9"': {"google tokay"},
     "device:oneplus": {"CPH2581"},
-    "galaxy": {"SM-S918B", "SM-S918U"},
-    "iPhone 17 Pro Max": {"iPhone18,2"},
+    "device:galaxy": {"SM-S918B", "SM-S918U"},
+    "device:max": {"iPhone18,2"},
+    "max": set(),
+    '"pro max"': set(),
+    "tokay": {"google tokay"},
+    "iphone18": {"iPhone18,1", "iPhone18,2"},
+    '"iPhone 17 Pro"': {"iPhone18,1"},
+    '"galaxy s23 ultra"': {"SM-S918B", "SM-S918U"},
     "device:iphone -device:max": {"iPhone18,1", "iPhone14,6"},
 }
 
@@ -168,6 +174,16 @@ def test_a_search_finds_what_pages_show(project, listed, no_joining, monkeypatch
     }
 
     assert found == SEARCHES
+
+
+def test_words_that_name_a_device_lead_to_its_filter(project, viewer, signed_in):
+    sdk_crash(project, "iPhone18,1")
+
+    def page(query):
+        return signed_in(viewer).get(reverse("issues", args=[project.slug]), {"q": query}).text
+
+    assert "?q=is%3Aopen+device%3A%22iPhone+17+Pro%22" in page("is:open iPhone 17 Pro")
+    assert "Did you mean" not in page("is:open iPhone 16 Pro")
 
 
 def test_a_search_by_name_selects_the_crashes_on_that_device(crash):
