@@ -1,6 +1,7 @@
 """Names on pages, in searches, in the API and in reports."""
 
 import json
+import re
 from io import StringIO
 from pathlib import Path
 
@@ -184,6 +185,12 @@ def test_words_that_name_a_device_lead_to_its_filter(project, viewer, signed_in)
 
     assert "?q=is%3Aopen+device%3A%22iPhone+17+Pro%22" in page("is:open iPhone 17 Pro")
     assert "Did you mean" not in page("is:open iPhone 16 Pro")
+
+
+@pytest.mark.parametrize("page", ["device-names", "repository"])
+def test_the_top_bar_marks_a_page_of_settings(project, admin, signed_in, page):
+    url = reverse(page, args=[project.slug] if page == "repository" else [])
+    assert re.search(r"<a [^>]*aria-current[^>]*>Settings", signed_in(admin).get(url).text)
 
 
 def test_a_search_by_name_selects_the_crashes_on_that_device(crash):

@@ -1,6 +1,7 @@
 """A search's issues as CSV and its crashes as JSON lines, from the API and from the list."""
 
 import csv
+import gc
 import io
 import json
 from datetime import date
@@ -163,6 +164,18 @@ def test_frames_link_to_their_source_and_hold_none_of_it(project, export, tmp_pa
     assert first[0]["inlined"][0]["source"]["url"] == sourced_app.url_of("return values[index]")
     assert first[1]["source"]["url"] == sourced_app.url_of("return score(input")
     assert b"every inner loop" not in content
+
+
+def test_a_batch_is_freed_without_waiting_for_the_collector(project):
+    add_crashes(project, "decode", "1.0", date(2026, 6, 1), 3)
+    gc.collect()
+    gc.disable()
+    try:
+        assert next(crashes.as_json_lines(project, "", "", None)).count(b"\n") == 3
+        young = [each for generation in (0, 1) for each in gc.get_objects(generation)]
+    finally:
+        gc.enable()
+    assert Crash not in map(type, young)
 
 
 def test_crashes_with_one_stack_have_their_own_findings(project, export):
