@@ -33,7 +33,7 @@ def builds(report: Crash, project: Project) -> Section:
         if advice := _what_is_missing(its_frames):
             lines.append(Line(f"  {advice}", rank=1))
     lines += top_first(more(len(by_build) - MAX_BUILDS))
-    return Section("Builds and commits", lines, weight=3)
+    return Section("Builds and commits", lines, weight=3, note=_doubt(frames, links))
 
 
 def releases(issue: Issue, all_releases: Sequence[Release], report: Crash) -> Section:
@@ -53,6 +53,18 @@ def releases(issue: Issue, all_releases: Sequence[Release], report: Crash) -> Se
     if affected and affected[0] != newest_first[0]:
         texts.insert(0, f"{newest_first[0]}: no crash so far (the project's newest release)")
     return Section("Releases", top_first(texts), weight=3)
+
+
+def _doubt(frames: Sequence[Frame], links: SourceLinks) -> str:
+    """Warn if no commit goes with the top line, whatever those of other libraries are."""
+    top = next((frame for frame in frames if frame.line and not frame.language), None)
+    if not top or links.commit(build_of(top)):
+        return ""
+    if build_of(top):
+        cause = "Its build was uploaded without `--commit`, or not at all."
+    else:
+        cause = "The report states no build for it, as when a sanitizer or a debugger named it."
+    return f"No commit is known for the app's top frame, so its line may have moved. {cause}"
 
 
 def _own_frames(report: Crash) -> list[Frame]:

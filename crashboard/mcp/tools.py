@@ -85,7 +85,8 @@ class Tools:
         or a Java, JavaScript or Dart stack trace. Nothing is stored. Each crash has a `relation`:
         - same: `issue` has its signature.
         - joined: its stack differs a little, and the server would put it into `issue`.
-        - similar: it would be a new issue. `issue` looks like it, but may be another bug.
+        - similar: it would be a new issue. `issue` looks like it, but may be another bug. A
+          sanitizer's finding is usually only similar to the plain crashes of the same bug.
         - new: no issue is like it.
         """
         slug = self._slug(project)

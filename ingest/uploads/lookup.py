@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ingest import facts, formats, grouping
 from ingest.crash import Crash as ParsedCrash
 from ingest.grouping.matching import Outline, outline_of
-from ingest.index.similar import similar_to
+from ingest.index.similar import closest_issue
 from ingest.models import Issue, Project
 from ingest.resolution import resolve
 from ingest.unwinding import unwind
@@ -21,8 +21,6 @@ from symbols.builds.catalog import StoredCatalog
 MAX_CRASHES = 100
 #: or this many frames in all their threads.
 MAX_FRAMES = 20_000
-#: Higher than for an issue's list of similar ones, where a person sees the score and the others.
-MIN_SIMILARITY = 0.5
 
 
 class Relation(StrEnum):
@@ -103,9 +101,8 @@ def _seen(project: Project, preview: CrashPreview, outline: Outline) -> Seen:
         return Seen(Relation.SAME, preview.issue, stored_crash=stored_crash)
     if match and match.issue:
         return Seen(Relation.SIMILAR, match.issue, match.reason)
-    for issue, score in similar_to(project.pk, outline, limit=1):
-        if score >= MIN_SIMILARITY:
-            return Seen(Relation.SIMILAR, issue)
+    if issue := closest_issue(project.pk, outline):
+        return Seen(Relation.SIMILAR, issue)
     return Seen(Relation.NEW)
 
 

@@ -104,6 +104,18 @@ def test_another_fault_at_the_same_place_is_only_similar(project, match):
     assert (seen(found), found["issue"]) == (("similar", stored.issue_id), None)
 
 
+def test_a_sanitizers_run_of_a_test_is_similar_to_field_crashes_in_its_function(project, match):
+    stored = crash(project, tombstone("gain", "sum", "render", "Java_app_Mixer_run"))
+    report = (
+        "==1==ERROR: AddressSanitizer: heap-use-after-free on address 0x60 at pc 0x1 bp 0x2 sp 0x3\n"
+        "    #0 0x5510 in gain /home/ada/mixer/voice.cc:12:3\n"
+        "    #1 0x5520 in VoiceTest_Fades_Test::TestBody() /home/ada/mixer/voice_test.cc:30:5\n"
+        "    #2 0x5530 in testing::Test::Run() /home/ada/gtest/gtest.cc:2600:5\n"
+    )
+    assert seen(match(report)) == ("similar", stored.issue_id)
+    assert seen(match(report.replace("gain", "pitch"))) == ("new", None)
+
+
 def test_a_minidump_is_walked_with_the_stored_builds(project, match):
     dump = minidumps.true_dump("x86_64", "abort")
     for file in dump.builds:

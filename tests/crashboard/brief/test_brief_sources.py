@@ -61,3 +61,11 @@ def test_the_lines_that_freed_the_memory_are_shown(issue, project, app):
         "const int size = tensor.shape.at(axis);",
         "const int width = dimension(input, 1);",
     ]
+
+
+def test_a_line_without_a_commit_is_said_to_be_unsure(project, app):
+    add_build(app.library)
+    issue = crash(project, app.crash(*IN_OWN_HEADER)).issue
+    assert "uploaded without `--commit`" in brief_of(issue)
+    sourced_app.connect(project, app)
+    assert "No commit is known" not in brief_of(issue)
