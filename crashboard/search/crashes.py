@@ -1,12 +1,10 @@
 """Which crashes made their issue match a search."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime, time
 from functools import partial
-from typing import Any
 
-from django.db.models import Exists, Min, OuterRef, Q, QuerySet, TextField
+from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
 from django.db.models.lookups import Contains
 
@@ -15,18 +13,17 @@ from crashboard.search import (
     comparisons,
     dates,
     facets,
-    free_text,
+    free_text_crashes,
     os_versions,
     values,
 )
 from crashboard.search.context import SearchContext
-from crashboard.search.devices import Devices
 from crashboard.search.issues import or_groups
 from crashboard.search.terms import Term
+from crashboard.search.within import Within, of_issues
 from crashboard.upstream.models import Filing
 from ingest.counts.os_versions import crashes_by_os
-from ingest.grouping.text.messages import masked
-from ingest.models import Issue, IssueFacet, Project, Trace, TraceModule
+from ingest.models import Issue, Project, TraceModule
 from ingest.versions import release_of
 from symbols.base.batches import grouped
 
@@ -36,32 +33,6 @@ _STATES = {
     "emulator": Q(environment__emulator=True),
     "provisional": Q(trace__signature__provisional=True),
 }
-
-
-@dataclass(frozen=True)
-class Within:
-    """The crashes that a condition is for: those of one issue, or else of a whole project."""
-
-    project: Project
-    issue: Issue | None = None
-
-    @property
-    def facets(self) -> QuerySet[Any]:
-        return (self.issue or self.project).facets.all()
-
-    @property
-    def devices(self) -> Devices:
-        return Devices(self.project.pk, self.facets)
-
-    @property
-    def traces(self) -> QuerySet[Trace]:
-        if self.issue:
-            return Trace.objects.filter(signature__issue=self.issue)
-        return self.project.traces.all()
-
-    def own(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        """Narrow rows of the project, each of which belongs to an issue."""
-        return rows.filter(issue=self.issue) if self.issue else rows
 
 
 def terms_about_crashes(query: Iterable[Term]) -> list[Term]:
@@ -116,69 +87,16 @@ def _condition(within: Within, term: Term) -> Q:
         return _state(within, term.value.lower())
     if term.key:
         return _FILTERS[term.key](within, term.value)
-    return _text_in_issue(within, term) if within.issue else _text_in_project(within, term)
+    return free_text_crashes.condition(within, term)
 
 
 def _any(conditions: Iterable[Q]) -> Q:
     return Q(_NO_CRASH, *conditions, _connector=Q.OR)
 
 
-def _text_in_issue(within: Within, term: Term) -> Q:
-    names = within.devices.in_free_text(term.value)
-    on_device = Q(environment__device__in=names)
-    holding_it = free_text.traces(term)
-    trace = within.traces.filter(holding_it).first()
-    if not trace:
-        # Otherwise it was found by its title, its id or a filing.
-        return on_device if names else Q()
-    if _is_value_in_message(trace, term.value):
-        return Q(details__message__icontains=term.value) | on_device
-    in_stack = _with_trace(within, holding_it)
-    return in_stack and in_stack | on_device
-
-
-def _text_in_project(within: Within, term: Term) -> Q:
-    """Select what `_text_in_issue` would for each issue, in a fixed number of queries."""
-    names = within.devices.in_free_text(term.value)
-    on_devices = IssueFacet.objects.filter(key="device", value__in=names).values("issue")
-    traces = within.traces.filter(free_text.traces(term))
-    in_stacks = traces.values("signature__issue")
-    first_of_each = Trace.objects.filter(
-        pk__in=in_stacks.annotate(first=Min("pk")).values("first")
-    ).select_related("signature")
-    in_messages = []
-    for trace in first_of_each.defer("packed_sample").iterator(100):
-        if _is_value_in_message(trace, term.value):
-            in_messages.append(trace.signature.issue_id)
-    return (
-        Q(environment__device__in=names)
-        | _of_issues(in_messages) & Q(details__message__icontains=term.value)
-        | ~_of_issues(in_messages) & Q(trace__in=traces)
-        | ~_of_issues(in_stacks) & ~_of_issues(on_devices)
-    )
-
-
-def _of_issues(ids: Iterable[Any]) -> Q:
-    return Q(trace__signature__issue__in=ids)
-
-
-def _is_value_in_message(trace: Trace, text: str) -> bool:
-    """Crashes with one stack may differ in the numbers, paths and addresses of their messages."""
-    message, text = (trace.resolved.message or "").lower(), text.lower()
-    is_only_there = trace.search_text.count(text) <= message.count(text)
-    return text in message and is_only_there and text not in masked(message)
-
-
-def _with_trace(within: Within, where: Q) -> Q:
-    traces = within.traces
-    if not traces.exclude(where).exists():
-        return Q()
-    return Q(trace__in=traces.filter(where).values("pk"))
-
-
 def _module(within: Within, value: str) -> Q:
     modules = TraceModule.objects.filter(values.library("name", value), trace=OuterRef("pk"))
-    return _with_trace(within, Q(Exists(modules)))
+    return within.with_trace(Q(Exists(modules)))
 
 
 def _facet_values(within: Within, key: str, value: str) -> list[str]:
@@ -246,7 +164,7 @@ def _past_fix(within: Within) -> Q:
         for name, version, beta, number in systems:
             if any(filing.covers(name, version, beta, number) for filing in by_issue[issue_id]):
                 on_os = _on_os(name, version, beta) & Q(environment__beta_number=number)
-                found.append(on_os if within.issue else on_os & _of_issues([issue_id]))
+                found.append(on_os if within.issue else on_os & of_issues([issue_id]))
     return _any(found)
 
 
@@ -264,7 +182,7 @@ _FILTERS: dict[str, Callable[[Within, str], Q]] = {
     "tag": _tag,
     "environment": lambda within, value: _tag(within, f"environment:{value}"),
     "module": _module,
-    "library": lambda within, value: _with_trace(within, values.library("library", value)),
-    "signal": lambda within, value: _with_trace(within, values.signal("signal", value)),
-    "kind": lambda within, value: _with_trace(within, Q(kind=value.lower())),
+    "library": lambda within, value: within.with_trace(values.library("library", value)),
+    "signal": lambda within, value: within.with_trace(values.signal("signal", value)),
+    "kind": lambda within, value: within.with_trace(Q(kind=value.lower())),
 }
