@@ -83,8 +83,8 @@ class SourceLoader:
         for path, checksums in sorted(build.checksums.items()):
             try:
                 source = self._folders.read(path, checksums)
-                if source is None and path in build.remapped:
-                    source = self._folders.read(build.remapped[path], checksums)
+                if source is None and path in build.alternatives:
+                    source = self._folders.read(build.alternatives[path], checksums)
             except RefusalError as error:
                 self._skip(path, str(error))
                 continue

@@ -4,6 +4,7 @@ The table starts with a header, followed by a record for each file. Its strings 
 """
 
 import struct
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from symbols.binaries import leb128, source_paths
@@ -12,6 +13,7 @@ from symbols.binaries import leb128, source_paths
 HEADER = struct.Struct("<44xI12xI16x")
 #: Where the compilation directory, the folder and the name are among the strings.
 FILE = struct.Struct("<III12x")
+OFFSET = struct.Struct("<I")
 NO_STRING = 0xFFFFFFFF
 
 
@@ -24,28 +26,31 @@ class FileRecord(NamedTuple):
     def path(self) -> str:
         return source_paths.join(*self)
 
-    @property
-    def remapped_path(self) -> str | None:
-        """The path without a relative compilation directory.
-
-        `-ffile-prefix-map=ROOT=.` makes both relative to ROOT, so joining them gives a folder too
-        many: "./build" and "./src/a.c" stand for ROOT/src/a.c.
-        """
-        if source_paths.is_absolute(self.compilation_directory):
-            return None
-        return source_paths.join(self.folder, self.name)
-
 
 def files_in(table: memoryview) -> list[FileRecord]:
     """Return all files that a frame can be in."""
+    files = (file for _, file in _records(table))
+    # Not <stdin> or <compiler-generated>.
+    return [file for file in files if file.name and not file.name.endswith(">")]
+
+
+def with_blanks(table: bytes, changes: dict[FileRecord, FileRecord]) -> bytes:
+    """Return a table in which these files lack the parts that are empty in their new records."""
+    changed = bytearray(table)
+    for position, file in _records(memoryview(table)):
+        for number, part in enumerate(changes.get(file, ())):
+            if not part:
+                OFFSET.pack_into(changed, position + number * OFFSET.size, NO_STRING)
+    return bytes(changed)
+
+
+def _records(table: memoryview) -> Iterator[tuple[int, FileRecord]]:
+    """Yield each record with its position."""
     count, string_bytes = HEADER.unpack_from(table)
     strings = table[len(table) - string_bytes :]
-    files = []
-    for offsets in FILE.iter_unpack(table[HEADER.size :][: count * FILE.size]):
-        file = FileRecord(*(_string_at(strings, offset) for offset in offsets))
-        if file.name and not file.name.endswith(">"):  # <stdin>, <compiler-generated>
-            files.append(file)
-    return files
+    for position in range(HEADER.size, HEADER.size + count * FILE.size, FILE.size):
+        offsets = FILE.unpack_from(table, position)
+        yield position, FileRecord(*(_string_at(strings, offset) for offset in offsets))
 
 
 def _string_at(strings: memoryview, offset: int) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from symbols.binaries import local_files
+from symbols.binaries import local_files, remapped_paths, source_paths
 from symbols.binaries.archives import Found
 from symbols.binaries.contents import RefusalError
+from symbols.binaries.file_table import FileRecord
 from symbols.binaries.indexer.process import Indexer
 
 
@@ -22,8 +23,8 @@ class NamedSources:
     made_at: float = 0
     #: Each path, with the MD5 sums that the debug information has for it.
     checksums: dict[str, set[str]] = field(default_factory=dict)
-    #: Where else a path may lead. See `FileRecord.remapped_path`.
-    remapped: dict[str, str] = field(default_factory=dict)
+    #: What else a path may mean, where `remapped_paths` had to choose.
+    alternatives: dict[str, str] = field(default_factory=dict)
 
 
 def named_sources(indexer: Indexer, files: Iterable[Path]) -> list[NamedSources]:
@@ -39,11 +40,18 @@ def named_sources(indexer: Indexer, files: Iterable[Path]) -> list[NamedSources]
             label = f"{Path(identity.own_name or binary.name).name} ({identity.arch})"
             build = builds.setdefault(identity.build_id, NamedSources(identity.build_id, label))
             build.made_at = max(build.made_at, file.stat().st_mtime)
-            for record, checksums in records.items():
-                build.checksums.setdefault(record.path, set()).update(checksums)
-                if record.remapped_path:
-                    build.remapped[record.path] = record.remapped_path
+            for record, corrected in remapped_paths.corrections(list(records)).items():
+                build.checksums.setdefault(corrected.path, set()).update(records[record])
+                if not source_paths.is_absolute(record.compilation_directory):
+                    build.alternatives[corrected.path] = _alternative(record, corrected)
     return list(builds.values())
+
+
+def _alternative(record: FileRecord, corrected: FileRecord) -> str:
+    """Return the path with its compilation directory if that was dropped, and else without."""
+    if corrected.compilation_directory:
+        return source_paths.join(record.folder, record.name)
+    return source_paths.join(record.compilation_directory, corrected.path)
 
 
 def _binaries(indexer: Indexer, file: Path) -> Iterator[Found]:

@@ -29,6 +29,7 @@ from symbols.binaries import (
     index,
     macho,
     mapping_table,
+    remapped_paths,
     source_bundles,
     unwind_table,
 )
@@ -89,7 +90,9 @@ def write_index(
     check_length(max(stored, default=0), source.stat().st_size)
     functions = list(build_function_table(contents, identity.arch))
     contents.symbols.clear()
-    lines = _line_table(source, Path(f"{target}.copy")) if contents.has_dwarf else b""
+    lines = b""
+    if contents.has_dwarf:
+        lines = remapped_paths.corrected_table(_line_table(source, Path(f"{target}.copy")))
     tables = {"lines": lines, "unwind": Path(unwind).read_bytes()}
     if not (functions or stored or any(tables.values())):
         raise RefusalError("It holds no code, no function names and no debug information.")

@@ -43,10 +43,10 @@ def app(tmp_path, project, monkeypatch):
     return tmp_path / "app"
 
 
-def built(app, flags="", source="../src/player.c"):
+def built(app, flags="", source="../src/player.c", folder="out"):
     usual = "--target=aarch64-linux-android -g -shared -nostdlib -fuse-ld=lld -Wl,--build-id"
     command = [needs.program("clang-16"), *usual.split(), *flags.split(), source]
-    subprocess.run([*command, "-olibplayer.so"], cwd=app / "out", check=True)
+    subprocess.run([*command, f"-o{app}/out/libplayer.so"], cwd=app / folder, check=True)
     return app / "out/libplayer.so"
 
 
@@ -108,9 +108,35 @@ def test_without_checksums_a_newer_file_is_doubted_and_replaces_nothing(app):
 
 
 def test_a_remapped_path_is_found_without_its_compilation_directory(app):
-    library = built(app, f"-gdwarf-4 -ffile-prefix-map={app}=.", source=app / "src/player.c")
+    library = built(app, f"-gdwarf-4 -ffile-prefix-map={app}/=", source=app / "src/player.c")
     load(library, "--sources=app")
     assert stored() == shown() == SENT
+
+
+@pytest.mark.parametrize(
+    ("version", "folder", "source"),
+    [
+        (4, "out", "{app}/src/player.c"),
+        (5, "out", "{app}/src/player.c"),
+        (5, "out", "../src/player.c"),
+        (4, "src", "{app}/src/player.c"),
+        (5, "src", "player.c"),
+    ],
+)
+def test_remapped_paths_count_from_the_root_wherever_the_compiler_ran(app, version, folder, source):
+    flags = f"-gdwarf-{version} -ffile-prefix-map={app}=."
+    load(built(app, flags, source.format(app=app), folder), "--sources=app")
+    paths = set(SourceFile.objects.values_list("path", flat=True))
+    assert paths == {"src/player.c", "include/twice.h"}
+    assert shown() == SENT
+
+
+def test_a_header_beside_a_file_stays_in_the_compilation_directory(app):
+    (app / "src/twice.h").write_text(HEADER)
+    (app / "twice.h").write_text("// Another file of that name\n")
+    (app / "src/player.c").write_text('#include "twice.h"\nint play(int x) { return twice(x); }\n')
+    load(built(app, f"-gdwarf-4 -ffile-prefix-map={app}=.", "player.c", "src"), "--sources=app")
+    assert read_source(Build.objects.get().build_id, "src/twice.h") == shown()["twice.h"] == HEADER
 
 
 def test_each_kind_of_build_names_its_files(app):
