@@ -23,7 +23,7 @@ from ingest.facts import Metadata
 from ingest.formats.archives import BUGREPORT_TRACE
 from ingest.formats.not_a_crash import BUGREPORT_ANR
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
-from symbols.base.commit_ids import CommitError, clean_commit
+from symbols.base.commit_ids import CommitError, clean_commit, is_listed
 from symbols.base.text import escaped
 from symbols.base.units import MB
 from symbols.binaries.local_files import holds_builds, is_mapping
@@ -76,6 +76,10 @@ class LoadingCommand(CrashboardCommand):
         """Return the SHA-256 of each source file that is stored for a build, by its path."""
         raise NotImplementedError
 
+    def linked_commit(self, build_id: str) -> str | None:
+        """Return the commit that a stored build's frames link to."""
+        raise NotImplementedError
+
     def handle(self, *, paths: list[Path], tag: list[str], **options: Any) -> None:
         try:
             metadata = clean_metadata(options, tag)
@@ -89,6 +93,8 @@ class LoadingCommand(CrashboardCommand):
         self.totals = Counter[str]()
         self.build_ids: set[str] = set()
         build_files = self.load_paths(paths, metadata, options["mapping_uuid"])
+        if self.commit:
+            self.print_earlier_commits()
         if options["sources"]:
             self.load_sources(build_files, options["sources"], options["source_prefix"])
         self.print_totals(with_sources=bool(options["sources"] or self.totals["sources"]))
@@ -151,6 +157,16 @@ class LoadingCommand(CrashboardCommand):
             self.stderr.write(escaped(f"{name}: {outcome.refusal}"))
         for member in outcome.skipped:
             self.stdout.write(escaped(f"{name}: skipped {member['name']}: {member['reason']}"))
+
+    def print_earlier_commits(self) -> None:
+        """Whoever uploads again to correct a commit must learn that this does not."""
+        linked = Counter(map(self.linked_commit, self.build_ids))
+        for commit, count in linked.items():
+            if commit and not is_listed(self.commit, [commit]):
+                self.stdout.write(
+                    f"{plural(count, 'build')} came with the commit {commit} before, and links "
+                    "stay there. If that one is wrong, take it off on the Builds page."
+                )
 
     def print_totals(self, *, with_sources: bool) -> None:
         totals = self.totals

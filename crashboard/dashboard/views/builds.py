@@ -25,7 +25,7 @@ from ingest.traces.missing_builds import missing_builds
 from ingest.traces.outdated import is_up_to_date
 from ingest.uploads.metadata import clean_text
 from symbols.base import jobs
-from symbols.base.commit_ids import CommitError, clean_commit
+from symbols.base.commit_ids import CommitError, clean_commit, is_listed
 from symbols.base.errors import EmptyError, OutageError, TooLargeError
 from symbols.base.text import storable
 from symbols.builds.commits import add_commit, commits_named
@@ -147,7 +147,10 @@ def give_commit(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if commit := clean_commit(request.POST.get("commit", "")):
             add_commit(build, commit, timezone.now())
-            messages.success(request, f"{build.name} ({build.arch}) has the commit {commit}.")
+            message = f"{build.name} ({build.arch}) has the commit {commit}."
+            if build.commit and not is_listed(commit, [build.commit]):
+                message += f" Links stay at {build.commit} until you take that one off."
+            messages.success(request, message)
     except CommitError as error:
         messages.error(request, str(error))
     return redirect("builds")

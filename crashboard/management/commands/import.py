@@ -15,6 +15,7 @@ from symbols.base.errors import EmptyError, OutageError, TooLargeError
 from symbols.base.jobs import Job
 from symbols.binaries import local_files
 from symbols.builds import index_uploads
+from symbols.builds.commits import linked_commits
 from symbols.builds.receive import has_upload, receive_build
 from symbols.sources.read import stored_hashes
 
@@ -60,6 +61,9 @@ class Command(InstallationCommand, LoadingCommand):
 
     def stored_sources(self, build_id: str) -> dict[str, str]:
         return stored_hashes(build_id)
+
+    def linked_commit(self, build_id: str) -> str | None:
+        return linked_commits(self.project.pk, [build_id]).get(build_id)
 
 
 def _work_until_done(job: Job, work: Callable[[], int]) -> None:

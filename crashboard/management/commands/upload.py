@@ -53,3 +53,7 @@ class Command(LoadingCommand):
     def stored_sources(self, build_id: str) -> dict[str, str]:
         files = self.server.get(f"builds/{build_id}/sources/", {})["files"]
         return {file["path"]: file["sha256"] for file in files}
+
+    def linked_commit(self, build_id: str) -> str | None:
+        commit: str | None = self.server.get(f"builds/{build_id}/", {}).get("commit")
+        return commit

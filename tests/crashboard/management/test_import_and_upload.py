@@ -75,6 +75,7 @@ def test_upload_gives_a_stored_build_its_commit(tmp_path, own_server):
     shell.run(*command)
     assert "1 build; 0 files already" in shell.run(*command, "--commit", "9FCEB02D0A")
     assert "0 builds; 1 file already" in shell.run(*command, "--commit", "9fceb02")
+    assert "with the commit 9fceb02d0a before" in shell.run(*command, "--commit", "1234567")
 
 
 def test_upload_names_what_is_wrong(tmp_path, own_server):

@@ -43,6 +43,18 @@ def test_import_gives_a_stored_build_its_commit(project):
     assert Build.objects.get().commit == FIRST
 
 
+def test_whoever_gives_a_second_commit_is_told_that_links_stay(project, signed_in, admin, capsys):
+    command = ("import", "--project", project.slug, str(crashy.STRIPPED), "--commit")
+    call_command(*command, FIRST)
+    call_command(*command, FIRST[:7])
+    assert "links stay" not in capsys.readouterr().out
+    call_command(*command, SECOND)
+    assert f"1 build came with the commit {FIRST} before" in capsys.readouterr().out
+    route = f"/builds/{Build.objects.get().pk}/commit/"
+    page = signed_in(admin).post(route, {"commit": SECOND}, follow=True)
+    assert f"Links stay at {FIRST}" in page.text
+
+
 def test_a_wrong_commit_is_replaced_through_the_api(api):
     ship("2.0", "libapp-1")
     api.put(f"{BUILD}commits/{FIRST}/")
