@@ -3,15 +3,25 @@
 import html
 import json
 import re
+from datetime import timedelta
+from ipaddress import ip_network
 
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from crashboard.accounts.models import Scope
+from crashboard.alerts.announce import Alert, announce
+from crashboard.alerts.messages import chat
+from crashboard.alerts.models import CHANNEL_EVENTS, Event
+from crashboard.digests import tasks
+from crashboard.digests.models import Subscription
 from tests.support import pasting, sourced_app
+from tests.support.alerts import send
 from tests.support.builds import add_builds
-from tests.support.crashes import crash, tombstone
+from tests.support.crashes import crash, settle, tombstone
 from tests.support.pages import query_count
+from tests.support.receiver import Receiver
 from tests.support.sourced_app import (
     IN_FAILED_CHECK,
     IN_OWN_HEADER,
@@ -178,8 +188,37 @@ def test_source_never_goes_upstream(project, app, signed_in, admin, with_token):
         *re.findall(r'data-copy="([^"]*)"', page),
         signed_in(admin).get(f"/issues/{issue.pk}/upstream/").text,
         with_token(Scope.READ).get(f"/api/v1/issues/{issue.pk}/upstream/").text,
+        signed_in(admin).get(f"/issues/{issue.pk}/upstream/report.md").text,
     ]
     assert sum("shop::score" in text for text in outgoing) >= 3
     for text in outgoing:
         assert SECRET not in text
         assert sourced_app.COMMIT not in text
+
+
+def test_source_is_in_no_alert_and_no_digest(project, app, settings, mailoutbox):
+    settings.CRASHBOARD_WEBHOOK_NETWORKS = [ip_network("127.0.0.1/32")]
+    settings.CRASHBOARD_MAIL_IS_SET_UP = True
+    connect(project, app)
+    subscription = Subscription.objects.create(project=project, email="team@example.com")
+    issue = crash(project, app.crash(*IN_OWN_HEADER)).issue
+    settle()
+    with Receiver() as receiver:
+        project.channels.create(type="mail", email="team@example.com", events=CHANNEL_EVENTS)
+        for kind in ("webhook", *chat.SERVICES):
+            project.channels.create(type=kind, url=receiver.url, events=CHANNEL_EVENTS)
+        announce(project, [Alert(Event.NEW, issue)])
+        send(after=timedelta(hours=1))
+        outgoing = [request.body.decode() for request in receiver.requests]
+    Subscription.objects.filter(pk=subscription.pk).update(next_at=timezone.now())
+    tasks.schedule_digests.run()
+    tasks.send_digests.run()
+    for mail in mailoutbox:
+        parts = [part for part in mail.message().walk() if not part.is_multipart()]
+        outgoing.append(" ".join(part.get_payload(decode=True).decode() for part in parts))
+
+    assert len(outgoing) == len(chat.SERVICES) + 3
+    for text in outgoing:
+        assert "value_at" in text.replace("\\", "")
+        assert SECRET not in text
+        assert "values[index]" not in text
