@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from crashboard.accounts.models import Scope
 from crashboard.api import access
+from crashboard.api.serializers.repository import RepositorySerializer
 from crashboard.serializers.crashes import (
     KINDS,
     FindingSerializer,
@@ -39,8 +40,12 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
 
 class ProjectSettingsSerializer(ProjectSerializer):
+    repository = RepositorySerializer(
+        read_only=True, allow_null=True, help_text="Set it with `PUT projects/{slug}/repository/`."
+    )
+
     class Meta(ProjectSerializer.Meta):
-        fields = [*ProjectSerializer.Meta.fields, "joins_similar_stacks"]
+        fields = [*ProjectSerializer.Meta.fields, "joins_similar_stacks", "repository"]
 
 
 class CrashDetailSerializer(CrashSerializer, SurroundingsSerializer):

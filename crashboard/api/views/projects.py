@@ -38,7 +38,7 @@ class ProjectDetail(View):
 
     @extend_schema(responses=OpenApiResponse(ProjectSettingsSerializer, "The project."))
     def get(self, request: Request, slug: str) -> Response:
-        """Show a project, and whether it joins similar stacks."""
+        """Show a project, its repository, and whether it joins similar stacks."""
         return self.one(access.get_project(request, slug))
 
     @extend_schema(

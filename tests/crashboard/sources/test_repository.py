@@ -70,6 +70,13 @@ def test_an_outage_takes_only_the_preview(signed_in, admin, api, page, route, mo
     assert api.get(f"{route}suggestions/").status_code == 503
 
 
+def test_a_project_shows_its_repository(api, route):
+    project_route = route.removesuffix("repository/")
+    assert api.get(project_route).json()["repository"] is None
+    stored = api.put(route, {"url": HOME, "prefixes": ["/ci"]}, "application/json").json()
+    assert api.get(project_route).json()["repository"] == stored
+
+
 def test_the_api_sets_and_suggests(api, route):
     add_build(crashy.UNSTRIPPED)
     assert api.get(route).status_code == 404
