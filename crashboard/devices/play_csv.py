@@ -1,6 +1,7 @@
 """Reading Google Play's supported_devices.csv, or the Play Console's device catalogue."""
 
 import csv
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from crashboard.devices.android import Product
@@ -49,8 +50,7 @@ def read(data: bytes) -> Reading:
     lines = decode(data).splitlines()
     header = _find_header(lines)
     products, damaged_lines = [], []
-    for number, line in enumerate(lines[header.position + 1 :], header.position + 2):
-        cells = _cells(line, header.delimiter)
+    for number, cells in _rows(lines, header):
         if any(cells) and _is_damaged(cells, header):
             damaged_lines.append(number)
         elif product := _product(cells + [""] * header.width, header):
@@ -74,6 +74,24 @@ def _find_header(lines: list[str]) -> Header:
         "This is not Google Play's supported_devices.csv, which has the columns Retail Branding, "
         f"Marketing Name, Device and Model. {found}."
     )
+
+
+def _rows(lines: list[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    """Give each row's line number and cells. A quoted cell may hold one line break."""
+    position = header.position + 1
+    while position < len(lines):
+        pair = lines[position : position + 2]
+        taken = pair if _is_one_row(pair, header) else pair[:1]
+        yield position + 1, _cells(" ".join(taken), header.delimiter)
+        position += len(taken)
+
+
+def _is_one_row(pair: list[str], header: Header) -> bool:
+    """The first line is cut short inside quotes, which the second closes."""
+    if not all(line.count('"') % 2 for line in pair):
+        return False
+    first, joined = _cells(pair[0], header.delimiter), _cells(" ".join(pair), header.delimiter)
+    return len(first) < len(joined) == header.width
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

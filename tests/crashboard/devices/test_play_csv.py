@@ -30,6 +30,7 @@ SAVED = {
     "Unicode text": separated_by("\t").encode("utf-16"),
     "a title and empty rows": f"Devices,,,\r\n,,,\r\n{TEXT},,,\r\n\r\n".encode(),
     "an empty last column": TEXT.replace("\r\n", ",\r").encode(),
+    "a line break in a cell": TEXT.replace("Galaxy S23 Ultra", '"Galaxy\nS23 Ultra"').encode(),
     "each line in one cell": each_line_in_one_cell().encode(),
 }
 
