@@ -14,11 +14,6 @@ logger = logging.getLogger(__name__)
 SourceKey = tuple[str, str]
 
 
-def read_source(build_id: str, path: str) -> str | None:
-    """Return the text of a build's source file, or None if it was not sent."""
-    return read_sources([(build_id, path)]).get((build_id, path))
-
-
 def read_sources(wanted: Iterable[SourceKey]) -> dict[SourceKey, str]:
     """Return the text of each of a stack's files that was sent, in at most one query."""
     stored_keys = {}

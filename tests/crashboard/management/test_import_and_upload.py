@@ -53,6 +53,7 @@ def test_an_unpacked_bugreports_anr_is_imported_only_by_name(tmp_path):
     trace.parent.mkdir(parents=True)
     trace.write_text(ANR)
     shell = Installation(tmp_path / "data")
+    shell.copy_migrated_database()
     refused = shell.attempt("import", tmp_path / "bugreport")
     assert (refused.returncode, "those of every app" in refused.stderr) == (1, True)
     assert "Loaded 1 crash" in shell.run("import", trace)

@@ -11,11 +11,11 @@ from django.core.management import CommandError, call_command
 
 from symbols.builds.catalog import StoredCatalog
 from symbols.models import Build, BuildUpload, SourceFile
-from symbols.sources.read import read_source
 from symbols.sources.store import store_sources
 from tests.support import crashy, needs
 from tests.support.builds import add_builds, zipped
 from tests.support.chunk_uploads import source_bundle
+from tests.support.stored_sources import read_source
 
 HEADER = "static int twice(int x) { return 2 * x; }\n"
 PLAYER = """#include "../include/twice.h"

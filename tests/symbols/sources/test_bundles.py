@@ -11,11 +11,11 @@ from symbols.builds.delete import delete_build
 from symbols.builds.search import search_builds
 from symbols.models import Build, BuildUpload, SourceFile, SourceSet, SourceText
 from symbols.sources import delete, store
-from symbols.sources.read import read_source
 from symbols.sources.store import store_sources
 from tests.support import crashy
 from tests.support.builds import add_builds, image_of, zipped
 from tests.support.chunk_uploads import source_bundle
+from tests.support.stored_sources import read_source
 
 pytestmark = pytest.mark.django_db
 

@@ -3,9 +3,10 @@
 import pytest
 
 from symbols.models import SourceText
-from symbols.sources.read import read_source, read_sources, split_lines
+from symbols.sources.read import read_sources, split_lines
 from symbols.sources.store import store_sources
 from tests.support import crashy
+from tests.support.stored_sources import read_source
 
 pytestmark = pytest.mark.django_db
 

@@ -116,9 +116,7 @@ def test_gradle_uploads_native_sources_that_are_read_by_a_frames_file(cli, own_s
     pc = next(int(line.split()[0], 16) for line in symbols.splitlines() if line.endswith(" play"))
     upload = Site(own_server, "default").upload(crashy.tombstone([pc], build_id))
     (frame,) = upload["crashes"][0]["frames"]
-    call = f"read_source({build_id!r}, {frame['file']!r})"
-    read = own_server.python(f"from symbols.sources.read import *; print({call})")
-    assert read == source.strip()
+    assert frame["source"]["lines"] == source.splitlines()
 
 
 def test_gradles_java_sources_are_accepted_and_not_kept(cli, tmp_path):

@@ -3,9 +3,9 @@
 from crashboard.sentry.cli.models import Chunk
 from symbols.models import SourceSet
 from symbols.sources.delete import delete_sources
-from symbols.sources.read import read_source
 from tests.support import crashy
 from tests.support.chunk_uploads import announce, source_bundle, upload
+from tests.support.stored_sources import read_source
 
 PATH = "/src/crashy.cpp"
 BUNDLE = source_bundle(crashy.BUILD_ID, {PATH: b"int a;\n"})
