@@ -1,6 +1,5 @@
 """The option --sources of `import` and `upload`: picking a build's source files, and saying why."""
 
-import hashlib
 import posixpath
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
@@ -107,7 +106,7 @@ class SourceLoader:
     def _new(self, build: NamedSources, found: dict[str, LocalSource]) -> dict[str, str]:
         stored, new = self._stored_hashes(build.build_id), {}
         for path, source in found.items():
-            if stored.get(path) == hashlib.sha256(source.text.encode()).hexdigest():
+            if stored.get(path) == source_bundles.text_hash(source.text):
                 self.known += 1
             elif path in stored and _may_have_changed(build, path, source):
                 self._skip(

@@ -4,6 +4,7 @@ A bundle is a zip behind a short header. Its manifest names the build, and gives
 in the debug information. Neither a member's name nor that path is ever used as a file's name.
 """
 
+import hashlib
 import json
 import re
 import zipfile
@@ -40,6 +41,11 @@ def decode(data: bytes) -> str:
     if "\0" in text:
         raise RefusalError("It is not text.")
     return text
+
+
+def text_hash(text: str) -> str:
+    """The server stores a text under this, and a client compares it to skip a stored file."""
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def check_size(size: int, limits: BuildLimits) -> None:

@@ -1,6 +1,5 @@
 """Storing a build's source files, in short transactions. Storing one twice is harmless."""
 
-import hashlib
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from django.utils import timezone
 from symbols.base import turns
 from symbols.base.units import MB
 from symbols.binaries import ids, source_paths
+from symbols.binaries.source_bundles import text_hash
 from symbols.models import SourceFile, SourceSet, SourceText
 from symbols.sources.delete import delete_unused_texts
 
@@ -36,8 +36,7 @@ def store_sources(build_id: str, files: Iterable[tuple[str, str]]) -> int:
 def _batches(files: Iterable[tuple[str, str]]) -> Iterator[list[PackedFile]]:
     batch, size = [], 0
     for path, text in files:
-        data = text.encode()
-        packed = SourceText(sha256=hashlib.sha256(data).hexdigest(), content=zlib.compress(data))
+        packed = SourceText(sha256=text_hash(text), content=zlib.compress(text.encode()))
         batch.append(PackedFile(source_paths.normalise(path), packed))
         size += len(packed.content)
         if len(batch) >= BATCH_FILES or size >= BATCH_BYTES:
