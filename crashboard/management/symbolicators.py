@@ -10,8 +10,7 @@ from crashboard.serializers.unstored_crashes import UnstoredCrash, UnstoredCrash
 from ingest import facts, formats, grouping
 from ingest.crash import Crash
 from ingest.grouping.matching import Grouper, Outline, Placement, outline_of
-from ingest.resolution import resolve
-from ingest.unwinding import unwind
+from ingest.uploads.all_threads import resolve_all_threads
 from ingest.uploads.limits import configured_report_limits
 from ingest.versions import normalise
 from symbols.lookup.folder_catalog import FolderCatalog
@@ -37,10 +36,8 @@ class LocalSymbolicator:
 
     def _resolve(self, crash: Crash) -> Crash:
         occurred_at = facts.reported_time(crash, UTC, datetime.now(UTC))
-        max_frames = self._limits.max_frames
-        walked = unwind(crash, self._catalog, all_threads=True, max_frames=max_frames).crash
         app_version = crash.app_version and normalise(crash.app_version)
-        resolved = resolve(walked, self._catalog, all_threads=True)
+        resolved = resolve_all_threads(crash, self._catalog)
         return facts.dated(replace(resolved, app_version=app_version), occurred_at)
 
 

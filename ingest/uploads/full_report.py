@@ -8,7 +8,7 @@ from ingest.crash import LogLine
 from ingest.facts import dated
 from ingest.models import Crash, Upload
 from ingest.resolution import resolve
-from ingest.unwinding import unwind
+from ingest.uploads.all_threads import resolve_all_threads
 from ingest.uploads.limits import configured_report_limits
 from ingest.uploads.read import identity_of
 from symbols.base.errors import OutageError
@@ -20,10 +20,7 @@ def full_report(crash: Crash) -> ParsedCrash | None:
     report = _read_again(crash)
     if not report:
         return None
-    catalog = StoredCatalog()
-    max_frames = configured_report_limits().max_frames
-    walked = unwind(report, catalog, all_threads=True, max_frames=max_frames).crash
-    resolved = resolve(walked, catalog, chosen=crash.trace.chosen, all_threads=True)
+    resolved = resolve_all_threads(report, StoredCatalog(), crash.trace.chosen)
     return dated(crash.facts.applied_to(resolved), crash.occurred_at)
 
 

@@ -9,8 +9,7 @@ from ingest.crash import Crash as ParsedCrash
 from ingest.grouping.matching import Outline, outline_of
 from ingest.index.similar import closest_issue
 from ingest.models import Issue, Project
-from ingest.resolution import resolve
-from ingest.unwinding import unwind
+from ingest.uploads.all_threads import resolve_all_threads
 from ingest.uploads.limits import configured_report_limits
 from ingest.uploads.preview import CrashPreview, preview_uploads
 from ingest.uploads.read import uploaded_crashes
@@ -84,9 +83,7 @@ def _in_full(
     project: Project, preview: CrashPreview, report: ParsedCrash, catalog: StoredCatalog
 ) -> ParsedCrash:
     """Add what a preview leaves out: the other threads, and the names in the heap's stacks."""
-    max_frames = configured_report_limits().max_frames
-    walked = unwind(report, catalog, all_threads=True, max_frames=max_frames).crash
-    whole = resolve(walked, catalog, all_threads=True)
+    whole = resolve_all_threads(report, catalog)
     crash = replace(preview.crash, threads=whole.threads, heap_stacks=whole.heap_stacks)
     occurred_at = facts.reported_time(report, project.zone, preview.uploaded.upload.created_at)
     return facts.dated(replace(crash, notes=whole.notes), occurred_at)

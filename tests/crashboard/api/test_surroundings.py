@@ -85,6 +85,6 @@ def test_a_crash_is_still_given_while_builds_cannot_be_fetched(
     def resolve(*arguments, **options):
         raise OutageError("The storage is down.")
 
-    monkeypatch.setattr("ingest.uploads.full_report.resolve", resolve)
+    monkeypatch.setattr("ingest.uploads.all_threads.resolve", resolve)
     found = detail(with_token, from_logcat)
     assert (found["threads"], len(found["frames"])) == (None, 4)
