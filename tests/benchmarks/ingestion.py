@@ -2,8 +2,10 @@
 
 import statistics
 import sys
+from functools import partial
+from typing import NamedTuple
 
-from tests.benchmarks.measuring import Row, cpu_seconds, ingest, send
+from tests.benchmarks.measuring import Row, cpu_seconds, ingest, send, worker_cpu_seconds
 from tests.benchmarks.workload import Workload
 from tests.support import needs
 from tests.support.servers import (
@@ -21,6 +23,13 @@ COUNT = 2000
 ROUNDS = 5
 
 
+class Cost(NamedTuple):
+    """Milliseconds of CPU a crash."""
+
+    total: float
+    worker: float
+
+
 def measure(folder, scale):
     workload, count, port = Workload(), int(COUNT * scale), free_port()
     command = [sys.executable, "-m", "tests.benchmarks.baseline", str(port)]
@@ -33,23 +42,33 @@ def measure(folder, scale):
             eventually(lambda: is_listening(port))
             Site(server, "default").upload_build(workload.build)
             token = server.run("token", "--scope", "upload")
-            loads = {
-                "bare": (bare, workload.recurring, lambda bodies: send(port, token, bodies)),
-                "recurring": (server.serve, workload.recurring, lambda b: ingest(server, token, b)),
-                "distinct": (server.serve, workload.distinct, lambda b: ingest(server, token, b)),
-            }
-            costs = {name: [] for name in loads}
+            to_bare, to_server = partial(send, port, token), partial(ingest, server, token)
+            baseline, recurring, distinct = [], [], []
             for _ in range(1 + ROUNDS):
-                for name, (process, write, deliver) in loads.items():
-                    bodies, before = list(write(count)), cpu_seconds(process)
-                    deliver(bodies)
-                    costs[name].append(1000 * (cpu_seconds(process) - before) / count)
+                baseline.append(cost_of(bare, to_bare, workload.recurring(count)))
+                recurring.append(cost_of(server.serve, to_server, workload.recurring(count)))
+                distinct.append(cost_of(server.serve, to_server, workload.distinct(count)))
     finally:
         bare.stop()
-    cost = {name: statistics.median(rounds[1:]) for name, rounds in costs.items()}
-    yield Row(
-        "CPU a crash, 50 recurring stacks / bare view", cost["recurring"], cost["bare"], "ms", 4
-    )
-    yield Row(
-        "CPU a crash, every stack distinct / bare view", cost["distinct"], cost["bare"], "ms", 8
-    )
+    bare_view = typical(baseline).total
+    yield from rows("50 recurring stacks", typical(recurring), bare_view, at_most=2)
+    yield from rows("every stack distinct", typical(distinct), bare_view, at_most=5)
+
+
+def cost_of(server, deliver, bodies):
+    bodies = list(bodies)
+    total, worker = cpu_seconds(server), worker_cpu_seconds(server)
+    deliver(bodies)
+    total, worker = cpu_seconds(server) - total, worker_cpu_seconds(server) - worker
+    return Cost(1000 * total / len(bodies), 1000 * worker / len(bodies))
+
+
+def typical(rounds):
+    """Return the round with the median total. The first only warms up."""
+    return statistics.median_low(rounds[1:])
+
+
+def rows(load, cost, bare_view, at_most):
+    yield Row(f"CPU a crash, {load} / bare view", cost.total, bare_view, "ms", at_most)
+    yield Row("  in the web process", cost.total - cost.worker, bare_view, "ms")
+    yield Row("  in the worker", cost.worker, bare_view, "ms")

@@ -99,6 +99,16 @@ def cpu_seconds(process):
     return sum(sum(member.cpu_times()[:4]) for member in family(process))
 
 
+def worker_cpu_seconds(serve):
+    """Return the part of `cpu_seconds` that the worker of `serve` took, with its own children."""
+    total = 0
+    for child in psutil.Process(serve.popen.pid).children():
+        if child.cmdline()[-1:] == ["worker"]:
+            for member in (child, *child.children(recursive=True)):
+                total += sum(member.cpu_times()[:4])
+    return total
+
+
 def memory(process):
     total = 0
     for member in family(process):
