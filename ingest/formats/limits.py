@@ -21,7 +21,8 @@ class ReportLimits:
     max_crashes: int = 1_000
     #: For each stack. The rest are dropped with a note.
     max_frames: int = 512
-    #: A reader may leave out other threads, and leave the log's lines blank: they are only counted.
+    #: The caller needs only what is stored. A reader may then leave other threads without frames,
+    #: and the log's lines blank. It still lists them all, since their numbers count.
     is_brief: bool = False
 
     @property

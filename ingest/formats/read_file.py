@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from ingest.crash import Crash
@@ -70,7 +70,10 @@ def read_within_limits(data: bytes, limits: ReportLimits) -> Reading:
     """Like `read`, but raise LimitError."""
     try:
         with time_budget(DEMANGLING_SECONDS):
-            return _read_files(data, limits)
+            reading = _read_files(data, limits)
+            if limits.is_brief and any(map(_needs_other_threads, reading.crashes)):
+                reading = _read_files(data, replace(limits, is_brief=False))
+            return reading
     except TimeBudgetError:
         raise LimitError(
             f"The file's mangled names take more than {DEMANGLING_SECONDS} seconds to demangle. "
@@ -113,6 +116,11 @@ def _read_files(data: bytes, limits: ReportLimits) -> Reading:
     files += [FileReading(name, reason) for name, reason in unpacker.skipped]
     reading.archive_files = _archive_files(files)
     return reading
+
+
+def _needs_other_threads(crash: Crash) -> bool:
+    """A sanitizer's stack takes names and build ids from every thread of the report beside it."""
+    return bool(crash.sanitizer_error) and not all(thread.frames for thread in crash.threads)
 
 
 def _merged(found: list[tuple[Crash, FileReading]]) -> Reading:

@@ -65,10 +65,10 @@ TEXT_READERS = [
 #: Each returns None for bytes that are not its own.
 BINARY_READERS: list[Callable[[bytes], Crash | None]] = [
     minidump.read,
-    protobuf.read,
 ]
 #: Likewise, for files whose reading takes limits.
 LIMITED_READERS: list[Callable[[bytes, ReportLimits], Crash | None]] = [
+    protobuf.read,
     sentry.read_file,
 ]
 

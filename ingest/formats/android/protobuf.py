@@ -20,7 +20,7 @@ from ingest.formats.fields.identity import android_identity
 from ingest.formats.fields.log import set_log
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.fields.times import set_time
-from ingest.formats.limits import MAX_LOG_LINES
+from ingest.formats.limits import MAX_LOG_LINES, ReportLimits
 from symbols.base.text import storable
 
 #: The fields that are read, by their numbers on the wire. A type in a list is repeated. Text is
@@ -83,7 +83,7 @@ ARCHITECTURES = {0: "arm", 1: "arm64", 2: "x86", 3: "x86_64", 4: "riscv64"}
 OPENING = re.compile(rb"\x08[\x00-\x07]|\x12")
 
 
-def read(data: bytes) -> Crash | None:
+def read(data: bytes, limits: ReportLimits) -> Crash | None:
     if not OPENING.match(data):
         return None
     tombstone: Any = _tombstone_class()()
@@ -93,7 +93,7 @@ def read(data: bytes) -> Crash | None:
         is_whole = True
     if not (tombstone.tid and tombstone.signal.name.startswith(b"SIG")):
         return None
-    crash = _crash(tombstone)
+    crash = _crash(tombstone, limits)
     if not is_whole:
         mark_partial(crash, "The file is cut off or damaged.")
     return crash
@@ -118,7 +118,7 @@ def _tombstone_class() -> type[Message]:
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Tombstone"))
 
 
-def _crash(tombstone: Any) -> Crash:
+def _crash(tombstone: Any, limits: ReportLimits) -> Crash:
     crash = new_crash("tombstone-proto")
     crash.arch = ARCHITECTURES.get(tombstone.arch)
     crash.page_size = tombstone.page_size or None
@@ -130,34 +130,38 @@ def _crash(tombstone: Any) -> Crash:
     set_fingerprint(crash, _text(tombstone.fingerprint))
     set_time(crash, _text(tombstone.time))
     crash.identity = android_identity(crash)
-    set_log(crash, log_entries(tombstone))
+    set_log(crash, log_entries(tombstone), is_brief=limits.is_brief)
     for cause in tombstone.causes:
         _add_cause(crash, cause)
     for detail in tombstone.details[:MAX_LOG_LINES]:
         crash.log.append(detail_line(_text(detail.name), _text(detail.value)))
-    _add_threads(crash, tombstone)
-    _add_guest_threads(crash, tombstone)
+    _add_threads(crash, tombstone, limits)
+    _add_guest_threads(crash, tombstone, limits)
     return crash
 
 
-def _add_threads(crash: Crash, tombstone: Any) -> None:
+def _add_threads(crash: Crash, tombstone: Any, limits: ReportLimits) -> None:
     for entry in sorted(tombstone.threads, key=lambda entry: entry.tid):
-        name, frames = _text(entry.thread.name), _frames(entry.thread.frames)
+        thread = entry.thread
         if entry.tid == tombstone.tid:
-            crash.thread_name, crash.frames = name, frames
-            crash.registers = _registers(entry.thread)
-        elif frames:
-            crash.threads.append(Thread(f"{name} ({entry.tid})", frames))
+            crash.thread_name, crash.frames = _text(thread.name), _frames(thread.frames)
+            crash.registers = _registers(thread)
+        elif thread.frames:
+            frames = [] if limits.is_brief else _frames(thread.frames)
+            crash.threads.append(Thread(f"{_text(thread.name)} ({entry.tid})", frames))
 
 
-def _add_guest_threads(crash: Crash, tombstone: Any) -> None:
+def _add_guest_threads(crash: Crash, tombstone: Any, limits: ReportLimits) -> None:
+    if not tombstone.guest_threads:
+        return
     arch = ARCHITECTURES.get(tombstone.guest_arch)
     names = {entry.tid: _text(entry.thread.name) for entry in tombstone.threads}
     for entry in sorted(tombstone.guest_threads, key=lambda entry: entry.tid):
-        frames = _frames(entry.thread.frames)
+        thread = entry.thread
         if entry.tid == tombstone.tid:
-            use_guest(crash, Guest(arch, frames, _registers(entry.thread)))
-        elif frames:
+            use_guest(crash, Guest(arch, _frames(thread.frames), _registers(thread)))
+        elif thread.frames:
+            frames = [] if limits.is_brief else _frames(thread.frames)
             title = f"{names.get(entry.tid, 'Thread')} ({entry.tid})"
             crash.threads.append(Thread(guest_title(title), frames))
 

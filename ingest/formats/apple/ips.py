@@ -35,7 +35,7 @@ def read(document: Document) -> Iterator[Crash]:
         if _is_simulated(body, metadata):
             document.refusal = SIMULATED
         elif (body["bug_type"].text or metadata["bug_type"].text) in (CRASH_BUG_TYPE, None):
-            crash = _crash(body, metadata)
+            crash = _crash(body, metadata, is_brief=document.is_brief)
             if not report.is_whole or not body["usedImages"]:
                 mark_partial(crash, "The report's JSON is cut off or damaged.")
             yield crash
@@ -64,11 +64,11 @@ def _is_simulated(body: Node, metadata: Node) -> bool:
     return bool(metadata["is_simulated"] or body["isSimulated"])
 
 
-def _crash(body: Node, metadata: Node) -> Crash:
+def _crash(body: Node, metadata: Node, *, is_brief: bool) -> Crash:
     crash = Crash("ips", Addressing.LOADED, Platform.APPLE)
     images = [_image(entry) for entry in body["usedImages"]]
     _set_fault(crash, body)
-    _set_stacks(crash, body, images)
+    _set_stacks(crash, body, images, is_brief=is_brief)
     _set_origin(crash, body, metadata)
     places = [*_remarks(body), body["procPath"].text, body["parentProc"].text]
     header.note_simulator(crash, [*places, *(image.path for image in images)])
@@ -86,7 +86,7 @@ def _image(entry: Node) -> LoadedImage:
     )
 
 
-def _set_stacks(crash: Crash, body: Node, images: list[LoadedImage]) -> None:
+def _set_stacks(crash: Crash, body: Node, images: list[LoadedImage], *, is_brief: bool) -> None:
     threads = list(body["threads"])
     triggered = (number for number, thread in enumerate(threads) if thread["triggered"])
     crashed = next(triggered, body["faultingThread"].number)
@@ -94,16 +94,22 @@ def _set_stacks(crash: Crash, body: Node, images: list[LoadedImage]) -> None:
         crashed = 0  # the main thread, whichever one the signal reached
     for number, thread in enumerate(threads):
         name = thread["name"].text or thread["queue"].text
-        frames = [_frame(entry, images) for entry in thread["frames"]]
+        entries = thread["frames"]
         if number == crashed:
-            crash.frames, crash.thread_name = frames, name
+            crash.frames, crash.thread_name = _frames(entries, images), name
             crash.registers = _registers(thread["threadState"])
             restore_caller(crash, ImageList(images), _named(thread["threadState"]["lr"]))
-        elif frames:
+        elif entries and isinstance(entries.value, list):
+            frames = [] if is_brief else _frames(entries, images)
             crash.threads.append(Thread(thread_title(number, name), frames))
-    crash.exception_frames = [
-        _frame(entry, images) for entry in body["lastExceptionBacktrace"]
-    ] or _printed_frames(next(iter(body["asiBacktraces"]), Node()).text or "", images)
+    crash.exception_frames = _frames(body["lastExceptionBacktrace"], images)
+    if not crash.exception_frames:
+        printed = next(iter(body["asiBacktraces"]), Node())
+        crash.exception_frames = _printed_frames(printed.text or "", images)
+
+
+def _frames(entries: Node, images: list[LoadedImage]) -> list[Frame]:
+    return [_frame(entry, images) for entry in entries]
 
 
 def _frame(entry: Node, images: list[LoadedImage]) -> Frame:

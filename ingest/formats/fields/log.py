@@ -3,7 +3,6 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from ingest.crash import Crash, LogLine
@@ -65,16 +64,24 @@ def entries_of(lines: Iterable[Line]) -> list[Entry]:
     return entries
 
 
-def set_log(crash: Crash, entries: list[Entry], reported_at: str | None = None) -> None:
+def set_log(
+    crash: Crash, entries: list[Entry], reported_at: str | None = None, *, is_brief: bool = False
+) -> None:
     """Give a crash its log, and its thread's last fatal words if it has no abort message.
 
     `reported_at` is the time that the same log gives for the crash's report.
     """
     crashed_at = _time_on_the_logs_clock(crash, reported_at)
-    newest_first = (_log_line(entry, crash, crashed_at) for entry in reversed(entries))
-    earlier = dropwhile(lambda line: _is_after(line, crash), newest_first)
-    crash.log = list(islice(earlier, MAX_LOG_LINES))[::-1]
-    crash.message = crash.message or _fatal_message(crash.log)
+    end = len(entries)
+    while end and _is_after(_log_line(entries[end - 1], crash, crashed_at), crash):
+        end -= 1
+    kept = entries[:end][-MAX_LOG_LINES:]
+    newest_first = (_log_line(entry, crash, crashed_at) for entry in reversed(kept))
+    crash.message = crash.message or _fatal_message(newest_first)
+    if is_brief:
+        crash.log = [LogLine("")] * len(kept)
+    else:
+        crash.log = [_log_line(entry, crash, crashed_at) for entry in kept]
 
 
 def in_order(entries: Iterable[Entry]) -> list[Entry]:
@@ -124,10 +131,10 @@ def _is_after(line: LogLine, crash: Crash) -> bool:
     return line.before_crash < timedelta(seconds=-1 if has_whole_seconds else 0)
 
 
-def _fatal_message(log: list[LogLine]) -> str | None:
+def _fatal_message(newest_first: Iterable[LogLine]) -> str | None:
     """Return the fatal lines with which the crashed thread's log ends, if they are recent."""
     fatal: list[str] = []
-    for line in reversed(log):
+    for line in newest_first:
         if line.in_crashed_thread is False or line.text.startswith("Fatal signal "):
             continue
         is_recent = line.before_crash is None or line.before_crash <= JUST_BEFORE

@@ -6,27 +6,34 @@ from ingest.crash import Crash
 from ingest.formats import minidump
 from ingest.formats.android import protobuf
 from ingest.formats.copies.fill_in import fill_in
+from ingest.formats.limits import ReportLimits
 from ingest.formats.not_a_crash import NoCrashError
 from ingest.formats.sentry.envelope import MINIDUMP, TOMBSTONE, Item
 
 #: By `attachment_type`, the richest first: a tombstone has names and an abort message.
-READERS = {TOMBSTONE: ("tombstone", protobuf.read), MINIDUMP: ("minidump", minidump.read)}
+NAMES = {TOMBSTONE: "tombstone", MINIDUMP: "minidump"}
 
 
-def read_dump(items: list[Item]) -> tuple[Crash | None, str | None]:
+def read_dump(items: list[Item], limits: ReportLimits) -> tuple[Crash | None, str | None]:
     """Return the crash in the best attachment, and why one could not be read."""
     damage = None
-    for attachment_type, (name, read) in READERS.items():
+    for attachment_type, name in NAMES.items():
         item = next((item for item in items if item.attachment_type == attachment_type), None)
         if not item:
             continue
         try:
-            if crash := read(item.payload):
+            if crash := _read_attachment(item, limits):
                 return crash, damage
             damage = f"The attached {name} is damaged, or is no {name}."
         except NoCrashError as error:
             damage = str(error)
     return None, damage
+
+
+def _read_attachment(item: Item, limits: ReportLimits) -> Crash | None:
+    if item.attachment_type == TOMBSTONE:
+        return protobuf.read(item.payload, limits)
+    return minidump.read(item.payload)
 
 
 def combine(event: Crash, dump: Crash) -> Crash:

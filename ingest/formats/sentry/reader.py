@@ -53,10 +53,11 @@ def _read_envelope(parts: Envelope, limits: ReportLimits) -> Crash:
     item = next((item for item in parts.items if item.type == "event"), None)
     event = _decode(item.payload, limits) if item else None
     event = event or crashpad.event_of(parts.items) or event
-    dump, damage = attachments.read_dump(parts.items)
+    # The logs of an event and its dump are compared, so neither may be left blank.
+    in_full = replace(limits, is_brief=False)
+    dump, damage = attachments.read_dump(parts.items, in_full)
     if dump:
-        # The two logs are compared, so neither may be left blank.
-        described = read_event(Node(event), Kind.NATIVE, replace(limits, is_brief=False))
+        described = read_event(Node(event), Kind.NATIVE, in_full)
         crash = attachments.combine(described, dump)
     elif damage and not _describes_a_crash(event):
         raise NoCrashError(damage)

@@ -30,6 +30,8 @@ class Document:
     objects: list[JsonReport]
     #: Why a reader that took one of them found no crash in it.
     refusal: str | None = None
+    #: See `ReportLimits.is_brief`.
+    is_brief: bool = False
 
     def has_any(self, markers: tuple[str, ...]) -> bool:
         return any(marker in self.text for marker in markers)
@@ -50,7 +52,7 @@ def unwrap(
     lines = split_prefixes(_raw_lines(text, markers, limits))
     if "{" in text and any(line.stamp and line.text == "{" for line in lines):
         _take_json("\n".join(line.text for line in lines), keys, limits, objects)
-    return Document(text, hardwrap.rejoin(lines), objects)
+    return Document(text, hardwrap.rejoin(lines), objects, is_brief=limits.is_brief)
 
 
 def _raw_lines(text: str, markers: frozenset[str], limits: ReportLimits) -> list[str]:
