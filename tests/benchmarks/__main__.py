@@ -19,6 +19,7 @@ from tests.benchmarks import (
     twins,
     verdicts,
     waits,
+    whole,
     workers,
 )
 
@@ -37,6 +38,7 @@ MEASURES = {
     "verdicts": verdicts.measure,
     "waits-sqlite": waits.measure_sqlite,
     "waits-postgresql": waits.measure_postgresql,
+    "whole": whole.measure,
     "workers": workers.measure,
 }
 
