@@ -237,5 +237,3 @@ if "@" not in DEFAULT_FROM_EMAIL:
 CRASHBOARD_WEBHOOK_NETWORKS = parse_networks(
     "CRASHBOARD_WEBHOOK_NETWORKS", env.str("CRASHBOARD_WEBHOOK_NETWORKS", default="")
 )
-#: A webhook shows an issue as the API does. A worker loads it only when it first needs it.
-WEBHOOK_ISSUE_SERIALIZER = "crashboard.api.serializers.resources.IssueSerializer"

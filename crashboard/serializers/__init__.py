@@ -1,1 +1,1 @@
-"""A crash as JSON, which the API, exports and `crashboard symbolicate` share."""
+"""Crashes and issues as JSON, for the API, exports, webhooks and `crashboard symbolicate`."""

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
-from django.utils.module_loading import import_string
 
 from crashboard.alerts.messages.content import by_urgency
 from crashboard.alerts.models import SECRET_PREFIX, Delivery, Event
+from crashboard.serializers.issues import IssueSerializer
 
 TYPES: dict[str, str] = {
     Event.NEW: "issue.new",
@@ -46,7 +45,7 @@ def signed_headers(delivery: Delivery, now: datetime) -> dict[str, str]:
 def _event(alert: Delivery) -> dict[str, Any]:
     data = dict(alert.data)
     if alert.issue:
-        data["issue"] = import_string(settings.WEBHOOK_ISSUE_SERIALIZER)(alert.issue).data
+        data["issue"] = IssueSerializer(alert.issue).data
     else:
         data["project"] = alert.channel.project.slug
     return {"type": TYPES[alert.event], "timestamp": alert.created_at, "data": data}

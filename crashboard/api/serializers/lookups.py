@@ -2,9 +2,9 @@
 
 from rest_framework import serializers
 
-from crashboard.api.serializers.resources import IssueSerializer
 from crashboard.devices.names import DeviceNames
 from crashboard.serializers.fields import Serializer, Text
+from crashboard.serializers.issues import IssueSerializer
 from crashboard.serializers.unstored_crashes import UnstoredCrash, UnstoredCrashSerializer
 from crashboard.upstream.issue_owners import ProjectOwners
 from crashboard.upstream.owners import Owner

@@ -2,8 +2,8 @@
 
 from rest_framework import serializers
 
-from crashboard.api.serializers.resources import IssueSerializer
 from crashboard.serializers.fields import Text
+from crashboard.serializers.issues import IssueSerializer
 from crashboard.serializers.stored_crashes import MatchSummarySerializer
 from ingest.models import Issue
 

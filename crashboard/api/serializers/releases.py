@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from crashboard.api.serializers.resources import IssueSerializer
 from crashboard.releases.comparison import IssueChange
 from crashboard.releases.rates import Outcome
 from crashboard.releases.ratios import CONFIDENCE
 from crashboard.releases.report import DAYS, MAX_ISSUES, Report
 from crashboard.releases.summary import DayFigures, OsSessions, Summary
 from crashboard.serializers.fields import Serializer, Text
+from crashboard.serializers.issues import IssueSerializer
 
 VERDICTS = [outcome.value for outcome in Outcome]
 

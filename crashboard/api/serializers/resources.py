@@ -9,16 +9,16 @@ from crashboard.accounts.models import Scope
 from crashboard.api import access
 from crashboard.api.serializers.repository import RepositorySerializer
 from crashboard.serializers.crashes import (
-    KINDS,
     FindingSerializer,
     SurroundingsSerializer,
 )
 from crashboard.serializers.fields import Link, Serializer, Text
+from crashboard.serializers.issues import IssueSerializer
 from crashboard.serializers.stored_crashes import CrashSerializer
 from crashboard.sources.frames import links_of, sources_of
 from crashboard.upstream.models import Filing
 from ingest.maintenance import under_way
-from ingest.models import Activity, Crash, Issue, Project
+from ingest.models import Activity, Crash, Project
 from ingest.uploads.full_report import full_report
 from symbols.base.errors import OutageError
 from symbols.base.jobs import Job
@@ -88,29 +88,6 @@ class UploadSerializer(UploadSummarySerializer):
     crashes = CrashSerializer(
         many=True, read_only=True, help_text="Empty for a token that cannot read."
     )
-
-
-class IssueSerializer(serializers.ModelSerializer[Issue]):
-    short_id = serializers.CharField()
-    project = serializers.CharField(source="project.slug")
-    kind = serializers.ChoiceField(KINDS)
-    library = Text()
-    signal = Text()
-    resolved_in = Text()
-    assignee = Text(help_text="A username.")
-    installs = serializers.IntegerField(
-        allow_null=True, help_text="How many installations have it, if its crashes say."
-    )
-    is_crash_loop = serializers.BooleanField()
-    url = Link("issue")
-
-    class Meta:
-        model = Issue
-        fields = [
-            *("id", "short_id", "project", "title", "kind", "library", "signal", "status"),
-            *("resolved_in", "assignee", "count", "first_seen", "last_seen", "created_at"),
-            *("regressed_at", "installs", "installs_are_exact", "is_crash_loop", "url"),
-        ]
 
 
 class SimilarIssueSerializer(Serializer):

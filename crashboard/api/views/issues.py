@@ -8,13 +8,13 @@ from crashboard.accounts.models import Scope, User
 from crashboard.api import access
 from crashboard.api.serializers.resources import (
     ActivitySerializer,
-    IssueSerializer,
     SimilarIssueSerializer,
     TrendSerializer,
 )
 from crashboard.api.views.base import View
 from crashboard.search.issues import SORTS, parse_query, search
 from crashboard.serializers.fields import Serializer, Text
+from crashboard.serializers.issues import IssueSerializer
 from crashboard.stats import trends
 from ingest.index.similar import similar_issues
 from ingest.issues import merging, triage

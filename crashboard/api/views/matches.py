@@ -6,9 +6,9 @@ from rest_framework.response import Response
 from crashboard.accounts.models import Scope
 from crashboard.api import access
 from crashboard.api.serializers.matches import JoinSerializer, SuggestionSerializer
-from crashboard.api.serializers.resources import IssueSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_issue
+from crashboard.serializers.issues import IssueSerializer
 from ingest.issues.matches import actions, queries
 from ingest.models import Match
 from ingest.models.matches import MatchQuerySet

@@ -4,10 +4,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crashboard.accounts.models import Scope
-from crashboard.api.serializers.resources import IssueSerializer
 from crashboard.api.views.base import View
 from crashboard.api.views.issues import get_exact_issue, get_issue
 from crashboard.serializers.fields import Serializer
+from crashboard.serializers.issues import IssueSerializer
 from ingest.issues.variants import listing, splitting
 
 
