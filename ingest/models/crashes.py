@@ -2,7 +2,6 @@
 
 import hashlib
 import uuid
-import zlib
 from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
 from functools import cached_property
@@ -11,6 +10,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from ingest import compression
 from ingest.crash import Crash as ParsedCrash
 from ingest.facts import Facts
 from ingest.models import packing
@@ -56,7 +56,7 @@ class Upload(Job):
 
     @property
     def data(self) -> bytes:
-        return zlib.decompress(self.compressed)
+        return compression.decompress(self.compressed)
 
     @property
     def is_pasted(self) -> bool:

@@ -1,11 +1,11 @@
 """Accepting an upload. Once `receive` returns, the bytes are committed and will be processed."""
 
 import io
-import zlib
 from collections.abc import Iterable
 
 from django.db import IntegrityError
 
+from ingest import compression
 from ingest.facts import Metadata
 from ingest.formats import LimitError, check_limits
 from ingest.models import Project, Upload
@@ -79,7 +79,7 @@ def new_upload(
         name=printable(name)[-255:],
         size=len(data),
         metadata=metadata,
-        compressed=zlib.compress(data, level=3),
+        compressed=compression.compress(data),
     )
 
 

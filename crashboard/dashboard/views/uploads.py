@@ -1,5 +1,4 @@
 import io
-import zlib
 from collections.abc import Iterable
 from uuid import UUID
 
@@ -145,5 +144,5 @@ def _sender(upload: Upload) -> str:
 
 def _excerpt(upload: Upload) -> str:
     """Return how the upload starts, if it is text."""
-    head = zlib.decompressobj().decompress(upload.compressed, EXCERPT_BYTES)
+    head = upload.data[:EXCERPT_BYTES]
     return "" if b"\0" in head else head.decode(errors="replace")

@@ -1,0 +1,1 @@
+"""Training a dictionary for `ingest.compression` on generated reports."""
