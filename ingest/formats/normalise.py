@@ -29,7 +29,7 @@ def normalise(crash: Crash, limits: ReportLimits) -> None:
     elif not crash.starts_at_top:
         mark_partial(crash, "The top of the stack is missing.")
     note_dropped_frames(crash, len(crash.frames), limits.max_frames)
-    for stack in _stacks(crash):
+    for stack in filter(None, _stacks(crash)):
         del stack[limits.max_frames :]
         mark_doubtful_names(stack, crash.addressing)
     crash.beta = crash.beta or is_beta(crash.os_name, crash.os_version, crash.os_build)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from ingest.crash import Addressing, Crash, Frame, Platform, Thread
 from ingest.formats.apple import header
 from ingest.formats.apple.frame_lines import parse_frame
-from ingest.formats.apple.images import ImageList, LoadedImage
+from ingest.formats.apple.ips_images import UsedImages
 from ingest.formats.apple.null_calls import restore_caller
 from ingest.formats.apple.termination import set_termination
 from ingest.formats.fields.architectures import architecture
 from ingest.formats.fields.fatal_messages import fatal_message
-from ingest.formats.fields.frames import hex_id, module_name, name_frame, set_source
+from ingest.formats.fields.frames import module_name, name_frame, set_source
 from ingest.formats.fields.identity import apple_identity
 from ingest.formats.fields.os_versions import set_os
 from ingest.formats.fields.partial import mark_partial
@@ -66,27 +66,17 @@ def _is_simulated(body: Node, metadata: Node) -> bool:
 
 def _crash(body: Node, metadata: Node, *, is_brief: bool) -> Crash:
     crash = Crash("ips", Addressing.LOADED, Platform.APPLE)
-    images = [_image(entry) for entry in body["usedImages"]]
+    images = UsedImages(body["usedImages"])
     _set_fault(crash, body)
     _set_stacks(crash, body, images, is_brief=is_brief)
     _set_origin(crash, body, metadata)
     places = [*_remarks(body), body["procPath"].text, body["parentProc"].text]
-    header.note_simulator(crash, [*places, *(image.path for image in images)])
+    header.note_simulator(crash, [*places, *images.paths()])
     crash.identity = apple_identity(crash, body["incident"].text or metadata["incident_id"].text)
     return crash
 
 
-def _image(entry: Node) -> LoadedImage:
-    start, size = entry["base"].number, entry["size"].number
-    path, name = entry["path"].text or "", entry["name"].text
-    end = start + size - 1 if start and size else None
-    is_redacted = name and module_name(path) != name
-    return LoadedImage(
-        name if name and is_redacted else path, hex_id(entry["uuid"].text), start, end
-    )
-
-
-def _set_stacks(crash: Crash, body: Node, images: list[LoadedImage], *, is_brief: bool) -> None:
+def _set_stacks(crash: Crash, body: Node, images: UsedImages, *, is_brief: bool) -> None:
     threads = list(body["threads"])
     triggered = (number for number, thread in enumerate(threads) if thread["triggered"])
     crashed = next(triggered, body["faultingThread"].number)
@@ -98,24 +88,24 @@ def _set_stacks(crash: Crash, body: Node, images: list[LoadedImage], *, is_brief
         if number == crashed:
             crash.frames, crash.thread_name = _frames(entries, images), name
             crash.registers = _registers(thread["threadState"])
-            restore_caller(crash, ImageList(images), _named(thread["threadState"]["lr"]))
+            if crash.frames and crash.frames[0].address == 0:
+                restore_caller(crash, images.listed(), _named(thread["threadState"]["lr"]))
         elif entries and isinstance(entries.value, list):
             frames = [] if is_brief else _frames(entries, images)
             crash.threads.append(Thread(thread_title(number, name), frames))
     crash.exception_frames = _frames(body["lastExceptionBacktrace"], images)
-    if not crash.exception_frames:
-        printed = next(iter(body["asiBacktraces"]), Node())
-        crash.exception_frames = _printed_frames(printed.text or "", images)
+    printed = next(iter(body["asiBacktraces"]), Node()).text
+    if printed and not crash.exception_frames:
+        crash.exception_frames = _printed_frames(printed, images)
 
 
-def _frames(entries: Node, images: list[LoadedImage]) -> list[Frame]:
+def _frames(entries: Node, images: UsedImages) -> list[Frame]:
     return [_frame(entry, images) for entry in entries]
 
 
-def _frame(entry: Node, images: list[LoadedImage]) -> Frame:
+def _frame(entry: Node, images: UsedImages) -> Frame:
     frame = Frame(is_inlined=bool(entry["inline"]))
-    index, offset = entry["imageIndex"].number, entry["imageOffset"].number
-    image = images[index] if index is not None and index < len(images) else None
+    image, offset = images.at(entry["imageIndex"].number), entry["imageOffset"].number
     if image and offset is not None:
         frame.address = ((image.start or 0) + offset) % (1 << 64)
     if image and image.path:
@@ -137,10 +127,10 @@ def _named(register: Node) -> Frame:
     return name_frame(frame, register["symbol"].text)
 
 
-def _printed_frames(text: str, images: list[LoadedImage]) -> list[Frame]:
+def _printed_frames(text: str, images: UsedImages) -> list[Frame]:
     parsed = (parse_frame(line.strip()) for line in text.splitlines())
     frames = [frame for _, frame in filter(None, parsed)]
-    ImageList(images).place(frames)
+    images.listed().place(frames)
     return frames
 
 

@@ -76,8 +76,7 @@ def _take_json(
         count = len(objects)
         objects += (
             JsonReport(embedded_json.Node(value), found.is_whole)
-            for value in embedded_json.walk(found.value)
-            if isinstance(value, dict) and not keys.isdisjoint(value)
+            for value in embedded_json.reports_in(found.value, keys)
         )
         strings = "" if len(objects) > count else plain("\n".join(_text_values(found)))
         if not depth:

@@ -1,18 +1,18 @@
 """Finding JSON objects in text, also ones that are cut off or nested very deep."""
 
+import gc
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 from ingest.formats.limits import ReportLimits
 from symbols.base.text import storable
 
-# {"bug_type":"309"     [ {   "header" :
-OBJECT_START = re.compile(r'(?:\[\s*+)?\{\s*+"(?:[^"\n\\]{0,80}+)"\s*+:')
+# {"bug_type":"309"     {   "header" :
+OBJECT_START = re.compile(r'\{\s*+"(?:[^"\n\\]{0,80}+)"\s*+:')
 #   "exception" : {"type":       the middle of an object whose start was not copied
 HEADLESS_START = re.compile(r'\n  "\w{1,40}+" : ')
 # "key"   -1.5e3   true   {
@@ -29,6 +29,8 @@ STRICT = json.JSONDecoder()
 DECODER = json.JSONDecoder(strict=False)
 #: Each failure costs the standard decoder a pass over the text, to number the line.
 MAX_FAILURES = 8
+#: Nearly all of a report's values are under these keys, and no other report is.
+LONG_LISTS = ("threads", "usedImages", "debug_meta")
 
 
 @dataclass(slots=True)
@@ -67,16 +69,19 @@ def find(text: str, limits: ReportLimits, keys: frozenset[str]) -> Iterator[Json
     """Yield each outermost JSON object, or array of objects. `keys` are those of reports."""
     if "{" not in text:
         return
-    if len(text) > limits.max_parts and text.count("{") + text.count("[") > limits.max_parts * 4:
+    most_values = limits.max_parts * 4
+    if len(text) > most_values and text.count("{") + text.count("[") > most_values:
         raise limits.too_many_parts()
     position = failures = 0
     first = OBJECT_START.search(text)
-    if first and (headless := HEADLESS_START.search("\n" + text[: first.start() + 1])):
+    if not first:
+        return
+    if headless := HEADLESS_START.search("\n" + text[: first.start() + 1]):
         found = _salvage(text, headless.start(), limits, inside={})
         yield found
         position = found.end
     while opening := OBJECT_START.search(text, position):
-        start, whole = opening.start(), None
+        start, whole = _with_array(text, opening.start(), position), None
         if failures < MAX_FAILURES:
             whole = _decode(STRICT, text, start, limits)
             if not whole:
@@ -87,6 +92,12 @@ def find(text: str, limits: ReportLimits, keys: frozenset[str]) -> Iterator[Json
         found = whole or _salvage(text, start, limits)
         yield found
         position = max(found.end, opening.end())
+
+
+def _with_array(text: str, start: int, earliest: int) -> int:
+    """Step back to the bracket before an object. With it, the pattern would be slow to search."""
+    before = text[earliest:start].rstrip()
+    return earliest + len(before) - 1 if before.endswith("[") else start
 
 
 def _unwrapped(text: str, start: int, limits: ReportLimits, keys: frozenset[str]) -> Json | None:
@@ -118,11 +129,10 @@ def _is_deeper(found: Json, limit: int) -> bool:
         return False
     level = [found.value]
     for _ in range(limit):
-        children = chain.from_iterable(map(_children, level))
-        level = [child for child in children if isinstance(child, dict | list)]
+        level = gc.get_referents(*level)  # What these dicts and lists hold, with no Python loop.
         if not level:
             return False
-    return True
+    return any(isinstance(value, dict | list) for value in level)
 
 
 def _children(value: dict[str, Any] | list[Any]) -> list[Any]:
@@ -185,6 +195,18 @@ def walk(value: Any) -> Iterator[Any]:
         yield item
         if isinstance(item, dict | list):
             pending.extend(reversed(_children(item)))
+
+
+def reports_in(value: Any, keys: frozenset[str]) -> Iterator[dict[str, Any]]:
+    """Yield the objects in a value that have one of the keys, in the order written."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict) and not keys.isdisjoint(item):
+            yield item
+            pending += [item[key] for key in reversed(item) if key not in LONG_LISTS]
+        elif isinstance(item, dict | list):
+            pending += reversed(_children(item))
 
 
 # Not frozen, which would make one three times slower to create.
