@@ -25,7 +25,9 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def kill_orphans(own: Container[int] = ()) -> None:
+def kill_orphans(own: Container[int | None] = ()) -> None:
+    if sys.platform != "linux":
+        return  # None are adopted, and multiprocessing has a child of its own there.
     for child in psutil.Process().children():
         if child.pid not in own:
             with suppress(psutil.NoSuchProcess):

@@ -1,14 +1,15 @@
-"""What `crashboard serve` turns into once the installation is ready: a supervisor with no Django.
+"""What `crashboard serve` turns into once the installation is ready: the supervisor of web and worker.
 
-It only waits for its children, and would otherwise keep 50 MB of modules to do so.
+It starts afresh, so that it keeps nothing of what migrating has loaded.
 """
 
 import os
 import signal
 import sys
+from functools import partial
 from typing import NoReturn
 
-from crashboard.runtime import supervisor, web_server
+from crashboard.runtime import preload, supervisor, web_server
 
 
 def take_over(host: str, port: int, local_host: str, greeting: str) -> NoReturn:
@@ -28,7 +29,12 @@ def take_over(host: str, port: int, local_host: str, greeting: str) -> NoReturn:
 def main(host: str, port: str, local_host: str, greeting_descriptor: str) -> None:
     with os.fdopen(int(greeting_descriptor), "rb") as pipe:
         greeting = os.fsdecode(pipe.read())
-    children = [supervisor.Child("web", host, port), supervisor.Child("worker")]
+    if supervisor.FORKS:
+        preload.load_application()
+    children = [
+        supervisor.Child("web", partial(web_server.run_web, host, int(port))),
+        supervisor.Child("worker", _run_worker),
+    ]
     with supervisor.running(children) as stop:
         try:
             while not web_server.is_listening(local_host, int(port)) and not stop.wait(0.05):
@@ -38,6 +44,14 @@ def main(host: str, port: str, local_host: str, greeting_descriptor: str) -> Non
         while not stop.wait(0.2):
             supervisor.restart_dead(children)
     print("Crashboard has stopped.")
+
+
+def _run_worker() -> None:
+    if not supervisor.FORKS:
+        preload.load_application()
+    from crashboard.runtime.worker import run_worker  # It needs Django to be set up.
+
+    run_worker(pool="threads", with_scheduler=True)
 
 
 if __name__ == "__main__":

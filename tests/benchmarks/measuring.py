@@ -103,7 +103,7 @@ def worker_cpu_seconds(serve):
     """Return the part of `cpu_seconds` that the worker of `serve` took, with its own children."""
     total = 0
     for child in psutil.Process(serve.popen.pid).children():
-        if child.cmdline()[-1:] == ["worker"]:
+        if child.name() == "worker":
             for member in (child, *child.children(recursive=True)):
                 total += sum(member.cpu_times()[:4])
     return total

@@ -57,7 +57,7 @@ class Alone(Setup, Server):
         """Return the live child of `serve` that has this role, or None."""
         for child in psutil.Process(self.serve.popen.pid).children():
             with suppress(psutil.NoSuchProcess):
-                if is_alive(child) and role in child.cmdline():
+                if is_alive(child) and child.name() == role:
                     return child
         return None
 
