@@ -1,4 +1,4 @@
-"""What `crashboard serve` turns into once the installation is ready: the supervisor of web and worker.
+"""What `crashboard serve` turns into once the installation is ready: a supervisor.
 
 It starts afresh, so that it keeps nothing of what migrating has loaded.
 """
