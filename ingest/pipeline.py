@@ -21,8 +21,10 @@ from symbols.builds.catalog import StoredCatalog
 logger = logging.getLogger(__name__)
 
 BATCH_SIZE = 200
-#: Larger uploads are read one at a time, which bounds a worker's memory.
-BATCHED_BYTES = 256 * 1024
+#: Larger uploads go in smaller batches, which bounds a worker's memory. Most whole reports are of
+#: the middle size.
+SMALL_BYTES, MIDDLE_BYTES = 256 * 1024, 1024 * 1024
+MIDDLE_BATCH_SIZE = 50
 PORTION_FRAMES = 20_000
 
 
@@ -42,17 +44,20 @@ def process_pending(uploads: QuerySet[Upload] | None = None, *, linger: float = 
 
     While uploads stream in, pausing for `linger` seconds lets more of them share each batch.
     """
+    uploads = Upload.objects.all() if uploads is None else uploads
+    middle = uploads.filter(size__gt=SMALL_BYTES, size__lte=MIDDLE_BYTES)
+    taken = process_in_batches(uploads.filter(size__lte=SMALL_BYTES), BATCH_SIZE, linger)
+    taken += process_in_batches(middle, MIDDLE_BATCH_SIZE, linger)
+    return taken + drain(uploads.filter(size__gt=MIDDLE_BYTES), process)
 
+
+def process_in_batches(uploads: QuerySet[Upload], batch_size: int, linger: float) -> int:
     def process_and_linger(lease: Lease[Upload]) -> None:
         process(lease)
-        if 1 < len(lease.jobs) < BATCH_SIZE:
+        if 1 < len(lease.jobs) < batch_size:
             time.sleep(linger)
 
-    uploads = Upload.objects.all() if uploads is None else uploads
-    small = drain(
-        uploads.filter(size__lte=BATCHED_BYTES), process_and_linger, batch_size=BATCH_SIZE
-    )
-    return small + drain(uploads.filter(size__gt=BATCHED_BYTES), process)
+    return drain(uploads, process_and_linger, batch_size=batch_size)
 
 
 def process(lease: Lease[Upload]) -> None:

@@ -186,3 +186,21 @@ def test_hostile_text_is_stored(project):
     stored = crash(project, text.encode().replace(b"main", b"\xff\xfe"))
     assert stored.report.frames[0].function.startswith("fff")
     assert_counts_agree(project)
+
+
+@pytest.mark.parametrize(
+    ("size", "batches"), [(1_000, [3]), (454_000, [2, 1]), (2_000_000, [1, 1, 1])]
+)
+def test_larger_uploads_go_in_smaller_batches(project, monkeypatch, size, batches):
+    sizes, process = [], pipeline.process
+
+    def count_and_process(lease):
+        sizes.append(len(lease.jobs))
+        process(lease)
+
+    monkeypatch.setattr(pipeline, "MIDDLE_BATCH_SIZE", 2)
+    monkeypatch.setattr(pipeline, "process", count_and_process)
+    for number in range(3):
+        receive_upload(project, [b"%PDF" + b"%d" % number * size])
+    assert pipeline.process_pending() == 3
+    assert sizes == batches

@@ -21,8 +21,8 @@ class WholeReports:
 
     def whole(self, format, count):
         write, threads = FORMATS[format]
-        return (write(self.app.crash(threads)) for _ in range(count))
+        return (write(self.app.whole_crash(threads)) for _ in range(count))
 
     def cut(self, format, count):
         write, _ = FORMATS[format]
-        return (write(self.app.crash(threads=1).cut()) for _ in range(count))
+        return (write(self.app.cut_crash()) for _ in range(count))

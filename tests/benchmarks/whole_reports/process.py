@@ -1,6 +1,6 @@
 """A made-up process at the time of its crash, with the proportions of a real one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import cycle
 from typing import NamedTuple
@@ -67,22 +67,14 @@ class Process:
     libraries: dict
     mappings: list
     #: By register: the address and the 256 bytes around it.
-    dumps: dict
-    files: list
-    log: list
+    dumps: dict = field(default_factory=dict)
+    files: list = field(default_factory=list)
+    log: list = field(default_factory=list)
 
     @property
     def fingerprint(self):
         build = f"{self.release}/{RELEASES[self.release]}.250105.002"
         return f"example/{self.device}/{self.device}:{build}/1:user/release-keys"
-
-    def cut(self):
-        """Keep the header, and the crashed thread with the libraries that it is in."""
-        crashed = self.threads[0]
-        used = {call.library: self.libraries[call.library] for call in crashed.calls}
-        return replace(
-            self, threads=[crashed], libraries=used, mappings=[], dumps={}, files=[], log=[]
-        )
 
 
 class App:
@@ -101,24 +93,34 @@ class App:
         thread_start = self._calls(self.system[:1], 2)
         self.stacks = cycle(stack + thread_start for stack in stacks)
 
-    def crash(self, threads):
+    def whole_crash(self, threads):
+        process = self._crash(next(self.stacks), [self.engine, *self.system], ANONYMOUS_MAPPINGS)
+        pid, mappings = process.pid, process.mappings
+        for number, stack in enumerate(self.chance.choices(self.waits, k=threads - 1), 2):
+            process.threads.append(self._thread(pid + number, stack, mappings))
+        process.dumps = {f"x{number}": self._dump(mappings) for number in range(DUMPS)}
+        process.files = [f"/data/user/0/{NAME}/{self._words(2, '/')}" for _ in range(OPEN_FILES)]
+        process.log = [self._logged(pid, process.time, n) for n in range(LOG_LINES, 0, -1)]
+        return process
+
+    def cut_crash(self):
+        """Only the header, and the crashed thread with the libraries that it is in."""
+        process = self._crash(next(self.stacks), [self.engine, self.system[0]], 0)
+        return replace(process, mappings=[])
+
+    def _crash(self, stack, libraries, anonymous_mappings):
         chance = self.chance
         pid = chance.randrange(2000, 32000)
-        time = datetime.now(UTC) - timedelta(seconds=chance.uniform(0, 3 * 86400))
-        libraries, mappings = self._load()
-        stacks = [next(self.stacks), *chance.choices(self.waits, k=threads - 1)]
+        addresses, mappings = self._load(libraries, anonymous_mappings)
         return Process(
             pid=pid,
-            time=time,
+            time=datetime.now(UTC) - timedelta(seconds=chance.uniform(0, 3 * 86400)),
             device=chance.choice(DEVICES),
             release=chance.choice(list(RELEASES)),
             fault_address=self._pointer(mappings),
-            threads=[self._thread(pid + n, stack, mappings) for n, stack in enumerate(stacks, 1)],
-            libraries=libraries,
+            threads=[self._thread(pid + 1, stack, mappings)],
+            libraries=addresses,
             mappings=mappings,
-            dumps={f"x{number}": self._dump(mappings) for number in range(DUMPS)},
-            files=[f"/data/user/0/{NAME}/{self._words(2, '/')}" for _ in range(OPEN_FILES)],
-            log=[self._logged(pid, time, number) for number in range(LOG_LINES, 0, -1)],
         )
 
     def _words(self, count, separator):
@@ -140,22 +142,22 @@ class App:
             calls.append(Call(self.chance.choice(libraries), pc, function, offset))
         return calls
 
-    def _load(self):
+    def _load(self, libraries, anonymous_mappings):
         """Lay out the address space, which differs with every start."""
-        chance, libraries, mappings = self.chance, {}, []
+        chance, addresses, mappings = self.chance, {}, []
         address = chance.randrange(0x6000000, 0x7000000) << 12
-        for library in (self.engine, *self.system):
+        for library in libraries:
             address += chance.randrange(64) << 12
-            libraries[library] = address
+            addresses[library] = address
             for part, access in enumerate(("r--", "r-x", "r--", "rw-")):
                 size = int(library.build_id[part * 2 : part * 2 + 2], 16) + 1 << 12
                 mappings.append(Mapping(address, size, access, *library))
                 address += size
-        for _ in range(ANONYMOUS_MAPPINGS):
+        for _ in range(anonymous_mappings):
             size, name = chance.randint(1, 300) << 12, f"[anon:{chance.choice(WORDS)} arena]"
             mappings.append(Mapping(address, size, chance.choice(("rw-", "---")), name))
             address += size
-        return libraries, mappings
+        return addresses, mappings
 
     def _pointer(self, mappings):
         return self.chance.choice(mappings).start + 8 * self.chance.randrange(512)

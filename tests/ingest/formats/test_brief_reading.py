@@ -45,7 +45,8 @@ def test_other_threads_are_only_counted(format):
     data = next(WholeReports().whole(format, 1))
     (brief,), (whole,) = read(data, BRIEF).crashes, read(data).crashes
     assert [thread.frames for thread in brief.threads] == [[]] * len(whole.threads)
-    assert len(whole.threads) > 100 and all(thread.frames for thread in whole.threads)
+    assert len(whole.threads) > 100
+    assert all(thread.frames for thread in whole.threads)
     assert_same_is_stored(data)
 
 
