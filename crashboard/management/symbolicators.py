@@ -29,9 +29,11 @@ class LocalSymbolicator:
 
     def _result(self, crash: Crash) -> Result:
         resolved, rules = self._resolve(crash), grouping.Rules.default()
-        signature = grouping.sign(resolved, rules)
-        placement = self._grouper.add(signature.key, outline_of(resolved, signature, rules))
-        as_json = self._serializer.to_representation(UnstoredCrash(resolved, signature, rules))
+        stack = grouping.sign_stack(resolved, rules)
+        placement = self._grouper.add(stack.signature.key, outline_of(stack))
+        as_json = self._serializer.to_representation(
+            UnstoredCrash(resolved, stack.signature, rules)
+        )
         return Result(as_json, placement.issue, _join_reason(placement))
 
     def _resolve(self, crash: Crash) -> Crash:

@@ -3,7 +3,7 @@
 from ingest.grouping.calls import is_machinery
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.rules import RULES_VERSION, Rules, RulesError
-from ingest.grouping.signature import ComputedSignature, Decision, sign
+from ingest.grouping.signature import ComputedSignature, Decision, SignedStack, sign, sign_stack
 from ingest.grouping.sites import Site, site_of
 from ingest.grouping.text.function_names import short_name
 from ingest.grouping.threads import worker_name
@@ -15,6 +15,7 @@ __all__ = [
     "Decision",
     "Rules",
     "RulesError",
+    "SignedStack",
     "Site",
     "hash_trace",
     "is_driver",
@@ -23,6 +24,7 @@ __all__ = [
     "old_trace_hash",
     "short_name",
     "sign",
+    "sign_stack",
     "site_of",
     "worker_name",
 ]

@@ -1,7 +1,7 @@
 """What an error that a sanitizer found adds to a signature, and how it is titled."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from ingest.crash import SANITIZER_SIGNALS, Crash
@@ -10,6 +10,7 @@ from ingest.grouping.calls import calls_of
 from ingest.grouping.parts import Walk
 from ingest.grouping.rules import Rules
 from ingest.grouping.text.messages import masked
+from ingest.grouping.text.paths import file_name
 from ingest.grouping.walk import walk_access
 
 
@@ -43,7 +44,7 @@ def accesses_of(crash: Crash, rules: Rules) -> list[Access]:
     return accesses
 
 
-def key_lines(accesses: list[Access]) -> list[str]:
+def key_lines(accesses: Iterable[Access]) -> list[str]:
     """Chance decides which side of a race comes second, so the order does not count."""
     return sorted({" ".join(access.key) for access in accesses})
 
@@ -69,8 +70,8 @@ def _access(crash: Crash, rules: Rules) -> Access:
     walk.is_fragment = not crash.starts_at_top
     top = crash.frames[0] if crash.frames else None
     if top and top.file and not (walk.is_specific or top.function):
-        # UBSan prints no stack unless it is asked to. Either kind of slash may be in the path.
-        place = f"{PureWindowsPath(top.file).name[: titles.MAX_NAME]}:{top.line or 0}"
+        # UBSan prints no stack unless it is asked to.
+        place = f"{file_name(top.file)[: titles.MAX_NAME]}:{top.line or 0}"
         reasons = {0: "has no function, so its file and line stand in for one"}
         return Access([place], place, Walk(walk.calls, is_specific=True, reasons=reasons))
     name = "" if all(part.is_machinery for part in walk.parts) else titles.own_place(walk)

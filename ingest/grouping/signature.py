@@ -1,6 +1,7 @@
 """Sign a crash: crashes with equal keys are the same issue."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ingest.crash import Crash, Kind
@@ -45,13 +46,36 @@ class ComputedSignature:
     decisions: list[Decision]
 
 
+@dataclass(frozen=True, slots=True)
+class SignedStack:
+    """A signature with the walk that led to it, from which a site and an outline are read too."""
+
+    #: A signal that a sanitizer caught is a plain signal here.
+    crash: Crash
+    rules: Rules
+    walk: Walk
+    signature: ComputedSignature
+    #: Of a sanitizer's error, the accesses that the first one raced with.
+    racing: Sequence[sanitizers.Access] = ()
+
+
 def sign(crash: Crash, rules: Rules | None = None) -> ComputedSignature:
+    return sign_stack(crash, rules).signature
+
+
+def sign_stack(crash: Crash, rules: Rules | None = None) -> SignedStack:
     crash, rules = sanitizers.as_signal(crash), rules or Rules.default()
     if crash.sanitizer_error:
-        return _sign_sanitizer_error(crash, crash.sanitizer_error, rules)
+        accesses = sanitizers.accesses_of(crash, rules)
+        signature = _sign_sanitizer_error(crash, crash.sanitizer_error, accesses)
+        return SignedStack(crash, rules, accesses[0].walk, signature, racing=accesses[1:])
     result = walk(crash, rules)
     if crash.kind is not Kind.NATIVE or kill_of(crash):
-        return _sign_other_kind(crash, result)
+        return SignedStack(crash, rules, result, _sign_other_kind(crash, result))
+    return SignedStack(crash, rules, result, _sign_native(crash, result))
+
+
+def _sign_native(crash: Crash, result: Walk) -> ComputedSignature:
     gist = signed_message(crash, result)
     weak = not result.is_conclusive and (not gist.text or is_stock(gist))
     thread = thread_that_may_count(crash) if weak else ""
@@ -93,8 +117,9 @@ def _sign_other_kind(crash: Crash, result: Walk) -> ComputedSignature:
     )
 
 
-def _sign_sanitizer_error(crash: Crash, error: str, rules: Rules) -> ComputedSignature:
-    accesses = sanitizers.accesses_of(crash, rules)
+def _sign_sanitizer_error(
+    crash: Crash, error: str, accesses: list[sanitizers.Access]
+) -> ComputedSignature:
     result = accesses[0].walk
     weak = not any(access.walk.is_conclusive for access in accesses)
     main = titles.main_part(result) if accesses[0].name else None

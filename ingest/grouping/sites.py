@@ -6,17 +6,16 @@ The built-in rules alone find it, so a project's patterns never change a site.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
 
 from ingest.crash import Addressing, Crash, Frame, FrameStatus, InlinedCall, Kind, Language
 from ingest.grouping.calls import MACHINERY, PAGE_MASK, Call, calls_of
 from ingest.grouping.libraries import is_system
 from ingest.grouping.parts import Walk
 from ingest.grouping.rules import Fault, Role, Rules
-from ingest.grouping.sanitizers import as_signal
 from ingest.grouping.scans import without_guesses
-from ingest.grouping.signature import ComputedSignature, hash_lines
+from ingest.grouping.signature import SignedStack, hash_lines
 from ingest.grouping.text.managed_names import without_package
+from ingest.grouping.text.paths import file_name
 from ingest.grouping.titles import MAX_TITLE
 from ingest.grouping.walk import walk, walk_access
 
@@ -53,10 +52,9 @@ class _Location:
     is_from_a_build: bool = False
 
 
-def site_of(crash: Crash, signature: ComputedSignature) -> Site:
-    """Take a resolved crash. One with no frame of the app's has a single site for its stack."""
-    crash, rules = as_signal(crash), Rules.default()
-    result = walk_access(calls_of(crash, rules)) if crash.sanitizer_error else walk(crash, rules)
+def site_of(stack: SignedStack) -> Site:
+    """A stack with no frame of the app's has a single site."""
+    crash, signature, result = stack.crash, stack.signature, _built_in_walk(stack)
     own = _own_calls(result)
     if not own:
         texts = sorted({part.text for part in result.parts})
@@ -67,6 +65,13 @@ def site_of(crash: Crash, signature: ComputedSignature) -> Site:
     labels = [callee, *(location.title for location in locations[:3]), caller]
     title = " from ".join(filter(None, labels))[:MAX_TITLE]
     return _site(title, locations, crash.arch or "", around=f"{callee} {caller}")
+
+
+def _built_in_walk(stack: SignedStack) -> Walk:
+    built_in = Rules.default()
+    if stack.crash.sanitizer_error:
+        return walk_access(calls_of(stack.crash, built_in))
+    return stack.walk if stack.rules is built_in else walk(stack.crash, built_in)
 
 
 def _site(title: str, locations: list[_Location], arch: str, around: str) -> Site:
@@ -153,7 +158,7 @@ def _location(crash: Crash, calls: Sequence[Call], call: Call) -> _Location:
     if not source.line:
         title = label if offset is None else f"{label}+{frame.function_offset}"
         return _Location(title, f"{lasting}+{offset}")
-    file = PureWindowsPath(source.file or "").name
+    file = file_name(source.file or "")
     place = f"{file}:{source.line}" if file else f"line {source.line}"
     if frame.language is Language.JAVASCRIPT and frame.column and not call.name:
         place += f":{frame.column}"

@@ -52,7 +52,7 @@ def changed_outlines(outlines: Mapping[int, Outline]) -> set[int]:
 
 def outline_of_trace(project: Project, trace_id: int) -> Outline:
     resolved = Trace.objects.only("packed_resolved").get(pk=trace_id).resolved
-    return outline_of(resolved, grouping.sign(resolved, project.rules), project.rules)
+    return outline_of(grouping.sign_stack(resolved, project.rules))
 
 
 def _outdated(outlines: Mapping[int, Outline]) -> list[NewEntry]:

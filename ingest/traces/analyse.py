@@ -21,29 +21,32 @@ MAX_SEARCH_HINT = 300
 
 @dataclass
 class Analysis:
-    signature: grouping.ComputedSignature
+    stack: grouping.SignedStack
     #: The values of a `Trace`'s derived columns.
     columns: dict[str, Any]
     modules: list[TraceModule]
     #: The `Project.rules_fingerprint` that it was signed with.
     signed_with: str
-    resolved: Crash
-    rules: grouping.Rules
     site: grouping.Site
     #: Has compared it with the stored stacks already, if its signature looked new.
     second_stage: SecondStage | None = None
 
+    @property
+    def signature(self) -> grouping.ComputedSignature:
+        return self.stack.signature
+
     @cached_property
     def outline(self) -> Outline:
         """Only the first trace of a signature needs one."""
-        return outline_of(self.resolved, self.signature, self.rules)
+        return outline_of(self.stack)
 
 
 def analyse(
     crash: Crash, project: Project, catalog: StoredCatalog, chosen: Mapping[str, str] | None = None
 ) -> Analysis:
     resolved = resolve(crash, catalog, chosen=chosen or {})
-    signature = grouping.sign(resolved, project.rules)
+    stack = grouping.sign_stack(resolved, project.rules)
+    signature = stack.signature
     search_text = "\n".join(dict.fromkeys(_searchable_words(resolved))).lower()
     columns = {
         "library": (signature.library or "")[:255],
@@ -55,10 +58,7 @@ def analyse(
         "packed_resolved": packing.pack(resolved),
     }
     modules = _modules(resolved, catalog)
-    site = grouping.site_of(resolved, signature)
-    return Analysis(
-        signature, columns, modules, project.rules_fingerprint, resolved, project.rules, site
-    )
+    return Analysis(stack, columns, modules, project.rules_fingerprint, grouping.site_of(stack))
 
 
 def save_modules(analysed: Iterable[tuple[Trace, Analysis]]) -> None:

@@ -70,7 +70,7 @@ def look_up(project: Project, data: bytes) -> Lookup:
     frames = 0
     for preview in previewed.first_crashes:
         report = _in_full(project, preview, reading.crashes[preview.uploaded.position], catalog)
-        outline = outline_of(preview.crash, preview.signature, project.rules)
+        outline = outline_of(preview.stack)
         seen = _seen(project, preview, outline)
         found.append(FoundCrash(report, preview.signature, outline, seen))
         frames += len(report.frames) + sum(len(thread.frames) for thread in report.threads)

@@ -36,7 +36,7 @@ class CrashPreview:
     uploaded: UploadedCrash
     #: Resolved, with the facts that it will have.
     crash: ParsedCrash
-    signature: grouping.ComputedSignature
+    stack: grouping.SignedStack
     #: The issue that it would be in.
     issue: Issue | None
     #: If there is none yet: an earlier crash of this preview that starts the same issue.
@@ -53,6 +53,10 @@ class CrashPreview:
     #: The version to offer, or that was confirmed.
     suggestion: Suggestion | None = None
     is_confirmed: bool = False
+
+    @property
+    def signature(self) -> grouping.ComputedSignature:
+        return self.stack.signature
 
 
 @dataclass
@@ -122,9 +126,9 @@ class _Previewer:
 
     def crash(self, each: UploadedCrash) -> CrashPreview:
         resolved = resolve(each.crash, self.catalog)
-        signature = grouping.sign(resolved, self.project.rules)
-        issue = self._issue_for(each, resolved, signature)
-        preview = CrashPreview(each, resolved, signature, issue)
+        stack = grouping.sign_stack(resolved, self.project.rules)
+        issue = self._issue_for(each, stack)
+        preview = CrashPreview(each, resolved, stack, issue)
         original = self.repeats.get(each, each)
         if isinstance(original, int):
             facts = self._compare_with_stored(preview, original)
@@ -140,23 +144,21 @@ class _Previewer:
         _add_suggestion(preview, facts)
         return preview
 
-    def _issue_for(
-        self, each: UploadedCrash, resolved: ParsedCrash, signed: grouping.ComputedSignature
-    ) -> Issue | None:
+    def _issue_for(self, each: UploadedCrash, stack: grouping.SignedStack) -> Issue | None:
         if known := find_traces(self.project, [each.trace_hash]).get(each.trace_hash):
             return self.project.issues.filter(pk=known.issue_id).first()
-        signature = find_signatures(self.project, [signed.key]).get(signed.key)
-        return self._after_splits(resolved, signed, signature)
+        key = stack.signature.key
+        return self._after_splits(stack, find_signatures(self.project, [key]).get(key))
 
     def _after_splits(
-        self, resolved: ParsedCrash, signed: grouping.ComputedSignature, signature: Signature | None
+        self, stack: grouping.SignedStack, signature: Signature | None
     ) -> Issue | None:
         if not self.has_splits:
             return signature.issue if signature else None
-        site = grouping.site_of(resolved, signed)
+        site = grouping.site_of(stack)
         variant = KnownVariants(self.project, [site]).find(site)
         routes = Routes(self.project, [variant.pk] if variant else [])
-        return routes.issue_for(signed.key, variant.pk if variant else None, signature)
+        return routes.issue_for(stack.signature.key, variant.pk if variant else None, signature)
 
     def add_matches(self, previews: list[CrashPreview]) -> None:
         matches = preview_matches(self.project, self.new_signatures, self.catalog)
@@ -169,14 +171,14 @@ class _Previewer:
                 preview.starts_issue_with = match.earlier
             if match.joins and match.issue:
                 joined = Signature(issue=match.issue)
-                preview.issue = self._after_splits(preview.crash, preview.signature, joined)
+                preview.issue = self._after_splits(preview.stack, joined)
 
     def _add_new_signature(self, preview: CrashPreview) -> None:
         key = preview.signature.key
         if key in self.new_signatures:
             preview.starts_issue_with = self.new_signatures[key].first_crash
         else:
-            outline = outline_of(preview.crash, preview.signature, self.project.rules)
+            outline = outline_of(preview.stack)
             self.new_signatures[key] = NewSignature(preview.uploaded, outline)
 
     def _compare_with_stored(self, preview: CrashPreview, crash_id: int) -> Facts:

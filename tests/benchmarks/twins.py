@@ -5,8 +5,8 @@ import random
 from collections import Counter
 
 from ingest.formats.read_file import read
-from ingest.grouping import Rules, sign
-from ingest.grouping.matching import Grouper, best_match, outline_of, ranked
+from ingest.grouping import sign_stack
+from ingest.grouping.matching import Grouper, best_match, compare_each, outline_of, ranked
 from ingest.resolution import resolve
 from symbols.lookup.folder_catalog import FolderCatalog
 from tests.benchmarks.measuring import Row
@@ -51,9 +51,9 @@ def tally(old, new, stacks, catalog):
     old_stacks = list(known.values())
     for number, stack in enumerate(stacks.twins + stacks.others):
         _, outline = analyse(report(new, stack), catalog)
-        candidates = grouper.candidates(outline)
-        if choices := ranked(outline, candidates):
-            joined = best_match(outline, candidates) if choices[0].likeness.may_join else None
+        compared = compare_each(outline, grouper.candidates(outline))
+        if choices := ranked(compared):
+            joined = best_match(outline, compared) if choices[0].likeness.may_join else None
             choice = joined or choices[0]
             is_right = new.is_same_bug(stack, old, old_stacks[choice.candidate.signature])
             count(counts, is_twin=number < len(stacks.twins), is_right=is_right, is_join=joined)
@@ -71,8 +71,8 @@ def analyse(text, catalog):
     (crash,) = read(text.encode()).crashes
     resolved = resolve(crash, catalog)
     assert not any(frame.function for frame in resolved.frames), text
-    signature = sign(resolved)
-    return signature.key, outline_of(resolved, signature, Rules.default())
+    stack = sign_stack(resolved)
+    return stack.signature.key, outline_of(stack)
 
 
 def report(graph, stack):

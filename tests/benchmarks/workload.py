@@ -44,7 +44,12 @@ class Workload:
     def distinct(self, count):
         return (self.tombstone(self.new_stack()) for _ in range(count))
 
-    def tombstone(self, stack, *, named_top=False):
+    def new_signatures(self, count):
+        """The build has too few functions for this, so the top frame is in another library."""
+        for _ in range(count):
+            yield self.tombstone(self.new_stack(), kernel=self.chance.randbytes(6).hex())
+
+    def tombstone(self, stack, *, named_top=False, kernel=None):
         chance = self.chance
         at = datetime.now(UTC) - timedelta(seconds=chance.uniform(0, 3 * 86400))
         pid, load = chance.randrange(2000, 32000), chance.randrange(0x6000000, 0x7FFFFFF) << 12
@@ -73,6 +78,10 @@ class Workload:
             "backtrace:",
         ]
         for number, (pc, name) in enumerate(stack):
+            if kernel and not number:
+                library = apk.replace("libengine", "libkernels")
+                lines.append(f"      #00 pc {pc:016x}  {library} (kernels::run_{kernel}(int)+24)")
+                continue
             is_named = (self.with_names and number % 4) or (named_top and not number)
             printed = f" ({name})" if is_named else ""
             lines.append(

@@ -1,6 +1,6 @@
 """The second stage of grouping: whether a new signature is a bug that already has an issue."""
 
-from ingest.grouping.matching.choice import Candidate, Choice, best_match, ranked
+from ingest.grouping.matching.choice import Candidate, Choice, best_match, compare_each, ranked
 from ingest.grouping.matching.comparison import compare
 from ingest.grouping.matching.grouper import Grouper, Placement
 from ingest.grouping.matching.likeness import Basis, Likeness
@@ -20,6 +20,7 @@ __all__ = [
     "Placement",
     "best_match",
     "compare",
+    "compare_each",
     "outline_of",
     "ranked",
     "terms_of",

@@ -32,30 +32,36 @@ class Choice(NamedTuple):
     likeness: Likeness
 
 
-def ranked(
+def compare_each(
     new: Outline, candidates: Iterable[Candidate], catalog: Catalog | None = None
 ) -> list[Choice]:
+    """Take candidates that come oldest first, and keep that order."""
+    choices = []
+    for candidate in candidates:
+        likeness = compare(new, candidate.outline, catalog, only_to_join=True)
+        choices.append(Choice(candidate, likeness))
+    return choices
+
+
+def ranked(compared: list[Choice]) -> list[Choice]:
     """Return the closest signature of each issue that may be the same bug, best first."""
     closest: dict[int, Choice] = {}
-    for choice in _compared(new, candidates, catalog):
+    for choice in _best_first(compared):
         if choice.likeness.is_worth_suggesting:
             closest.setdefault(choice.candidate.issue, choice)
     return list(closest.values())
 
 
-def best_match(
-    new: Outline, candidates: Iterable[Candidate], catalog: Catalog | None = None
-) -> Choice | None:
-    """Return the signature to join, of candidates that come oldest first."""
-    candidates = list(candidates)
-    choices = _compared(new, candidates, catalog)
+def best_match(new: Outline, compared: list[Choice]) -> Choice | None:
+    """Return the signature to join, given what `compare_each` returned."""
+    choices = _best_first(compared)
     fitting = [each for each in choices if each.likeness.may_join and _suits(new, each, choices)]
     if not fitting or any(_are_rivals(fitting[0], other) for other in fitting):
         return None
     if fitting[0].likeness.is_strong:
         return fitting[0]
     # Always taking the closest would share one bug's crashes out between two issues that both fit.
-    issues = [candidate.issue for candidate in candidates]
+    issues = [each.candidate.issue for each in compared]
     close = [each for each in fitting if _is_close(fitting[0], each)]
     return min(close, key=lambda each: issues.index(each.candidate.issue))
 
@@ -95,11 +101,5 @@ def _is_close(best: Choice, other: Choice) -> bool:
     return other.likeness.score >= best.likeness.score - MARGIN
 
 
-def _compared(
-    new: Outline, candidates: Iterable[Candidate], catalog: Catalog | None
-) -> list[Choice]:
-    choices = []
-    for candidate in candidates:
-        likeness = compare(new, candidate.outline, catalog, only_to_join=True)
-        choices.append(Choice(candidate, likeness))
+def _best_first(choices: list[Choice]) -> list[Choice]:
     return sorted(choices, key=lambda choice: choice.likeness.rank, reverse=True)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ingest.grouping.matching.choice import Candidate, Choice, best_match
+from ingest.grouping.matching.choice import Candidate, Choice, best_match, compare_each
 from ingest.grouping.matching.outline import Outline
 from ingest.grouping.matching.term_index import TermIndex
 from ingest.grouping.matching.terms import terms_of
@@ -40,7 +40,7 @@ class Grouper:
         return [self._signatures[number] for number in sorted(numbers)]
 
     def _add_signature(self, outline: Outline) -> Placement:
-        match = best_match(outline, self.candidates(outline), self._catalog)
+        match = best_match(outline, compare_each(outline, self.candidates(outline), self._catalog))
         signature = len(self._signatures)
         if not match:
             self._founders.append(signature)

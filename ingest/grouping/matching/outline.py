@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from pathlib import PureWindowsPath
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ingest.crash import Crash, Kind, Platform
@@ -13,10 +13,11 @@ from ingest.grouping.kinds import heading_of
 from ingest.grouping.libraries import is_driver, is_system
 from ingest.grouping.message import check_place, signed_message
 from ingest.grouping.parts import By, Part, Walk
-from ingest.grouping.rules import Role, Rules
-from ingest.grouping.signature import ComputedSignature
+from ingest.grouping.rules import Role
+from ingest.grouping.signature import SignedStack
+from ingest.grouping.text.paths import file_name
 from ingest.grouping.threads import thread_that_may_count
-from ingest.grouping.walk import STRIPPED_ABORT_DEPTH, walk
+from ingest.grouping.walk import STRIPPED_ABORT_DEPTH
 from symbols.binaries.key_table import FunctionKey
 
 MAX_CALLS = 16
@@ -51,7 +52,7 @@ class OutlineCall(NamedTuple):
         return self.address if self.offset is None else self.offset
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Outline:
     #: Top first, down to the thread's start or event loop, without machinery.
     calls: tuple[OutlineCall, ...] = ()
@@ -75,7 +76,7 @@ class Outline:
     #: A backtrace that is not a phone's, and has neither build ids nor offsets into libraries.
     is_desktop: bool = False
 
-    @property
+    @cached_property
     def site(self) -> int | None:
         """The index of the first signed call that is particular to the bug, if there is one."""
         for index, call in enumerate(self.calls):
@@ -107,11 +108,10 @@ class Outline:
         return cls(**{**packed, "calls": calls})
 
 
-def outline_of(resolved: Crash, signature: ComputedSignature, rules: Rules) -> Outline:
-    crash = sanitizers.as_signal(resolved)
-    kind, result = _kind_and_walk(crash, rules)
+def outline_of(stack: SignedStack) -> Outline:
+    crash, result, signature, kind = stack.crash, stack.walk, stack.signature, _kind(stack)
     calls = tuple(_outline_call(call, result) for call in _telling_calls(crash, result))
-    has_own_rule = any(rules.is_own(call.rule) for call in result.reached())
+    has_own_rule = any(stack.rules.is_own(call.rule) for call in result.reached())
     return Outline(
         calls=calls,
         kind=kind,
@@ -128,14 +128,13 @@ def outline_of(resolved: Crash, signature: ComputedSignature, rules: Rules) -> O
     )
 
 
-def _kind_and_walk(crash: Crash, rules: Rules) -> tuple[str, Walk]:
+def _kind(stack: SignedStack) -> str:
+    crash = stack.crash
     if crash.sanitizer_error:
-        first, *racing = sanitizers.accesses_of(crash, rules)
-        return " ".join([crash.sanitizer_error, *sanitizers.key_lines(racing)]), first.walk
-    result = walk(crash, rules)
+        return " ".join([crash.sanitizer_error, *sanitizers.key_lines(stack.racing)])
     if crash.kind is Kind.NATIVE and not kill_of(crash):
-        return Kind.NATIVE.value, result
-    return str(heading_of(crash, result).label), result
+        return Kind.NATIVE.value
+    return str(heading_of(crash, stack.walk).label)
 
 
 def _message(crash: Crash, result: Walk) -> str:
@@ -212,7 +211,7 @@ def _outline_call(call: Call, result: Walk) -> OutlineCall:
         library=frame.module and frame.module[:MAX_TEXT],
         is_general=is_general,
         is_system=is_system(frame),
-        file=source.file and PureWindowsPath(source.file).name[:MAX_TEXT],
+        file=source.file and file_name(source.file)[:MAX_TEXT],
         line=source.line,
         build=call.build,
         offset=frame.image_offset,

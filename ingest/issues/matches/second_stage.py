@@ -6,7 +6,16 @@ This only reads, and needs no lock. The `*_signatures` modules act on what it fi
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ingest.grouping.matching import Basis, Candidate, Choice, Likeness, Outline, best_match, ranked
+from ingest.grouping.matching import (
+    Basis,
+    Candidate,
+    Choice,
+    Likeness,
+    Outline,
+    best_match,
+    compare_each,
+    ranked,
+)
 from ingest.index.search import Found, find_candidates
 from ingest.issues import decisions
 from ingest.issues.family import Family
@@ -87,10 +96,11 @@ def closest(outline: Outline, known: Sequence[Known], catalog: Catalog) -> Verdi
     candidates = []
     for position, each in enumerate(known):
         candidates.append(Candidate(each.outline, each.issue_id, each.is_joined, position))
-    choices = [each for each in ranked(outline, candidates, catalog) if is_proposed(each.likeness)]
+    compared = compare_each(outline, candidates, catalog)
+    choices = [each for each in ranked(compared) if is_proposed(each.likeness)]
     if not choices:
         return None
-    match = best_match(outline, candidates, catalog) if _may_join_any(choices) else None
+    match = best_match(outline, compared) if _may_join_any(choices) else None
     choice = match or choices[0]
     return Verdict(known[choice.candidate.signature], choice.likeness, joins=bool(match))
 

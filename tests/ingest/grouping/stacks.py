@@ -1,7 +1,7 @@
 """Crashes for tests, from frames written as "module`function"."""
 
 from ingest.crash import Addressing, Crash, Frame
-from ingest.grouping import Rules, sign
+from ingest.grouping import sign, sign_stack
 from ingest.grouping.matching import compare, outline_of
 
 ABORT = ["libc.so`abort"]
@@ -29,4 +29,4 @@ def key(*specs, **fields):
 
 def likeness(one, other):
     """Compare two crashes as the second stage and similar issues do."""
-    return compare(*(outline_of(each, sign(each), Rules.default()) for each in (one, other)))
+    return compare(*(outline_of(sign_stack(each)) for each in (one, other)))

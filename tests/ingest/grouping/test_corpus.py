@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from ingest.formats import read
-from ingest.grouping import Rules, sign
+from ingest.grouping import sign, sign_stack
 from ingest.grouping.matching import Grouper, outline_of
 from ingest.index.similar import is_similar
 from tests.ingest.grouping.stacks import likeness
@@ -76,7 +76,7 @@ def test_joining_gives_each_bug_an_issue_of_its_own_in_either_order(cases, step)
     placed = set()
     for group, crash in list(cases.values())[::step]:
         signature = sign(crash)
-        issue = grouper.add(signature.key, outline_of(crash, signature, Rules.default())).issue
+        issue = grouper.add(signature.key, outline_of(sign_stack(crash))).issue
         if group:
             placed.add((group, issue))
 

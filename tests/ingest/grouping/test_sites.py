@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ingest.crash import Addressing, Crash, Frame, FrameStatus, InlinedCall, Kind, Language
-from ingest.grouping import sign, site_of
+from ingest.grouping import sign_stack, site_of
 from ingest.issues.variants.naming import find_or_create_variants
 
 
@@ -34,7 +34,7 @@ def java(function, line):
 def site(*frames, **fields):
     fields = {"addressing": Addressing.ELF, "arch": "arm64", "signal": "SIGSEGV"} | fields
     crash = Crash(format="test", frames=list(frames), **fields)
-    return site_of(crash, sign(crash))
+    return site_of(sign_stack(crash))
 
 
 def aborted(*frames, message="bad schema"):

@@ -15,7 +15,7 @@ from ingest.crash import (
     Termination,
     Trust,
 )
-from ingest.grouping import Rules, hash_trace, sign
+from ingest.grouping import Rules, hash_trace, sign, sign_stack
 from ingest.grouping.matching import outline_of, terms_of
 from tests.ingest.grouping.stacks import ABORT, crash, frame
 
@@ -61,7 +61,7 @@ def test_slides_and_ordinals_change_neither_digest_nor_signature(shapes, pages, 
     assert hash_trace(one) == hash_trace(other)
     signed = sign(one)
     assert signed == sign(other)
-    terms = [terms_of(outline_of(each, signed, Rules.default())) for each in (one, other)]
+    terms = [terms_of(outline_of(sign_stack(each))) for each in (one, other)]
     assert terms[0] == terms[1]
     assert signed.title
     assert [d.frame for d in signed.decisions if d.frame is not None] == list(range(len(shapes)))

@@ -132,7 +132,7 @@ def test_a_worker_sees_what_people_did_meanwhile(project, first, monkeypatch):
 
 
 def test_stacks_are_compared_before_the_lock_only(project, first, monkeypatch):
-    overtake(monkeypatch, lambda: monkeypatch.delattr(second_stage, "ranked"))
+    overtake(monkeypatch, lambda: monkeypatch.delattr(second_stage, "compare_each"))
     upload(project, alike(1) + alike(2))
     assert live(project) == {1: 3}
 

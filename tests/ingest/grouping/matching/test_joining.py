@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from ingest.crash import InlinedCall, Kind, Language, Platform, Termination
-from ingest.grouping import Rules, sign
+from ingest.grouping import Rules, sign, sign_stack
 from ingest.grouping.matching import MAX_POSTINGS, Grouper, Outline, compare, outline_of
 from tests.ingest.grouping.stacks import ABORT, crash, frame
 
@@ -36,7 +36,7 @@ def desktop(*addresses, platform=Platform.LINUX):
 
 
 def outline(stack, rules=None):
-    return outline_of(stack, sign(stack, rules), rules or Rules.default())
+    return outline_of(sign_stack(stack, rules))
 
 
 def issues(*stacks, rules=None):

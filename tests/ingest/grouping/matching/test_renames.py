@@ -3,7 +3,7 @@
 import pytest
 
 from ingest.formats import read
-from ingest.grouping import Rules, sign
+from ingest.grouping import sign_stack
 from ingest.grouping.matching import Basis, Grouper, compare, outline_of
 from ingest.resolution import resolve
 from symbols.base.errors import OutageError
@@ -35,7 +35,7 @@ def crash(release, method, **facts):
 
 def outline(text, catalog):
     resolved = resolve(read(text.encode()).crashes[0], catalog)
-    return outline_of(resolved, sign(resolved), Rules.default())
+    return outline_of(sign_stack(resolved))
 
 
 def likeness(new_text, old_text, catalog):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ingest.formats.read_file import read
-from ingest.grouping import Rules, sign
+from ingest.grouping import sign, sign_stack
 from ingest.grouping.matching import Basis, Grouper, Outline, compare, outline_of
 from ingest.models import packing
 from ingest.resolution import resolve
@@ -64,7 +64,7 @@ def resolved(catalog, frames, **details):
 
 def outline(catalog, frames, **details):
     crash = resolved(catalog, frames, **details)
-    return outline_of(crash, sign(crash), Rules.default())
+    return outline_of(sign_stack(crash))
 
 
 def verdict(first, second):
