@@ -5,7 +5,7 @@ A correction overrides the report, which overrides the upload's metadata.
 
 import re
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, TypedDict
 
@@ -84,7 +84,7 @@ class Facts:
 
     def hashed_values(self) -> tuple[object, ...]:
         """Return what identifies an `Environment`. Stored hashes end at the tags, if they can."""
-        values = astuple(self)
+        values = tuple(getattr(self, field.name) for field in fields(self))
         if self.candidates:
             return values
         return values[:-1] if self.beta_number else values[:-2]
@@ -166,7 +166,7 @@ def label_includes(label: str, release: str) -> bool:
 
 
 def facts_of(crash: Crash, metadata: Metadata, apple_platform: str) -> Facts:
-    sender = _facts_in(metadata)
+    sender = _facts_in(metadata) if metadata else Facts()
     os_name = crash.os_name or sender.os_name
     if not os_name and crash.platform is Platform.APPLE:
         os_name = apple_platform

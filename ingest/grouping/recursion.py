@@ -24,6 +24,8 @@ def find_cycle(calls: Sequence[Call]) -> list[Call]:
     if len(labels) - len(set(labels)) < MIN_TURNS:
         return []
     for start in range(min(MAX_LEAD, len(labels))):
+        if start > MAX_EXCERPT_LEAD and len(labels) - start < DEEP:
+            break
         if period := _period(labels, start):
             turn = labels[start : start + period]
             first = min(range(period), key=lambda shift: turn[shift:] + turn[:shift])

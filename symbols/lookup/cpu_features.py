@@ -47,6 +47,7 @@ GROUPS = {
     "aes": "AES",
     "pclmul": "PCLMUL",
 }
+_GROUP_PREFIXES = tuple(GROUPS)
 
 #: The features that an instruction's text alone shows. The first match counts.
 PATTERNS = {
@@ -84,7 +85,9 @@ COMMENT = re.compile(r";|//|<")
 
 
 def feature_in_groups(groups: Iterable[str]) -> str | None:
-    names = list(groups)
+    names = [name for name in groups if name.startswith(_GROUP_PREFIXES)]
+    if not names:
+        return None
     for prefix, feature in GROUPS.items():
         if any(name.startswith(prefix) for name in names):
             return feature

@@ -194,8 +194,13 @@ def _is_one_line(ours: OutlineCall, theirs: OutlineCall) -> bool:
 
 def _may_hold(outline: Outline, site: int) -> list[int]:
     """Return the calls that the site is inlined into, and the caller that it might be in."""
-    callers = _specific_from(outline, site + 1)
-    return callers[:1] + [index for index in callers[1:] if _is_one_frame(outline, site, index)]
+    callers: list[int] = []
+    for index in range(site + 1, len(outline.calls)):
+        if callers and not _is_one_frame(outline, site, index):
+            break
+        if not outline.calls[index].is_general:
+            callers.append(index)
+    return callers
 
 
 def _is_one_frame(outline: Outline, first: int, second: int) -> bool:

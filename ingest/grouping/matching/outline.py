@@ -52,6 +52,9 @@ class OutlineCall(NamedTuple):
         return self.address if self.offset is None else self.offset
 
 
+_CODE_KEY = OutlineCall._fields.index("code_key")
+
+
 @dataclass(frozen=True)
 class Outline:
     #: Top first, down to the thread's start or event loop, without machinery.
@@ -88,6 +91,15 @@ class Outline:
     def site_name(self) -> str | None:
         site = self.site
         return None if site is None else self.calls[site].name
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(call.name for call in self.calls if call.name)
+
+    @cached_property
+    def stripped_calls(self) -> list[OutlineCall]:
+        """The calls that the signature rests on whose code is stored, but has no name."""
+        return [call for call in self.calls if call.is_signed and call.code_key and not call.name]
 
     @property
     def check_file(self) -> str:
@@ -223,8 +235,9 @@ def _outline_call(call: Call, result: Walk) -> OutlineCall:
 
 
 def _unpack_call(values: list[Any]) -> OutlineCall:
-    call = OutlineCall(*values)
-    return call._replace(code_key=FunctionKey(*call.code_key)) if call.code_key else call
+    if len(values) > _CODE_KEY and values[_CODE_KEY]:
+        values[_CODE_KEY] = FunctionKey(*values[_CODE_KEY])
+    return OutlineCall(*values)
 
 
 def _without_trailing_defaults(call: OutlineCall) -> list[Any]:

@@ -1,5 +1,6 @@
 """Follow a bug across a rename, by giving the old stack the names that the new one has."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from ingest.grouping.matching.likeness import Basis, Likeness
 from ingest.grouping.matching.namesakes import Verdict, are_namesakes, judge
 from ingest.grouping.matching.outline import Outline, OutlineCall
 from ingest.grouping.text.messages import key_words
-from ingest.grouping.text.scopes import parts_of
+from ingest.grouping.text.scopes import parts_of, unqualified
 from symbols.lookup.match import Catalog
 
 #: Deeper calls weigh too little to be worth a search of the builds.
@@ -52,16 +53,21 @@ def compare_renamed(
 
 def _namesakes(new: Outline, old: Outline) -> list[Namesakes]:
     """Pair, top first, the calls whose names only one of the stacks has."""
-    shared = {call.name for call in new.calls} & {call.name for call in old.calls}
-    unpaired = [call for call in old.calls[:MAX_DEPTH] if call.name not in shared]
+    shared = new.names & old.names
+    unpaired = defaultdict(list)
+    for call in old.calls[:MAX_DEPTH]:
+        if call.name and call.name not in shared:
+            unpaired[unqualified(call.name)].append(call)
     pairs = []
     for ours in new.calls[:MAX_DEPTH]:
-        if ours.name in shared:
+        if not ours.name or ours.name in shared:
             continue
-        theirs = next((call for call in unpaired if are_namesakes(ours, call)), None)
-        if theirs:
-            unpaired.remove(theirs)
-            pairs.append((ours, theirs))
+        alike = unpaired[unqualified(ours.name)]
+        for theirs in alike:
+            if are_namesakes(ours, theirs):
+                alike.remove(theirs)
+                pairs.append((ours, theirs))
+                break
     return pairs
 
 

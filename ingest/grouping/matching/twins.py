@@ -32,7 +32,7 @@ def key_terms(outline: Outline) -> dict[str, float]:
 
 def with_twins(likeness: Likeness, new: Outline, old: Outline) -> Likeness:
     """Let the keys overrule what the stacks alone suggest, where they have something to say."""
-    ours, theirs = _stripped_calls(new), _stripped_calls(old)
+    ours, theirs = new.stripped_calls, old.stripped_calls
     if _is_of_other_build(ours, old) or _is_of_other_build(theirs, new):
         return _across_builds(likeness, new, old)
     # In one stored build, an address tells functions apart as surely as a name does.
@@ -57,11 +57,6 @@ def _across_builds(likeness: Likeness, new: Outline, old: Outline) -> Likeness:
 def _refuted(likeness: Likeness, reason: str) -> Likeness:
     """Keep the pairs and some of the score, with which they are still shown as similar."""
     return Likeness(likeness.score * REFUTED, reason, pairs=likeness.pairs, is_ruled_out=True)
-
-
-def _stripped_calls(outline: Outline) -> list[OutlineCall]:
-    """Return the calls that the signature rests on whose code is stored, but has no name."""
-    return [call for call in outline.calls if call.code_key and call.is_signed and not call.name]
 
 
 def _is_of_other_build(calls: list[OutlineCall], other: Outline) -> bool:

@@ -36,7 +36,7 @@ def inlined_functions(frame: Frame) -> list[str | None]:
 
 def with_namespace(function: str, file: str | None) -> str:
     """Qualify a bare name such as `push_back`, if its source is the standard library's."""
-    if file and _STANDARD_SOURCE.search(file) and "::" not in short_name(function):
+    if file and "::" not in short_name(function) and _STANDARD_SOURCE.search(file):
         return f"std::{function}"
     return function
 
@@ -56,7 +56,7 @@ def _scope_of_callee(caller: str) -> str | None:
 
 def _scope_of_lambda(function: str) -> str | None:
     """Read back from the first lambda in a name to the start of that template argument."""
-    found = _LAMBDA.search(function)
+    found = _LAMBDA.search(function) if "lambda" in function else None
     if not found:
         return None
     depth, start = 0, found.start()
