@@ -7,6 +7,8 @@ from symbols.base.version_names import build_number_of as build_number_of
 from symbols.base.version_names import normalise as normalise
 from symbols.base.version_names import release_of as release_of
 
+#: As in "2.1.0.0".
+MAX_PADDED_NUMBERS = 4
 # "3f2a9c1"
 _COMMIT_HASH = re.compile(r"(?=\d*[a-f])[\da-f]{7,64}(?:-dirty)?", re.IGNORECASE | re.ASCII)
 # "26.4.1", "2.0.0-rc.1", "1.4 (212)"
@@ -73,6 +75,21 @@ def is_plain(version: str) -> bool:
 def is_undotted(version: str) -> bool:
     """Such a version can be compared only with others of its form."""
     return bool(_UNDOTTED.match(normalise(version)))
+
+
+def spellings_of(version: str) -> list[str]:
+    """Return a version, then its like with more or fewer zeros: "2.1+7", "2.1.0+7" and so on."""
+    match = _VERSION.match(version)
+    if not match or not is_comparable(version):
+        return [version]
+    numbers = match["release"].split(".")
+    while len(numbers) > 1 and numbers[-1] == "0":
+        numbers.pop()
+    spellings = [version]
+    while len(numbers) <= MAX_PADDED_NUMBERS:
+        spellings.append(".".join(numbers) + match["rest"])
+        numbers.append("0")
+    return list(dict.fromkeys(spellings))
 
 
 def at_or_after(version: str, floor: str) -> bool:

@@ -8,6 +8,7 @@ from ingest.index.postings import load_postings
 from ingest.index.search import StoredOutline, load_outlines
 from ingest.models import Issue
 
+MAX_SIMILAR = 5
 MIN_SIMILARITY = 0.25
 #: For an issue that is named alone, where nobody sees the score and the others.
 MIN_CLOSE_SIMILARITY = 0.5
@@ -17,7 +18,7 @@ def is_similar(likeness: Likeness) -> bool:
     return likeness.score >= MIN_SIMILARITY or likeness.is_worth_suggesting
 
 
-def similar_issues(issue: Issue, limit: int = 5) -> list[tuple[Issue, float]]:
+def similar_issues(issue: Issue) -> list[tuple[Issue, float]]:
     """Return other issues with their scores, best first."""
     if not issue.trace_id:
         return []
@@ -28,7 +29,7 @@ def similar_issues(issue: Issue, limit: int = 5) -> list[tuple[Issue, float]]:
         likeness = compare(outline, stored.outline)
         if is_similar(likeness):
             scores[stored.issue_id] = max(likeness.score, scores.get(stored.issue_id, 0))
-    return _best_first(scores)[:limit]
+    return _best_first(scores)[:MAX_SIMILAR]
 
 
 def closest_issue(project_id: int, outline: Outline) -> Issue | None:

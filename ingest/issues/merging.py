@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ingest import changes
 from ingest.index.entries import follow_traces
-from ingest.issues import decisions, match_regressions, stored_matches, update_crashes
+from ingest.issues import decisions, stored_matches, update_crashes
 from ingest.issues.family import Family
 from ingest.issues.joins import homes_by_signature, reconcile
 from ingest.issues.parts import returned_parts
@@ -53,13 +53,8 @@ def take_out(merged: Issue, actor: Actor) -> Issue:
     if holder == merged:
         raise TriageError(f"{merged.short_id} is not merged into another issue.")
     stored_matches.take_followers_along(merged)
-    leaving = set(merged.family())
-    _part_signatures(merged, leaving, holder)
-    match_regressions.withdraw(holder, merged, leaving)
-    Issue.objects.filter(pk=merged.pk).update(
-        merged_into=None, merged_by_hand=False, is_joined=False, is_matched=False
-    )
-    decisions.end_covers_between(leaving, holder.family())
+    _part_signatures(merged, holder)
+    stored_matches.detach(merged, holder)
     log(holder, Activity.Kind.UNMERGED, actor, other=merged)
     left = log(merged, Activity.Kind.UNMERGED, actor, "from", other=holder)
     if match := Match.objects.joined().filter(issue=merged).first():
@@ -85,8 +80,9 @@ def move_crashes_into(issue: Issue) -> Issue:
     return Issue.objects.get(pk=issue.pk)
 
 
-def _part_signatures(merged: Issue, leaving: set[int], holder: Issue) -> None:
+def _part_signatures(merged: Issue, holder: Issue) -> None:
     """Where issues that leave share a signature with ones that stay, give them their own."""
+    leaving = set(merged.family())
     signatures = holder.signatures.in_bulk()
     homes = homes_by_signature(list(signatures.values()), holder.family())
     if all(ids.isdisjoint(leaving) for ids in homes.values()):

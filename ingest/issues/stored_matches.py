@@ -59,6 +59,16 @@ def take_followers_along(leaving: Issue) -> None:
         followers.update(merged_into=leaving)
 
 
+def detach(issue: Issue, holder: Issue) -> None:
+    """End an issue's redirect, and all that its family and the holder's did to each other."""
+    leaving = set(issue.family())
+    match_regressions.withdraw(holder, issue, leaving)
+    Issue.objects.filter(pk=issue.pk).update(
+        merged_into=None, merged_by_hand=False, is_joined=False, is_matched=False
+    )
+    decisions.end_covers_between(leaving, holder.family())
+
+
 def announce_if_unheard_of(project: Project, match: Match, leaving: Activity) -> None:
     """Have digests list an issue as new when it leaves the one that it joined on arrival."""
     if match.on_arrival:
@@ -80,10 +90,7 @@ def take_apart(project: Project, reasons: Mapping[int, str]) -> None:
 def _take_out(project: Project, match: Match, reason: str) -> None:
     issue, holder = match.issue, match.issue.survivor()
     take_followers_along(issue)
-    leaving = set(issue.family())
-    match_regressions.withdraw(holder, issue, leaving)
-    Issue.objects.filter(pk=issue.pk).update(merged_into=None, is_matched=False)
-    decisions.end_covers_between(leaving, holder.family())
+    detach(issue, holder)
     log(holder, Activity.Kind.SEPARATED, None, reason, other=issue)
     left = log(issue, Activity.Kind.SEPARATED, None, reason, other=holder)
     after = project.latest_serial()

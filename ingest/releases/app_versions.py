@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ingest.facts import Facts
 from ingest.models import Crash, Project, TraceModule
 from ingest.releases.shipments import Library, Shipment, inherited_versions, versions_instead_of
-from ingest.versions import release_of
+from ingest.versions import release_of, spellings_of
 from symbols.base.batches import chunked
 from symbols.builds.versions import versions_for
 from symbols.lookup.build_names import lookup_key
@@ -61,7 +61,9 @@ class _Shipped:
         modules = {module for own in self._modules.values() for module in own}
         self._by_id = self._read("build__short_id", {module.short_id for module in modules})
 
-        releases = {release_of(crash.sent_app_version) for crash in crashes} - {""}
+        releases = set()
+        for sent in {crash.sent_app_version for crash in crashes} - {""}:
+            releases.update(spellings_of(release_of(sent)))
         releases.update(each.release for own in self._by_id.values() for each in own)
         names = {module.name_key for module in modules} if releases else set()
         self._by_name = self._read("build__names__key", names, release__in=releases)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from ingest.versions import release_of, version_key
+from ingest.versions import release_of, spellings_of, version_key
 
 #: A moment at which every upload is known.
 EVER = datetime.max.replace(tzinfo=UTC)
@@ -77,6 +77,7 @@ def versions_instead_of(
 
     A crash is often sent at the app's next start, which may come after an update.
     """
+    sent = _as_shipped(sent, libraries)
     against = [library for library in libraries if library.rules_out(sent, received_at)]
     if not against:
         return None
@@ -84,6 +85,14 @@ def versions_instead_of(
     if any(library.is_crashing or (library.own and inherited) for library in against):
         return inherited
     return None
+
+
+def _as_shipped(sent: str, libraries: Sequence[Library]) -> str:
+    """An app may call itself 2.1.0 while its builds were uploaded as 2.1."""
+    releases = set()
+    for library in libraries:
+        releases.update(shipment.release for shipment in (*library.own, *library.others))
+    return next((each for each in spellings_of(sent) if release_of(each) in releases), sent)
 
 
 def _shipping_all(libraries: Sequence[Library], moment: datetime) -> set[str]:

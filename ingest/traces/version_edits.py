@@ -6,6 +6,7 @@ from django.utils import timezone
 from ingest import changes
 from ingest.issues import update_crashes
 from ingest.models import Change, Crash, Project, TraceModule
+from ingest.versions import spellings_of
 from symbols.base.batches import chunked
 from symbols.builds.versions import versions_for
 from symbols.models import VersionEdit
@@ -38,7 +39,8 @@ def _affected_traces(project: Project, edits: list[VersionEdit]) -> set[int]:
     # A sender may now be overruled, because of the release that it named or of the crash's build.
     names_a_release = Q()
     for release in releases:
-        names_a_release |= Q(sent_app_version__startswith=release)  # It may have a build number.
+        # It may have more zeros, or a build number.
+        names_a_release |= Q(sent_app_version__startswith=min(spellings_of(release), key=len))
     found.update(project.crashes.filter(names_a_release).values_list("trace", flat=True).distinct())
     for short_id in short_ids:
         versions = shipped.filter(build__short_id=short_id).values("version")

@@ -19,7 +19,7 @@ from tests.support.servers import (
 )
 
 COUNT = 2000
-#: The three loads take turns, so that a change in the machine's speed meets them all.
+#: The loads take turns, so that a change in the machine's speed meets them all.
 ROUNDS = 5
 
 
@@ -43,16 +43,18 @@ def measure(folder, scale):
             Site(server, "default").upload_build(workload.build)
             token = server.run("token", "--scope", "upload")
             to_bare, to_server = partial(send, port, token), partial(ingest, server, token)
-            baseline, recurring, distinct = [], [], []
+            baseline, recurring, distinct, new = [], [], [], []
             for _ in range(1 + ROUNDS):
                 baseline.append(cost_of(bare, to_bare, workload.recurring(count)))
                 recurring.append(cost_of(server.serve, to_server, workload.recurring(count)))
                 distinct.append(cost_of(server.serve, to_server, workload.distinct(count)))
+                new.append(cost_of(server.serve, to_server, workload.new_signatures(count // 4)))
     finally:
         bare.stop()
     bare_view = typical(baseline).total
     yield from rows("50 recurring stacks", typical(recurring), bare_view, at_most=2)
     yield from rows("every stack distinct", typical(distinct), bare_view, at_most=5)
+    yield from rows("every signature new", typical(new), bare_view, at_most=5)
 
 
 def cost_of(server, deliver, bodies):

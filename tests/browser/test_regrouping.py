@@ -23,5 +23,5 @@ def test_a_pattern_is_previewed_saved_and_its_join_undone(page, site):
     eventually(lambda: len(site.issues()) == 1)
     page.goto(f"/issues/{first}/")
     page.get_by_role("button", name="Separate").click()
-    expect(page.locator("#history")).to_contain_text("Unmerged")
+    expect(page.locator("#history")).to_contain_text("Separated")
     assert len(site.issues()) == 2

@@ -87,7 +87,7 @@ def test_bulk_actions_merge_and_unmerge(page, site, issues):
     shows(page, "predict", "decode")
     page.get_by_role("link", name="predict").click()
     press(page, "Unmerge")
-    expect(page.locator("#history")).to_contain_text("Unmerged")
+    expect(page.locator("#history")).to_contain_text("Separated")
     expect(page.locator("#similar")).to_contain_text("render")
     press(page, "Merge")
     expect(page.get_by_role("link", name="3 crashes")).to_be_visible()

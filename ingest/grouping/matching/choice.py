@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
     #: The id of the issue that shows it. All signatures of a family have the same.
     issue: int
     #: A match put it there, and no person has confirmed that.
-    is_joined: bool = False
+    is_unconfirmed: bool = False
     #: The caller's own id for it.
     signature: int = 0
 
@@ -70,9 +70,9 @@ def _suits(new: Outline, choice: Choice, choices: list[Choice]) -> bool:
     """The rule against chains: the new signature must suit the issue, and not just one member."""
     family = [each for each in choices if each.candidate.issue == choice.candidate.issue]
     for member in family:
-        if member.candidate.is_joined and _contradicts(new, member):
+        if member.candidate.is_unconfirmed and _contradicts(new, member):
             return False
-    anchors = [each.likeness for each in family if not each.candidate.is_joined]
+    anchors = [each.likeness for each in family if not each.candidate.is_unconfirmed]
     return any(
         anchor.may_join or (anchor.score >= MIN_ANCHOR_SCORE and not anchor.is_ruled_out)
         for anchor in anchors

@@ -83,10 +83,10 @@ class LateMatch:
         """Signatures that joined the later issue come along, so each must fit too: no chains."""
         signatures = Signature.objects.filter(issue=later.issue_id).values_list("pk", flat=True)
         ids = list(signatures[: MAX_SIGNATURES + 1])
-        if later.is_joined or len(ids) > MAX_SIGNATURES:
+        if later.is_unconfirmed or len(ids) > MAX_SIGNATURES:
             return False
         members = load_known(load_outlines(ids).values())
-        joined = [each for each in members.values() if each.is_joined]
+        joined = [each for each in members.values() if each.is_unconfirmed]
         goal = verdict.known.outline
         return all(compare(each.outline, goal, self.catalog).may_join for each in joined)
 

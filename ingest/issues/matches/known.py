@@ -27,7 +27,7 @@ class Known(NamedTuple):
     is_closed: bool = False
 
     @property
-    def is_joined(self) -> bool:
+    def is_unconfirmed(self) -> bool:
         """Tell whether a match put it into its issue, and no person confirmed that."""
         return self.anchor_id != self.home_id
 
@@ -65,7 +65,7 @@ def load_known(stored: Collection[StoredOutline]) -> dict[int, Known]:
 def load_anchors(known: Iterable[Known]) -> dict[int, Known]:
     """Load the first signature of each issue that some of these joined, by that issue's id."""
     first_ids: dict[int, int] = {}
-    for ids in chunked({each.anchor_id for each in known if each.is_joined}):
+    for ids in chunked({each.anchor_id for each in known if each.is_unconfirmed}):
         signatures = Signature.objects.filter(home__in=ids).values_list("home")
         first_ids.update(signatures.annotate(Min("pk")))
     loaded = load_known(load_outlines(first_ids.values()).values())
@@ -76,7 +76,7 @@ def with_anchors(known: list[Known], anchors: Mapping[int, Known]) -> list[Known
     """A stack must fit what an issue began with, which many joins push out of the index's reach."""
     by_trace = {each.trace_id: each for each in known}
     for each in known:
-        if each.is_joined and (anchor := anchors.get(each.anchor_id)):
+        if each.is_unconfirmed and (anchor := anchors.get(each.anchor_id)):
             by_trace.setdefault(anchor.trace_id, anchor)
     return list(by_trace.values())
 

@@ -43,6 +43,6 @@ def _to_compare(
                 earlier_ids[other_id].add(own_id)
     anchors = load_anchors(known.values())
     for later_id in sorted(earlier_ids):
-        if not known[later_id].is_joined:
+        if not known[later_id].is_unconfirmed:
             earlier = [known[pk] for pk in earlier_ids[later_id]]
             yield known[later_id], with_anchors(earlier, anchors)

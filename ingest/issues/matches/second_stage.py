@@ -71,7 +71,7 @@ class SecondStage:
                 verdict = verdict._replace(joins=False)
             verdicts.append(verdict)
             new.append(_once_stored(outline, placeholder_id(len(new)), verdict))
-            if new[-1].is_joined and verdict:
+            if new[-1].is_unconfirmed and verdict:
                 anchors.setdefault(new[-1].anchor_id, verdict.known)
         return verdicts
 
@@ -95,7 +95,7 @@ def closest(outline: Outline, known: Sequence[Known], catalog: Catalog) -> Verdi
     known = sorted(known, key=lambda each: (each.trace_id < 0, abs(each.trace_id)))
     candidates = []
     for position, each in enumerate(known):
-        candidates.append(Candidate(each.outline, each.issue_id, each.is_joined, position))
+        candidates.append(Candidate(each.outline, each.issue_id, each.is_unconfirmed, position))
     compared = compare_each(outline, candidates, catalog)
     choices = [each for each in ranked(compared) if is_proposed(each.likeness)]
     if not choices:

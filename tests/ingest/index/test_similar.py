@@ -32,13 +32,14 @@ def similar(issue):
     return [other for other, _ in similar_issues(issue)]
 
 
-def test_issues_that_share_calls_nearer_the_top_come_first(project):
+def test_issues_that_share_calls_nearer_the_top_come_first(project, monkeypatch):
     issue = crash(project, tombstone("read_u32", *CALLERS)).issue
     cousin = crash(project, tombstone("read_u8", *CALLERS[:-1], "start_recorder")).issue
     sibling = crash(project, tombstone("peek", "read_u32", *CALLERS)).issue
     crash(project, tombstone("render", "draw"))
     assert similar(issue) == [sibling, cousin]
-    assert [other for other, _ in similar_issues(issue, limit=1)] == [sibling]
+    monkeypatch.setattr("ingest.index.similar.MAX_SIMILAR", 1)
+    assert similar(issue) == [sibling]
 
 
 @pytest.mark.parametrize(

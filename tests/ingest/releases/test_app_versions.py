@@ -205,6 +205,23 @@ class TestOverruling:
         crash(project, in_builds("libapp-2"), app_version="2.1")
         assert regressions() == ["2.1"]
 
+    @pytest.mark.parametrize(("shipped", "sent"), [("2.1", "2.1.0"), ("2.1.0", "2.1 (7)")])
+    def test_so_it_is_if_the_app_writes_other_zeros_than_its_builds(self, project, shipped, sent):
+        ship("2.0", "libapp-1", day=1)
+        resolve_in(crash(project, in_builds("libapp-1", day=5)), shipped)
+        ship(shipped, "libapp-2", day=10)
+        stored = crash(project, in_builds("libapp-1"), app_version=sent)
+        assert (label(stored), stored.overruled_app_version, regressions()) == ("2.0", sent, [])
+        assert label(crash(project, in_builds("libapp-2"), app_version=sent)) == sent
+
+    def test_a_late_build_with_other_zeros_overrules_until_one_has_the_same(self, project):
+        stored = crash(project, in_builds("libapp-1"), app_version="2.1")
+        ship("2.0", "libapp-1", day=1)
+        ship("2.1.0", "libapp-2", day=10)
+        assert label(stored) == "2.0"
+        ship("2.1", "libapp-1", day=11)
+        assert label(stored) == "2.1"
+
     def test_the_sender_is_believed_without_evidence(self, project):
         ship("2.0", "libapp-1")
         ship("2.1", "libcodec-1")
