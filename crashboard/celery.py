@@ -20,6 +20,7 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 PERIODIC = {
     "ingest.tasks.find_outdated_traces": 2,
     "crashboard.digests.tasks.schedule_digests": 5,
+    "ingest.tasks.start_upload_batches": 10,
     "crashboard.alerts.triggers.tasks.check_releases": 20,
     "ingest.tasks.start_new_day": 30,
     "crashboard.alerts.triggers.tasks.follow_traffic": 60,

@@ -42,6 +42,9 @@ QUEUES = (
     JobQueue(
         "reindexing", "symbols.Reindexing", "symbols.tasks.reindex_builds", 2, is_background=True
     ),
+    JobQueue(
+        "storage", "ingest.UploadBatch", "ingest.tasks.write_upload_batches", 2, is_background=True
+    ),
     JobQueue("triggers", "triggers.Arrival", "crashboard.alerts.triggers.tasks.check_arrivals", 1),
     JobQueue("mail", "digests.Digest", "crashboard.digests.tasks.send_digests", 1),
     JobQueue("alerts", "alerts.Delivery", "crashboard.alerts.tasks.send_alerts", 1),

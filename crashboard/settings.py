@@ -203,7 +203,8 @@ STORAGES = {
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if env.str("CRASHBOARD_STORAGE_URL", default=""):
+HAS_STORAGE_URL = bool(env.str("CRASHBOARD_STORAGE_URL", default=""))
+if HAS_STORAGE_URL:
     STORAGES["default"] = {
         "BACKEND": "symbols.base.s3.BucketStorage",
         "OPTIONS": storage_url.s3_options(env.str("CRASHBOARD_STORAGE_URL")),

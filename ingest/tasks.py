@@ -7,6 +7,7 @@ from ingest.maintenance.retention import apply_retention
 from ingest.releases import expiry
 from ingest.traces.outdated import find_outdated
 from ingest.traces.refresh import refresh_pending
+from ingest.uploads import batches
 from ingest.uploads.walk_again import walk_pending
 from symbols.builds import orphans
 from symbols.sources.delete import sweep as sweep_sources
@@ -25,6 +26,16 @@ def refresh_traces() -> None:
 @shared_task
 def walk_dumps() -> None:
     walk_pending()
+
+
+@shared_task
+def start_upload_batches() -> None:
+    batches.start_batches()
+
+
+@shared_task
+def write_upload_batches() -> None:
+    batches.write_pending()
 
 
 @shared_task

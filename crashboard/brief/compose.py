@@ -10,13 +10,14 @@ from crashboard.brief.masking import title_of
 from crashboard.sources.frames import add_heap_lines, sources_of
 from crashboard.stats.issue_facets import facets_of
 from crashboard.web.links import absolute
+from ingest.compression import UnreadableError
 from ingest.crash import Addressing, Kind
 from ingest.crash import Crash as ParsedCrash
 from ingest.formats.android.anr.locks import lock_holders
 from ingest.issues import crash_paging
 from ingest.models import Crash, Issue
 from ingest.releases.order import releases_of
-from ingest.uploads.full_report import full_report, with_heap_stacks
+from ingest.uploads.full_report import full_report, with_heap_stacks, with_note
 
 
 def crashes_to_show(issue: Issue) -> QuerySet[Crash]:
@@ -57,9 +58,13 @@ def brief_of(issue: Issue, crash: Crash | None = None) -> str:
 def _report_of(crash: Crash) -> ParsedCrash:
     """Add the stacks that explain it: those of its memory, or of a lock's holder."""
     report = with_heap_stacks(crash)
-    if report.kind is Kind.HANG and report.causes and (whole := full_report(crash)):
-        return replace(report, threads=lock_holders(whole))
-    return report
+    if not (report.kind is Kind.HANG and report.causes):
+        return report
+    try:
+        whole = full_report(crash)
+    except UnreadableError as error:
+        return with_note(report, f"The other threads are left out. {error}")
+    return replace(report, threads=lock_holders(whole)) if whole else report
 
 
 def _stack_alone(issue: Issue) -> ParsedCrash:

@@ -13,6 +13,7 @@ from crashboard.display.wording import plural
 from crashboard.stats.os_versions import OsVersion
 from crashboard.upstream.reports.content import Report
 from crashboard.web.links import absolute
+from ingest.compression import UnreadableError
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import Kind
 from ingest.models import Crash, Project
@@ -60,7 +61,10 @@ def log(crash: Crash | None) -> Section:
     heading = "End of the log"
     if not (crash and crash.log_lines):
         return Section(heading, [])
-    rows = log_rows(read_log(crash), crash.occurred_at)
+    try:
+        rows = log_rows(read_log(crash), crash.occurred_at)
+    except UnreadableError as error:
+        return Section(heading, [Line(str(error))])
     if not rows:
         gone = "The log is read from the upload, which has been pruned or now reads differently."
         return Section(heading, [Line(gone)])

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
+from ingest.compression import UnreadableError
 from symbols.base.outages import is_outage
 
 RETRY_AFTER = {"Retry-After": "5"}
@@ -29,6 +30,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
+    if isinstance(error, UnreadableError):
+        return _unreadable_upload(request, error)
     if error and is_outage(error):
         if wants_json(request.path):
             return JsonResponse({"detail": OUTAGE}, status=503, headers=RETRY_AFTER)
@@ -37,6 +40,14 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if wants_json(request.path):
         return JsonResponse({"detail": FAILURE}, status=500)
     return defaults.server_error(request)
+
+
+def _unreadable_upload(request: HttpRequest, error: UnreadableError) -> HttpResponse:
+    status, headers = (503, RETRY_AFTER) if is_outage(error) else (410, {})
+    if wants_json(request.path):
+        return JsonResponse({"detail": str(error)}, status=status, headers=headers)
+    page = render_to_string("uploads/unreadable.html", {"detail": str(error)})
+    return HttpResponse(page, status=status, headers=headers)
 
 
 def wants_json(path: str) -> bool:

@@ -17,7 +17,7 @@ LEVEL = 3
 
 
 class UnreadableError(Exception):
-    """An upload's stored bytes cannot be had, and waiting will not help. The message says why."""
+    """An upload's stored bytes cannot be had. The message says why, and may be shown to users."""
 
 
 def compress(data: bytes) -> bytes:

@@ -42,9 +42,12 @@ def delete_project(project: Project) -> None:
 
 def step(project: Project, change: Change) -> bool:
     for rows in _in_order(project, change):
-        is_uploads = rows.model is Upload
-        if ids := first_ids_by_size(rows, "size") if is_uploads else first_ids(rows):
-            rows.model._base_manager.filter(pk__in=ids).only("pk").delete()
+        if rows.model is Upload:
+            ids, manager = first_ids_by_size(rows, "size"), Upload.objects
+        else:
+            ids, manager = first_ids(rows), rows.model._base_manager
+        if ids:
+            manager.filter(pk__in=ids).only("pk").delete()
             return False
     project.delete()
     return True

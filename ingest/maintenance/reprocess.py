@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ingest import changes, facts, grouping
+from ingest.compression import UnreadableError
 from ingest.crash import Crash as ParsedCrash
 from ingest.maintenance.catch_up import catch_up
 from ingest.models import Crash, Project, Trace, Upload, packing
@@ -19,6 +20,7 @@ from ingest.uploads.read import UploadedCrash, read_upload
 from ingest.uploads.repeats import find_repeats
 from ingest.uploads.store import replace_crashes, replacement_facts, store_crashes
 from symbols.base.batches import chunked, grouped
+from symbols.base.errors import OutageError
 from symbols.base.jobs import finish
 from symbols.builds.catalog import StoredCatalog
 
@@ -36,6 +38,8 @@ class Changes:
     reread: int = 0
     #: Crashes that were not found in their upload before.
     found: int = 0
+    #: The cause -> uploads that were left as they are, since their bytes are lost or damaged.
+    unreadable: Counter[str] = field(default_factory=Counter)
 
 
 def readable_uploads(project: Project) -> QuerySet[Upload]:
@@ -94,9 +98,9 @@ class Reprocessing:
         )
         changed: dict[int, UploadedCrash] = {}
         unmatched: list[UploadedCrash] = []
-        for upload in uploads.iterator(chunk_size=10):
+        for upload in uploads.order_by("batch_id").iterator(chunk_size=10):
             crashes = [crash for crash in crashes_by_id.values() if crash.upload_id == upload.pk]
-            reread, _ = read_upload(upload, self.project, self._catalog)
+            reread = self._read(upload)
             upload.compressed = b""  # Its crashes keep the row in memory, but need no bytes.
             for crash, uploaded in _pairs(crashes, reread, trace_hashes):
                 if not crash:
@@ -116,6 +120,15 @@ class Reprocessing:
             changes.for_each(self.project.pk, chunked(changed.items(), STEP_CRASHES), self._replace)
             by_upload = grouped(found, lambda each: each.upload)
             changes.for_each(self.project.pk, by_upload.values(), self._add)
+
+    def _read(self, upload: Upload) -> list[UploadedCrash]:
+        try:
+            return read_upload(upload, self.project, self._catalog)[0]
+        except OutageError:
+            raise
+        except UnreadableError as error:
+            self.changes.unreadable[str(error)] += 1
+            return []
 
     def _replace(self, project: Project, changed: list[tuple[int, UploadedCrash]]) -> None:
         crashes = Crash.objects.visible().with_facts().in_bulk([pk for pk, _ in changed])

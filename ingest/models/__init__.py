@@ -18,6 +18,7 @@ from ingest.models.receipts import ArchiveListing, ReportText
 from ingest.models.releases import IssueRelease, IssueReleaseDay, ProjectRelease, ReleaseDay
 from ingest.models.sessions import SeenSession, SessionCount, SessionDay, Usage
 from ingest.models.traces import Trace, TraceModule
+from ingest.models.upload_batches import UploadBatch
 from ingest.models.variants import FormerHome, Split, Variant, VariantKey
 from ingest.models.walks import LackedBuild, Walk
 
@@ -58,6 +59,7 @@ __all__ = [
     "Trace",
     "TraceModule",
     "Upload",
+    "UploadBatch",
     "Usage",
     "Variant",
     "VariantKey",

@@ -17,10 +17,18 @@ from ingest.models import packing
 from ingest.models.issues import Issue, Signature
 from ingest.models.projects import Project
 from ingest.models.traces import Trace
-from symbols.base.jobs import Job, failed_index
+from ingest.models.upload_batches import LostError, UploadBatch, read_batch_file
+from symbols.base.jobs import Job, failed_index, requeue
 
 #: Ends the sender of an upload that is part of an import, as those of `crashboard upload` are.
 BULK_MARK = ":bulk"
+
+
+class UploadQuerySet(models.QuerySet["Upload"]):
+    def delete(self) -> tuple[int, dict[str, int]]:
+        """Also have their bytes taken out of the storage. Call it inside `Project.locked`."""
+        requeue(UploadBatch.objects.filter(pk__in=self.values("batch")))
+        return super().delete()
 
 
 class Upload(Job):
@@ -41,7 +49,13 @@ class Upload(Job):
     repeats = models.JSONField(default=list)
     #: Positions of its crashes that a person deleted, so that reprocessing does not restore them.
     dropped = models.JSONField(default=list)
+    #: Empty once the bytes are in the file of its batch.
     compressed = models.BinaryField()
+    batch = models.ForeignKey(
+        UploadBatch, models.PROTECT, null=True, blank=True, related_name="uploads"
+    )
+
+    objects = UploadQuerySet.as_manager()
 
     class Meta(Job.Meta):
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="upload_key")]
@@ -56,7 +70,8 @@ class Upload(Job):
 
     @property
     def data(self) -> bytes:
-        return compression.decompress(self.compressed)
+        """The bytes that were sent. UnreadableError says why they cannot be had."""
+        return compression.decompress(self.compressed or self._read_from_batch())
 
     @property
     def is_pasted(self) -> bool:
@@ -75,6 +90,18 @@ class Upload(Job):
         return (
             bool(self.dropped) or not kept.issuperset(self.repeats) or crashes.count() > len(kept)
         )
+
+    def _read_from_batch(self) -> bytes:
+        try:
+            return read_batch_file(self._batch_file())[self.pk.hex]
+        except LostError:  # The batch may just have been written anew, under another name.
+            return read_batch_file(self._batch_file())[self.pk.hex]
+
+    def _batch_file(self) -> str:
+        name = Upload.objects.filter(pk=self.pk).values_list("batch__file", flat=True).first()
+        if not name:
+            raise compression.UnreadableError("The upload has been deleted.")
+        return str(name)
 
     def _stored_crashes(self) -> "CrashQuerySet":
         return Crash.objects.filter(models.Q(upload=self) | models.Q(pk__in=self.repeats))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ingest import formats, grouping
+from ingest.compression import UnreadableError
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import LogLine
 from ingest.facts import dated
@@ -31,7 +32,10 @@ def with_heap_stacks(crash: Crash, max_upload_bytes: int | None = None) -> Parse
     uploads = Upload.objects.filter(pk=crash.upload_id)
     if max_upload_bytes and uploads.filter(size__gt=max_upload_bytes).exists():
         return crash.report
-    found = _read_again(crash)
+    try:
+        found = _read_again(crash)
+    except UnreadableError as error:
+        return with_note(crash.report, f"The allocation stacks are left out. {error}")
     if not found:
         return crash.report
     try:
@@ -41,6 +45,10 @@ def with_heap_stacks(crash: Crash, max_upload_bytes: int | None = None) -> Parse
     except OutageError:
         resolved = found  # The report's own names and addresses are better than no page.
     return replace(crash.report, heap_stacks=resolved.heap_stacks)
+
+
+def with_note(report: ParsedCrash, note: str) -> ParsedCrash:
+    return replace(report, notes=[*report.notes, note])
 
 
 def read_log(crash: Crash) -> list[LogLine]:

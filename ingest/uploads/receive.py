@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 
 from django.db import IntegrityError
 
@@ -103,6 +104,7 @@ def recent_copy(project: Project, data: bytes) -> Upload | None:
     latest = project.uploads.order_by("-created_at").values("pk")[:RECENT]
     alike = Upload.objects.filter(pk__in=latest, size=len(data)).order_by("created_at")
     for upload in alike.iterator(20):
-        if upload.data == data and not upload.has_lost_a_crash():
-            return upload
+        with suppress(compression.UnreadableError):  # Saving recognises the copy without its bytes.
+            if upload.data == data and not upload.has_lost_a_crash():
+                return upload
     return None

@@ -36,7 +36,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             status = error.response["ResponseMetadata"]["HTTPStatusCode"]
             if status == HTTPStatus.NOT_FOUND:
                 raise MissingBucketError(
-                    f"The build storage has no bucket {self.bucket_name!r}. "
+                    f"The storage has no bucket {self.bucket_name!r}. "
                     "Create it, or correct CRASHBOARD_STORAGE_URL."
                 ) from error
             # A key that is limited to one prefix may not ask about the whole bucket.

@@ -7,7 +7,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -63,6 +63,12 @@ def stream(name: str) -> IO[bytes]:
     return opened
 
 
+def read(name: str) -> bytes:
+    """Read a stored file that fits in memory. It raises what `fetch` does."""
+    with _reporting_outages(but=FileNotFoundError), closing(stream(name)) as file:
+        return file.read()
+
+
 def exists(name: str) -> bool:
     with _reporting_outages():
         return default_storage.exists(name)
@@ -73,7 +79,7 @@ def delete(name: str) -> bool:
     try:
         default_storage.delete(name)
     except Exception as error:
-        logger.warning("Could not delete %s from the build storage: %s", name, error)
+        logger.warning("Could not delete %s from the storage: %s", name, error)
         return False
     return True
 
@@ -109,4 +115,4 @@ def _reporting_outages(but: type[Exception] = OutageError) -> Iterator[None]:
     except (but, OutageError):
         raise
     except Exception as error:
-        raise OutageError(f"The build storage is unavailable: {error}") from error
+        raise OutageError(f"The storage is unavailable: {error}") from error

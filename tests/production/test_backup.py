@@ -30,6 +30,18 @@ route = f"/os/iOS-18.1/api/{{dsn.project_id}}/envelope/?sentry_key={{dsn.key}}"
 body = {envelope(session("crashed"), session(), crash(handled=True))!r}
 Client(SERVER_NAME="localhost").post(route, body, "text/plain")
 """
+MOVE_UPLOADS = """
+from django.conf import settings
+from ingest.uploads import batches
+settings.HAS_STORAGE_URL = True
+batches.start_batches()
+assert batches.write_pending()
+"""
+READ_MOVED_UPLOADS = """
+from ingest.models import Upload
+moved = Upload.objects.filter(compressed=b"").order_by("batch")
+assert moved and all(len(upload.data) == upload.size for upload in moved)
+"""
 QUEUE_AN_ALERT = """
 from crashboard.alerts.announce import queue_test
 from ingest.models import Project
@@ -69,7 +81,7 @@ def backup(tmp_path_factory):
     source = Installation(folder / "data")
     source.run("demo")
     source.run("subscribe", "team@example.com", "--project", "demo")
-    source.python(SEND_FROM_AN_SDK)
+    source.python(SEND_FROM_AN_SDK + MOVE_UPLOADS)
     source.run("backup", folder / "backup.zip")
     return folder / "backup.zip"
 
@@ -121,6 +133,7 @@ def test_every_row_survives_the_way_to_postgres_and_back_through_a_pipe(backup, 
     saver = subprocess.Popen([there.command, "backup", "-"], env=there.env, stdout=subprocess.PIPE)
     with saver:
         subprocess.run([back.command, "restore", "-"], env=back.env, stdin=saver.stdout, check=True)
+    back.python(READ_MOVED_UPLOADS)
     back.run("backup", tmp_path / "again.zip")
 
     assert len(tables_of(backup)["tables/ingest.Crash.jsonl"]) > 100

@@ -40,8 +40,8 @@ def test_the_main_job_is_done_across_machines(scaled_out, s3, tmp_path):
     assert early["frames"][0]["status"] == "missing_build"
     assert site.upload_build(crashy.UNSTRIPPED)["builds"][0]["build_id"] == crashy.BUILD_ID
     eventually(lambda: site.issues(q="read_tensor"))
-    eventually(lambda: len(s3.files(scaled_out.env)) == 2)
-    assert {name.split("/")[0] for name in s3.files(scaled_out.env)} == {"files", "indexes"}
+    folders = ["files", "indexes", "uploads"]
+    eventually(lambda: sorted(name.split("/")[0] for name in s3.files(scaled_out.env)) == folders)
     assert not list(tmp_path.glob("*/builds"))
 
     # The other has never seen the build, and gets its index through S3.

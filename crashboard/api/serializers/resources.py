@@ -1,6 +1,5 @@
 """Projects, uploads and issues as JSON."""
 
-from contextlib import suppress
 from typing import Any
 
 from rest_framework import serializers
@@ -17,6 +16,7 @@ from crashboard.serializers.issues import IssueSerializer
 from crashboard.serializers.stored_crashes import CrashSerializer
 from crashboard.sources.frames import links_of, sources_of
 from crashboard.upstream.models import Filing
+from ingest.compression import UnreadableError
 from ingest.maintenance import under_way
 from ingest.models import Activity, Crash, Project
 from ingest.uploads.full_report import full_report
@@ -56,16 +56,28 @@ class CrashDetailSerializer(CrashSerializer, SurroundingsSerializer):
         shows_source = access.token_of(self.context["request"]).allows(Scope.READ)
         sources = sources_of(instance.report, instance.project) if shows_source else None
         stored = CrashSerializer(instance, context={"sources": sources}).data
-        return {**stored, **_surroundings(instance, shows_source)}
+        try:
+            return {**stored, **_surroundings(instance, shows_source)}
+        except UnreadableError as error:
+            return {
+                **stored,
+                **_unknown_surroundings(instance),
+                "notes": [*stored["notes"], str(error)],
+            }
+        except OutageError:  # of the builds that name its other threads
+            return {**stored, **_unknown_surroundings(instance)}
 
 
 def _surroundings(crash: Crash, shows_source: bool) -> dict[str, Any]:
-    # What is stored of the crash is still given while the storage of builds is down.
-    with suppress(OutageError):
-        if report := full_report(crash):
-            stacks = [thread.frames for thread in report.threads + report.heap_stacks]
-            sources = links_of(stacks, crash.project) if shows_source else None
-            return SurroundingsSerializer(report, context={"sources": sources}).data
+    report = full_report(crash)
+    if not report:
+        return _unknown_surroundings(crash)
+    stacks = [thread.frames for thread in report.threads + report.heap_stacks]
+    sources = links_of(stacks, crash.project) if shows_source else None
+    return SurroundingsSerializer(report, context={"sources": sources}).data
+
+
+def _unknown_surroundings(crash: Crash) -> dict[str, Any]:
     unknown = dict.fromkeys(SurroundingsSerializer().fields)
     return unknown if crash.log_lines else unknown | {"log": []}
 

@@ -15,6 +15,7 @@ from crashboard.accounts.models import Scope, Token, User
 from crashboard.dashboard.presenters.upload_receipts import STATES, add_files, receipts
 from crashboard.devices.names import DeviceNames
 from crashboard.web.downloads import attachment
+from ingest.compression import UnreadableError
 from ingest.issues.matches.queries import matches_of
 from ingest.models import Crash, Project, Upload
 from ingest.models.crashes import BULK_MARK
@@ -56,8 +57,6 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     matches = matches_of(list(page))
     (receipt,) = receipts([upload])
     add_files([receipt])
-    is_withheld = _is_withheld(request, upload)
-    is_admin = signed_in(request).allows(Scope.ADMIN)
     context = {
         "project": upload.project,
         "upload": upload,
@@ -67,9 +66,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         "rows": [(crash, matches.get(crash)) for crash in page],
         "device_names": _device_names(upload, page),
         "sender": _sender(upload),
-        "withheld_because": dumps.ADMINS_ONLY if is_withheld else "",
-        "offers_minidump": is_admin and bool(dumps.attached_minidump(upload)),
-        "excerpt": "" if is_withheld else _excerpt(upload),
+        **_original(request, upload),
         "is_cut": upload.size > EXCERPT_BYTES,
     }
     return render(request, "uploads/detail.html", context)
@@ -111,7 +108,7 @@ def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
     with Project.locked(upload.project_id):
         is_deletable = upload.status != Upload.Status.PENDING and not upload.all_crashes().exists()
         if is_deletable:
-            upload.delete()
+            Upload.objects.filter(pk=pk).only("pk").delete()
     if not is_deletable:
         messages.error(request, "This upload is deleted along with its last crash.")
         return redirect("upload", pk)
@@ -126,6 +123,20 @@ def _device_names(upload: Upload, crashes: Iterable[Crash]) -> DeviceNames:
 
 def _visible() -> QuerySet[Upload]:
     return Upload.objects.filter(project__is_deleted=False)
+
+
+def _original(request: HttpRequest, upload: Upload) -> dict[str, object]:
+    """Return what the page shows of the upload's bytes, or why it cannot."""
+    is_admin = signed_in(request).allows(Scope.ADMIN)
+    try:
+        if _is_withheld(request, upload):
+            return {"withheld_because": dumps.ADMINS_ONLY}
+        return {
+            "offers_minidump": is_admin and bool(dumps.attached_minidump(upload)),
+            "excerpt": _excerpt(upload),
+        }
+    except UnreadableError as error:
+        return {"withheld_because": str(error)}
 
 
 def _is_withheld(request: HttpRequest, upload: Upload) -> bool:

@@ -9,13 +9,14 @@ from django.db import OperationalError
 
 from crashboard.backups.save import save_backup
 from crashboard.management.base import CrashboardCommand
+from ingest.models import upload_batches
 from symbols.base import storage
 from symbols.base.errors import OutageError
 
 
 # No InstallationCommand: a backup that is made just before an upgrade must not migrate.
 class Command(CrashboardCommand):
-    help = "Save the database, builds and secret key in one file, also while serving."
+    help = "Save the database, uploads, builds and secret key in one file, also while serving."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", help="The zip file to create, or - for standard output.")
@@ -29,7 +30,9 @@ class Command(CrashboardCommand):
             reason = getattr(error, "strerror", None) or error
             raise CommandError(f"Cannot save {file}: {reason}") from None
         for name in sorted(lost):
-            self.stderr.write(f"{name} is missing from the storage. Upload its build again.")
+            is_of_uploads = name.startswith(f"{upload_batches.FOLDER}/")
+            outcome = "It held uploads." if is_of_uploads else "Upload its build again."
+            self.stderr.write(f"{name} is missing from the storage. {outcome}")
 
     def save_as(self, path: Path) -> set[str]:
         """Write a file that only its owner can read, and that appears whole or not at all."""

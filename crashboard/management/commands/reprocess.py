@@ -2,11 +2,14 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
+from django.core.management import CommandError
+
 from crashboard.display.wording import plural
 from crashboard.management.installation_command import InstallationCommand, get_projects
 from crashboard.management.terminal import progress_bar
 from ingest.maintenance.reprocess import Reprocessing, readable_uploads
 from ingest.models import Project
+from symbols.base.errors import OutageError
 from symbols.base.text import escaped
 
 
@@ -20,7 +23,10 @@ class Command(InstallationCommand):
 
     def handle(self, *, dry_run: bool, project: str | None, **options: Any) -> None:
         for each in get_projects(project):
-            self.reprocess(each, dry_run)
+            try:
+                self.reprocess(each, dry_run)
+            except OutageError as error:
+                raise CommandError(f"Cannot reprocess {each.slug}: {error}") from None
 
     def reprocess(self, project: Project, dry_run: bool) -> None:
         names = {issue.pk: str(issue) for issue in project.issues.all()}
@@ -28,6 +34,8 @@ class Command(InstallationCommand):
         with progress_bar() as bar:
             task = bar.add_task(project.slug, total=total)
             changes = Reprocessing(project, dry_run=dry_run).run(partial(bar.advance, task))
+        for cause, count in changes.unreadable.items():
+            self.stderr.write(f"Skipped {plural(count, 'upload')}: {cause}")
         for (issue_id, title), count in changes.moves.most_common():
             crashes = plural(count, "crash", "crashes")
             self.stdout.write(escaped(f"{names.get(issue_id, issue_id)} -> {title} ({crashes})"))
