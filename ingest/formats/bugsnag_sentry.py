@@ -11,6 +11,11 @@ from ingest.formats.fields.prose import is_code
 from ingest.formats.unwrap import Document
 
 MARKERS = ("EXC_BAD_", ".so:")
+LINE_MARKERS = (
+    re.compile(r"\n(?:Crashed: |SIG|EXC_|\**+(?:(?:Fatal )?App Hang|NS))"),  # a heading
+    re.compile(r"\.(?:so|apk|oat|odex|vdex|jar):\d"),  # These frames need none.
+    *("app_process", "+0x"),
+)
 
 # SIGABRT Abort program     EXC_BAD_ACCESS: Attempted to dereference     SIGSEGV in **MainActivity**
 # **App Hang** in **Page.m:64**     NSRangeException: index 3 beyond bounds

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import islice
 
 from ingest.crash import Crash
 from ingest.formats import not_a_crash
@@ -13,6 +13,7 @@ from ingest.formats.limits import LimitError, ReportLimits
 from ingest.formats.misreads import without_misreads
 from ingest.formats.normalise import normalise
 from ingest.formats.registry import (
+    ABRIDGERS,
     BINARY_READERS,
     JSON_KEYS,
     LIMITED_READERS,
@@ -21,7 +22,8 @@ from ingest.formats.registry import (
 )
 from ingest.formats.suggested_os import suggest_os
 from ingest.formats.text_hash import hash_bytes, hash_text
-from ingest.formats.unwrap import decode, unwrap
+from ingest.formats.text_reader import run_readers
+from ingest.formats.unwrap import decode, is_long, unwrap
 from symbols.base.text import printable
 from symbols.binaries.demangle.names import TimeBudgetError, time_budget
 
@@ -190,8 +192,8 @@ def _read_text(text: str, limits: ReportLimits) -> tuple[list[Crash], str | None
         return [], not_a_crash.UNKNOWN_BINARY
     if not_a_crash.lost_its_line_ends(text):
         return [], not_a_crash.NO_LINE_ENDS
-    document = unwrap(text, limits, markers=MARKERS, keys=JSON_KEYS)
-    found = chain.from_iterable(reader.read(document) for reader in TEXT_READERS)
+    document = unwrap(_abridged(text, limits), limits, markers=MARKERS, keys=JSON_KEYS)
+    found = run_readers(TEXT_READERS, document)
     crashes = list(islice(found, limits.max_crashes * MAX_COPIES + 1))
     if len(crashes) <= limits.max_crashes * MAX_COPIES:  # More are refused, and must be seen to.
         crashes = fold_console_output(without_misreads(crashes, document))
@@ -199,3 +201,11 @@ def _read_text(text: str, limits: ReportLimits) -> tuple[list[Crash], str | None
         return [], not_a_crash.explain_text(document, text)
     suggest_os(crashes, document)
     return crashes, None
+
+
+def _abridged(text: str, limits: ReportLimits) -> str:
+    # Of a long log only parts are read, and they must be the same in a brief reading.
+    if limits.is_brief and not is_long(text):
+        for abridge in ABRIDGERS:
+            text = abridge(text)
+    return text

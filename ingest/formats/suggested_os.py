@@ -3,12 +3,20 @@
 import re
 
 from ingest.crash import Crash
-from ingest.formats.fields.os_versions import OS_VERSION, os_name, platform_of, version_with_beta
+from ingest.formats.fields.os_versions import (
+    OS_VERSION,
+    PRINTED_OS_NAMES,
+    os_name,
+    platform_of,
+    version_with_beta,
+)
 from ingest.formats.unwrap import Document
 
 #: People write at the top and the bottom of a paste.
 LINES_AT_EACH_END = 200
 MAX_LINE = 1_000
+#: Rules out most lines far sooner than OS_VERSION does.
+OS_NAME = re.compile("|".join(name.lower() for name in PRINTED_OS_NAMES))
 # iOS 26.3 is fine; ...
 CLAUSE_END = re.compile(r"[;,]|\. | but ")
 UNAFFECTED = re.compile(
@@ -35,7 +43,8 @@ def _mentions(document: Document) -> dict[str | None, str]:
     lines = [line.text for line in document.unread() if line.text]
     ends = lines[:LINES_AT_EACH_END] + lines[LINES_AT_EACH_END:][-LINES_AT_EACH_END:]
     mentions: dict[str | None, str] = {}
-    for clause in CLAUSE_END.split("; ".join(line[:MAX_LINE] for line in ends)):
+    naming = [line[:MAX_LINE] for line in ends if OS_NAME.search(line.lower())]
+    for clause in CLAUSE_END.split("; ".join(naming)):
         if (match := OS_VERSION.search(clause)) and not UNAFFECTED.search(clause):
             mentions.setdefault(os_name(match), version_with_beta(match))
     return mentions

@@ -9,6 +9,9 @@ from ingest.formats.android.header import new_crash
 from ingest.formats.fields.frames import name_frame
 from ingest.formats.unwrap import Document
 
+#: How a frame ends.
+LINE_MARKERS = (re.compile(r"0x[0-9a-f]{16}\n"), re.compile(r":\d++\n"))
+
 # abort 0x00000000f1d90700     [Inlined] ink::Pen::draw(int) pen.cpp:17
 FRAME = re.compile(
     r"(?P<inlined>\[[Ii]nlined\] )?(?:::)?(?P<function>[\w~<(]\S*+|\S.*[>)](?: const)?) "

@@ -21,6 +21,8 @@ JAVA_FRAME = re.compile(r"at [a-z]\w*+\.[\w.$<>-]++ ?\(")
 class Draft:
     #: The log prefix of the report's "pid:" line, or else of its first line.
     stamp: Stamp | None
+    #: See `ReportLimits.is_brief`.
+    is_brief: bool = False
     crash: Crash = field(default_factory=lambda: new_crash("tombstone"))
     #: The header's fields, as printed.
     header: dict[str, str] = field(default_factory=dict)
@@ -32,6 +34,8 @@ class Draft:
     #: An abort message that stands above the report, with no label.
     title_message: str | None = None
     in_other_threads: bool = False
+    #: How many threads `abridge` has cut from the text.
+    threads_left_out: int = 0
     #: This is a dump of live threads, such as an ANR trace, or of allocations.
     is_thread_dump: bool = False
     #: The lines so far of an abort message whose closing quote is still to come.
@@ -128,6 +132,10 @@ class Draft:
     def start_thread(self, pid_field: str) -> None:
         self.in_other_threads = True
         self.start_stack(self.crash.threads, thread_title(pid_field))
+
+    def leave_out_thread(self) -> None:
+        self.start_thread("")
+        self.threads_left_out += 1
 
     def start_stack(self, stacks: list[Thread], name: str) -> None:
         stacks.append(Thread(name))

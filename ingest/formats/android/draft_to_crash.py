@@ -1,6 +1,6 @@
 """Turning a finished draft into a crash, if its lines add up to one."""
 
-from ingest.crash import Crash
+from ingest.crash import Crash, Thread
 from ingest.formats.android import crash_details
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.header import apply_header
@@ -99,6 +99,7 @@ def _complete_frames(draft: Draft) -> None:
     crash = draft.crash
     play_console.drop_false_offsets(crash.frames)
     crash.threads = [thread for thread in crash.threads if thread.frames]
+    crash.threads += [Thread("Thread") for _ in range(draft.threads_left_out)]
     xcrash.add_build_ids(draft)
     total = int(draft.header.get("total frames", 0))
     if total > len(crash.frames) > 0:
@@ -110,4 +111,5 @@ def _add_log(draft: Draft) -> None:
     # Old versions copy the lines of every process.
     copied = [line for line in draft.copied_log if line.pid == str(crash.pid)]
     entries = log.in_order(log.entries_of(copied)) or log.entries_of(draft.logged)
-    log.set_log(crash, entries, draft.stamp.time if draft.stamp else None)
+    reported_at = draft.stamp.time if draft.stamp else None
+    log.set_log(crash, entries, reported_at, is_brief=draft.is_brief)

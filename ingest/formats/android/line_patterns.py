@@ -4,6 +4,18 @@ import re
 
 from ingest.formats.android.vendors import crashlytics, grapheneos, xcrash
 
+MARKERS = (" pc ", " (SIG", "Abort message: ", "Crash dump: ")
+LINE_MARKERS = (
+    re.compile(r"# ?\d++`?\s++(?:pc|0x)"),  # a frame
+    re.compile(r"\n(?:#\d\d|at lib|native: pc |osVersion|abortMessage)"),  # in other layouts
+    re.compile(r"pc [0-9a-fA-F]++\)\n"),  # from GrapheneOS
+    re.compile(r"signal:? ?\d++ ?\("),
+    re.compile(r"SIG[A-Z]{2,6}+\("),  # from Bugly
+    re.compile(r"\n[0-9a-f']{8,17}+[ -]++[0-9a-f.]{8}"),  # a dump of memory
+    *("*** *** *** ", "Build fingerprint:", "ABI:", "Timestamp:", "Cmdline:", "pid: "),
+    *("Abort message:", "backtrace:", "RELADDR"),
+)
+
 #: Found only at the start of a line.
 OPENING = re.compile(
     "|".join(
@@ -37,8 +49,8 @@ LANDMARK = re.compile(
     r"\*\*\* \*\*\* \*\*\* |\*\*\* Crash dump: |--- --- --- "
     r"|Build fingerprint:|Abort message:|pid:(?= \d++, (?:tid|ppid))|Cmdline:"
     r"|ABI:(?= '| (?:arm|arm64|x86|x86_64)$)|Guest architecture:(?= ')"
-    r"|Timestamp:(?= \d{4}-)|Crash type:(?= ')|(?<![Ss]tack )backtrace:$|RELADDR(?= ++FUNCTION)"
-    r"|Page size:(?= \d{4,5} bytes)"
+    r"|Timestamp:(?= \d{4}-)|Crash type:(?= ')|backtrace:(?<![Ss]tack backtrace:)$"
+    r"|RELADDR(?= ++FUNCTION)|Page size:(?= \d{4,5} bytes)"
     # signal 11 (SIGSEGV), code 1     Fatal signal 6 (SIGABRT)     SIGSEGV(SEGV_MAPERR)
     r"|signal(?=:? ?\d++ ?\((?:SIG|<debuggerd))|Fatal signal(?= \d++ \()"
     r"|SIG(?=[A-Z]{3,4}+\([A-Z]++_)"

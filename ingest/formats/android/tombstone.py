@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ingest.crash import Crash, Frame
 from ingest.formats.android import abridged_frames, crash_details, line_patterns, numbered_frames
+from ingest.formats.android.abridge import LEFT_OUT, SEPARATOR
 from ingest.formats.android.draft import CRASH_TAGS, Draft
 from ingest.formats.android.draft_to_crash import is_crash, to_crash
 from ingest.formats.android.header import is_notice_of
@@ -21,12 +22,11 @@ from ingest.formats.android.vendors import (
 from ingest.formats.fields.log import RecentLines
 from ingest.formats.unwrap import Document, Line, Stamp
 
-MARKERS = (" pc ", " (SIG", "Abort message: ", "Crash dump: ")
 QUIET_LEVELS = ("V", "D", "I", "W")
 
 
 def read(document: Document) -> Iterator[Crash]:
-    reader = _Reader()
+    reader = _Reader(is_brief=document.is_brief)
     for line in document.lines:
         if line.text and not line.is_read and not (reader.in_copied_log and line.stamp):
             line.is_read = reader.take(line)
@@ -38,7 +38,8 @@ def read(document: Document) -> Iterator[Crash]:
 class _Reader:
     """Sorts lines into reports. In a log, each process that writes has its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_brief: bool) -> None:
+        self.is_brief = is_brief
         self.drafts: list[Draft] = []
         self.by_writer: dict[tuple[str | None, str | None], Draft] = {}
         self.latest: Draft | None = None
@@ -95,7 +96,7 @@ class _Reader:
         return draft
 
     def _begin(self, line: Line) -> Draft:
-        self.latest = draft = Draft(line.stamp)
+        self.latest = draft = Draft(line.stamp, is_brief=self.is_brief)
         self.drafts.append(draft)
         draft.title_message = play_console.message_in_title(self.last_text)
         self.in_copied_log, self.last_text = False, ""
@@ -113,7 +114,9 @@ class _Reader:
             self._take_banner(line, landmark)
         elif landmark == "Fatal signal":
             self._take_notice(line, rest)
-        elif landmark == "--- --- --- ":
+        elif landmark == SEPARATOR and rest == LEFT_OUT:
+            self._continue(line).leave_out_thread()
+        elif landmark == SEPARATOR:
             self._continue(line).start_thread("")
         elif landmark in line_patterns.THREAD_DUMP_LANDMARKS:
             self._take_thread_dump(line)

@@ -6,11 +6,13 @@ from itertools import groupby
 
 from ingest.crash import Addressing, Crash, Frame, Platform
 from ingest.formats.apple import header
-from ingest.formats.apple.frame_lines import is_library
+from ingest.formats.apple.frame_lines import LIBRARY, is_library
 from ingest.formats.apple.frame_symbols import parse_symbol_into
 from ingest.formats.fields.frames import set_source
 from ingest.formats.fields.prose import is_code
 from ingest.formats.unwrap import Document
+
+LINE_MARKERS = (re.compile(rf"\n(?:{LIBRARY.pattern})"), re.compile(r"\d\);"))
 
 # UIKitCore     Example.iOS
 MODULE = re.compile(r"[A-Za-z][\w.+-]*+")

@@ -10,6 +10,7 @@ from ingest.formats.fields.frames import HEX, module_name
 from ingest.formats.unwrap import Document
 
 MARKERS = ("(most recent call first):",)
+LINE_MARKERS = (*MARKERS, "(0x")
 
 # frame #2: torch::jit::Unpickler::run() + 68 (0x103047b0c in Example)
 FRAME = re.compile(r"frame #\d{1,6}+: (?!0x)(?P<rest>[^`]++)$")
@@ -18,8 +19,6 @@ PLACE = re.compile(rf"\(0x(?P<address>{HEX}) in (?P<path>[^()]++)\)$")
 
 def read(document: Document) -> Iterator[Crash]:
     """Take these frames in any case, as lldb's are numbered alike."""
-    if "frame #" not in document.text:
-        return
     crashes = []
     stack: list[Frame] | None = None
     message = None

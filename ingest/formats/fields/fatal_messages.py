@@ -20,6 +20,8 @@ FATAL_MESSAGE = re.compile(
     r"|(?:Library not loaded|Symbol not found): [^|\n]*[^|\s]"
     r"|^reason: '.*|(?<=Exception Reason: ).+|(?<=Uncaught Kotlin exception: ).+"
 )
+#: A fatal message with no colon has one of these. Looking for them first is far quicker.
+TELLING_WORDS = re.compile(r"uncaught|throwing|cast value|ssertion |_ASSERT|corrupt")
 UNCAUGHT = "Terminating app due to uncaught"
 #: This follows an Objective-C exception's own message, and adds nothing to it.
 VAGUE_ENDING = "of type NSException"
@@ -32,6 +34,8 @@ def fatal_message(text: str, known: str | None = None) -> str | None:
     """Return the fatal message on a line, or else the one that is already `known`."""
     if known and (longer := continued(known, text)):
         return longer
+    if ":" not in text and not TELLING_WORDS.search(text):
+        return known
     match = FATAL_MESSAGE.search(text)
     return known if not match or (known and text.endswith(VAGUE_ENDING)) else match[0]
 

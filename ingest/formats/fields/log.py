@@ -76,7 +76,8 @@ def set_log(
     while end and _is_after(_log_line(entries[end - 1], crash, crashed_at), crash):
         end -= 1
     kept = entries[:end][-MAX_LOG_LINES:]
-    newest_first = (_log_line(entry, crash, crashed_at) for entry in reversed(kept))
+    own = [entry for entry in kept if _is_in_crashed_thread(entry, crash) is not False]
+    newest_first = (_log_line(entry, crash, crashed_at) for entry in reversed(own))
     crash.message = crash.message or _fatal_message(newest_first)
     if is_brief:
         crash.log = [LogLine("")] * len(kept)
@@ -119,8 +120,12 @@ def _log_line(entry: Entry, crash: Crash, crashed_at: datetime | None) -> LogLin
         level=LEVELS.get(entry.level or ""),
         category=entry.tag or None,
         before_crash=_time_before(crashed_at, entry.time) if crashed_at else None,
-        in_crashed_thread=entry.tid == crash.tid if entry.tid and crash.tid else None,
+        in_crashed_thread=_is_in_crashed_thread(entry, crash),
     )
+
+
+def _is_in_crashed_thread(entry: Entry, crash: Crash) -> bool | None:
+    return entry.tid == crash.tid if entry.tid and crash.tid else None
 
 
 def _is_after(line: LogLine, crash: Crash) -> bool:
@@ -135,7 +140,7 @@ def _fatal_message(newest_first: Iterable[LogLine]) -> str | None:
     """Return the fatal lines with which the crashed thread's log ends, if they are recent."""
     fatal: list[str] = []
     for line in newest_first:
-        if line.in_crashed_thread is False or line.text.startswith("Fatal signal "):
+        if line.text.startswith("Fatal signal "):
             continue
         is_recent = line.before_crash is None or line.before_crash <= JUST_BEFORE
         if line.level != "fatal" or not is_recent:

@@ -77,7 +77,7 @@ def blocks(lines: list[Line]) -> list[Block]:
 
 def _belongs(line: Line, block: Block) -> bool:
     above = block[-1]
-    if is_start(line) or not (above.text or above.stamp):
+    if not (above.text or above.stamp) or is_start(line):
         return False
     if DEVICE_PATH.match(line.text):
         return "#" in block[0].text or not above.text or awaits(above, line)
@@ -91,8 +91,12 @@ def is_from_ndk_stack(lines: list[Line]) -> bool:
 
 
 def is_start(line: Line) -> bool:
-    stamp = line.stamp
-    if (stamp and (stamp.level or stamp.time)) or RAW_START.match(line.raw):
+    stamp, raw = line.stamp, line.raw
+    if stamp and (stamp.level or stamp.time):
+        return True
+    if not raw:
+        return False
+    if ("[" in raw or "  at " in raw) and RAW_START.match(raw):
         return True
     return bool(SURE_START.match(line.text) or CONSOLE_START.match(line.text))
 

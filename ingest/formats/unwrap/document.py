@@ -55,8 +55,12 @@ def unwrap(
     return Document(text, hardwrap.rejoin(lines), objects, is_brief=limits.is_brief)
 
 
+def is_long(text: str) -> bool:
+    return len(text) > MAX_LINES_READ_WHOLE and text.count("\n") > MAX_LINES_READ_WHOLE
+
+
 def _raw_lines(text: str, markers: frozenset[str], limits: ReportLimits) -> list[str]:
-    if len(text) > MAX_LINES_READ_WHOLE and text.count("\n") > MAX_LINES_READ_WHOLE:
+    if is_long(text):
         text = _around(markers, text)
         if text.count("\n") > limits.max_parts:
             raise limits.too_many_parts()

@@ -84,7 +84,7 @@ def rejoin(lines: list[Line]) -> list[Line]:
 
 def _infer_wrap(lines: list[Line], blocks: list[Block]) -> _Wrap | None:
     """Return how the text was wrapped, or None if its lines must be left alone."""
-    chains = list(filter(None, (_chain(block) for block in blocks if len(block) > 1)))
+    chains = list(filter(None, map(_chain, blocks)))
     if not chains or continuations.is_from_ndk_stack(lines):
         return None
     samples = [chain for chain in chains if continuations.is_frame(chain[0])]
@@ -105,6 +105,8 @@ def _infer_wrap(lines: list[Line], blocks: list[Block]) -> _Wrap | None:
 def _chain(block: Block) -> list[Line]:
     """Return a line of the report with the lines below that may be its pieces, if it has any."""
     first = block[0]
+    if len(block) < 2 or not block[1].text:
+        return []
     if not (continuations.is_start(first) or continuations.is_frame(first)):
         return []
     chain = [first]

@@ -75,6 +75,13 @@ OTHER_PREFIX = re.compile(
         )
     )
 )
+#: Every line with one of the prefixes above matches this, and few sentences do.
+MAY_HAVE_PREFIX = re.compile(
+    r"\d++[-/:.]|[\[|/\u25b8]|DEBUG|CRASH|libc|INFO|ERROR|WARN|flutter:"
+    r"|\S++\s++[\d|]|(?:\S++\s++){0,2}?[VDIWEFA]\b|[^\t]*+\t[VDIWEFA]|.{0,120}:\d\d:"
+)
+#: With Markdown's marks, a line starts with one of these, or with a number and a full stop.
+MARK_CHARACTERS = "`~|-*\u2022"
 
 
 @dataclass(slots=True)
@@ -117,7 +124,9 @@ def split_prefixes(raw_lines: Iterable[str]) -> list[Line]:
     prefix, stamp = "\n", None
     long_stamp = None
     for raw in raw_lines:
-        if raw.startswith(prefix):  # a dump's lines mostly share one prefix
+        if not (raw or long_stamp):
+            lines.append(Line("", ""))
+        elif raw.startswith(prefix):  # a dump's lines mostly share one prefix
             lines.append(Line(raw[len(prefix) : MAX_LINE].rstrip("` ").strip(), raw, stamp))
         elif "[ " in raw and (header := LONG_HEADER.match(raw[:MAX_LINE].strip())):
             long_stamp = _stamp(header)
@@ -137,7 +146,7 @@ def without_prefix(raw: str) -> Line:
     text = _without_markdown(raw[:MAX_LINE].strip())
     stamp = None
     for _ in range(MAX_PREFIXES):
-        if not text or text[0] == "#":
+        if not text or text[0] == "#" or not MAY_HAVE_PREFIX.match(text):
             break
         if match := _logcat_prefix(text):
             message = text[match.end() :].removesuffix(PROCESS_LAYOUT_TAG)
@@ -159,6 +168,8 @@ def _logcat_prefix(text: str, start: int = 0) -> re.Match[str] | None:
 
 def _without_markdown(text: str) -> str:
     """Drop Markdown's marks from a line or a table's row. A fence becomes an empty line."""
+    if text[:1] not in MARK_CHARACTERS and ". " not in text[:6]:
+        return text.strip("` ")
     if FENCE.match(text):
         return ""
     if text.startswith("| ") and text.endswith(" |"):
@@ -171,5 +182,5 @@ def _without_markdown(text: str) -> str:
 
 
 def _stamp(match: re.Match[str]) -> Stamp:
-    found = match.groupdict()
-    return Stamp(found["time"], found["level"], found["tag"], found["pid"], found.get("tid"))
+    tid = match["tid"] if "tid" in match.re.groupindex else None
+    return Stamp(*match.group("time", "level", "tag", "pid"), tid)

@@ -57,6 +57,8 @@ CONSOLE_BREAK = re.compile(
     r"|pc 0x|si_signo=|version=|pid=\d|-- End of"  # Dart
     r"|\[ {0,2}\d{1,3}+\] |Engine version|Dumping the|-- END OF)"  # Godot
 )
+# 0x10211c000 - 0x1024b3fff Example arm64 <debeff4e26534f38e59bc9de7b8daade> /path/Example
+ONE_IMAGE = re.compile(r"\s*+0x[0-9a-f]++ ++- ++0x[^:]*+$")
 # \n   \"   \u003c
 ESCAPE = re.compile(r"\\(?:(?P<letter>[nrt\"'/\\])|u00(?P<ascii>[2-7][0-9a-fA-F]))")
 ESCAPED = {"n": "\n", "r": "", "t": "\t"}
@@ -104,9 +106,12 @@ def _unescape(escape: re.Match[str]) -> str:
 def _may_be_collapsed(line: str) -> bool:
     """Rule out most lines at little cost."""
     first = line.find("#")
-    if first < 0:
-        return line.count("0x") > 1 or line.count(": '") > 1 or line.count(".so:") > 1
-    return first != line.rfind("#") or first > MAX_PREFIX
+    if first >= 0:
+        return first != line.rfind("#") or first > MAX_PREFIX
+    addresses = line.count("0x")
+    if addresses == 2 and ONE_IMAGE.match(line):
+        return False
+    return addresses > 1 or line.count(": '") > 1 or line.count(".so:") > 1
 
 
 def _cut_at_lost_breaks(line: str) -> Iterator[str]:

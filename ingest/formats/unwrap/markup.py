@@ -20,8 +20,11 @@ LOOK_ALIKES = {
 
 #: macOS decomposes the accents in file names, and other sources compose them.
 ACCENTED = re.compile("[^\x00-\x40][\u0300-\u036f\u1161-\u11c2\u3099\u309a]{1,4}")
+#: Finds the same far sooner.
+ACCENT = re.compile("[\u0300-\u036f\u1161-\u11c2\u3099\u309a]")
 # ESC[1;31m, also where the escape character has become U+FFFD or "^["
 COLOUR = re.compile(r"(?:\x1b|\ufffd|\u241b|\^\[)\[[0-9;?]{0,40}[A-Za-z]")
+COLOUR_STARTS = "\x1b\ufffd\u241b^"
 # &lt;   &amp;lt;   &#8203;
 ENTITY = re.compile(r"&(?:amp;)?(?P<name>amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 # <br/>   </pre>   <code class="language-text">
@@ -30,9 +33,8 @@ HTML_TAG = re.compile(
     r"(?: [a-z-]{1,20}=[^<>\n]{0,200})?>(?(block)\n?)"
 )
 # > > frame #0: ...      but not a wrapped ">>> com.example.app <<<"
-QUOTE = re.compile(r"^[ \t]{0,8}(?!>>> \S{1,200} <<<)(?:> ?)++", re.MULTILINE)
-#: Finds the same lines far sooner, because it starts with a literal.
-QUOTE_AT_LINE_START = re.compile(r"\n[ \t]{0,8}+>")
+QUOTE = re.compile(r"\n[ \t]{0,8}+(?!>>> \S{1,200} <<<)(?:> ?)++")
+QUOTED_LINE = re.compile(r"\n[ \t]{0,8}+>")
 # 2026-01-02T03:04:05.1234567Z frame #0: ...       from GitHub Actions
 CI_TIME = re.compile(r"^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z ?", re.MULTILINE)
 #: A mail's source is recognised by a soft line break this near its start, and by "=3D" or by
@@ -42,18 +44,17 @@ MIN_SOFT_BREAKS = 3
 # \_\_pthread\_kill
 MARKDOWN_ESCAPE = re.compile(r"\\(?P<character>[_*#<>\[\]`~])")
 # [libink.so](http://libink.so/)     [pen.cc:12](https://github.com/ink/ink/blob/main/pen.cc#L12)
-# [#01](https://github.com/ink/ink/issues/01)     <http://libink.so|libink.so>       from Slack
-LINK = re.compile(
-    r"\[(?P<label>[^\[\]\n]{1,300}+)\]\((?:https?://|mailto:)[^\s()]{1,2000}+\)"
-    r"|<(?:https?://|mailto:)[^\s|<>]{1,2000}+\|(?P<slack_label>[^<>\n]{1,300}+)>"
-)
+# [#01](https://github.com/ink/ink/issues/01)
+LINK = re.compile(r"\[(?P<label>[^\[\]\n]{1,300}+)\]\((?:https?://|mailto:)[^\s()]{1,2000}+\)")
+# <http://libink.so|libink.so>
+SLACK_LINK = re.compile(r"<(?:https?://|mailto:)[^\s|<>]{1,2000}+\|(?P<label>[^<>\n]{1,300}+)>")
 # https://github.com/ink/ink/issues/1 0x55d1c0 in draw ()       what GitHub's editor makes of "#1"
 NUMBER_AS_LINK = re.compile(
     r"https://github\.com/[\w.-]{1,100}+/[\w.-]{1,100}+/(?:issues|pull|discussions)/"
     r"(?=\d{1,6}+:? ++(?:0x|pc ))"
 )
 # libink.so<http://libink.so>     pen.cc <http://pen.cc/>       from a mail's plain-text part
-REPEATED_AS_LINK = re.compile(r" ?<https?://(?P<name>[\w.+-]{1,200}+(?::\d++)?)/?>")
+REPEATED_AS_LINK = re.compile(r"<https?://(?P<name>[\w.+-]{1,200}+(?::\d++)?)/?>")
 
 
 def plain(text: str) -> str:
@@ -61,19 +62,17 @@ def plain(text: str) -> str:
     text = _with_unix_line_ends(text.replace("\0", ""))
     if _is_quoted_printable(text):
         text = _with_unix_line_ends(storable(quopri.decodestring(text.encode())))
-    if "\x1b" in text or "^" in text or not text.isascii():
+    if any(start in text for start in COLOUR_STARTS):
         text = COLOUR.sub("", text)
     text = HTML_TAG.sub(lambda tag: "\n" if tag["block"] else "", text)
     if "&" in text:
         text = ENTITY.sub(lambda entity: html.unescape(f"&{entity['name']};"), text)
     if not text.isascii():
-        text = ACCENTED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), text)
-        for character, replacement in LOOK_ALIKES.items():
-            text = text.replace(character, replacement)
+        text = _with_plain_characters(text)
     if CI_TIME.match(text):
         text = CI_TIME.sub("", text)
-    if text.startswith(">") or QUOTE_AT_LINE_START.search(text):
-        text = QUOTE.sub(_unquote, text)
+    if text.startswith(">") or QUOTED_LINE.search(text):
+        text = QUOTE.sub(_unquote, f"\n{text}")[1:]
     if "\\" in text and any(escape in text for escape in ("\\_", "\\#", "\\*")):
         text = MARKDOWN_ESCAPE.sub(r"\g<character>", text)
     if "://" in text or "mailto:" in text:
@@ -81,18 +80,33 @@ def plain(text: str) -> str:
     return text
 
 
+def _with_plain_characters(text: str) -> str:
+    if ACCENT.search(text):
+        text = ACCENTED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), text)
+    for character, replacement in LOOK_ALIKES.items():
+        text = text.replace(character, replacement)
+    return text
+
+
 def _without_links(text: str) -> str:
     """Keep only the label of each link. Chat and mail programs take `libink.so` for a site."""
-    if "](" in text or "|" in text:
-        text = LINK.sub(lambda link: link["label"] or link["slack_label"], text)
+    for link in (LINK, SLACK_LINK):
+        text = link.sub(lambda found: found["label"], text)
     text = NUMBER_AS_LINK.sub("#", text)
-    return REPEATED_AS_LINK.sub(_without_repeat, text) if "<http" in text else text
+    return _without_repeats(text)
 
 
-def _without_repeat(link: re.Match[str]) -> str:
-    name = link["name"].lower()
-    before = link.string[max(link.start() - len(name), 0) : link.start()]
-    return "" if before.lower() == name else link[0]
+def _without_repeats(text: str) -> str:
+    kept = []
+    position = 0
+    for link in REPEATED_AS_LINK.finditer(text):
+        name, start = link["name"].lower(), link.start()
+        if text.endswith(" ", 0, start):
+            start -= 1
+        if text[max(start - len(name), 0) : start].lower() == name:
+            kept.append(text[position:start])
+            position = link.end()
+    return "".join([*kept, text[position:]])
 
 
 def _with_unix_line_ends(text: str) -> str:
@@ -110,7 +124,7 @@ def _is_quoted_printable(text: str) -> bool:
 
 def _unquote(marks: re.Match[str]) -> str:
     """Drop a quote's marks, unless they go on with a template or a pid line that was wrapped."""
-    text, end = marks.string, max(marks.start() - 1, 0)
+    text, end = marks.string, marks.start()
     above = text[text.rfind("\n", 0, end) + 1 : end]
     is_open = above.count("<") > above.count(">") or ", tid: " in above
-    return marks[0] if is_open and "<<<" not in above and not QUOTE.match(above) else ""
+    return marks[0] if is_open and "<<<" not in above and not QUOTE.match(f"\n{above}") else "\n"

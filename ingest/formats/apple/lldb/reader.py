@@ -7,13 +7,20 @@ from ingest.crash import Addressing, Crash, Instruction, Platform, Thread
 from ingest.formats.apple.frame_lines import is_aborting
 from ingest.formats.apple.images import ImageList
 from ingest.formats.apple.lldb.lines import is_pause, set_stop_reason
-from ingest.formats.apple.lldb.session import Run, Session, Stack
+from ingest.formats.apple.lldb.session import REASON_START, Run, Session, Stack
 from ingest.formats.fields.architectures import architecture_of_registers
 from ingest.formats.fields.partial import FRAMES_LEFT_OUT, mark_partial
 from ingest.formats.fields.threads import thread_title
 from ingest.formats.unwrap import Document
 
 MARKERS = ("frame #", "stop reason = ", ": signal SIG", ": EXC_")
+LINE_MARKERS = (
+    *("frame #", "stop reason = ", "Enqueued from "),
+    re.compile(r"\n(?:(?:\* )?#\d|->)"),  # a frame of Xcode's, or the current instruction
+    re.compile(rf":(?<=[\d)]:) ?{REASON_START}"),  # Thread 1: EXC_BAD_ACCESS
+    re.compile(r"#(?<=\S#)\d++:?\s"),  # a frame that is glued to its thread's title
+    re.compile(r" Queue ?: [^#\n]{0,300}+#"),
+)
 
 #: Operands that only one architecture has.
 OPERANDS = {

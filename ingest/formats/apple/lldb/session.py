@@ -20,11 +20,11 @@ NAVIGATOR_THREAD = re.compile(
     r"(?: Queue ?: (?P<queue>[^#(]*+)(?:\([^#]*+)?)?(?=#|$)"
 )
 # Thread 1: EXC_BAD_ACCESS (code=1, address=0x0)     Task 12: Fatal error: Index out of range
-ANNOTATION = re.compile(
-    r"(?:Thread |Task |\()(?P<id>\d{1,9})\)?: ?"
-    r"(?P<reason>(?:EXC_[A-Z]|signal SIG|Fatal error|Swift runtime|Assertion fail|Precondition fail"
-    r"|hit program assert|breakpoint \d|(?<=\d: )\"[^\"]{8}).*)"
+REASON_START = (
+    r"(?:EXC_[A-Z]|signal SIG|Fatal error|Swift runtime|Assertion fail|Precondition fail"
+    r"|hit program assert|breakpoint \d|(?<=\d: )\"[^\"]{8})"
 )
+ANNOTATION = re.compile(rf"(?:Thread |Task |\()(?P<id>\d{{1,9}})\)?: ?(?P<reason>{REASON_START}.*)")
 # Xcode stops with EXC_BAD_ACCESS (code=1, address=0x11261ca70)
 # Program received signal SIGSEGV, Segmentation fault.       from gdb
 MENTION = re.compile(
@@ -54,6 +54,8 @@ PROGRAM = re.compile(
     r"(?:launched:|xecutable (?:module |binary )?set to) ['\"](?P<path>[^'\"]++)['\"]"
     r"(?: \((?P<arch>\w++)\))?|Target \d++: \((?P<name>.{1,100})\) stopped"
 )
+#: Every line that the patterns above can take has one of these, and few sentences do.
+DEBUGGER_SIGN = re.compile(r"#|:|=|\(|/|\[|Thread |Task |Process |Enqueued |set to |signal ")
 
 
 @dataclass(slots=True)
@@ -116,6 +118,9 @@ class Session:
 
     def take(self, text: str) -> bool:
         """Read a line. Return True to consume it, so that later readers skip it."""
+        if not DEBUGGER_SIGN.search(text):
+            self.run.message = fatal_message(text, self.run.message)
+            return False
         if "#" in text and (numbered := parse_frame(text)):
             self._take_frame(*numbered, is_from_xcode="frame #" not in text)
         elif thread := THREAD.search(text):

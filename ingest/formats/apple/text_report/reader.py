@@ -16,6 +16,15 @@ from ingest.formats.fields.frames import hex_id
 from ingest.formats.unwrap import Document, Line
 
 MARKERS = ("Exception Type: ", " Crashed:", "Fatal Exception: ", "uncaught exception", ".dylib ")
+LINE_MARKERS = (
+    re.compile(r'\n(?:(?:= )?"|at )?\d{1,5}+[\s<\[*]'),  # a frame's number
+    re.compile(r"\.[\w+]*+(?: -)? \w++ \d++(?: \w)?\n"),  # a table's cell: Page.m line 12
+    re.compile(r"\(\s*+0x"),  # a stack of bare addresses
+    re.compile(r"\n(?:Thread \d|0x\w++\s++-\s)"),  # a thread's heading, or an image
+    re.compile(r"E(?i:xception type):"),
+    re.compile(r"I(?i:ncident identifier):"),
+    *("Fatal Exception: ", "atal error: ", " uncaught", "<compiler-generated>"),
+)
 #: These open a report, so after a stack they open the next one.
 LEADING_KEYS = {"Incident Identifier", "Process", "Exception Type", "# Platform"}
 MAX_REMARKS = 40

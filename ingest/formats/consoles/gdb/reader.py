@@ -10,8 +10,8 @@ from ingest.formats.consoles.gdb.to_crash import crashes_of
 from ingest.formats.unwrap import Document, Line
 
 MARKERS = ("(gdb)", "received signal SIG", "Program terminated with signal", "(LWP ")
-#: Frames alone have one of these, but so do too many lines of a long log.
-FRAME_PARTS = ("#0 ", ") at ", ") from ", " ?? (")
+#: Frames alone have one of the others, but so do too many lines of a long log.
+LINE_MARKERS = (*MARKERS, "#0 ", ") at ", ") from ", " ?? (")
 
 #: Xcode's navigator lists frames much as gdb does, but never prints one of these.
 # (gdb)     Program received signal SIGSEGV, Segmentation fault.     Thread 2 (LWP 4123):
@@ -33,8 +33,6 @@ NOT_A_CRASH = "This is a stop in gdb at a breakpoint or for a harmless signal, n
 
 
 def read(document: Document) -> Iterator[Crash]:
-    if not document.has_any(MARKERS + FRAME_PARTS):
-        return
     lines = [line for line in document.unread() if line.raw.strip()]
     if not any(map(_is_surely_from_gdb, lines)):
         return
