@@ -1,10 +1,6 @@
 """Release 0.1.0 wrote a merge's outcome into the survivor, and copied filings to it."""
 
-import shutil
-import sqlite3
-from contextlib import closing
-
-from tests.releases.freeze import FOLDER, TOKEN
+from tests.releases.stored import TOKEN, write_data_folder
 from tests.support.servers import Server, api_client
 
 # Issue 4 is open and merged into issue 3, which has the filing FB1234567.
@@ -22,9 +18,7 @@ VALUES
 
 def test_an_old_merge_keeps_its_outcome_and_can_be_undone(tmp_path):
     server = Server(tmp_path / "data")
-    shutil.copytree(FOLDER / "0.1.0" / "builds", server.data / "builds")
-    with closing(sqlite3.connect(server.data / "crashboard.sqlite3")) as database:
-        database.executescript((FOLDER / "0.1.0" / "database.sql").read_text() + AFTER_THE_MERGE)
+    write_data_folder("0.1.0", server.data, then=AFTER_THE_MERGE)
 
     with server, api_client(server.url, TOKEN) as api:
 

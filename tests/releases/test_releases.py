@@ -1,29 +1,65 @@
 """What a release stored opens, whole, in this one."""
 
 import gzip
-import shutil
-import sqlite3
-from contextlib import closing
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
 from symbols.binaries import index
-from tests.releases.freeze import FOLDER, PASSWORD, TOKEN
-from tests.support import crashy
+from tests.releases.stored import PASSWORD, RELEASES, TOKEN, backup_of, write_data_folder
+from tests.support import crashy, java_app, sourced_app
 from tests.support.crashes import backtrace, tombstone
 from tests.support.servers import Installation, Server, Site, api_client, eventually
 
 
-@pytest.fixture(
-    scope="module", params=sorted(FOLDER.glob("*/database.sql")), ids=lambda p: p.parent.name
-)
-def upgraded(request, tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("release") / "data")
-    shutil.copytree(request.param.with_name("builds"), server.data / "builds")
-    with closing(sqlite3.connect(server.data / "crashboard.sqlite3")) as database:
-        database.executescript(request.param.read_text())
-    with server, api_client(server.url, TOKEN) as api:
-        yield server, lambda route: api.get(route).raise_for_status()
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory, new_database):
+    """Serve a release's data folder, or its backup on the suite's kind of database. Each once."""
+    with ExitStack() as running:
+
+        @cache
+        def serve(release, way):
+            data = tmp_path_factory.mktemp(way) / "data"
+            if way == "folder":
+                server = Server(data, migrates=True)
+                write_data_folder(release, data)
+            else:
+                server = Server(data, migrates=True, **new_database())
+                server.run("restore", backup_of(release))
+            running.enter_context(server)
+            api = running.enter_context(api_client(server.url, TOKEN))
+            return server, lambda route: api.get(route).raise_for_status()
+
+        yield serve
+
+
+@pytest.fixture(params=[pytest.param("folder", marks=pytest.mark.sqlite_only), "backup"])
+def way(request):
+    return request.param
+
+
+@pytest.fixture(params=RELEASES)
+def upgraded(request, opened, way):
+    return opened(request.param, way)
+
+
+@pytest.fixture
+def from_0_1_0(opened, way):
+    return opened("0.1.0", way)
+
+
+@pytest.fixture(params=RELEASES[1:])
+def shop(request, opened, way):
+    """The project with what 0.2.0 brought, and a way to get the crash of a named upload."""
+    server, get = opened(request.param, way)
+    uploads = {each["name"]: each for each in get("projects/shop/uploads/").json()["results"]}
+
+    def crash_in(name):
+        (crash,) = get(uploads[name]["url"]).json()["crashes"]
+        return get(f"crashes/{crash['id']}/").json()
+
+    return server, get, crash_in
 
 
 def test_issues_keep_what_people_decided(upgraded):
@@ -52,12 +88,12 @@ def test_crashes_uploads_and_builds_are_whole(upgraded):
     rejected, *others = get("projects/default/uploads/").json()["results"]
     assert (rejected["status"], len(others)) == ("rejected", 4)
     assert get(f"uploads/{rejected['id']}/raw/").text == "No crash here."
-    (build,) = get("builds/").json()["results"]
+    build = get(f"builds/{crashy.BUILD_ID}/").json()
     assert [get(file["url"]).content[:4] for file in build["files"]] == [b"\x7fELF"] * 2
 
 
-def test_builds_gain_unwind_data_by_themselves(upgraded):
-    server, get = upgraded
+def test_builds_gain_unwind_data_by_themselves(from_0_1_0):
+    server, get = from_0_1_0
     eventually(lambda: get(f"builds/{crashy.BUILD_ID}/").json()["has_unwind_data"])
     code = f"""from symbols.builds.catalog import StoredCatalog
 catalog = StoredCatalog()
@@ -69,16 +105,16 @@ print(catalog.revision({crashy.BUILD_ID[:32]!r}), rules[".cfa"])"""
     eventually(lambda: server.python(behind) == "3")
 
 
-def test_builds_are_scanned_by_themselves_which_counts_as_no_upload(upgraded):
-    server, _ = upgraded
+def test_builds_are_scanned_by_themselves_which_counts_as_no_upload(from_0_1_0):
+    server, _ = from_0_1_0
     code = f"""from symbols.models import BuildFile, Revision
 file = BuildFile.objects.get(has_code=True, build__build_id={crashy.BUILD_ID!r})
 print(file.index_version, Revision.objects.get(key=file.build.short_id).last_upload)"""
     eventually(lambda: server.python(code) == f"{index.VERSION} 0")
 
 
-def test_stored_signatures_are_indexed_and_none_is_joined(upgraded):
-    server, get = upgraded
+def test_stored_signatures_are_indexed_and_none_is_joined(from_0_1_0):
+    server, get = from_0_1_0
     eventually(lambda: not get("projects/default/changes/").json()["results"])
     unindexed = "Signature.objects.filter(index_entry=None).count()"
     assert server.python(f"print({unindexed}, Match.objects.joined().count())") == "0 0"
@@ -112,14 +148,57 @@ def test_a_copy_of_an_old_report_with_no_identity_is_recognised(upgraded):
     assert Site(server, "default").upload(copy, os_version="26.4")["crashes"][0]["id"] == 4
 
 
-def test_a_backup_of_0_1_0_restores_with_its_repeats_linked(tmp_path, new_database):
+def test_frames_keep_their_source_and_devices_their_names(shop):
+    _, _, crash_in = shop
+    crash = crash_in("sourced.txt")
+    source = crash["frames"][1]["source"]
+    assert source["url"] == sourced_app.url_of("return score(input")
+    assert any("return score(input" in line for line in source["lines"])
+    assert (crash["device_name"], crash["app_version"]) == ("Google Pixel 9", "1.2.0")
+
+
+def test_a_join_and_a_split_hold_and_can_be_undone(shop):
+    server, _, crash_in = shop
+    joined, split = crash_in("joined.txt"), crash_in("split.txt")
+    assert joined["issue"] == crash_in("anchor.txt")["issue"]
+    assert split["issue"] != crash_in("two.zip")["issue"]
+
+    server.api.post(f"matches/{joined['match']['id']}/undo/").raise_for_status()
+    server.api.post(f"issues/{split['issue']}/unsplit/").raise_for_status()
+
+    assert crash_in("joined.txt")["issue"] != crash_in("anchor.txt")["issue"]
+    assert crash_in("split.txt")["issue"] == crash_in("two.zip")["issue"]
+
+
+def test_events_and_sessions_from_the_field_are_kept(shop):
+    _, get, _ = shop
+    (issue,) = get("projects/shop/issues/?q=com.example.Player").json()["results"]
+    (crash,) = get(f"issues/{issue['id']}/crashes/").json()["results"]
+    assert crash["frames"][0]["function"] == java_app.FUNCTIONS[0]
+    releases = get("projects/shop/releases/").json()["results"]
+    assert {each["version"]: each["sessions"] for each in releases} == {"1.1.0": 900, "1.2.0": 3}
+
+
+def test_a_minidump_still_waits_for_its_builds(shop):
+    server, _, crash_in = shop
+    assert crash_in("unwalked.dmp")["frames"][0]["trust"] == "context"
+    assert server.python("print(LackedBuild.objects.exists())") == "True"
+
+
+def test_channels_and_sign_in_identities_are_kept(shop):
+    server, _, _ = shop
+    (channel,) = server.api.get("projects/shop/channels/").json()["results"]
+    assert (channel["type"], channel["name"]) == ("webhook", "On call")
+    assert server.python("print(Identity.objects.get().user.username)") == "member"
+
+
+def test_this_release_backs_up_an_unmigrated_folder_whose_repeats_are_then_linked(
+    tmp_path, new_database
+):
     old = Installation(tmp_path / "old")
-    shutil.copytree(FOLDER / "0.1.0" / "builds", old.data / "builds")
-    with closing(sqlite3.connect(old.data / "crashboard.sqlite3")) as database:
-        database.executescript((FOLDER / "0.1.0" / "database.sql").read_text())
-        # As if this upload had been a copy of crash 3, and of one that was deleted since.
-        database.execute("UPDATE ingest_upload SET repeats = '[3, 99]' WHERE status = 'rejected'")
-        database.commit()
+    # As if this upload had been a copy of crash 3, and of one that was deleted since.
+    repeated = "UPDATE ingest_upload SET repeats = '[3, 99]' WHERE status = 'rejected';"
+    write_data_folder("0.1.0", old.data, then=repeated)
     old.run("backup", tmp_path / "backup.zip")
 
     new = Installation(tmp_path / "new", **new_database())

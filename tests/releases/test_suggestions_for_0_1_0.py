@@ -1,6 +1,5 @@
 """What 0.1.0 stored is indexed, here from a backup, and none of it is joined."""
 
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -8,7 +7,7 @@ import pytest
 
 from ingest.models import packing
 from tests.ingest.formats.samples import only
-from tests.releases.freeze import FOLDER, TOKEN
+from tests.releases.stored import TOKEN, write_data_folder
 from tests.support import crashy
 from tests.support.alike import alike
 from tests.support.crashes import tombstone
@@ -28,9 +27,8 @@ def failed_check(model):
 
 def write_old_folder(data, report):
     """Give issues 2 and 3 of the stored release two reports of one bug."""
-    shutil.copytree(FOLDER / "0.1.0" / "builds", data / "builds")
+    write_data_folder("0.1.0", data)
     with closing(sqlite3.connect(data / "crashboard.sqlite3")) as database:
-        database.executescript((FOLDER / "0.1.0" / "database.sql").read_text())
         for pk in (2, 3):
             database.execute(
                 "UPDATE ingest_trace SET packed_sample = :it, packed_resolved = :it WHERE id = :pk",

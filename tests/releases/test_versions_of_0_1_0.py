@@ -1,12 +1,8 @@
 """Release 0.1.0 stored versions as they were sent, and dropped that of a build uploaded as two."""
 
-import shutil
-import sqlite3
-from contextlib import closing
-
 import pytest
 
-from tests.releases.freeze import FOLDER, TOKEN
+from tests.releases.stored import TOKEN, write_data_folder
 from tests.support import crashy
 from tests.support.servers import Server, api_client, eventually
 
@@ -39,9 +35,7 @@ VALUES (1, 'app_version', 'V2.1', 1), (1, 'app_version', 'v2.1', 1);
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("versions") / "data")
-    shutil.copytree(FOLDER / "0.1.0" / "builds", server.data / "builds")
-    with closing(sqlite3.connect(server.data / "crashboard.sqlite3")) as database:
-        database.executescript((FOLDER / "0.1.0" / "database.sql").read_text() + ROBBED + MISSPELT)
+    write_data_folder("0.1.0", server.data, then=ROBBED + MISSPELT)
     with server:
         yield server
 

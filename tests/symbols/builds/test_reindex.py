@@ -18,7 +18,7 @@ from symbols.builds import index_cache, index_folder, reindex
 from symbols.builds.catalog import StoredCatalog
 from symbols.builds.delete import delete_build
 from symbols.models import Build, BuildFile, Reindexing
-from tests.releases.freeze import FOLDER
+from tests.releases.stored import FOLDER
 from tests.support import crashy
 from tests.support.builds import add_builds
 from tests.support.crashes import crash, settle
