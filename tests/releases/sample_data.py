@@ -66,6 +66,14 @@ OwnTracker.objects.create(
 member = User.objects.get(username="member")
 Identity.objects.create(user=member, issuer="https://id.example", subject="7")
 """
+#: The later ones stay in the database.
+MOVE_UPLOADS = """
+from django.conf import settings
+from ingest.uploads import batches
+settings.HAS_STORAGE_URL = True
+batches.start_batches()
+batches.write_pending()
+"""
 
 
 def fill_shop(server, receiver):
@@ -77,6 +85,7 @@ def fill_shop(server, receiver):
     with tempfile.TemporaryDirectory() as folder:
         add_sources(site, Path(folder))
         add_device_names(server, Path(folder))
+    server.python(MOVE_UPLOADS)
     add_joins_and_splits(site)
     add_from_the_field(site)
     eventually(receiver.take)
@@ -102,6 +111,7 @@ def add_device_names(server, folder):
 def add_joins_and_splits(site):
     site.upload(alike(1), name="anchor.txt")
     site.upload(alike(2), name="joined.txt")
+    site.upload(f"Seen again:\n{at_line(10)}", name="copy.txt")
     site.upload(zipped({"line-10.txt": at_line(10), "notes.txt": "No crash here."}), name="two.zip")
     issue = site.upload(at_line(90), name="split.txt")["crashes"][0]["issue"]
     variants = site.api.get(f"issues/{issue}/variants/").json()["results"]
