@@ -15,7 +15,7 @@ from django.db.models import Sum
 from ingest.counts import installs
 from ingest.counts.install_sketches import Installs
 from ingest.models import Project, ProjectDay, ProjectRelease, ReleaseDay, SessionDay
-from ingest.releases.order import Release, releases_of
+from ingest.releases.order import Release
 from ingest.releases.queries import SessionTotals, session_totals
 from ingest.versions import version_key
 
@@ -66,10 +66,8 @@ class OsSessions(NamedTuple):
     sessions: SessionTotals
 
 
-def summaries(project: Project, releases: Sequence[Release] | None = None) -> list[Summary]:
-    """Summarise some releases in their given order, or else all of them, newest first."""
-    if releases is None:
-        releases = releases_of(project)[::-1]
+def summaries(project: Project, releases: Sequence[Release]) -> list[Summary]:
+    """Summarise some releases, in their given order."""
     return _summaries(project, dict(releases))
 
 

@@ -45,10 +45,6 @@ class SourceLinks:
     def commit(self, build_id: str | None) -> str | None:
         return self._commits.get(build_id or "")
 
-    def commit_url(self, build_id: str | None) -> str | None:
-        commit = self.commit(build_id)
-        return self.repository.commit_url(commit) if commit and self.repository else None
-
     def url(self, build_id: str | None, path: str | None, line: int | None) -> str | None:
         """Link to a line, by the path that the build's debug information gives."""
         commit = self.commit(build_id)

@@ -45,13 +45,7 @@ class Repository(models.Model):
     def path_prefixes(self, prefixes: list[paths.Prefix]) -> None:
         self.prefixes = [prefix._asdict() for prefix in prefixes]
 
-    def commit_url(self, commit: str) -> str:
-        return f"{self._pages}/commit/{commit}"
-
     def blob_url(self, commit: str, path: str, line: int | None = None) -> str:
-        url = f"{self._pages}/blob/{commit}/{quote(path, errors='replace')}"
+        pages = f"{self.url}/-" if self.kind == self.Kind.GITLAB else self.url
+        url = f"{pages}/blob/{commit}/{quote(path, errors='replace')}"
         return f"{url}#L{line}" if line else url
-
-    @property
-    def _pages(self) -> str:
-        return f"{self.url}/-" if self.kind == self.Kind.GITLAB else self.url

@@ -7,6 +7,7 @@ import pytest
 from crashboard.releases.baseline import previous
 from crashboard.releases.summary import OsSessions, by_day, by_os, summaries
 from ingest.models import ProjectRelease, ReleaseDay
+from ingest.releases.order import releases_of
 from ingest.releases.queries import SessionTotals
 from tests.support.crashes import backtrace, crash
 from tests.support.sessions import add_sessions, post_usage
@@ -28,7 +29,7 @@ def test_a_summary_has_all_time_figures_and_recent_adoption(project):
         crash_in(project, "v2.10", WEDNESDAY, install=install)
     crash_in(project, "")
 
-    new, old = summaries(project)
+    new, old = summaries(project, releases_of(project)[::-1])
     assert (new.version, new.first_day, new.adoption) == ("2.10", WEDNESDAY, 0.25)
     assert (new.crashes, new.crash_share, new.installs.count) == (3, 0.75, 2)
     assert new.sessions.crash_free == 0.97
@@ -38,7 +39,7 @@ def test_a_summary_has_all_time_figures_and_recent_adoption(project):
 
 def test_installations_that_crashed_give_no_rate(project):
     crash_in(project, "2.1", install="a", os_version="26.4")
-    (summary,) = summaries(project)
+    (summary,) = summaries(project, releases_of(project)[::-1])
     assert (summary.crash_share, summary.adoption, summary.sessions.crash_free) == (1, None, None)
     assert by_os(project, "2.1") == []
 
@@ -49,7 +50,10 @@ def test_crashes_that_only_may_be_its_own_are_given_apart(project):
     ProjectRelease.objects.create(**uncertain)
     ReleaseDay.objects.create(day=MONDAY, **uncertain)
     post_usage(project, "2.1", MONDAY, 100)
-    for figures in (summaries(project)[0], by_day(project, ["2.1"], DAYS)["2.1"][0]):
+    for figures in (
+        summaries(project, releases_of(project)[::-1])[0],
+        by_day(project, ["2.1"], DAYS)["2.1"][0],
+    ):
         assert (figures.crashes, figures.possible_crashes, figures.sessions.crashed) == (1, 7, 1)
 
 

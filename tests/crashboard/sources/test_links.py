@@ -52,7 +52,7 @@ def test_a_link_needs_a_commit_and_a_repository(project, other_project, reposito
     assert links.url("cd" * 20, "/src/a.cpp", 7) is None
     elsewhere = SourceLinks(other_project, [ID])
     assert elsewhere.commit(ID) == FIRST
-    assert (elsewhere.commit_url(ID), elsewhere.url(ID, "/src/a.cpp", 7)) == (None, None)
+    assert elsewhere.url(ID, "/src/a.cpp", 7) is None
 
 
 def test_gitlab_has_its_own_form(project, repository, django_assert_num_queries):
@@ -61,7 +61,6 @@ def test_gitlab_has_its_own_form(project, repository, django_assert_num_queries)
     with django_assert_num_queries(3):
         links = SourceLinks(project, [ID, *(f"{n:040x}" for n in range(50))])
         assert links.url(ID, "a.cpp", 7) == f"https://gitlab.com/a/b/c/-/blob/{FIRST}/a.cpp#L7"
-        assert links.commit_url(ID) == f"https://gitlab.com/a/b/c/-/commit/{FIRST}"
 
 
 def test_links_stay_at_the_first_commit_however_many_follow(project):
