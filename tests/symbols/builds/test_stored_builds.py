@@ -15,7 +15,7 @@ from ingest.tasks import prune
 from symbols.base import jobs, storage
 from symbols.base.errors import EmptyError, OutageError, TooLargeError
 from symbols.binaries import index, local_files
-from symbols.builds import index_cache, index_uploads, orphans
+from symbols.builds import index_cache, index_uploads, orphans, store
 from symbols.builds.catalog import StoredCatalog
 from symbols.builds.delete import delete_build
 from symbols.builds.receive import has_upload, receive_build
@@ -365,7 +365,7 @@ def sweep_a_day_later():
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(BuildUpload, "save"), (index_uploads, "_register"), (storage, "delete")],
+    [(BuildUpload, "save"), (store, "_register"), (storage, "delete")],
     ids=["receiving", "indexing", "cleaning up"],
 )
 def test_files_that_a_kill_left_without_a_row_are_swept(folder, monkeypatch, owner, step):
