@@ -69,3 +69,10 @@ def add_commit(build: Build, commit: str, since: datetime, project_id: int = EVE
     if len(rows) >= MAX_COMMITS:
         rows[-1].delete()
     BuildCommit.objects.create(build=build, commit=commit, since=since, project_id=project_id)
+
+
+def remove_commits(commits: QuerySet[BuildCommit]) -> int:
+    """Take commits off their builds, and return the number of those builds."""
+    builds = commits.values("build").distinct().count()
+    commits.delete()
+    return builds
