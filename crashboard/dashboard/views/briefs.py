@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.brief import brief_of, crashes_to_show
-from crashboard.dashboard.views.issue import current_issue
+from crashboard.dashboard.views.shortcuts import current_issue
 
 
 @require_safe

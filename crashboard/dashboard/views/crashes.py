@@ -11,7 +11,7 @@ from crashboard.accounts.models import Scope
 from crashboard.dashboard import crash_selection
 from crashboard.dashboard.forms.crashes import CorrectionForm
 from crashboard.dashboard.presenters.thread_pages import thread_page
-from crashboard.dashboard.views.issue import current_issue
+from crashboard.dashboard.views.shortcuts import current_issue
 from crashboard.display.log_rows import log_rows
 from crashboard.sources.frames import links_of
 from ingest.issues import triage

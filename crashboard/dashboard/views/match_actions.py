@@ -10,7 +10,7 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, User
 from crashboard.dashboard.forms.common import first_error
 from crashboard.dashboard.forms.matches import MatchActionForm
-from crashboard.dashboard.views.triage_actions import go_back
+from crashboard.dashboard.views.shortcuts import go_back
 from ingest.issues.matches import actions, queries
 from ingest.issues.triage import TriageError
 from ingest.models import Match, Project

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.presenters import comparison
-from crashboard.dashboard.views.issue import current_issue
+from crashboard.dashboard.views.shortcuts import current_issue
 from ingest.issues.matches import queries
 from ingest.issues.refusals import kept_apart_from
 from ingest.issues.variants.splitting import split_apart_from

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 from django_htmx.middleware import HtmxDetails
@@ -15,6 +14,7 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, User
 from crashboard.dashboard.forms.common import first_error
 from crashboard.dashboard.forms.triage import ShownForm, TriageForm
+from crashboard.dashboard.views.shortcuts import go_back
 from ingest.issues import merging, triage
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue, Project
@@ -37,15 +37,6 @@ def apply_triage(request: HttpRequest, slug: str) -> HttpResponse:
             return _refuse_in_place(str(error))
         messages.error(request, str(error))
     return go_back(request, project)
-
-
-def go_back(request: HttpRequest, project: Project) -> HttpResponse:
-    """Redirect to the form's `next`, if that is one of our pages."""
-    back = request.POST.get("next", "")
-    is_local = back.startswith("/") and back.isprintable()
-    if is_local and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
-        return redirect(back)
-    return redirect("issues", project.slug)
 
 
 @require_POST

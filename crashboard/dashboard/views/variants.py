@@ -10,7 +10,7 @@ from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope
 from crashboard.dashboard.forms.common import first_error
 from crashboard.dashboard.forms.triage import SplitForm
-from crashboard.dashboard.views.issue import current_issue
+from crashboard.dashboard.views.shortcuts import current_issue
 from ingest.issues.triage import TriageError
 from ingest.issues.variants import listing, splitting
 from ingest.models import Issue
