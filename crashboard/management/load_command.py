@@ -1,12 +1,9 @@
-"""What `import` and `upload` share: walking files, and reporting the outcome of each."""
+"""What `import` and `upload` share: loading files, and reporting the outcome of each."""
 
-import os
 import tempfile
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,6 +14,12 @@ from django.core.management import CommandError
 
 from crashboard.display.wording import plural
 from crashboard.management.base import CrashboardCommand
+from crashboard.management.input_files import (
+    files_under,
+    is_file_of_builds,
+    mapping_names,
+    may_be_report,
+)
 from crashboard.management.source_loader import SourceLoader, add_source_arguments
 from crashboard.management.terminal import progress_bar
 from ingest.facts import Metadata
@@ -25,11 +28,6 @@ from ingest.formats.not_a_crash import BUGREPORT_ANR
 from ingest.uploads.metadata import TEXT_FIELDS, clean_metadata
 from symbols.base.commit_ids import CommitError, clean_commit, is_listed
 from symbols.base.text import escaped
-from symbols.base.units import MB
-from symbols.binaries.local_files import holds_builds, is_mapping
-
-#: Folders of code, whose other files (plists, images, headers) are no crash reports.
-BUNDLES = (".dsym", ".framework", ".xcarchive", ".xcframework", "devicesupport")
 
 
 @dataclass
@@ -107,14 +105,12 @@ class LoadingCommand(CrashboardCommand):
         """Load all files, and return those of builds that were not refused."""
         named, build_files = set(paths), []
         with progress_bar() as bar:
-            files = list(chain.from_iterable(map(_files, paths)))
-            self.names = _name_mapping(files, uuid)
+            files = list(chain.from_iterable(map(files_under, paths)))
+            self.names = mapping_names(files, uuid)
             looked_at = bar.track(files, description="Looking")
-            is_builds = {file: file in self.names or _is_builds(file) for file in looked_at}
+            is_builds = {file: file in self.names or is_file_of_builds(file) for file in looked_at}
             builds = [file for file in files if is_builds[file]]
-            reports = [
-                file for file in files if not is_builds[file] and _may_be_report(file, named)
-            ]
+            reports = [file for file in files if not is_builds[file] and may_be_report(file, named)]
             # Builds go first, so that crashes are grouped by their names from the start.
             for file in bar.track([*builds, *reports], description="Loading"):
                 if file not in named and BUGREPORT_TRACE.search(file.absolute().as_posix()):
@@ -180,47 +176,3 @@ class LoadingCommand(CrashboardCommand):
                 f"Loaded {plural(totals['sources'], 'source file')}; "
                 f"{totals['known_sources']:,} already there."
             )
-
-
-def chunks_of(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        yield from iter(partial(file.read, MB), b"")
-
-
-def _files(path: Path) -> Iterator[Path]:
-    if not path.exists():
-        raise CommandError(escaped(f"{path}: No such file or folder."))
-    if not path.is_dir():
-        yield path
-    for parent, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from filter(Path.is_file, files)
-
-
-def _name_mapping(files: list[Path], uuid: UUID | None) -> dict[Path, str]:
-    """Return the name to send the mapping under, since that is what carries its UUID."""
-    if not uuid:
-        return {}
-    mappings = [file for file in files if os.access(file, os.R_OK) and is_mapping(file)]
-    if len(mappings) != 1:
-        raise CommandError(f"--mapping-uuid needs one R8 mapping, but found {len(mappings)}.")
-    return {mappings[0]: f"{uuid}.txt"}
-
-
-def _is_builds(file: Path) -> bool:
-    try:
-        return file.is_file() and holds_builds(file)
-    except OSError:
-        return False  # Loading it as a report will name the cause.
-
-
-def _may_be_report(file: Path, named: set[Path]) -> bool:
-    return file in named or not any(map(_is_bundle, file.absolute().parents))
-
-
-def _is_bundle(folder: Path) -> bool:
-    name = folder.name.lower()
-    if name.endswith(".app"):  # So does many an Android package, such as com.example.app.
-        return (folder / "Info.plist").exists() or (folder / "Contents").exists()
-    return name.endswith(BUNDLES)

@@ -3,8 +3,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from crashboard.management.input_files import chunks_of
 from crashboard.management.installation_command import InstallationCommand, get_project
-from crashboard.management.load_command import LoadingCommand, Outcome, chunks_of
+from crashboard.management.load_command import LoadingCommand, Outcome
 from ingest import pipeline
 from ingest.facts import Metadata
 from ingest.maintenance.catch_up import catch_up
