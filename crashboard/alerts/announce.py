@@ -8,7 +8,7 @@ from typing import Any
 from crashboard.accounts.models import User
 from crashboard.alerts.models import Channel, Delivery, Event
 from ingest.models import Issue, Project
-from symbols.base.text import storable
+from symbols.base.text import storable, truncated
 
 MAX_TEXT = 2_000
 
@@ -72,4 +72,4 @@ def _delivery(channel: Channel, alert: Alert) -> Delivery:
 
 
 def _stored(text: str) -> str:
-    return storable(text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT - 1]}…")
+    return storable(truncated(text, MAX_TEXT))

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.middleware import HtmxDetails
 
 from crashboard.accounts.access import requires
 from crashboard.accounts.models import Scope
@@ -63,7 +64,7 @@ def results(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 def send_test(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     channel = _channel(slug, pk)
     queue_test(channel)
-    if request.headers.get("HX-Request"):
+    if HtmxDetails(request):
         return render(request, "alerts/_results.html", {"channel": channel})
     return _back_to(channel)
 

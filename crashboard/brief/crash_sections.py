@@ -9,7 +9,7 @@ from crashboard.devices.labels import device_label
 from crashboard.devices.names import device_name
 from crashboard.display import kinds
 from crashboard.display.log_rows import LogRow, log_rows
-from crashboard.display.wording import plural
+from crashboard.display.wording import joined, plural
 from crashboard.stats.os_versions import OsVersion
 from crashboard.upstream.reports.content import Report
 from crashboard.web.links import absolute
@@ -41,11 +41,11 @@ def facts(report: ParsedCrash, crash: Crash | None, project: Project) -> Section
         lines += _labelled(_occurrence(report, crash, project))
     if report.partial or report.notes:
         start = "The report is incomplete." if report.partial else None
-        lines.append(Line(f"Note: {_words(start, *map(masked, report.notes))}"))
+        lines.append(Line(f"Note: {joined(' ', start, *map(masked, report.notes))}"))
     if crash and crash.facts.tags:
         tags = ", ".join(map(masked, crash.facts.tags))
         lines += [Line(line, _TAGS) for line in wrapped(f"Tags: {tags}")]
-    note = _words(kinds.why_no_stack(report), None if crash else _PRUNED)
+    note = joined(" ", kinds.why_no_stack(report), None if crash else _PRUNED)
     return Section("Crash", lines, weight=6, note=note)
 
 
@@ -83,7 +83,7 @@ def _log_entry(row: LogRow, text: str) -> str:
     line = row.line
     thread = "(other thread)" if line.in_crashed_thread is False else None
     category = line.category and f"[{masked(line.category)}]"
-    return _words(row.offset, line.level, category, thread, text)
+    return joined(" ", row.offset, line.level, category, thread, text)
 
 
 def _fault(report: ParsedCrash) -> Iterator[tuple[str, str]]:
@@ -91,22 +91,22 @@ def _fault(report: ParsedCrash) -> Iterator[tuple[str, str]]:
         yield "Kind", f"{kinds.LABELS[report.kind]}. {kinds.DESCRIPTIONS[report.kind]}"
     code = report.code and f"({masked(report.code)})"
     address = None if report.fault_address is None else f"at {report.fault_address:#x}"
-    fault = _words(masked(report.exception or ""), report.signal, code, address)
+    fault = joined(" ", masked(report.exception or ""), report.signal, code, address)
     yield "Fault" if report.kind is Kind.NATIVE else "Error", fault
     yield from kinds.termination_facts(report)
     for instruction in report.instructions:
         if instruction.is_current:
             feature = instruction.feature and f"(needs {instruction.feature})"
-            yield "Instruction", _words(instruction.text, feature)
+            yield "Instruction", joined(" ", instruction.text, feature)
 
 
 def _occurrence(report: ParsedCrash, crash: Crash, project: Project) -> Iterator[tuple[str, str]]:
     yield "App version", crash.facts.app_version_label
     if crash.facts.os_label:
         build = report.os_build and f"({report.os_build})"
-        yield "OS", _words(OsVersion.of(crash.environment).label, build)
+        yield "OS", joined(" ", OsVersion.of(crash.environment).label, build)
     device = report.device and device_label(report.device, device_name(report.device, project.pk))
-    yield "Device", _words(masked(device or ""), "(emulator)" if report.emulator else None)
+    yield "Device", joined(" ", masked(device or ""), "(emulator)" if report.emulator else None)
     yield "Architecture", report.arch or ""
     yield "Process", masked(report.process or "")
     yield "Thread", masked(report.thread_name or "")
@@ -124,7 +124,3 @@ def _quoted(label: str, text: str) -> list[Line]:
         return []
     first, *rest = wrapped(f"{label}: {masked(text).strip()}")
     return [Line(first), *(Line(f"  {line}", _REST) for line in rest)]
-
-
-def _words(*words: str | None) -> str:
-    return " ".join(filter(None, words))

@@ -3,14 +3,13 @@
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
-from django.template.defaultfilters import pluralize
 from django.utils.text import capfirst
 from rich.console import Console
 from rich.text import Text
 
 from crashboard.devices.labels import device_label
 from crashboard.display import frame_hints, kinds
-from crashboard.display.wording import plural
+from crashboard.display.wording import joined, plural
 from ingest.crash import Hint, HintKind, Trust
 from symbols.base.batches import grouped
 from symbols.base.text import escaped
@@ -58,11 +57,11 @@ def _groups(outcomes: list[Outcome]) -> Lines:
     if len(crashes) < 2:
         return
     groups = grouped(crashes, lambda crash: crash[1].group)
-    yield f"{len(crashes)} crashes in {len(groups)} group{pluralize(len(groups))}", "bold"
+    yield f"{len(crashes)} crashes in {plural(len(groups), 'group')}", "bold"
     for number, members in groups.items():
         _, first = members[0]
         issue = f"({first.crash['seen']['issue']['short_id']})" if first.crash.get("issue") else ""
-        yield _joined(" ", f"  Group {number}:", first.crash["signature"]["title"], issue), "bold"
+        yield joined(" ", f"  Group {number}:", first.crash["signature"]["title"], issue), "bold"
         for name, result in members:
             yield f"    {name}", ""
             if result.join_reason:
@@ -92,12 +91,12 @@ def summary(crash: Json) -> str:
     """Return the fault and where it happened, in one line."""
     address = crash["fault_address"] and f"at {crash['fault_address']}"
     beta = "beta" if crash["beta"] else None
-    os_version = _joined(" ", crash["os_name"], crash["os_version"], beta)
-    fault = _joined(" ", crash["exception"], crash["signal"], crash["code"], address)
+    os_version = joined(" ", crash["os_name"], crash["os_version"], beta)
+    fault = joined(" ", crash["exception"], crash["signal"], crash["code"], address)
     place = "emulator" if crash["emulator"] else None
     device = crash["device"] and device_label(crash["device"], crash["device_name"])
     facts = (fault, os_version, crash["arch"], device, place, crash["process"])
-    return _joined(", ", kinds.mark(crash["kind"]), *facts)
+    return joined(", ", kinds.mark(crash["kind"]), *facts)
 
 
 def _conclusions(crash: Json) -> Lines:
@@ -128,7 +127,7 @@ def _seen(seen: Json, *, is_weak: bool) -> Lines:
     fixed_in = issue["resolved_in"] and f"fixed in {issue['resolved_in']}"
     last_seen = issue["last_seen"] and f"last on {issue['last_seen'][:10]}"
     count = plural(issue["count"], "crash", "crashes")
-    yield f"    {_joined(', ', capfirst(issue['status']), fixed_in, count, last_seen)}", ""
+    yield f"    {joined(', ', capfirst(issue['status']), fixed_in, count, last_seen)}", ""
     if seen["reason"]:
         yield f"    {seen['reason']}", ""
     if seen["stored_crash"]:
@@ -169,22 +168,18 @@ def _stack(frames: list[Json], signed: Container[int]) -> Lines:
 def calls_of(frame: Json) -> Iterator[str]:
     """Yield the calls that are inlined in a frame, and then its own."""
     for call in frame["inlined"]:
-        yield _joined(" ", call["function"], _place(call), "[inlined]")
-    yield _joined(" ", _name(frame), "(scanned)" if frame["trust"] == Trust.SCAN else None)
+        yield joined(" ", call["function"], _place(call), "[inlined]")
+    yield joined(" ", _name(frame), "(scanned)" if frame["trust"] == Trust.SCAN else None)
 
 
 def _name(frame: Json) -> str:
     if not frame["function"]:
-        return _joined(" ", frame["address"], f"({frame['status'].replace('_', ' ')})")
+        return joined(" ", frame["address"], f"({frame['status'].replace('_', ' ')})")
     offset = None if frame["function_offset"] is None else f"+ {frame['function_offset']}"
     inferred = "(inferred)" if frame["status"] == "inferred" else None
-    return _joined(" ", frame["function"], offset, _place(frame), inferred)
+    return joined(" ", frame["function"], offset, _place(frame), inferred)
 
 
 def _place(call: Json) -> str:
     line = f":{call['line']}" if call["line"] else ""
     return f"at {call['file']}{line}" if call["file"] else ""
-
-
-def _joined(separator: str, *parts: str | None) -> str:
-    return separator.join(filter(None, parts))

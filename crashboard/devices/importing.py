@@ -6,13 +6,13 @@ The earlier list stays in use until the new one is complete.
 from functools import partial
 
 from django.db import IntegrityError, transaction
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from crashboard.devices import play_csv
 from crashboard.devices.android import Product
 from crashboard.devices.models import DeviceList, ListedDevice
 from crashboard.devices.play_csv import DeviceListError
+from crashboard.display.wording import plural
 from symbols.base import turns
 from symbols.base.batches import chunked
 
@@ -32,8 +32,8 @@ def import_list(data: bytes) -> str:
     _delete(list(DeviceList.objects.filter(pk__lt=new.pk)))
     summary = f"Imported the names of {new}."
     if damaged_lines:
-        count, first = len(damaged_lines), damaged_lines[0]
-        summary += f" Skipped {count:,} damaged line{pluralize(count)}, the first at line {first}."
+        skipped = plural(len(damaged_lines), "damaged line")
+        summary += f" Skipped {skipped}, the first at line {damaged_lines[0]}."
     return summary
 
 

@@ -1,5 +1,6 @@
 from django.db import models
 
+from crashboard.display.wording import plural
 from ingest.facts import MAX_LENGTH
 from ingest.models import Project
 
@@ -20,7 +21,7 @@ class DeviceList(models.Model):
     objects = DeviceListQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"{self.size:,} Android device{'' if self.size == 1 else 's'}"
+        return plural(self.size, "Android device")
 
 
 class ListedDevice(models.Model):

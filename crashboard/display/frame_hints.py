@@ -4,6 +4,7 @@ from pathlib import PureWindowsPath
 
 from ingest.crash import Hint, HintKind
 from ingest.grouping import short_name
+from symbols.base.text import truncated
 
 MAX_BRIEF = 120
 CAVEAT = (
@@ -25,7 +26,7 @@ def brief(hint: Hint) -> str:
         text = short_name(text)
     elif hint.kind is HintKind.FILE:
         text = PureWindowsPath(text).name  # which takes both kinds of slash
-    return text if len(text) <= MAX_BRIEF else f"{text[: MAX_BRIEF - 1]}…"
+    return truncated(text, MAX_BRIEF)
 
 
 def in_a_line(hints: tuple[Hint, ...]) -> str:

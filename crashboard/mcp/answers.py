@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.utils.text import Truncator
-
 from crashboard.client import crash_text
+from symbols.base.text import truncated
 
 Json = dict[str, Any]
 
@@ -37,8 +36,8 @@ def crash(full: Json) -> Json:
         "issue": seen["issue"] and issue(seen["issue"]),
         "reason": seen["reason"],
         "signature_is_weak": full["signature"]["weak"] or None,
-        "fault": _cut(crash_text.summary(full)),
-        "message": _cut(full["message"] or ""),
+        "fault": truncated(crash_text.summary(full), MAX_TEXT),
+        "message": truncated(full["message"] or "", MAX_TEXT),
         "thrown_at": _stack(full["exception_frames"]),
         "stack": _stack(full["frames"]),
         "heap_stacks": {each["name"]: _stack(each["frames"]) for each in full["heap_stacks"]},
@@ -53,14 +52,10 @@ def _stack(frames: list[Json]) -> list[str]:
     lines = []
     for position, frame in enumerate(frames[:MAX_FRAMES]):
         for call in crash_text.calls_of(frame):
-            lines.append(_cut(f"#{position} {frame['module'] or '?'} {call}"))
+            lines.append(truncated(f"#{position} {frame['module'] or '?'} {call}", MAX_TEXT))
     if len(frames) > MAX_FRAMES:
         lines.append(f"and {len(frames) - MAX_FRAMES} more frames")
     return lines
-
-
-def _cut(text: str) -> str:
-    return Truncator(text).chars(MAX_TEXT, truncate="…")
 
 
 def _known(fields: Json, names: Iterable[str]) -> Json:

@@ -42,3 +42,8 @@ def printable(text: str, replacement: str = "") -> str:
 def escaped(text: str) -> str:
     """Write unprintable characters as escapes, so that they cannot control a terminal."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def truncated(text: str, length: int) -> str:
+    """Cut text that is longer than `length`, counting the ellipsis that then ends it."""
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from crashboard.digests.mail.entries import one_line
+from crashboard.display.wording import one_line
 from ingest import pipeline
 from ingest.models import Crash, Upload
 from tests.support.crashes import backtrace, crash, tombstone

@@ -7,8 +7,7 @@ from urllib.parse import quote
 
 from crashboard.alerts.models import Delivery, Event
 from crashboard.digests.mail import entries, sections
-from crashboard.digests.mail.entries import one_line
-from crashboard.display.wording import plural
+from crashboard.display.wording import joined, one_line, plural
 from crashboard.web import links
 from ingest.models import Issue
 
@@ -16,6 +15,7 @@ from ingest.models import Issue
 LINE_WIDTHS = (400, 200, 100, 50)
 MAX_LISTED = 5
 MAX_RELEASES = 3
+DOT = " · "
 #: What a summary counts, most pressing first, in the singular and the plural.
 NOUNS: dict[str, tuple[str, str]] = {
     Event.RELEASE_WORSE: ("worse release", "worse releases"),
@@ -97,7 +97,7 @@ def _counted(alerts: Sequence[Delivery]) -> str:
 
 def _brief_item(alert: Delivery, issues_url: str) -> Item:
     facts = [Event(alert.event).label, _crashes(alert.issue) if alert.issue else "", alert.note]
-    return Item(_title(alert), [_joined(facts)], _url(alert, issues_url))
+    return Item(_title(alert), [joined(DOT, *facts)], _url(alert, issues_url))
 
 
 def _full_item(alert: Delivery, issues_url: str) -> Item:
@@ -124,7 +124,7 @@ def _url(alert: Delivery, issues_url: str) -> str:
 
 def _issue_lines(issue: Issue, release: str) -> list[str]:
     (entry,) = entries.describe([sections.Item(issue)])
-    lines = [_joined([_crashes(issue), entry.kind, entry.signal, issue.library, entry.note])]
+    lines = [joined(DOT, _crashes(issue), entry.kind, entry.signal, issue.library, entry.note)]
     facts = {
         "Release": release or _commonest_releases(issue),
         "OS": entry.os_versions,
@@ -141,8 +141,8 @@ def _crashes(issue: Issue) -> str:
     text = plural(issue.count, "crash", "crashes")
     if issue.installs:
         about = "" if issue.installs_are_exact else "about "
-        text = _joined([text, about + plural(issue.installs, "installation")])
-    return _joined([text, "crash loop" if issue.is_crash_loop else ""])
+        text = joined(DOT, text, about + plural(issue.installs, "installation"))
+    return joined(DOT, text, "crash loop" if issue.is_crash_loop else "")
 
 
 def _commonest_releases(issue: Issue) -> str:
@@ -152,7 +152,3 @@ def _commonest_releases(issue: Issue) -> str:
         names.append(f"{row.release} ({'' if row.is_certain else 'possibly '}{row.count:,})")
     shown = ", ".join(names[:MAX_RELEASES])
     return f"{shown} and more" if len(names) > MAX_RELEASES else shown
-
-
-def _joined(facts: list[str]) -> str:
-    return " · ".join(fact for fact in facts if fact)

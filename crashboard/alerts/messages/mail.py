@@ -6,7 +6,7 @@ from django.template.loader import render_to_string
 from crashboard.alerts.messages.content import Message
 from crashboard.alerts.models import Channel, Delivery
 from crashboard.digests.mail import headers
-from crashboard.digests.mail.entries import one_line
+from crashboard.display.wording import one_line
 from crashboard.web import links
 from symbols.base.text import printable
 

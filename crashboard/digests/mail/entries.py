@@ -8,12 +8,12 @@ from django.db.models import prefetch_related_objects
 
 from crashboard.digests.mail.sections import Item
 from crashboard.display import kinds
+from crashboard.display.wording import one_line
 from crashboard.upstream import issue_owners
 from crashboard.web import links
 from ingest.crash import Frame
 from ingest.grouping import is_machinery, short_name
 from ingest.models import Issue, IssueOs, Trace
-from symbols.base.text import printable
 
 MAX_FRAMES = 3
 MAX_OS_VERSIONS = 4
@@ -66,12 +66,6 @@ def describe(items: Sequence[Item]) -> list[Entry]:
         )
         for item, issue in zip(items, issues, strict=True)
     ]
-
-
-def one_line(text: str, limit: int) -> str:
-    """Keep crash text from starting a line or a header, or from reversing the text around it."""
-    line = " ".join(printable(text, " ").split())
-    return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
 
 def _note(item: Item) -> str:

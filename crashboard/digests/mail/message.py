@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from crashboard.digests.mail import entries, headers
 from crashboard.digests.mail.sections import Section, collect_sections, sample_sections
 from crashboard.digests.models import Digest
+from crashboard.display.wording import one_line
 from crashboard.web import links
 
 #: The longest line that SMTP allows.
@@ -25,7 +26,7 @@ class DigestMail(EmailMultiAlternatives):
         sections = found or (sample_sections(project) if digest.is_test else [])
         #: Empty when there is no news.
         self.summary = ", ".join(section.summary for section in found)
-        self.title = entries.one_line(f"[{project.name}] {_headline(digest, found)}", 160)
+        self.title = one_line(f"[{project.name}] {_headline(digest, found)}", 160)
 
         settings_url = links.absolute("digest-settings", project.slug)
         # A preview may show a subscription that is not saved, whose token leads nowhere.
@@ -35,7 +36,7 @@ class DigestMail(EmailMultiAlternatives):
         context = {
             "digest": digest,
             "subscription": subscription,
-            "project_name": entries.one_line(project.name, 100),
+            "project_name": one_line(project.name, 100),
             "title": self.title,
             "summary": self.summary,
             "sections": [(section, entries.describe(section.items)) for section in sections],

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
 
-from crashboard.digests.mail.entries import one_line
+from crashboard.display.wording import one_line
 
 
 def is_final(error: OSError) -> bool:
