@@ -87,8 +87,12 @@ def _legend(frames: Sequence[Frame], sources: Sources) -> str:
 
 
 def _has_source_lines(frames: Sequence[Frame], sources: Sources) -> bool:
-    found = [sources.of(call) for frame in frames for call in frame.calls]
-    return any(source and source.lines for source in found)
+    for frame in frames:
+        for call in frame.calls:
+            source = sources.of(call)
+            if source and source.lines:
+                return True
+    return False
 
 
 def _stack(frames: Sequence[Frame], decisions: Sequence[Decision], sources: Sources) -> list[Line]:

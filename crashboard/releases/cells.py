@@ -44,9 +44,10 @@ def _take_repeats_by_os(cells: list[Cell], reports: dict[Os, Installs]) -> None:
     by_os = grouped(cells, lambda cell: (cell.os_name, cell.os_version))
     covered = grouped(reports, lambda os: covering_os(os, by_os))
     # An SDK's sessions may spell their OS otherwise than its reports. Posted ones are matched.
-    unmatched = [
-        cell for os in by_os if os not in covered for cell in by_os[os] if not cell.is_posted
-    ]
+    unmatched = []
+    for os, its_cells in by_os.items():
+        if os not in covered:
+            unmatched += [cell for cell in its_cells if not cell.is_posted]
     for covering, systems in covered.items():
         its_reports = Installs.sum_of([reports[os] for os in systems])
         _take_repeats_from_reports(by_os[covering] if covering else unmatched, its_reports)

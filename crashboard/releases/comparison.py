@@ -74,12 +74,9 @@ def compare_issues(
     rises, falls = finder.rises(besides=set(new)), finder.falls()
     worse = _in_order(version, rises.ratios.keys() - regressed)
     fallen = _in_order(against, falls.ratios.keys() - regressed)
-    remaining = IssueRelease.objects.filter(issue__in=fallen, release=version)
-    remaining_ids = set(remaining.values_list("issue", flat=True))
-    better = [pk for pk in fallen if pk in remaining_ids]
-    gone = [pk for pk in fallen if pk not in remaining_ids]
+    better, gone = _split_by_presence(fallen, version)
 
-    listed = [pk for ids in (new, regressed, worse, better, gone) for pk in ids[:limit]]
+    listed = new[:limit] + regressed[:limit] + worse[:limit] + better[:limit] + gone[:limit]
     ratios = {pk: rises.ratios[pk] for pk in worse} | {pk: falls.ratios[pk] for pk in better}
     changes = _changes(project, version, against, listed, ratios)
     return Comparison(
@@ -90,6 +87,13 @@ def compare_issues(
         gone=_group(gone, changes, limit, falls.is_complete),
         by_share=exposure.by_share,
     )
+
+
+def _split_by_presence(ids: list[int], release: str) -> tuple[list[int], list[int]]:
+    """Return the issues that may have crashes in a release, and those that have none."""
+    rows = IssueRelease.objects.filter(issue__in=ids, release=release)
+    present = set(rows.values_list("issue", flat=True))
+    return [pk for pk in ids if pk in present], [pk for pk in ids if pk not in present]
 
 
 def _certain(release: str, issues: QuerySet[Issue]) -> QuerySet[IssueRelease]:

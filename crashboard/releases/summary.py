@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import product
 from typing import NamedTuple
 
 from django.db.models import Sum
@@ -158,10 +159,11 @@ def by_day(
     sessions = session_totals(project, by, app_version__in=versions, day__range=span)
     all_sessions = session_totals(project, ("day",), day__range=span)
 
-    def figures(version: str, day: date) -> DayFigures:
+    by_version: dict[str, list[DayFigures]] = {version: [] for version in versions}
+    for version, day in product(by_version, days):
         its_sessions = sessions.get((version, day), SessionTotals())
         everyones = all_sessions.get((day,), SessionTotals())
-        return DayFigures(
+        figures = DayFigures(
             day=day,
             crashes=crashes[version, day, True],
             possible_crashes=crashes[version, day, False],
@@ -169,8 +171,8 @@ def by_day(
             sessions=its_sessions,
             adoption=_share(its_sessions.sessions, everyones.sessions),
         )
-
-    return {version: [figures(version, day) for day in days] for version in versions}
+        by_version[version].append(figures)
+    return by_version
 
 
 def _share(part: int, whole: int | None) -> float | None:

@@ -72,13 +72,13 @@ def suggestions(repository: Repository, files: list[SourceFile]) -> list[Coverag
     for file in files:
         if not paths.is_foreign(file.path):
             by_folder[posixpath.dirname(file.path) or paths.RELATIVE].append(file)
-    folders = []
+    folders, uncovered = [], []
     for folder, in_folder in by_folder.items():
         path = in_folder[0].path
         if not package_of(path) and not paths.longest_prefix(path, prefixes):
             folders.append(folder)
+            uncovered += in_folder
     roots = checkouts(folders, urlsplit(repository.url).path.strip("/"))
-    uncovered = [file for folder in folders for file in by_folder[folder]]
     found = _cover(repository, [Prefix(root) for root in sorted(roots)[:MAX_ROOTS]], uncovered)
     found.sort(key=lambda each: each.files, reverse=True)
     return [each for each in found[:MAX_SUGGESTIONS] if each.files]

@@ -68,7 +68,9 @@ def sources_of_all(
     crashes: Sequence[Crash], project: Project, *, lines_for: int | None = None
 ) -> Sources:
     """Do so for many crashes, with the queries of one. `lines_for` limits lines to the first."""
-    places = [place for crash in crashes for place in places_in(_all_frames(crash))]
+    places: list[Place] = []
+    for crash in crashes:
+        places += places_in(_all_frames(crash))
     if not places:
         return Sources()
     links = SourceLinks(project, {place.build_id for place in places})
@@ -84,7 +86,8 @@ def add_heap_lines(sources: Sources, crash: Crash, project: Project) -> None:
         app_places(replace(crash, frames=stack.frames, exception_frames=[]), project.rules)
         for stack in crash.heap_stacks
     ]
-    if build_ids := {place.build_id for place in chain.from_iterable(stacks)}:
+    build_ids = {place.build_id for place in chain.from_iterable(stacks)}
+    if build_ids:
         _add_lines(sources, stacks, TOP_HEAP_FRAMES, SourceLinks(project, build_ids))
 
 

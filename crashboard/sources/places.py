@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from crashboard.sources.links import build_of, is_whole_path
 from crashboard.sources.paths import is_toolchain
@@ -57,11 +57,12 @@ def places_in(frames: Iterable[Frame]) -> Iterator[Place]:
 
 def app_places(crash: Crash, rules: Rules) -> list[Place]:
     """List the app's own calls from the fault down, in its first `FRAMES_TRIED` frames."""
-    stack = [(frame, call) for frame in blamed_frames(crash) for call in frame.calls]
     # With each inlined call as a frame of its own, grouping gives one verdict for each.
-    flat = [
-        replace(frame, function=call.function, file=call.file, inlined=[]) for frame, call in stack
-    ]
+    stack, flat = [], []
+    for frame in blamed_frames(crash):
+        for call in frame.calls:
+            stack.append((frame, call))
+            flat.append(replace(frame, function=call.function, file=call.file, inlined=[]))
     judged = without_guesses(calls_of(replace(crash, frames=flat, exception_frames=[]), rules))
     places = []
     for each in judged[after_handlers(judged) :]:
@@ -70,7 +71,7 @@ def app_places(crash: Crash, rules: Rules) -> list[Place]:
         place = _place_of(*stack[each.position])
         if place and place.line and each.role not in MACHINERY and not is_system(place.frame):
             places.append(replace(place, is_helper=each.role is Role.PREFIX))
-    return [place for group in _by_frame(places)[:FRAMES_TRIED] for place in group]
+    return list(chain.from_iterable(_by_frame(places)[:FRAMES_TRIED]))
 
 
 def top_places(places: list[Place], max_frames: int) -> list[Place]:

@@ -79,7 +79,11 @@ def _crashes(sketch: Sketch, facets: FacetsByEnvironment) -> Sample:
 
 
 def _facets_of(*sketches: Sketch) -> FacetsByEnvironment:
-    environment_ids = {unpair(key)[1] for sketch in sketches for key in sketch.keys}
+    environment_ids = set()
+    for sketch in sketches:
+        for key in sketch.keys:
+            _, environment_id = unpair(key)
+            environment_ids.add(environment_id)
     facets: FacetsByEnvironment = defaultdict(list)
     for ids in chunked(environment_ids):
         # Building models would take most of the time of an issue's page.

@@ -91,13 +91,13 @@ def find(issue: Sample, project: Sample, tests: int | None = None) -> list[Exces
     `tests` is how many facets the project has, if `project` does not list them all.
     """
     threshold = SIGNIFICANCE_LEVEL / max(tests or len(project.counts), 1)
-    excesses = [
-        excess for excess in _candidates(issue, project) if excess.is_significant(threshold)
-    ]
-    dilution = min((c.other_share / c.share for c in excesses if c.key == "os"), default=1)
-    excesses = [
-        excess for excess in excesses if _beyond_os(excess, dilution).is_significant(threshold)
-    ]
+    significant = [each for each in _candidates(issue, project) if each.is_significant(threshold)]
+    of_os = [each for each in significant if each.key == "os"]
+    dilution = min((each.other_share / each.share for each in of_os), default=1)
+    excesses = []
+    for excess in significant:
+        if _beyond_os(excess, dilution).is_significant(threshold):
+            excesses.append(excess)
     excesses.sort(key=lambda excess: (excess.other_share - excess.share, excess.key, excess.value))
     return excesses[:MAX_EXCESSES]
 

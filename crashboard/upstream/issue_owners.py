@@ -56,10 +56,9 @@ def _chains(issues: Sequence[Issue]) -> dict[int, list[Owner]]:
     )
     projects = of_projects({issue.project_id for issue in issues})
     emulated = queries.only_on_emulators([issue.pk for issue in issues])
-    return {
-        issue.pk: projects[issue.project_id].chain(
-            replace(traces[issue.trace_id].resolved, emulator=issue.pk in emulated)
-        )
-        for issue in issues
-        if issue.trace_id in traces
-    }
+    chains = {}
+    for issue in issues:
+        if issue.trace_id in traces:
+            crash = replace(traces[issue.trace_id].resolved, emulator=issue.pk in emulated)
+            chains[issue.pk] = projects[issue.project_id].chain(crash)
+    return chains

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 #: The form's values as text, by field.
 Values = dict[str, str]
@@ -16,7 +17,7 @@ PARTS = {
     "Workaround": ("workaround",),
     "Fixed in": ("fixed_in_os", "fixed_in_version"),
 }
-FIELDS = [name for names in PARTS.values() for name in names]
+FIELDS = list(chain.from_iterable(PARTS.values()))
 
 
 @dataclass(frozen=True, slots=True)

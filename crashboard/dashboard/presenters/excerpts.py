@@ -85,10 +85,13 @@ def _coloured(lines: list[str], path: str) -> list[list[Piece]]:
     lexer = find_lexer_class_by_name(language)(stripnl=False)
     rows: list[list[Piece]] = [[]]
     for token, value in lexer.get_tokens(opening + text):
-        first, *others = (Piece(part, _class_of(str(token))) for part in value.split("\n"))
-        rows[-1].append(first)
-        rows += [[piece] for piece in others]
-    return [[piece for piece in row if piece.text] for row in rows[1:-1]]
+        css_class = _class_of(str(token))
+        for number, part in enumerate(value.split("\n")):
+            if number:
+                rows.append([])
+            if part:
+                rows[-1].append(Piece(part, css_class))
+    return rows[1:-1]  # without the opening, and what follows the last line's end
 
 
 def _starts_in_comment(text: str) -> bool:

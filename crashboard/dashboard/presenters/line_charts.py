@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from html import escape
-from itertools import count, groupby
+from itertools import groupby
 from math import ceil, floor, log10
 
 from django.utils.safestring import SafeString, mark_safe
@@ -164,6 +164,8 @@ class LineChart:
 
 def _round_step(at_least: float) -> float:
     """Return the next of 1, 2, 2.5 and 5, times a power of ten."""
-    powers = count(floor(log10(at_least)))
-    steps = (digit * 10.0**power for power in powers for digit in (1, 2, 2.5, 5))
-    return next(step for step in steps if step >= at_least)
+    power = 10.0 ** floor(log10(at_least))
+    for digit in (1, 2, 2.5, 5):
+        if digit * power >= at_least:
+            return digit * power
+    return 10 * power

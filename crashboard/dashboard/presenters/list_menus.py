@@ -66,18 +66,11 @@ class Menu:
 def tabs(current: list[Term], counts: Mapping[str, int]) -> list[Choice]:
     statuses = set(filter(None, map(status_of, current)))
     rest = [term for term in current if not status_of(term)]
-    return [
-        *(
-            Choice(
-                str(label),
-                terms.join([Term("is", status), *rest]),
-                statuses == {status},
-                counts.get(status, 0),
-            )
-            for status, label in Issue.Status.choices
-        ),
-        Choice("All", terms.join(rest), not statuses, sum(counts.values())),
-    ]
+    choices = []
+    for status, label in Issue.Status.choices:
+        query = terms.join([Term("is", status), *rest])
+        choices.append(Choice(str(label), query, statuses == {status}, counts.get(status, 0)))
+    return [*choices, Choice("All", terms.join(rest), not statuses, sum(counts.values()))]
 
 
 def menus(project: Project, current: list[Term]) -> list[Menu]:

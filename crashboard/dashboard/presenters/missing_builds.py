@@ -31,11 +31,14 @@ def explain(project: Project, builds: list[MissingBuild]) -> list[MissingBuildRo
     }
     traces = Trace.objects.select_related("signature").only("packed_resolved", "signature__issue")
     found = traces.in_bulk(filter(None, samples.values()))
-    return [
-        MissingBuildRow(build, _advice(found[pk], build), found[pk].signature.issue_id)
-        for build, pk in samples.items()
-        if pk in found
-    ]
+    explained = []
+    for build, pk in samples.items():
+        if pk in found:
+            trace = found[pk]
+            explained.append(
+                MissingBuildRow(build, _advice(trace, build), trace.signature.issue_id)
+            )
+    return explained
 
 
 def _advice(trace: Trace, build: MissingBuild) -> str:
@@ -44,10 +47,8 @@ def _advice(trace: Trace, build: MissingBuild) -> str:
     crash = trace.resolved
     if build.is_stripped:
         return advice.stripped(build.name, is_apple=crash.platform is Platform.APPLE)
-    reasons = (
-        frame.reason
-        for frame in [*crash.frames, *crash.exception_frames]
-        if frame.reason and frame.status is FrameStatus.MISSING_BUILD
-        if (frame.module or "", frame.build_id or "") == (build.name, build.build_id)
-    )
-    return next(reasons, "Upload the binary that crashed, with its debug information.")
+    for frame in [*crash.frames, *crash.exception_frames]:
+        is_in_build = (frame.module or "", frame.build_id or "") == (build.name, build.build_id)
+        if is_in_build and frame.reason and frame.status is FrameStatus.MISSING_BUILD:
+            return frame.reason
+    return "Upload the binary that crashed, with its debug information."

@@ -6,6 +6,7 @@ from typing import cast
 
 from crashboard.dashboard.presenters.paste_sources import Source, refusal
 from crashboard.sources.frames import Sources, sources_of_all
+from ingest.crash import Crash
 from ingest.models import Project, Upload
 from ingest.uploads.confirmations import share_confirmations
 from ingest.uploads.preview import Counts, UploadPreview, preview_uploads
@@ -97,9 +98,7 @@ class Batch:
 
 def frame_sources(previews: list[SourcePreview], project: Project) -> Sources:
     """Find links for every crash that is shown, and lines of source for the first few."""
-    found = [preview.found for preview in previews if preview.found]
-    crashes = [shown.crash for upload in found for shown in upload.first_crashes]
-    return sources_of_all(crashes, project, lines_for=CRASHES_SHOWN)
+    return sources_of_all(_shown(previews), project, lines_for=CRASHES_SHOWN)
 
 
 def total(previews: list[SourcePreview]) -> Counts:
@@ -109,8 +108,12 @@ def total(previews: list[SourcePreview]) -> Counts:
 
 def devices(previews: list[SourcePreview]) -> list[str | None]:
     """List the device of each crash that is shown."""
-    shown = []
+    return [crash.device for crash in _shown(previews)]
+
+
+def _shown(previews: list[SourcePreview]) -> list[Crash]:
+    crashes = []
     for preview in previews:
         if preview.found:
-            shown += [each.crash.device for each in preview.found.first_crashes]
-    return shown
+            crashes += [each.crash for each in preview.found.first_crashes]
+    return crashes

@@ -43,6 +43,10 @@ def release_list(request: HttpRequest, slug: str) -> HttpResponse:
     palette = ReleasePalette(release.version for release in releases)
     charts = ReleaseCharts(project, _charted(rows), palette, request.GET.dict())
     has_sessions = any(row.sessions.sessions for row in rows)
+    if has_sessions:
+        panels = [charts.adoption(), charts.crash_free()]
+    else:
+        panels = [charts.crash_shares(), charts.crashes()]
     context = {
         "project": project,
         "page": page,
@@ -50,9 +54,7 @@ def release_list(request: HttpRequest, slug: str) -> HttpResponse:
         "has_sessions": has_sessions,
         "has_installs": any(row.installs for row in rows),
         "charts": charts,
-        "panels": [charts.adoption(), charts.crash_free()]
-        if has_sessions
-        else [charts.crash_shares(), charts.crashes()],
+        "panels": panels,
         "latest": _latest(project, releases, rows) if page.number == 1 else None,
     }
     return render(request, "releases/list.html", context)

@@ -45,7 +45,7 @@ class Outcome:
 def announce(files: list[File]) -> None:
     """Queue each new file whose chunks are all here, and note what the others are missing."""
     known = _assemblies(files)
-    new = []
+    new, needed = [], []
     for file in files:
         assembly = known.get(file.checksum)
         if assembly and _still_holds(assembly, file):
@@ -53,7 +53,8 @@ def announce(files: list[File]) -> None:
         if assembly:
             assembly.delete()
         new.append(file)
-    sizes = chunks.keep((chunk for file in new for chunk in file.chunks), chunks.WAITING_TIME)
+        needed += file.chunks
+    sizes = chunks.keep(needed, chunks.WAITING_TIME)
     complete = []
     for file in new:
         file.missing_chunks = [chunk for chunk in dict.fromkeys(file.chunks) if chunk not in sizes]

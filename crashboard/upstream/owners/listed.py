@@ -15,7 +15,9 @@ def _all(key: str) -> Iterable[str]:
 
 def _by_package_name() -> dict[str, OwnerRule]:
     """An entry's own name and its repository's count too, unless another entry lists them."""
-    names = {name: rule for rule in KNOWN.values() for name in rule.packages}
+    names: dict[str, OwnerRule] = {}
+    for rule in KNOWN.values():
+        names |= dict.fromkeys(rule.packages, rule)
     for rule in KNOWN.values():
         if rule.kind is not Kind.LIBRARY:
             continue

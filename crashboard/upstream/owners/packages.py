@@ -43,7 +43,9 @@ _FOLDERS = [
 @lru_cache(maxsize=4_096)
 def package_of(file: str) -> Package | None:
     path = _normalised(file)
-    found = [(match, folder) for folder in _FOLDERS for match in _matches(folder, path)]
+    found = []
+    for folder in _FOLDERS:
+        found += [(match, folder) for match in _matches(folder, path)]
     if not found:
         return None
     match, folder = max(found, key=lambda pair: pair[0].start())
