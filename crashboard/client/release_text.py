@@ -50,7 +50,8 @@ def _figures(report: Json) -> Iterator[str]:
 
 
 def _evidence(report: Json) -> Iterator[str]:
-    if not (evidence := report["evidence"]):
+    evidence = report["evidence"]
+    if not evidence:
         return
     yield f"Compared by {', '.join(evidence['compared_by']) or 'sessions'}:"
     for side in (evidence["release"], evidence["against"]):
@@ -59,7 +60,8 @@ def _evidence(report: Json) -> Iterator[str]:
 
 
 def _issues(report: Json, group: str) -> Iterator[str]:
-    if not (total := report["issue_totals"][group]):
+    total = report["issue_totals"][group]
+    if not total:
         return
     is_by_share = report["issues_by_share"] and group not in {"new", "regressed"}
     yield f"{group.title()} issues{', by share of crashes' if is_by_share else ''}: {total:,}"
@@ -75,6 +77,9 @@ def _issues(report: Json, group: str) -> Iterator[str]:
 
 
 def _libraries(report: Json) -> Iterator[str]:
+    if not report["libraries"]:
+        return
     for group, heading in LIBRARY_GROUPS.items():
-        if report["libraries"] and (names := report["libraries"][group]):
+        names = report["libraries"][group]
+        if names:
             yield f"{heading.format_map(report)}: {', '.join(names)}"

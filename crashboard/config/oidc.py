@@ -92,7 +92,8 @@ def _check_names(values: dict[str, str]) -> None:
             f"{PREFIX}{unknown[0]} is no setting. "
             f"Those that start with {PREFIX} are {', '.join(REQUIRED + OPTIONAL)}."
         )
-    if missing := [PREFIX + name for name in REQUIRED if name not in values]:
+    missing = [PREFIX + name for name in REQUIRED if name not in values]
+    if missing:
         raise ImproperlyConfigured(
             f"{' and '.join(missing)} must be set too, since {PREFIX}{min(values)} is."
         )

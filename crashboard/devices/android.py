@@ -97,7 +97,8 @@ def _brand_splits(identifier: str) -> Iterator[tuple[str, str]]:
 def _of_brand(stated: str, products: list[Product]) -> list[Product]:
     """Return the brand's own products or, if it has none, those that it may sell."""
     brand = _letters(stated)
-    if own := [each for each in products if brand in _brands_of(each)]:
+    own = [each for each in products if brand in _brands_of(each)]
+    if own:
         return own
     if brand in CARRIERS:
         return products

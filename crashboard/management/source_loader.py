@@ -69,7 +69,8 @@ class SourceLoader:
         """Pack those of a build's files that are not stored yet, and tell whether there are any."""
         found = self._find(build)
         new = self._new(build, found) if found else {}
-        if doubtful := [path for path in new if _may_have_changed(build, path, found[path])]:
+        doubtful = [path for path in new if _may_have_changed(build, path, found[path])]
+        if doubtful:
             self._warn(
                 f"{build.label}: {plural(len(doubtful), 'source file')} newer than the build, "
                 f"such as {doubtful[0]}. One that was edited since will show the wrong lines."

@@ -68,8 +68,9 @@ class Server(MCPServer[None]):
     ) -> CallToolResult | InputRequiredResult:
         """The SDK drops a misnamed argument, so that a search with `q` would find every issue."""
         given = {key: value for key, value in arguments.items() if value is not None}
-        known = self._parameters.get(name)
-        if known is not None and (unknown := sorted(given.keys() - known)):
+        known = self._parameters.get(name, list(given))  # The SDK refuses an unknown tool.
+        unknown = sorted(given.keys() - known)
+        if unknown:
             raise ToolError(
                 f"{name} has no argument {', '.join(unknown)}. "
                 f"It takes: {', '.join(known) or 'none'}."

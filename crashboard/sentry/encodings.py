@@ -45,9 +45,10 @@ def _zlib(data: bytes, wbits: int) -> Iterator[bytes]:
     decoder = zlib.decompressobj(wbits)
     for start in range(0, len(data), ZLIB_INPUT_BYTES):
         yield decoder.decompress(data[start : start + ZLIB_INPUT_BYTES], PIECE_BYTES)
-        while not decoder.eof and (
-            piece := decoder.decompress(decoder.unconsumed_tail, PIECE_BYTES)
-        ):
+        while not decoder.eof:
+            piece = decoder.decompress(decoder.unconsumed_tail, PIECE_BYTES)
+            if not piece:
+                break
             yield piece
         if decoder.eof:
             return

@@ -115,7 +115,8 @@ def _symbols(binary: MachO.Binary, is_arm: bool) -> Iterator[Symbol]:
         if name == REDACTED:
             yield Symbol(symbol.value)
         elif symbol.origin == MachO.Symbol.ORIGIN.DYLD_EXPORT:
-            if (export := symbol.export_info) and not export.has(MachO.ExportInfo.FLAGS.REEXPORT):
+            export = symbol.export_info
+            if export and not export.has(MachO.ExportInfo.FLAGS.REEXPORT):
                 yield Symbol(binary.imagebase + function_start(export.address, is_arm), name=name)
         elif symbol.raw_type & (N_STAB | N_TYPE) == N_SECT:
             yield Symbol(

@@ -57,7 +57,8 @@ def image(files: list[BuildFile]) -> Image | None:
 
     indexes = []
     for file in files:
-        if index := _cached(file) or _load(file):
+        index = _cached(file) or _load(file)
+        if index:
             indexes.append(index)
     if len(indexes) < len(files):  # not cached, so that a new upload repairs it at once
         return Image(indexes) if indexes else None

@@ -43,10 +43,10 @@ def search_builds(query: str, project_id: int | None = None) -> QuerySet[Build]:
     )
     builds = _with_has_sources(builds)
     whole_ids = [text.replace("-", "") for text in _WHOLE_ID.findall(query)[:MAX_WORDS]]
-    if whole_ids and (by_id := builds.filter(build_id__in=whole_ids)).exists():
-        return by_id
-    if whole_ids and (by_id := builds.filter(short_id__in=_short_ids(whole_ids))).exists():
-        return by_id
+    if whole_ids:
+        for by_id in (Q(build_id__in=whole_ids), Q(short_id__in=_short_ids(whole_ids))):
+            if builds.filter(by_id).exists():
+                return builds.filter(by_id)
     if _ABSOLUTE_PATH.match(query):  # its folders may hold spaces
         query = _binary_name(_unwrapped(query)) or query
     for word in query.split()[:MAX_WORDS]:

@@ -74,7 +74,8 @@ class Calls:
     ) -> Link:
         self._code.spend(4)
         if image.linkage and (name := image.linkage.imported_at(target)):
-            if (own := image.linkage.export_named(name)) is None:
+            own = image.linkage.export_named(name)
+            if own is None:
                 return self._import_leads_to(callee, image, name, is_adjacent, tail_calls)
             target = own
         function = image.function_at(target)

@@ -80,7 +80,8 @@ def _with_guessed_sp(
     stack: Stack, calls: Calls, frame: StackFrame, rules: Rules
 ) -> StackFrame | None:
     """On ARM, a callee without CFI does not tell how large its frame is."""
-    if (sp := _sp_by_frame_pointer(stack, calls, frame, rules)) is not None:
+    sp = _sp_by_frame_pointer(stack, calls, frame, rules)
+    if sp is not None:
         caller = _caller(stack, frame, rules, sp, frame.registers)
         if caller and calls.link(caller, frame) is not Link.REFUTED:
             return caller

@@ -51,7 +51,8 @@ class Rules:
             return None
         restored = {}
         for name in cpu.callee_saved:
-            if (value := self._restore(name, name, known)) is not None:
+            value = self._restore(name, name, known)
+            if value is not None:
                 restored[name] = value
         return Restored(return_address, known[CFA], restored)
 

@@ -67,7 +67,8 @@ class Command(CrashboardCommand):
             sys.exit(1)
 
     def locally(self, files: list[str], symbols: list[Path]) -> list[Outcome]:
-        if absent := [path for path in symbols if not path.exists()]:
+        absent = [path for path in symbols if not path.exists()]
+        if absent:
             raise CommandError(escaped(f"--symbols {absent[0]}: No such file or folder."))
         with FolderCatalog(symbols) as catalog:
             symbolicator = LocalSymbolicator(catalog)

@@ -47,7 +47,8 @@ def illegal_instruction(crash: Crash) -> Finding | None:
 
 
 def cpu_feature(crash: Crash) -> Finding | None:
-    if not is_illegal_instruction(crash) or not (top := top_frame(crash)):
+    top = top_frame(crash) if is_illegal_instruction(crash) else None
+    if not top:
         return None
     current = current_instruction(crash)
     name = short_name(top.function or "")

@@ -121,7 +121,8 @@ def jni_misuse(crash: Crash) -> Finding | None:
     if said := statement(crash, _JNI_ERROR):
         return Finding("jni_misuse", "The runtime caught a misuse of JNI.", True, quote(said))
     calls = default_calls(crash)
-    if (entry := jni_entry(calls)) is None:
+    entry = jni_entry(calls)
+    if entry is None:
         return None
     text = "Probably a JNI call was given a bad pointer or reference, or references leak."
     return Finding("jni_misuse", text, False, f"The crash is inside {calls[entry].name}.")

@@ -66,7 +66,8 @@ def failed_to_load(crash: Crash) -> Finding | None:
 
 def passed_memory_limit(crash: Crash) -> Finding | None:
     """Under a debugger, and in some extensions, the limit raises an exception with a stack."""
-    if crash.exception != "EXC_RESOURCE" or not (said := statement(crash, _MEMORY_RESOURCE)):
+    said = statement(crash, _MEMORY_RESOURCE) if crash.exception == "EXC_RESOURCE" else None
+    if not said:
         return None
     text = "The app passed its memory limit here, though other code may have used most of it."
     return Finding("out_of_memory", text, True, quote(said))

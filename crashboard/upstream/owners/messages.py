@@ -53,7 +53,8 @@ def _mentions(message: str, libraries: Sequence[OwnerRule], app: AppCode) -> Ite
             yield Mention(owner, re.split(r"[/\\]", file)[-1])
     for name in _QUALIFIED_NAME.findall(without_file_names(message)):
         own = next((library for library in libraries if name in library.symbols), None)
-        if owner := own or listed.by_symbol(name):
+        owner = own or listed.by_symbol(name)
+        if owner:
             yield Mention(owner, name)
     if owner := listed.by_message(message):
         yield Mention(owner)

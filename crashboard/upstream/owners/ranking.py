@@ -54,7 +54,8 @@ def chain(
     app = AppCode(crash, calls, own_code)
     claims = [] if blames_nobody(crash) else Attribution(crash, calls, libraries, app).claims()
     owners = _in_stack_order(claims, crash)
-    if (claim := blame.recursing_claim(crash, claims)) and claim.owner is not claims[0].owner:
+    claim = blame.recursing_claim(crash, claims)
+    if claim and claim.owner is not claims[0].owner:
         recursing = _owner([claim], crash, is_top=False)
         reason = f"{recursing.reason} That call repeats until the stack is full."
         owners = _led_by(replace(recursing, reason=reason), owners)

@@ -71,7 +71,8 @@ def _fitting_body(tracker: Tracker, report: Report) -> str:
     if len(_url(tracker, report, whole)) <= MAX_URL_BYTES:
         return whole
     for brief, fewest in ((False, MIN_FRAMES), (True, 1)):
-        if (frames := _frames_that_fit(tracker, report, brief)) >= fewest:
+        frames = _frames_that_fit(tracker, report, brief)
+        if frames >= fewest:
             return report.body(tracker.body, frames, brief)
     return ""
 

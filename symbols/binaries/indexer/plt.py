@@ -56,6 +56,7 @@ def stubs(binary: ELF.Binary, names: list[str]) -> dict[int, str]:
         if table.size != header_size + stub_size * len(relocations):
             continue
         for position, (_, info) in enumerate(relocations):
-            if 0 < (number := info >> layout.type_bits) < len(names):
+            number = info >> layout.type_bits
+            if 0 < number < len(names):
                 found[table.virtual_address + header_size + position * stub_size] = names[number]
     return found

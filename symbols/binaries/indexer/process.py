@@ -108,7 +108,8 @@ class Indexer:
         child = self._running()
         assert child.stdin and child.stdout  # noqa: PT018
         print(json.dumps([str(part) for part in request]), file=child.stdin, flush=True)
-        if not (line := child.stdout.readline()).endswith("\n"):
+        line = child.stdout.readline()
+        if not line.endswith("\n"):
             raise self._exit_error(child)
         answer: dict[str, Any] = json.loads(line)
         if "refusal" in answer:
