@@ -104,5 +104,5 @@ class ChannelForm(forms.ModelForm[Channel]):
         if {"url", "email"}.intersection(self.changed_data):
             channel.is_enabled, channel.paused_until = True, None
             channel.save(update_fields=["is_enabled", "paused_until"])
-            channel.deliveries.hurry()
+            channel.deliveries.make_due()
         return channel

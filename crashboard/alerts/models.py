@@ -16,8 +16,8 @@ from symbols.base.jobs import Job
 
 SECRET_PREFIX = "whsec_"
 LAST_RESULTS = 5
-#: How many deliveries `hurry` makes due.
-HURRIED = 100
+#: How many deliveries `make_due` makes due.
+MAX_MADE_DUE = 100
 
 
 class Event(models.TextChoices):
@@ -136,9 +136,9 @@ class DeliveryQuerySet(models.QuerySet["Delivery"]):
     def finished(self) -> "DeliveryQuerySet":
         return self.exclude(status=Job.Status.PENDING)
 
-    def hurry(self) -> None:
+    def make_due(self) -> None:
         """End the wait of the oldest. Each that gets through then does the same for the next."""
-        oldest, now = self.waiting().values("pk")[:HURRIED], timezone.now()
+        oldest, now = self.waiting().values("pk")[:MAX_MADE_DUE], timezone.now()
         self.waiting().filter(pk__in=oldest, due_at__gt=now).update(due_at=now)
 
 

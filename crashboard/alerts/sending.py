@@ -119,10 +119,10 @@ def _update_channel(channel: Channel, outcome: Outcome, now: datetime) -> None:
     row = Channel.objects.filter(pk=channel.pk, url=channel.url)
     if outcome.result is Result.SENT:
         row.update(is_enabled=True, paused_until=None, delivered_at=now)
-        channel.deliveries.hurry()
+        channel.deliveries.make_due()
     elif outcome.result is Result.GONE:
         row.update(is_enabled=False, paused_until=None)
-        channel.deliveries.hurry()
+        channel.deliveries.make_due()
     elif outcome.retry_after:
         row.update(paused_until=now + outcome.retry_after)
 

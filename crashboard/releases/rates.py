@@ -7,8 +7,8 @@ from datetime import date
 from enum import StrEnum
 from functools import cached_property
 
-from crashboard.releases.bunching import bunch_size
 from crashboard.releases.counts import Count, Counts, Place
+from crashboard.releases.overdispersion import bunch_size
 from crashboard.releases.ratios import Likelihood, Ratio
 from crashboard.releases.strata import Strata
 

@@ -9,9 +9,9 @@ from datetime import date
 from math import log
 from typing import NamedTuple
 
-from crashboard.releases.bunching import bunch_size
 from crashboard.releases.counts import Count, Counts, Place
 from crashboard.releases.exposure import Exposure
+from crashboard.releases.overdispersion import bunch_size
 from crashboard.releases.ratios import ERROR_RATE, Likelihood
 from crashboard.releases.strata import Strata
 from ingest.counts import installs

@@ -11,7 +11,7 @@ from ingest.models import Project
 _TRAIT_LABELS = {"environment": "environment", "os_name": "OS", "os_version": "OS version"}
 #: A share of crashes or sessions below this is not worth a note.
 _NOTEWORTHY = 0.05
-#: With no more than this share of its expected crashes, a release's reports may be going astray.
+#: With no more than this share of its expected crashes, a release may be missing reports.
 _SUSPECT_SHARE = 0.1
 
 
@@ -65,21 +65,23 @@ def judge(project: Project, version: str, against: str | None) -> Verdict:
         return Verdict(Outcome.UNKNOWN, reason)
     verdict = _weigh(version, against, ours, theirs, reports_of(project, version))
     if verdict.outcome in (Outcome.SAME, Outcome.BETTER) and _is_posted(ours):
-        return _unless_astray(project, verdict, ours)
+        return _unknown_if_crashes_are_missed(project, verdict, ours)
     return verdict
 
 
-def _unless_astray(project: Project, verdict: Verdict, cells: list[Cell]) -> Verdict:
+def _unknown_if_crashes_are_missed(
+    project: Project, verdict: Verdict, cells: list[Cell]
+) -> Verdict:
     """Posted sessions look spotless if their crashes have no version, or another spelling."""
     evidence = verdict.evidence
     if not evidence or evidence.release.counted > _SUSPECT_SHARE * evidence.expected:
         return verdict
-    astray = crashes_in_no_rate(project, {cell.day for cell in cells})
-    if astray <= evidence.expected / 2:
+    uncovered = crashes_in_no_rate(project, {cell.day for cell in cells})
+    if uncovered <= evidence.expected / 2:
         return verdict
     reason = (
         f"{evidence.release.version} has {_crashes(evidence.release.counted)}, but its days have "
-        f"{astray:,} more that no posted count covers, which may be its own. "
+        f"{uncovered:,} more that no posted count covers, which may be its own. "
         "Check that crashes have an app version, and that it is spelled as in the counts."
     )
     return replace(verdict, outcome=Outcome.UNKNOWN, reason=reason, ratio=None)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from django import db
 from django.utils import timezone
 
-from crashboard.sentry import allowances, discards, keys, sessions
+from crashboard.sentry import discards, keys, rate_limits, sessions
 from crashboard.sentry.discards import Reason
 from crashboard.sentry.refusals import RefusalError, too_large
-from crashboard.sentry.sorting import Sorted
+from crashboard.sentry.sorting import SortedItems
 from ingest.facts import Metadata
 from ingest.formats.sentry import envelope as framing
 from ingest.formats.sentry.envelope import Envelope
@@ -44,7 +44,7 @@ class Receipt(NamedTuple):
     refusal: RefusalError | None
 
 
-def commit(delivery: Delivery, contents: Sorted) -> Receipt:
+def commit(delivery: Delivery, contents: SortedItems) -> Receipt:
     """Store crashes, and count sessions and all the rest."""
     delivery.discards.update(contents.discards)
     ids, refusal = [], None
@@ -56,19 +56,19 @@ def commit(delivery: Delivery, contents: Sorted) -> Receipt:
             refusal = error
     updates = _session_updates(delivery, contents)
     try:
-        allowances.SESSIONS.spend(delivery.sender.key, len(updates))
+        rate_limits.SESSIONS.spend(delivery.sender.key, len(updates))
         counters.count(updates)
     except RefusalError as error:
         delivery.discards[error.reason] += len(updates)
         refusal = refusal or (None if ids else error)
-    _take_notes(delivery, contents)
+    _record_use_and_discards(delivery, contents)
     return Receipt(ids[0] if ids else None, refusal)
 
 
 def _store(delivery: Delivery, crash: Envelope) -> str:
     sender, data = delivery.sender, framing.write(crash.headers, crash.items)
-    allowances.CRASHES.spend(sender.key, 1)
-    allowances.BYTES.spend(sender.key, len(data))
+    rate_limits.CRASHES.spend(sender.key, 1)
+    rate_limits.BYTES.spend(sender.key, len(data))
     is_new = False
     try:
         upload, is_new = receive_upload(
@@ -82,11 +82,11 @@ def _store(delivery: Delivery, crash: Envelope) -> str:
         raise too_large(str(error)) from None
     finally:
         if not is_new:
-            allowances.BYTES.give_back(sender.key, len(data))
+            rate_limits.BYTES.give_back(sender.key, len(data))
     return crash.event_id or upload.pk.hex
 
 
-def _session_updates(delivery: Delivery, contents: Sorted) -> list[counters.Update]:
+def _session_updates(delivery: Delivery, contents: SortedItems) -> list[counters.Update]:
     if not contents.sessions:
         return []
     origin = sessions.Origin(
@@ -107,7 +107,7 @@ def _session_updates(delivery: Delivery, contents: Sorted) -> list[counters.Upda
     return updates
 
 
-def _take_notes(delivery: Delivery, contents: Sorted) -> None:
+def _record_use_and_discards(delivery: Delivery, contents: SortedItems) -> None:
     """These are for the set-up page, and no reason to answer a stored crash with an error."""
     try:
         discards.record(delivery.sender.project_id, delivery.discards)

@@ -21,7 +21,7 @@ IGNORED_TYPES = ("client_report",)
 
 
 @dataclass(slots=True)
-class Sorted:
+class SortedItems:
     #: An envelope for each crash, with only the items that describe it.
     crashes: list[Envelope] = field(default_factory=list)
     sessions: list[Item] = field(default_factory=list)
@@ -34,8 +34,8 @@ class Sorted:
         return not (self.crashes or self.sessions) and set(self.discards) == {Reason.MALFORMED}
 
 
-def sort(envelope: Envelope) -> Sorted:
-    result = Sorted()
+def sort(envelope: Envelope) -> SortedItems:
+    result = SortedItems()
     events, attachments = [], []
     has_dump = any(map(_is_dump, envelope.items))
     for item in envelope.items:
@@ -61,7 +61,7 @@ def _is_dump(item: Item) -> bool:
 
 
 def _add_crashes(
-    result: Sorted, events: list[Item], attachments: list[Item], event_id: str | None
+    result: SortedItems, events: list[Item], attachments: list[Item], event_id: str | None
 ) -> None:
     """The protocol allows one event. Of several, the first has the attachments and the id."""
     values_left = configured_report_limits().max_parts

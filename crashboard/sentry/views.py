@@ -15,9 +15,9 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import ParseError
 
 from crashboard.sentry import discards, keys, minidump_form, sorting
-from crashboard.sentry.allowances import Window
 from crashboard.sentry.bodies import Body
 from crashboard.sentry.delivery import Delivery, commit
+from crashboard.sentry.rate_limits import Window
 from crashboard.sentry.refusals import RefusalError, broken
 from crashboard.web import passes
 from ingest.crash import Addressing, Crash
@@ -101,7 +101,7 @@ def minidump(request: HttpRequest, project_id: int, os: Metadata) -> HttpRespons
     return HttpResponse(str(uuid.UUID(receipt.crash_id)), content_type="text/plain")
 
 
-def _check_readable(sent: framing.Envelope, contents: sorting.Sorted) -> None:
+def _check_readable(sent: framing.Envelope, contents: sorting.SortedItems) -> None:
     if not sent.items and sent.headers.keys() & {"platform", "exception"}:
         raise broken('This is a bare event. Put the lines {} and {"type":"event"} before it.')
     if contents.is_unreadable:

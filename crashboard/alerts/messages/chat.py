@@ -81,7 +81,7 @@ SERVICES: dict[str, Service] = {
 def body(channel_type: str, message: Message) -> str:
     """Return the fullest version of the message that the service takes."""
     service = SERVICES[channel_type]
-    for version in message.ever_shorter():
+    for version in message.shorter_versions():
         payload = service.build(version)
         text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
         if _longest_text(payload) <= service.max_text and len(text.encode()) <= service.max_bytes:

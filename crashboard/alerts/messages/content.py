@@ -57,7 +57,7 @@ class Message:
             return self.heading
         return one_line(f"{self.heading}: {self.items[0].title}", 160)
 
-    def ever_shorter(self) -> Iterator["Message"]:
+    def shorter_versions(self) -> Iterator["Message"]:
         """Yield the message with its texts as printable lines, and then shorter versions of it."""
         for width in LINE_WIDTHS:
             items = [item.cut_to(width) for item in self.items]

@@ -13,7 +13,7 @@ from symbols.base.text import printable
 
 def body(channel: Channel, message: Message) -> str:
     context = {
-        "message": next(message.ever_shorter()),
+        "message": next(message.shorter_versions()),
         "quoted_lines": [printable(line, " ") for line in message.quote.splitlines()],
         "is_personal": bool(channel.user_id),
         "account_url": links.absolute("account"),

@@ -1,4 +1,4 @@
-"""Which addresses a webhook may reach: the public internet, and the networks that are allowed."""
+"""Against SSRF: a webhook may reach only the public internet, and allowed networks."""
 
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network

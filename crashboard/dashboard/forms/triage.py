@@ -27,7 +27,7 @@ class IdsField(forms.Field):
         return [one.clean(each) for each in value or ()]
 
 
-class ShownForm(forms.Form):
+class ShownAtForm(forms.Form):
     #: When the page that sends the form was made.
     shown_at = forms.DateTimeField(required=False)
 
@@ -36,7 +36,7 @@ class SplitForm(forms.Form):
     variant = IdsField(required=False)
 
 
-class TriageForm(ShownForm):
+class TriageForm(ShownAtForm):
     """One action on some issues. Which it is follows from the button that was pressed."""
 
     issue = IdsField(required=False)

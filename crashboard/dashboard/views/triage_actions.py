@@ -13,7 +13,7 @@ from django_htmx.middleware import HtmxDetails
 from crashboard.accounts.access import requires, signed_in
 from crashboard.accounts.models import Scope, User
 from crashboard.dashboard.forms.common import first_error
-from crashboard.dashboard.forms.triage import ShownForm, TriageForm
+from crashboard.dashboard.forms.triage import ShownAtForm, TriageForm
 from crashboard.dashboard.views.shortcuts import go_back
 from ingest.issues import merging, triage
 from ingest.maintenance.delete import delete_issue
@@ -44,7 +44,7 @@ def apply_triage(request: HttpRequest, slug: str) -> HttpResponse:
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     issue = get_object_or_404(Issue.objects.visible(), pk=pk)
     name = issue.short_id
-    form = ShownForm(request.POST)
+    form = ShownAtForm(request.POST)
     try:
         if not form.is_valid():
             raise triage.TriageError(first_error(form))

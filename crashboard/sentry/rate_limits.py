@@ -39,7 +39,7 @@ class Window:
         return self._seconds - int(time.time()) % self._seconds
 
 
-class Allowance(Window):
+class RateLimit(Window):
     def __init__(self, seconds: int, setting: str, unit: str, reason: Reason) -> None:
         super().__init__(seconds)
         self._setting = setting
@@ -54,13 +54,13 @@ class Allowance(Window):
             raise RefusalError(status, self._reason, detail, self.seconds_left())
 
 
-CRASHES = Allowance(
+CRASHES = RateLimit(
     60, "CRASHBOARD_MAX_DSN_CRASHES_PER_MINUTE", "crashes a minute", Reason.CRASH_RATE
 )
-SESSIONS = Allowance(
+SESSIONS = RateLimit(
     60, "CRASHBOARD_MAX_DSN_SESSIONS_PER_MINUTE", "sessions a minute", Reason.SESSION_RATE
 )
 #: By the hour, so that a storm does not leave a team blind for the rest of the day.
-BYTES = Allowance(
+BYTES = RateLimit(
     3600, "CRASHBOARD_MAX_DSN_BYTES_PER_HOUR", "bytes of crashes an hour", Reason.STORED_BYTES
 )

@@ -1,7 +1,7 @@
 """Allowing for crash loops among crashes that name no installation.
 
-A loop cannot be picked out then, but it makes counts scatter more than chance does. Where they do,
-crashes are taken to come in bunches, and a bunch counts as one.
+A loop cannot be picked out then, but it makes counts scatter more than chance does: they are
+overdispersed. Crashes are then taken to come in bunches, and a bunch counts as one.
 """
 
 from collections import defaultdict

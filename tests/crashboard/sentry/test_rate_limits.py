@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from crashboard.sentry import allowances, dsns
+from crashboard.sentry import dsns, rate_limits
 from ingest.models import SessionCount, Upload
 from tests.support.envelopes import DUMP, crash, dump, envelope, session
 
@@ -12,7 +12,7 @@ from tests.support.envelopes import DUMP, crash, dump, envelope, session
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
     clock = SimpleNamespace(now=7200 + 45)
-    monkeypatch.setattr(allowances, "time", SimpleNamespace(time=lambda: clock.now))
+    monkeypatch.setattr(rate_limits, "time", SimpleNamespace(time=lambda: clock.now))
     return clock
 
 
