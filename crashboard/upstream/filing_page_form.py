@@ -55,10 +55,8 @@ class FilingPageForm(FilingForm):
         return self.cleaned_data
 
     def _clean_whose_version(self) -> None:
-        choice, version = (
-            self.cleaned_data["fixed_in_os"],
-            self.cleaned_data.get("fixed_in_version"),
-        )
+        choice = self.cleaned_data["fixed_in_os"]
+        version = self.cleaned_data.get("fixed_in_version")
         self.instance.fixed_in_library = ""
         if choice.startswith(LIBRARY):
             self.instance.fixed_in_library = choice.removeprefix(LIBRARY)

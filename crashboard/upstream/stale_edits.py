@@ -1,4 +1,8 @@
-"""Comparing an edit of a filing with what somebody else saved since its form was opened."""
+"""Comparing an edit of a filing with what somebody else saved since its form was opened.
+
+Unlike a project's settings, a filing's fields depend on each other: a fixed version means little
+beside another link. So any change in between is shown before the edit is saved.
+"""
 
 import json
 from collections.abc import Mapping

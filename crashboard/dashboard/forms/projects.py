@@ -3,7 +3,7 @@ from django.http import QueryDict
 from django.utils.text import slugify
 
 from crashboard.accounts.forms import timezone_select
-from crashboard.dashboard.forms.others_edits import KeepsOthersEdits
+from crashboard.dashboard.forms.stale_edits import StaleEditsMixin
 from ingest.grouping import Rules, RulesError
 from ingest.grouping.pattern_check import check_grouping_patterns
 from ingest.models import Project
@@ -40,7 +40,7 @@ class NewProjectForm(forms.ModelForm[Project]):
         return slug
 
 
-class SettingsForm(KeepsOthersEdits, forms.ModelForm[Project]):
+class SettingsForm(StaleEditsMixin, forms.ModelForm[Project]):
     class Meta:
         model = Project
         fields = [
