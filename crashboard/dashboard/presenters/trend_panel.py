@@ -24,7 +24,8 @@ MAX_EXACT = COLOURS + 3
 @dataclass(frozen=True)
 class TrendPanel:
     chart: Chart
-    days: str
+    #: A key of `RANGES`.
+    range: str
     by: str
     as_table: bool
     #: How many crashes there are over all time.
@@ -46,7 +47,7 @@ class TrendPanel:
     @property
     def params(self) -> str:
         """The query string that shows the same panel again."""
-        return f"days={self.days}&by={self.by}{'&view=table' if self.as_table else ''}"
+        return f"days={self.range}&by={self.by}{'&view=table' if self.as_table else ''}"
 
 
 def range_covering(day: date) -> str:

@@ -25,7 +25,7 @@ def client(signed_in, member):
 def test_the_chart_starts_with_a_range_that_hides_nothing(client, project, ago, days):
     url = f"/issues/{on_android(project, 'decode', ago=ago).issue_id}/"
     panel = client.get(url).context["trend"]
-    assert (panel.days, panel.chart.trend.total, panel.earlier) == (days, 1, 0)
+    assert (panel.range, panel.chart.trend.total, panel.earlier) == (days, 1, 0)
     assert "Show 1 earlier" in client.get(url, {"days": 7}).text
 
 

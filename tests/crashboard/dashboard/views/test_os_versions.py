@@ -81,7 +81,7 @@ def test_an_old_crash_that_just_came_in_is_on_the_chart(signed_in, viewer, proje
     assert signed_in(viewer).get(PAGE).context["trend"].earlier == 0
     on_android(project, "decode")
     panel = signed_in(viewer).get(PAGE).context["trend"]
-    assert (panel.days, panel.earlier) == ("90", 1)
+    assert (panel.range, panel.earlier) == ("90", 1)
 
 
 def test_an_empty_project(signed_in, viewer, project):
