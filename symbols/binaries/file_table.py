@@ -1,4 +1,4 @@
-"""The source files in a line table, which symbolic has no call to list.
+"""The source files in a line table (a SymCache), which symbolic has no call to list.
 
 The table starts with a header, followed by a record for each file. Its strings come last.
 """
@@ -34,8 +34,8 @@ def files_in(table: memoryview) -> list[FileRecord]:
     return [file for file in files if file.name and not file.name.endswith(">")]
 
 
-def with_blanks(table: bytes, changes: dict[FileRecord, FileRecord]) -> bytes:
-    """Return a table in which these files lack the parts that are empty in their new records."""
+def without_parts(table: bytes, changes: dict[FileRecord, FileRecord]) -> bytes:
+    """Return a table that lacks each part of a path which is empty in the file's new record."""
     changed = bytearray(table)
     for position, file in _records(memoryview(table)):
         for number, part in enumerate(changes.get(file, ())):

@@ -17,26 +17,25 @@ def corrected_table(table: bytes) -> bytes:
     """Return a line table whose paths all count from the same folder."""
     files = file_table.files_in(memoryview(table))
     changes = {old: new for old, new in corrections(files).items() if old != new}
-    return file_table.with_blanks(table, changes) if changes else table
+    return file_table.without_parts(table, changes) if changes else table
 
 
 def corrections(files: list[FileRecord]) -> dict[FileRecord, FileRecord]:
-    """Give each of a build's files its record without the parts that are too many."""
+    """Map each of a build's files to its record without a repeated or needless directory."""
     # "./a.h" may also lie beside "a.c". But a compiled file is seldom named so by hand.
-    given_whole_paths = {
-        file.compilation_directory
-        for file in map(_without_repeat, files)
-        if file.name.endswith(COMPILED_SUFFIXES) and _may_be_remapped(file)
-    }
-    return {file: _corrected(file, given_whole_paths) for file in files}
+    root_relative = set()  # the directories whose files were named from ROOT
+    for file in map(_without_repeat, files):
+        if file.name.endswith(COMPILED_SUFFIXES) and _may_be_remapped(file):
+            root_relative.add(file.compilation_directory)
+    return {file: _corrected(file, root_relative) for file in files}
 
 
-def _corrected(file: FileRecord, given_whole_paths: set[str]) -> FileRecord:
+def _corrected(file: FileRecord, root_relative: set[str]) -> FileRecord:
     directory = file.compilation_directory
     if not directory or source_paths.is_absolute(directory):
         return file
     file = _without_repeat(file)
-    is_from_root = directory in given_whole_paths or _spelling(file).startswith(f"{directory}/")
+    is_from_root = directory in root_relative or _spelling(file).startswith(f"{directory}/")
     if is_from_root and _may_be_remapped(file):
         return file._replace(compilation_directory="")
     return file
