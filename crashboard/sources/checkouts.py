@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from crashboard.sources.paths import RELATIVE
+from crashboard.upstream.repository_paths import RELATIVE
 from symbols.binaries.source_paths import is_absolute
 
 #: Where CI services and build systems put a checkout.

@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 
 from django.db.models import Exists, OuterRef
 
-from crashboard.sources import paths
 from crashboard.sources.checkouts import checkouts
 from crashboard.sources.models import Repository
-from crashboard.sources.paths import Prefix
+from crashboard.upstream import repository_paths
 from crashboard.upstream.owners.packages import package_of
+from crashboard.upstream.repository_paths import Prefix
 from ingest.models import Project
 from symbols.builds.catalog import StoredCatalog
 from symbols.builds.commits import commits_for, linked_commits
@@ -70,12 +70,12 @@ def suggestions(repository: Repository, files: list[SourceFile]) -> list[Coverag
     prefixes = repository.path_prefixes
     by_folder = defaultdict(list)
     for file in files:
-        if not paths.is_foreign(file.path):
-            by_folder[posixpath.dirname(file.path) or paths.RELATIVE].append(file)
+        if not repository_paths.is_foreign(file.path):
+            by_folder[posixpath.dirname(file.path) or repository_paths.RELATIVE].append(file)
     folders, uncovered = [], []
     for folder, in_folder in by_folder.items():
         path = in_folder[0].path
-        if not package_of(path) and not paths.longest_prefix(path, prefixes):
+        if not package_of(path) and not repository_paths.longest_prefix(path, prefixes):
             folders.append(folder)
             uncovered += in_folder
     roots = checkouts(folders, urlsplit(repository.url).path.strip("/"))
@@ -105,9 +105,9 @@ def _cover(
     for file in files:
         folder = posixpath.dirname(file.path)
         if folder not in deciding:
-            deciding[folder] = paths.longest_prefix(file.path, prefixes)
+            deciding[folder] = repository_paths.longest_prefix(file.path, prefixes)
         prefix = deciding[folder]
-        if prefix and paths.in_repository(file.path, [prefix]):
+        if prefix and repository_paths.in_repository(file.path, [prefix]):
             linked[prefix].append(file)
     return [_summary(repository, prefix, linked[prefix]) for prefix in prefixes]
 
@@ -116,7 +116,7 @@ def _summary(repository: Repository, prefix: Prefix, files: list[SourceFile]) ->
     if not files:
         return Coverage(prefix)
     example = files[0]
-    path = paths.in_repository(example.path, [prefix])
+    path = repository_paths.in_repository(example.path, [prefix])
     commit = example.commit or NEWEST_COMMIT
     return Coverage(
         prefix,

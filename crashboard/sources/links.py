@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from crashboard.sources import paths
 from crashboard.sources.models import Repository
+from crashboard.upstream import repository_paths
 from ingest.crash import Frame, FrameStatus
 from ingest.models import Project
 from symbols.binaries.source_paths import is_absolute, normalise
@@ -40,7 +40,11 @@ class SourceLinks:
 
     def path(self, path: str) -> str | None:
         """Return the path in the repository of a file that a build names."""
-        return paths.in_repository(path, self.repository.path_prefixes) if self.repository else None
+        return (
+            repository_paths.in_repository(path, self.repository.path_prefixes)
+            if self.repository
+            else None
+        )
 
     def commit(self, build_id: str | None) -> str | None:
         return self._commits.get(build_id or "")

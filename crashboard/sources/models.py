@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from django.db import models
 
-from crashboard.sources import paths
+from crashboard.upstream import repository_paths
 from ingest.models import Project
 
 MAX_URL = 500
@@ -21,7 +21,7 @@ class Repository(models.Model):
     #: Its home page, with no slash at the end.
     url = models.CharField(max_length=MAX_URL)
     kind = models.CharField(max_length=6, choices=Kind)
-    #: [{"path", "folder"}], as in `paths.Prefix`.
+    #: [{"path", "folder"}], as in `repository_paths.Prefix`.
     prefixes = models.JSONField(default=list, blank=True)
 
     def __str__(self) -> str:
@@ -38,11 +38,11 @@ class Repository(models.Model):
         Repository.objects.update_or_create(project=self.project, defaults=fields)
 
     @property
-    def path_prefixes(self) -> list[paths.Prefix]:
-        return [paths.Prefix(**prefix) for prefix in self.prefixes]
+    def path_prefixes(self) -> list[repository_paths.Prefix]:
+        return [repository_paths.Prefix(**prefix) for prefix in self.prefixes]
 
     @path_prefixes.setter
-    def path_prefixes(self, prefixes: list[paths.Prefix]) -> None:
+    def path_prefixes(self, prefixes: list[repository_paths.Prefix]) -> None:
         self.prefixes = [prefix._asdict() for prefix in prefixes]
 
     def blob_url(self, commit: str, path: str, line: int | None = None) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, groupby
 
 from crashboard.sources.links import build_of, is_whole_path
-from crashboard.sources.paths import is_toolchain
 from crashboard.upstream.owners.packages import package_of
+from crashboard.upstream.repository_paths import is_toolchain
 from ingest.crash import Crash, Frame, InlinedCall
 from ingest.grouping import Rules, is_system
 from ingest.grouping.calls import MACHINERY, after_handlers, blamed_frames, calls_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.core.exceptions import ValidationError
 
-from crashboard.sources.paths import ANY_FOLDER, RELATIVE, Prefix
+from crashboard.upstream.repository_paths import ANY_FOLDER, RELATIVE, Prefix
 from symbols.binaries.source_paths import normalise
 
 MAX_PREFIXES = 50

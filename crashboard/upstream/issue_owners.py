@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from crashboard.upstream.models import Library, OwnCode, OwnTracker
+from crashboard.upstream.models import Library, OwnCode
 from crashboard.upstream.owner_rules import Kind, OwnerRule
 from crashboard.upstream.owners import Owner, chain
+from crashboard.upstream.repository_paths import Prefix
 from crashboard.upstream.trackers import Tracker
 from ingest.crash import Crash
 from ingest.issues import queries
-from ingest.models import Issue, Trace
+from ingest.models import Issue, Project, Trace
 
 
 @dataclass(slots=True)
@@ -19,17 +20,22 @@ class ProjectOwners:
     libraries: list[OwnerRule] = field(default_factory=list)
     own_tracker: Tracker | None = None
     own_code: set[str] = field(default_factory=set)
+    prefixes: list[Prefix] = field(default_factory=list)
 
     def chain(self, crash: Crash) -> list[Owner]:
-        return chain(crash, self.libraries, self.own_tracker, self.own_code)
+        return chain(crash, self.libraries, self.own_tracker, self.own_code, self.prefixes)
 
 
 def of_projects(project_ids: Collection[int]) -> dict[int, ProjectOwners]:
     found = {pk: ProjectOwners() for pk in project_ids}
     for library in Library.objects.filter(project__in=project_ids):
         found[library.project_id].libraries.append(library.compiled())
-    for row in OwnTracker.objects.filter(project__in=project_ids):
-        found[row.project_id].own_tracker = row.tracker
+    projects = Project.objects.filter(pk__in=project_ids)
+    for project in projects.select_related("own_tracker", "repository"):
+        if hasattr(project, "own_tracker"):
+            found[project.pk].own_tracker = project.own_tracker.tracker
+        if hasattr(project, "repository"):
+            found[project.pk].prefixes = project.repository.path_prefixes
     for code in OwnCode.objects.filter(project__in=project_ids):
         found[code.project_id].own_code.add(code.name)
     return found

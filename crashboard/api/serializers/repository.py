@@ -8,8 +8,8 @@ from rest_framework import serializers
 from crashboard.serializers.fields import Choice, Serializer
 from crashboard.sources.addresses import MAX_PASTED, read_address
 from crashboard.sources.models import Repository
-from crashboard.sources.paths import Prefix
 from crashboard.sources.prefixes import clean_prefixes
+from crashboard.upstream.repository_paths import Prefix
 
 
 class PrefixSerializer(Serializer):

@@ -18,9 +18,11 @@ from crashboard.upstream.owners.names import (
     unit_of,
 )
 from crashboard.upstream.owners.packages import package_of
+from crashboard.upstream.repository_paths import Prefix, in_repository
 from ingest.crash import Crash, Frame, Language, Platform
 from ingest.grouping import is_system
 from ingest.grouping.calls import Call
+from symbols.binaries.source_paths import is_absolute
 
 # com.example.shop    com.example.shop:sync
 _ANDROID_PROCESS = re.compile(r"(?P<package>[A-Za-z]\w*+(?:\.\w++)++)(?::|$)")
@@ -40,8 +42,16 @@ _MAIN_LOOPS = ("UIApplicationMain", "NSApplicationMain")
 class AppCode:
     """What one crash shows of its app: its files, and the packages of its maker."""
 
-    def __init__(self, crash: Crash, calls: Sequence[Call], recorded: Collection[str]) -> None:
+    def __init__(
+        self,
+        crash: Crash,
+        calls: Sequence[Call],
+        recorded: Collection[str],
+        prefixes: Sequence[Prefix],
+    ) -> None:
         self._recorded = recorded
+        # A relative path may be of anybody's repository.
+        self._checkouts = [prefix for prefix in prefixes if is_absolute(prefix.path)]
         self._files: set[str | None] = set()
         self._folders: set[str | None] = set()
         self._java_prefixes: set[str] = set()
@@ -98,13 +108,21 @@ class AppCode:
             self._files.add(frame.module)
         if frame.path and not has_process and (package := _installed_package(frame.path)):
             self._learn_package(package)
-        if _is_entry_point(name) or (frame.file and is_app_source(frame.file, has_module=True)):
+        if _is_entry_point(name) or (frame.file and self._is_own_source(frame.file)):
             self._files.add(library_file(frame))
             self._folders.add(folder_of(frame))
             self._dart_packages.add(dart_package(frame))
             self._modules.add(linked_name(frame))
             if package := java_package(name):
                 self._java_prefixes.add(_maker_of(package))
+
+    def _is_own_source(self, file: str) -> bool:
+        if is_app_source(file, has_module=True):
+            return True
+        path = in_repository(file, self._checkouts) if self._checkouts else None
+        if not path or package_of(file):
+            return False
+        return f"/{path}" not in evidence.FOREIGN_FOLDERS
 
     def _learn_package(self, package: str) -> None:
         self._java_prefixes.add(_maker_of(package))

@@ -11,6 +11,7 @@ from crashboard.upstream.owners.app_code import AppCode
 from crashboard.upstream.owners.attribution import APP, UNIDENTIFIED, Attribution, Claim
 from crashboard.upstream.owners.messages import Mention, mention_in
 from crashboard.upstream.owners.names import Unit, function_of, library_file
+from crashboard.upstream.repository_paths import Prefix
 from crashboard.upstream.trackers import Tracker
 from ingest.crash import Crash, Platform
 from ingest.crash import Kind as CrashKind
@@ -45,13 +46,15 @@ def chain(
     libraries: Sequence[OwnerRule] = (),
     own_tracker: Tracker | None = None,
     own_code: Collection[str] = (),
+    prefixes: Sequence[Prefix] = (),
 ) -> list[Owner]:
     """Return who should get a report, best first.
 
     `libraries` override the built-in ones, and `own_code` names the units that are the app's.
+    `prefixes` lead into the project's repository.
     """
     calls = calls_of(crash, Rules.default())
-    app = AppCode(crash, calls, own_code)
+    app = AppCode(crash, calls, own_code, prefixes)
     claims = [] if blames_nobody(crash) else Attribution(crash, calls, libraries, app).claims()
     owners = _in_stack_order(claims, crash)
     claim = blame.recursing_claim(crash, claims)

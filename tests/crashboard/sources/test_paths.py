@@ -6,8 +6,8 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from crashboard.sources.checkouts import checkouts
-from crashboard.sources.paths import in_repository
 from crashboard.sources.prefixes import as_lines, read_lines
+from crashboard.upstream.repository_paths import in_repository
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,11 @@ import re
 
 import pytest
 
-from crashboard.upstream.issue_owners import owners_of
+from crashboard.sources.models import Repository
+from crashboard.upstream.issue_owners import of_projects, owners_of
 from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.models import OwnTracker
+from ingest.crash import Addressing, Crash, Frame
 from tests.support.crashes import crash, tombstone
 
 INK = "0000000000001000  /data/app/lib/arm64/libink.so (draw+8)"
@@ -73,3 +75,24 @@ def test_unidentified_code_links_to_the_projects_tracker(project, issue):
     OwnTracker.objects.create(project=project, tracker_url="https://github.com/us/app")
     (target,) = build_issue_report(issue).targets
     assert target.url.startswith("https://github.com/us/app/issues/new?")
+
+
+@pytest.mark.parametrize(
+    ("prefix", "file", "owner"),
+    [
+        ("/ci/shop", "/ci/shop/engine/pen.cpp", "Your app"),
+        ("/home/runner/work/shop/shop", "/home/runner/work/shop/shop/pen.cpp", "Your app"),
+        ("/ci/shop", "/ci/other/pen.cpp", "libink.so (unidentified)"),
+        ("/ci/shop", "/ci/shop/third_party/ink/pen.cpp", "ink"),
+        ("/ci/shop", "/ci/shop/vendor/pen.cpp", "libink.so (unidentified)"),
+        (".", "engine/pen.cpp", "libink.so (unidentified)"),
+    ],
+)
+def test_source_in_the_projects_repository_is_the_apps(project, other_project, prefix, file, owner):
+    Repository.objects.create(project=project, kind="github", prefixes=[{"path": prefix}])
+    frames = [Frame(module="libink.so", function="draw", file=file, line=7)]
+    report = Crash("tombstone", Addressing.LOADED, frames=frames)
+    owners = of_projects([project.pk, other_project.pk])
+
+    assert owners[project.pk].chain(report)[0].name == owner
+    assert owners[other_project.pk].chain(report)[0].name != "Your app"
