@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 from crashboard.config.values import SWITCH_WORDS, parse_number, parse_switch
+from symbols.base.units import MB
 
 SWITCHES = {"file_overwrite", "gzip", "querystring_auth", "use_ssl", "use_threads"}
 NUMBERS = {"max_memory_size", "querystring_expire"}
@@ -44,7 +45,7 @@ def s3_options(url: str) -> dict[str, Any]:
         "bucket_name": bucket.netloc,
         "location": bucket.path.strip("/"),
         # Downloads spill to disk beyond this size; the default holds them all in memory.
-        "max_memory_size": 8 * 1024 * 1024,
+        "max_memory_size": 8 * MB,
     }
     for name, text in parse_qsl(bucket.query):
         options[name] = _parse_option(name, text)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from crashboard.devices.android import Product
 from ingest.facts import MAX_LENGTH
 from symbols.base.encoding import decode
+from symbols.base.units import MB
 
 SOURCE_URL = "https://storage.googleapis.com/play_public/supported_devices.csv"
-MAX_BYTES = 32 * 1024 * 1024
+MAX_BYTES = 32 * MB
 TOO_LARGE = f"A list of devices may hold {MAX_BYTES:,} bytes. Google's is far smaller."
 #: The headings of a product's brand, name, codename and model. The catalogue has no model.
 LAYOUTS = (

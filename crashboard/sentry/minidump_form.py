@@ -12,12 +12,13 @@ from crashboard.sentry.refusals import broken
 from crashboard.web.request_body import is_form, read_form
 from ingest.formats.sentry import envelope as framing
 from ingest.formats.sentry.envelope import Envelope, Item
+from symbols.base.units import MB
 
 DUMP_FIELD = "upload_file_minidump"
 SIGNATURE = b"MDMP"
 #: The field that holds an event as JSON. `curl -F sentry=@event.json` sends it as a file.
 EVENT_FIELD = "sentry"
-MAX_EVENT_BYTES = 1024 * 1024
+MAX_EVENT_BYTES = MB
 
 
 def as_envelope(request: HttpRequest, body: bytes) -> Envelope:
