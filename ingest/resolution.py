@@ -87,12 +87,20 @@ def resolve(
         resolved.heap_stacks = _threads(crash.heap_stacks, heap)
         for thread in resolved.threads:
             remap_stack(thread.frames, catalog)
-    if crash.instructions:
-        resolved.instructions = [with_feature(line, crash.arch) for line in crash.instructions]
-    elif crashed and _stopped_at_an_instruction(crash):
-        top = crashed[0]
-        resolved.instructions = _disassemble(top, placements.get(_module(crash, top.frame)))
+    resolved.instructions = _listing(crash, crashed, placements)
     return resolved
+
+
+def _listing(
+    crash: Crash, crashed: list[Site], placements: Mapping[Module, Placement | None]
+) -> list[Instruction]:
+    """Return the report's own instructions, or else those of the top frame's build."""
+    if crash.instructions:
+        return [with_feature(line, crash.arch) for line in crash.instructions]
+    if not (crashed and _stopped_at_an_instruction(crash)):
+        return []
+    top = crashed[0]
+    return _disassemble(top, placements.get(_module(crash, top.frame)))
 
 
 def _stopped_at_an_instruction(crash: Crash) -> bool:

@@ -1,13 +1,14 @@
-"""Walk down a stack, choosing the calls that identify its bug."""
+"""Choosing the calls that identify a bug: for each kind of crash, where the walk starts."""
 
 from collections.abc import Sequence
-from itertools import dropwhile, pairwise
+from itertools import dropwhile
 
 from ingest.crash import Crash, Kind
-from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry, with_drivers_name
+from ingest.grouping.calls import Call, after_handlers, calls_of, jni_entry
+from ingest.grouping.descent import descend, without_entry_point
 from ingest.grouping.hangs import framework_call, idle_call, waits_for_events
 from ingest.grouping.kills import WATCHDOG, Kill, kill_of
-from ingest.grouping.libraries import is_driver, is_system
+from ingest.grouping.libraries import is_system
 from ingest.grouping.parts import By, Walk
 from ingest.grouping.recursion import find_cycle
 from ingest.grouping.rules import CATCHERS, RELAYS, Fault, Role, Rules
@@ -15,11 +16,6 @@ from ingest.grouping.scans import without_guesses
 from ingest.grouping.text.gists import read_message
 from ingest.grouping.text.messages import masked
 
-#: One address says little about stripped code, which may be a copy of `memcpy`.
-STRIPPED_DEPTH = 3
-#: A stripped library may hold its own copy of the whole path from `throw` to `abort`.
-STRIPPED_ABORT_DEPTH = 8
-MAX_PARTS = 12
 #: Of JavaScript and Dart.
 OVERFLOW_MESSAGES = ("Maximum call stack size exceeded", "Stack Overflow")
 
@@ -44,12 +40,12 @@ def walk_access(calls: Sequence[Call]) -> Walk:
     result = Walk(calls)
     for index, call in enumerate(calls):
         if not (call.rule and call.role in (Role.CUT, Role.SKIP, Role.GENERAL)):
-            _descend(result, calls[index:])
+            descend(result, calls[index:])
             break
         result.skip(call, call.rule.reason)
     if not result.is_specific:
         result = Walk(calls)
-        _descend(result, calls)
+        descend(result, calls)
     return result
 
 
@@ -58,18 +54,18 @@ def _walk_exception(crash: Crash, calls: Sequence[Call]) -> Walk:
     if says_it_overflowed(crash) and (cycle := find_cycle(calls)):
         _keep_cycle(result, cycle)
     else:
-        _descend(result, calls)
+        descend(result, calls)
     return result
 
 
 def _walk_hang(calls: Sequence[Call]) -> Walk:
     """A hang's stack is a sample, which catches the code that the app waits for anywhere."""
     result = Walk(calls)
-    for index, call in enumerate(_without_entry_point(calls)):
+    for index, call in enumerate(without_entry_point(calls)):
         if call.role is Role.ROOT:
             break
         if call.is_located and call.is_accountable and not is_system(call.frame):
-            _descend(result, calls[index:])
+            descend(result, calls[index:])
             return result
         result.skip(call, "is code that the app was waiting for")
     if idle_call(calls):
@@ -79,7 +75,7 @@ def _walk_hang(calls: Sequence[Call]) -> Walk:
         result.keep(blocked, By.NAME, "is the framework's last call, and no frame is the app's")
         return result
     result = Walk(calls)
-    _descend(result, calls)
+    descend(result, calls)
     result.is_specific = False
     return result
 
@@ -94,14 +90,6 @@ def _walk_kill(kill: Kill, calls: Sequence[Call]) -> Walk:
     for call in calls:
         result.skip(call, "is only where the thread happened to be when the app was killed")
     return result
-
-
-def _descend(result: Walk, calls: Sequence[Call]) -> None:
-    for call in _without_entry_point(calls):
-        if not _step(result, call) or len(result.parts) >= MAX_PARTS:
-            break
-    if not result.is_specific:
-        _keep_what_there_is(result)
 
 
 def _walk_native(crash: Crash, calls: Sequence[Call]) -> Walk:
@@ -119,7 +107,7 @@ def _walk_native(crash: Crash, calls: Sequence[Call]) -> Walk:
     entry = jni_entry(calls[start:])
     for call in calls[start : start + (entry or 0)]:
         result.skip(call, call.rule.reason if call.rule else "is ART at work on a JNI call")
-    _descend(result, calls[start + (entry or 0) :])
+    descend(result, calls[start + (entry or 0) :])
     if result.is_specific and result.fault is Fault.ABORT and _may_be_any_callers(crash.message):
         # Where libc has no names, `abort` is among its frames on top.
         below_abort = calls[start:] if start else list(dropwhile(_is_unnamed_runtime, calls))
@@ -189,73 +177,6 @@ def _fault(calls: Sequence[Call], start: int, aborted: bool) -> Fault | None:
     return fault
 
 
-def _without_entry_point(calls: Sequence[Call]) -> Sequence[Call]:
-    """Drop an Apple app's `main`, which lies under its unnamed event loop in every crash."""
-    for index, (callee, call) in enumerate(pairwise(calls), start=1):
-        is_main = call.name and (call.name == "main" or call.name.endswith(".$main"))
-        if is_main and not callee.name and not callee.rule and is_system(callee.frame):
-            return calls[:index]
-    if len(calls) > 3 and (calls[-1].frame.module or "").startswith(("dyld", "libdyld")):
-        callee, main = calls[-3], calls[-2]
-        if not main.name and not callee.name and is_system(callee.frame):
-            return calls[:-2]
-    return calls
-
-
-def _step(result: Walk, call: Call) -> bool:
-    """Keep or skip one call, and return whether to go on."""
-    rule = call.rule
-    if rule and rule.role in (Role.SKIP, Role.ROOT):
-        if rule.fault:
-            _drop_general_callee(result)
-            _drop_system_helper(result)
-        result.skip(call, rule.reason)
-        return rule.role is Role.SKIP
-    if not call.is_located:
-        result.skip(call, "is in no library")
-    elif not call.name and (rule or is_system(call.frame)):
-        _keep_library(result, call)
-    elif not call.name:
-        result.keep(call, By.PLACE, "has no trusted name, so its address stands in for one")
-        result.is_specific = True
-        depth = STRIPPED_ABORT_DEPTH if result.fault is Fault.ABORT else STRIPPED_DEPTH
-        return result.count(By.PLACE) < depth
-    elif rule:
-        if rule.role is Role.GENERAL:
-            _drop_general_callee(result)
-        result.keep(call, By.NAME, rule.reason)
-    else:
-        result.keep(call, By.NAME, "is the first named frame that is specific to this crash")
-        result.is_specific = True
-        return False
-    return True
-
-
-def _keep_library(result: Walk, call: Call) -> None:
-    if result.parts and result.parts[-1].by is By.LIBRARY and call.role is not Role.GENERAL:
-        _drop_general_callee(result)
-    if call.role is Role.GENERAL and result.fault:
-        result.skip(call, "has no trusted name, and is in general-purpose code")
-    elif result.parts and result.parts[-1].by is By.LIBRARY:
-        result.skip(call, "continues a run of library frames without names")
-    else:
-        result.keep(call, By.LIBRARY, "has no lasting name, so only its library counts")
-
-
-def _drop_general_callee(result: Walk) -> None:
-    if result.parts and result.parts[-1].call.role is Role.GENERAL:
-        callee = result.parts.pop().call
-        result.skip(callee, "is inside general-purpose code; the call that entered it counts")
-
-
-def _drop_system_helper(result: Walk) -> None:
-    """An OS's error helper that machinery called is machinery, too."""
-    callee = result.parts[-1].call if result.parts else None
-    if callee and callee.role is Role.PREFIX and is_system(callee.frame):
-        result.parts.pop()
-        result.skip(callee, "reports an error for the frame below it")
-
-
 def _keep_caller_of_helper(result: Walk, calls: Sequence[Call]) -> None:
     """Keep the caller of a function that aborts or throws, which many bugs may share."""
     if [part.call for part in result.parts] != calls[:1] or not calls[0].name:
@@ -272,55 +193,3 @@ def _keep_cycle(result: Walk, cycle: Sequence[Call]) -> None:
     for call in cycle:
         by = By.NAME if call.name else By.LIBRARY if is_system(call.frame) else By.PLACE
         result.keep(call, by, "is part of the recursion")
-
-
-def _keep_what_there_is(result: Walk) -> None:
-    """With nothing specific, prefer a split by address or by machinery to one issue for all."""
-    reached = result.reached_below_handlers()
-    if _keep_drivers_names(result, reached):
-        return
-    unnamed = [call for call in reached if not call.name and call.role is not Role.SKIP]
-    unnamed = [call for call in unnamed if call.is_located] or unnamed
-    if unnamed:
-        for call in unnamed[:STRIPPED_ABORT_DEPTH]:
-            result.keep(call, By.PLACE, "has no name, and nothing more specific follows")
-        return
-    if not result.parts:
-        _keep_last_machinery(result)
-    _keep_calling_library(result)
-
-
-def _keep_drivers_names(result: Walk, reached: Sequence[Call]) -> bool:
-    """A driver's addresses differ on every phone, so any name in it or into it says more."""
-    in_driver = [call for call in reached if is_driver(call.frame) and call.role is not Role.SKIP]
-    if not in_driver:
-        return False
-    callers = [part for part in result.parts if part.call.position > in_driver[0].position]
-    if any(part.by is By.NAME for part in callers):
-        return True
-    named = [call for call in map(with_drivers_name, in_driver) if call.name]
-    for call in named[:STRIPPED_DEPTH]:
-        result.keep(call, By.NAME, "is in a driver, and nothing more specific follows")
-    return bool(named)
-
-
-def _keep_last_machinery(result: Walk) -> None:
-    if reached := result.reached():
-        last = next((call for call in reversed(reached) if call.role is not Role.ROOT), reached[0])
-        by = By.NAME if last.name else By.PLACE
-        result.keep(last, by, "is the last frame of a stack that is all machinery")
-
-
-def _keep_calling_library(result: Walk) -> None:
-    """Every library has its own `std::mutex::lock`, and the copy that ran says whose bug it is."""
-    for call in result.reached_below_handlers():
-        frame = call.frame
-        if frame.language or not frame.module or is_system(frame):
-            continue
-        if call.name and call.role is not Role.ROOT and not _is_shared_runtime(frame.module):
-            result.keep(call, By.LIBRARY, "is code that any library holds, so its library counts")
-            return
-
-
-def _is_shared_runtime(module: str) -> bool:
-    return module.startswith(("libc++", "libgnustl", "libclang_rt"))

@@ -101,11 +101,14 @@ def _create_traces(project: Project, new: list[_NewTrace]) -> dict[str, TraceRef
         traces[trace.digest] = TraceRef(trace.pk, trace.signature.issue_id)
         if analysis.signed_with != project.rules_fingerprint:  # The rules changed meanwhile.
             requeue(Trace.objects.filter(pk=trace.pk))
+    _point_issues_at_first_traces(created)
+    return traces
 
+
+def _point_issues_at_first_traces(created: list[Signature]) -> None:
     first_trace = Trace.objects.filter(signature__home=OuterRef("pk")).order_by("serial")
     for ids in chunked(signature.home_id for signature in created):
         Issue.objects.filter(pk__in=ids).update(trace=Subquery(first_trace.values("pk")[:1]))
-    return traces
 
 
 def _match_and_index(

@@ -49,8 +49,9 @@ class StoredCatalog:
         return [build_id for build_id, its_arch in self._builds[key] if arch in (None, its_arch)]
 
     def image(self, build_id: str) -> Image | None:
+        is_first_use = build_id not in self._files
         files = self._files_of(build_id)
-        return index_cache.image(files) if files else None
+        return index_cache.image(files, mark_used=is_first_use) if files else None
 
     def _files_of(self, build_id: str) -> list[BuildFile]:
         short_id = ids.short_id(build_id)

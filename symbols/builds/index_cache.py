@@ -45,14 +45,15 @@ _images: OrderedDict[ImageKey, OpenImage] = OrderedDict()
 _lock = threading.Lock()
 
 
-def image(files: list[BuildFile]) -> Image | None:
+def image(files: list[BuildFile], *, mark_used: bool = True) -> Image | None:
     """Open the build that these files make up. Any fault of the storage is an OutageError."""
     key = tuple((file.sha256, file.index_version) for file in files)
     with _lock:
         known = _images.get(key)
     if known:
-        for sha256, _ in key:
-            index_folder.mark_used(sha256)
+        if mark_used:
+            for sha256, _ in key:
+                index_folder.mark_used(sha256)
         return _keep_open(key, known.image)
 
     indexes = []

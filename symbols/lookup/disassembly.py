@@ -1,6 +1,7 @@
 """The instructions around an address, through capstone, which is loaded when first needed."""
 
 import re
+import threading
 from collections import deque
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ MAX_RUN_UP = 16 * 1024
 #: How lldb lists an instruction that is newer than itself: ".long 0x04bf5820 ; unknown opcode".
 UNDECODED = re.compile(r"\.(?:long|inst|word)\s+0x(?P<word>[0-9a-f]{8})\b")
 
+_this_thread = threading.local()
+
 
 class Decoded(NamedTuple):
     address: int
@@ -24,7 +27,7 @@ class Decoded(NamedTuple):
 def around(image: Image, address: int, shift: int = 0) -> list[Decoded]:
     """Decode the code near a virtual address. `shift` is added to every address shown."""
     function = image.function_at(address)
-    decoder = decoder_for(image.arch, is_arm_mode=bool(function and function.is_arm_mode))
+    decoder = _listing_decoder(image.arch, is_arm_mode=bool(function and function.is_arm_mode))
     if decoder is None or not image.code(address, 1) or address + shift < 0:
         return []
     start = max(function.start, -shift) if function else address
@@ -42,7 +45,7 @@ def feature_of(text: str, arch: str | None) -> str | None:
     """Name the feature that a line of a debugger's own listing needs."""
     if arch in (None, "arm64") and (undecoded := UNDECODED.match(text)):
         code = int(undecoded["word"], 16).to_bytes(4, "little")
-        return _decode(decoder_for("arm64"), code, 0)[0].feature
+        return _decode(_listing_decoder("arm64"), code, 0)[0].feature
     return cpu_features.feature_in_text(text)
 
 
@@ -72,6 +75,15 @@ def _decode(decoder: Any, code: bytes, address: int) -> list[Decoded]:
         ) or cpu_features.feature_in_text(text)
         listing.append(Decoded(instruction.address, text, feature))
     return listing
+
+
+def _listing_decoder(arch: str, *, is_arm_mode: bool = False) -> Any:
+    """Making a decoder costs half as much as a listing, so a thread keeps its one for arm64."""
+    if arch != "arm64":
+        return decoder_for(arch, is_arm_mode=is_arm_mode)
+    if not hasattr(_this_thread, "arm64"):
+        _this_thread.arm64 = decoder_for(arch)
+    return _this_thread.arm64
 
 
 def decoder_for(arch: str, *, is_arm_mode: bool = False) -> Any:

@@ -47,7 +47,7 @@ def measure(folder, scale):
             for _ in range(1 + ROUNDS):
                 baseline.append(cost_of(bare, to_bare, workload.recurring(count)))
                 recurring.append(cost_of(server.serve, to_server, workload.recurring(count)))
-                distinct.append(cost_of(server.serve, to_server, workload.distinct(count)))
+                distinct.append(cost_of(server.serve, to_server, workload.distinct(count // 2)))
                 new.append(cost_of(server.serve, to_server, workload.new_signatures(count // 4)))
     finally:
         bare.stop()

@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
+from ingest.grouping.descent import STRIPPED_DEPTH
 from ingest.grouping.text.function_names import key_name
-from ingest.grouping.walk import STRIPPED_DEPTH
 from symbols.binaries import elf, macho
 from symbols.binaries.function_table import build_function_table
 from symbols.binaries.indexer import plt

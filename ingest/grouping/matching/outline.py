@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ingest.crash import Crash, Kind, Platform
 from ingest.grouping import sanitizers
 from ingest.grouping.calls import MACHINERY, Call
+from ingest.grouping.descent import STRIPPED_ABORT_DEPTH
 from ingest.grouping.kills import kill_of
 from ingest.grouping.kinds import heading_of
 from ingest.grouping.libraries import is_driver, is_system
@@ -17,7 +18,6 @@ from ingest.grouping.rules import Role
 from ingest.grouping.signature import SignedStack
 from ingest.grouping.text.paths import file_name
 from ingest.grouping.threads import thread_that_may_count
-from ingest.grouping.walk import STRIPPED_ABORT_DEPTH
 from symbols.binaries.key_table import FunctionKey
 
 MAX_CALLS = 16
