@@ -24,12 +24,17 @@ Scopes = Mapping[str, tuple[Scope, ...]]
 
 
 class BearerAuthentication(BaseAuthentication):
+    #: Read anew for each request, so that a revoked token is refused at once by every process.
+    tokens = Token.objects.only("digest", "scopes", "project", "last_used_at")
+
     def authenticate(self, request: Request) -> tuple[Any, Token] | None:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        if not (token := _fetch(Token, digest=Token.hash_of(secret.strip()))):
-            raise AuthenticationFailed("The token is unknown or was revoked.")
+        try:
+            token = self.tokens.get(digest=Token.hash_of(secret.strip()))
+        except Token.DoesNotExist:
+            raise AuthenticationFailed("The token is unknown or was revoked.") from None
         token.note_use()
         return AnonymousUser(), token
 
@@ -67,7 +72,9 @@ def covered(request: Request, rows: QuerySet[M], project_field: str = "project")
     """Narrow rows to the token's project, and leave out projects that are being deleted."""
     if rows.model is not Project:
         rows = rows.filter(**{f"{project_field}__is_deleted": False})
-    return rows.filter(**_project_filter(request, project_field))
+    if project_id := token_of(request).project_id:
+        rows = rows.filter(**{project_field: project_id})
+    return rows
 
 
 def get_or_404(rows: QuerySet[M], what: str, **lookup: Any) -> M:
@@ -75,27 +82,10 @@ def get_or_404(rows: QuerySet[M], what: str, **lookup: Any) -> M:
         return rows.get(**lookup)
     except rows.model.DoesNotExist:  # type: ignore[attr-defined]
         (value,) = lookup.values()
-        raise _not_found(what, value) from None
+        raise NotFound(f"There is no {what} {value} that this token can reach.") from None
 
 
-def get_project(request: Request, slug: str) -> Project:
-    if not (project := _fetch(Project, slug=slug, **_project_filter(request, "id"))):
-        raise _not_found("project", slug)
-    return project
-
-
-def _project_filter(request: Request, project_field: str) -> dict[str, int]:
-    """Return the condition that a token's project sets, which is none if it covers all."""
-    project_id = token_of(request).project_id
-    return {project_field: project_id} if project_id else {}
-
-
-def _fetch(model: type[M], **columns: str | int) -> M | None:
-    """Fetch one row by raw SQL. Every upload does this, and the ORM costs more than the query."""
-    conditions = " AND ".join(f"{column} = %s" for column in columns)
-    query = f"SELECT * FROM {model._meta.db_table} WHERE {conditions}"
-    return next(iter(model._default_manager.raw(query, list(columns.values()))), None)
-
-
-def _not_found(what: str, value: object) -> NotFound:
-    return NotFound(f"There is no {what} {value} that this token can reach.")
+def get_project(request: Request, slug: str, projects: QuerySet[Project] | None = None) -> Project:
+    """Return a project that the token covers. `projects` may say which fields to load."""
+    rows = Project.objects.all() if projects is None else projects
+    return get_or_404(covered(request, rows, "pk"), "project", slug=slug)

@@ -67,7 +67,6 @@ def sdk_route(view: View) -> Callable[..., HttpResponse]:
             response = _refuse(project_id, keys.unknown_key())
         for name, value in HEADERS.items():
             response[name] = value
-        response["Content-Length"] = len(response.content)
         return response
 
     return route

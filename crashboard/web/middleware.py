@@ -1,4 +1,4 @@
-"""The content security policy, the API's shortcut, and the sign-in requirement."""
+"""The content security policy, the allowed hosts, and the sign-in requirement."""
 
 import re
 from collections.abc import Callable
@@ -6,13 +6,13 @@ from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponseBase
-from django.template.response import SimpleTemplateResponse
-from django.urls import resolve
+from django.http import HttpRequest, HttpResponseBase, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from crashboard.web import body_limits, passes
+from crashboard.web.errors import wants_json
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -34,26 +34,13 @@ def content_security_policy(get_response: Handler) -> Handler:
     return middleware
 
 
-def api_shortcut(get_response: Handler) -> Handler:
-    """Take API requests straight to their view.
+class HostMiddleware(CommonMiddleware):
+    """Django's check of the host, except for SDKs. They get no links, and so may use any name."""
 
-    The middleware below this one serves files and sessions. The API has neither, and passing
-    through would cost an upload a fifth of its time.
-    """
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        if request.path_info.startswith("/api/v1/"):
-            # Refuses a host that is not allowed. SDKs get no links, and so may use any name.
-            request.get_host()
-        elif not _SDK_PATH.match(request.path_info):
-            return get_response(request)
-        match = request.resolver_match = resolve(request.path_info)
-        response: HttpResponseBase = match.func(request, **match.kwargs)
-        if isinstance(response, SimpleTemplateResponse):
-            response["Content-Length"] = len(response.render().content)
-        return response
-
-    return middleware
+    def process_request(self, request: HttpRequest) -> HttpResponsePermanentRedirect | None:
+        if _SDK_PATH.match(request.path_info):
+            return None
+        return super().process_request(request)
 
 
 class SignInMiddleware(LoginRequiredMiddleware):
@@ -61,8 +48,17 @@ class SignInMiddleware(LoginRequiredMiddleware):
 
     def process_request(self, request: HttpRequest) -> None:
         # The CSRF check reads a form before any `process_view` here is called.
-        if request.method == "POST" and request.user.is_authenticated:
+        is_form = request.method == "POST" and not wants_json(request.path)
+        if is_form and request.user.is_authenticated:
             passes.limit_body(request, body_limits.form())
+
+    def process_view(
+        self, request: HttpRequest, view_func: Callable[..., Any], view_args: Any, view_kwargs: Any
+    ) -> HttpResponseBase | None:
+        # Django would load the user first, even for a view that needs none.
+        if not getattr(view_func, "login_required", True):
+            return None
+        return super().process_view(request, view_func, view_args, view_kwargs)
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         # htmx would follow a redirect and swap the sign-in page into a fragment.

@@ -3,6 +3,8 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from crashboard.accounts.models import Token
 from crashboard.api import long_lists
@@ -10,6 +12,7 @@ from crashboard.api.views import uploads
 from crashboard.web import passes
 from ingest import pipeline
 from ingest.formats import ReportLimits
+from ingest.maintenance.delete_project import delete_project
 from ingest.models import Upload
 from tests.support.crashes import backtrace, tombstone
 
@@ -201,3 +204,27 @@ def test_a_route_without_its_slash_says_so(api, project):
     response = api.post(ROUTE.rstrip("/"), "x", "text/plain")
     assert response.status_code == 404
     assert "end with a slash" in response.json()["detail"]
+
+
+def test_a_deleted_project_takes_no_further_upload(api, project):
+    assert send(api, "first").status_code == 202
+    delete_project(project)
+    assert send(api, "second").status_code == 404
+
+
+def test_the_api_ignores_a_browsers_session(with_token, project, member):
+    member.timezone = "Asia/Tokyo"
+    member.save()
+    client = with_token("upload")
+    client.force_login(member)
+    with CaptureQueriesContext(connection) as queries:
+        response = send(client, "a report")
+    assert response.json()["created_at"].endswith("Z")
+    assert "Vary" not in response
+    assert not [query for query in queries if "django_session" in query["sql"]]
+
+
+def test_only_an_allowed_host_takes_uploads(api, project):
+    response = send(api, "a report", headers={"Host": "other.example"})
+    assert response.status_code == 400
+    assert "other.example" in response.json()["detail"]
