@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -31,30 +32,35 @@ class Cost(NamedTuple):
 
 
 def measure(folder, scale):
-    workload, count, port = Workload(), int(COUNT * scale), free_port()
+    workload, count = Workload(), int(COUNT * scale)
+    with bare_view(folder) as (bare, port), Server(folder / "data") as server:
+        Site(server, "default").upload_build(workload.build)
+        token = server.run("token", "--scope", "upload")
+        to_bare, to_server = partial(send, port, token), partial(ingest, server, token)
+        stored, recurring, distinct, new = [], [], [], []
+        for _ in range(1 + ROUNDS):
+            stored.append(cost_of(bare, to_bare, workload.recurring(count)))
+            recurring.append(cost_of(server.serve, to_server, workload.recurring(count)))
+            distinct.append(cost_of(server.serve, to_server, workload.distinct(count // 2)))
+            new.append(cost_of(server.serve, to_server, workload.new_signatures(count // 4)))
+    baseline = typical(stored).total
+    yield from rows("50 recurring stacks", typical(recurring), baseline, at_most=2)
+    yield from rows("every stack distinct", typical(distinct), baseline, at_most=5)
+    yield from rows("every signature new", typical(new), baseline, at_most=5)
+
+
+@contextmanager
+def bare_view(folder, **settings):
+    """Run `baseline`, and give its process and port."""
+    port = free_port()
     command = [sys.executable, "-m", "tests.benchmarks.baseline", str(port)]
-    bare = Process(
-        command, folder / "bare.log", env=Installation(folder / "bare").env, cwd=needs.ROOT
-    )
-    bare.start()
+    env = Installation(folder / "bare", **settings).env
+    process = Process(command, folder / "bare.log", env=env, cwd=needs.ROOT).start()
     try:
-        with Server(folder / "data") as server:
-            eventually(lambda: is_listening(port))
-            Site(server, "default").upload_build(workload.build)
-            token = server.run("token", "--scope", "upload")
-            to_bare, to_server = partial(send, port, token), partial(ingest, server, token)
-            baseline, recurring, distinct, new = [], [], [], []
-            for _ in range(1 + ROUNDS):
-                baseline.append(cost_of(bare, to_bare, workload.recurring(count)))
-                recurring.append(cost_of(server.serve, to_server, workload.recurring(count)))
-                distinct.append(cost_of(server.serve, to_server, workload.distinct(count // 2)))
-                new.append(cost_of(server.serve, to_server, workload.new_signatures(count // 4)))
+        eventually(lambda: is_listening(port))
+        yield process, port
     finally:
-        bare.stop()
-    bare_view = typical(baseline).total
-    yield from rows("50 recurring stacks", typical(recurring), bare_view, at_most=2)
-    yield from rows("every stack distinct", typical(distinct), bare_view, at_most=5)
-    yield from rows("every signature new", typical(new), bare_view, at_most=5)
+        process.stop()
 
 
 def cost_of(server, deliver, bodies):
@@ -70,7 +76,7 @@ def typical(rounds):
     return statistics.median_low(rounds[1:])
 
 
-def rows(load, cost, bare_view, at_most):
-    yield Row(f"CPU a crash, {load} / bare view", cost.total, bare_view, "ms", at_most)
-    yield Row("  in the web process", cost.total - cost.worker, bare_view, "ms")
-    yield Row("  in the worker", cost.worker, bare_view, "ms")
+def rows(load, cost, baseline, at_most):
+    yield Row(f"CPU a crash, {load} / bare view", cost.total, baseline, "ms", at_most)
+    yield Row("  in the web process", cost.total - cost.worker, baseline, "ms")
+    yield Row("  in the worker", cost.worker, baseline, "ms")

@@ -45,7 +45,7 @@ class Target(NamedTuple):
     status: int
 
 
-def send(port, target, bodies):
+def send(port, target, bodies, clients=CLIENTS):
     """Post each body from several clients on kept-alive connections, and return the latencies.
 
     In place of a `Target`, a token sends to the REST API.
@@ -70,8 +70,8 @@ def send(port, target, bodies):
                 assert response.status == target.status, answer
                 latencies.append(time.perf_counter() - start)
 
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        return [latency for some in pool.map(client, range(CLIENTS)) for latency in some]
+    with ThreadPoolExecutor(clients) as pool:
+        return [latency for some in pool.map(client, range(clients)) for latency in some]
 
 
 def counted(server):
@@ -96,7 +96,11 @@ def family(process):
 
 def cpu_seconds(process):
     """Add up the CPU time of a process and its descendants, ended ones included."""
-    return sum(sum(member.cpu_times()[:4]) for member in family(process))
+    total = 0
+    for member in family(process):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(member.cpu_times()[:4])
+    return total
 
 
 def worker_cpu_seconds(serve):
