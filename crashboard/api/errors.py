@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.exceptions import ObjectDoesNotExist
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
 from django.core.exceptions import ValidationError as ModelValidationError
 from rest_framework import exceptions, serializers, status, views
 from rest_framework.response import Response
 
 from crashboard.releases.report import NoReleaseError, SameReleaseError
 from crashboard.search.context import SearchError
+from crashboard.web import body_limits
 from ingest.issues.triage import TriageError
 from ingest.issues.variants.splitting import ChoiceError
 from symbols.base.errors import EmptyError, TooLargeError
@@ -27,6 +28,8 @@ _STATUSES: dict[type[Exception], int] = {
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RequestDataTooBig):
+        error = TooLargeError(body_limits.form().refusal)
     if code := _STATUSES.get(type(error)):
         return Response({"detail": str(error)}, code)
     if isinstance(error, ModelValidationError):

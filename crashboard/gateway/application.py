@@ -13,7 +13,7 @@ from django.utils.http import parse_header_parameters
 
 from crashboard.gateway import replies
 from crashboard.gateway.asgi import Environ, Receive, Scope, Send, environ_of
-from crashboard.gateway.bodies import Body
+from crashboard.gateway.bodies import PLACES_IN_MEMORY, Body
 from crashboard.gateway.job_watcher import JobWatcher
 from crashboard.gateway.lanes import Lane, Lanes
 from crashboard.gateway.replies import RefusalError, Reply, WsgiApplication
@@ -31,10 +31,11 @@ class Gateway:
         self._lanes = Lanes()
         self._jobs = JobWatcher(self._lanes.reading)
         self._one_chunk_at_a_time = asyncio.Lock()
+        self._places_in_memory = asyncio.Semaphore(PLACES_IN_MEMORY)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         environ = environ_of(scope) | {passes.PROGRESS: passes.Progress()}
-        body = Body(environ, receive)
+        body = Body(environ, receive, self._places_in_memory)
         try:
             reply = await self._answer(environ, body)
         except RefusalError as refusal:

@@ -10,16 +10,20 @@ from django.conf import settings
 from crashboard.gateway.asgi import Environ, Message, Receive
 from crashboard.gateway.replies import RefusalError
 from crashboard.web.body_limits import ANONYMOUS, BodyLimit
-from crashboard.web.passes import START, START_BYTES, NeedsBody
+from crashboard.web.passes import LARGE_BODY_BYTES, START, START_BYTES, NeedsBody
 from crashboard.web.spool import Spool
 
 #: A body that anyone may send, and that arrives within this time, is taken before any check.
 AT_ONCE_SECONDS = 0.1
+#: So many bodies that passed their checks, and are not large, may stay in memory at a time.
+PLACES_IN_MEMORY = 16
 
 
 class Body:
-    def __init__(self, environ: Environ, receive: Receive) -> None:
+    def __init__(self, environ: Environ, receive: Receive, places: asyncio.Semaphore) -> None:
         self._receive = receive
+        self._places = places
+        self._has_place = False
         self._spool = Spool(ANONYMOUS.max_bytes)
         #: A `receive` that is under way. Cancelling it could lose a part of the body.
         self._next_message: asyncio.Future[Message] | None = None
@@ -51,6 +55,7 @@ class Body:
     async def receive_rest(self, limit: BodyLimit) -> None:
         self._start = None
         self._check_size(limit)
+        await self._stay_in_memory_if_possible()
         while not self.is_whole:
             await self._receive_next_part()
             self._check_size(limit)
@@ -66,10 +71,20 @@ class Body:
     async def close(self) -> None:
         if self._next_message:
             self._next_message.cancel()
+        if self._has_place:
+            self._has_place = False
+            self._places.release()
         if self._spool.is_on_disk:
             await asyncio.to_thread(self._spool.close)
         else:
             self._spool.close()
+
+    async def _stay_in_memory_if_possible(self) -> None:
+        """Spare a whole tombstone the way over the disk, which takes a thread for each part."""
+        could_use_it = self._is_chunked or ANONYMOUS.max_bytes < self._declared <= LARGE_BODY_BYTES
+        if could_use_it and not self._spool.is_on_disk and not self._places.locked():
+            self._has_place = await self._places.acquire()
+            self._spool.memory_bytes = LARGE_BODY_BYTES
 
     def _check_size(self, limit: BodyLimit) -> None:
         if max(self._declared, self.size) > limit.max_bytes:

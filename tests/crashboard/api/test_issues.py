@@ -162,3 +162,10 @@ def test_resolving_again_keeps_the_version_unless_it_is_taken_away(api, project)
     api.patch(url, {"resolved_in": "2.0"}, JSON)
     assert api.patch(url, {"status": "resolved"}, JSON).json()["resolved_in"] == "2.0"
     assert api.patch(url, {"resolved_in": None}, JSON).json()["resolved_in"] is None
+
+
+def test_json_over_its_limit_is_told_the_limit(api, issue, settings):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1000
+    response = api.post(route(issue, "comments/"), {"text": "x" * 1000}, JSON)
+    assert response.status_code == 413
+    assert "may hold 1,000 bytes" in response.json()["detail"]

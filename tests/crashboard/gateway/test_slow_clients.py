@@ -7,6 +7,7 @@ import httpx
 import psutil
 import pytest
 
+from crashboard.gateway.bodies import PLACES_IN_MEMORY
 from crashboard.runtime import connections
 from tests.support.crashes import tombstone
 from tests.support.raw_http import chunk
@@ -129,6 +130,20 @@ def test_a_large_body_waits_in_the_data_folder_and_goes_with_its_client(web, con
     eventually(web.spools)
     client.socket.close()
     eventually(lambda: not web.spools())
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="reads /proc")
+def test_only_so_many_bodies_wait_in_memory(web, connect):
+    headers = web.authorization | {"Content-Length": 200_000}
+    for _ in range(2):  # The second crowd finds the places of the first free.
+        clients = [connect().start("POST", UPLOADS, headers) for _ in range(PLACES_IN_MEMORY + 2)]
+        for client in clients:
+            client.send(os.urandom(50_000).hex().encode())
+        eventually(lambda: len(web.spools()) >= 2)
+        assert len(web.spools()) < len(clients)
+
+        for client in clients:
+            assert client.send(b"x" * 100_000).answer()[0] == 202
 
 
 def test_clients_that_do_not_read_hold_up_nobody(web, connect):
