@@ -16,25 +16,27 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
 from crashboard.accounts.models import Scope, Token
+from crashboard.api.prepared import PreparedLookup
 from ingest.models import Project
 
 M = TypeVar("M", bound=Model)
 #: HTTP method -> the scopes of which a token needs one.
 Scopes = Mapping[str, tuple[Scope, ...]]
 
+TOKENS = PreparedLookup(Token.objects.only("digest", "scopes", "project", "last_used_at"), "digest")
+PROJECTS = PreparedLookup(Project.objects.all(), "slug")
+#: For a route that only adds rows to the project.
+PROJECT_IDS = PreparedLookup(Project.objects.only("id"), "slug")
+
 
 class BearerAuthentication(BaseAuthentication):
-    #: Read anew for each request, so that a revoked token is refused at once by every process.
-    tokens = Token.objects.only("digest", "scopes", "project", "last_used_at")
-
     def authenticate(self, request: Request) -> tuple[Any, Token] | None:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        try:
-            token = self.tokens.get(digest=Token.hash_of(secret.strip()))
-        except Token.DoesNotExist:
-            raise AuthenticationFailed("The token is unknown or was revoked.") from None
+        token = TOKENS.find(Token.hash_of(secret.strip()))
+        if not token:
+            raise AuthenticationFailed("The token is unknown or was revoked.")
         token.note_use()
         return AnonymousUser(), token
 
@@ -82,10 +84,15 @@ def get_or_404(rows: QuerySet[M], what: str, **lookup: Any) -> M:
         return rows.get(**lookup)
     except rows.model.DoesNotExist:  # type: ignore[attr-defined]
         (value,) = lookup.values()
-        raise NotFound(f"There is no {what} {value} that this token can reach.") from None
+        raise _not_found(what, value) from None
 
 
-def get_project(request: Request, slug: str, projects: QuerySet[Project] | None = None) -> Project:
-    """Return a project that the token covers. `projects` may say which fields to load."""
-    rows = Project.objects.all() if projects is None else projects
-    return get_or_404(covered(request, rows, "pk"), "project", slug=slug)
+def get_project(request: Request, slug: str, lookup: PreparedLookup[Project] = PROJECTS) -> Project:
+    project = lookup.find(slug)
+    if not project or token_of(request).project_id not in (None, project.pk):
+        raise _not_found("project", slug)
+    return project
+
+
+def _not_found(what: str, value: object) -> NotFound:
+    return NotFound(f"There is no {what} {value} that this token can reach.")

@@ -37,8 +37,6 @@ WAIT_SECONDS = 10
 FIELDS = (*TEXT_FIELDS, "occurred_at", "install")
 #: Made once: setting a serializer up takes longer than storing the upload.
 SUMMARY = UploadSummarySerializer()
-#: Loading the other fields would double the cost of finding the project.
-PROJECT_IDS = Project.objects.only("id")
 CRASHES_AT_ONCE = 20
 LARGE_UNPACKED_BYTES = 8 * MB
 ANSWERS = {
@@ -88,7 +86,7 @@ class Uploads(View):
     )
     def post(self, request: Request, slug: str) -> HttpResponseBase:
         """Upload a crash report. A repeat answers 200 with the first upload."""
-        project = access.get_project(request, slug, PROJECT_IDS)
+        project = access.get_project(request, slug, access.PROJECT_IDS)
         passes.once(request, check_upload_rate)
         upload, is_new, wants_to_wait = passes.once(request, _receive, project)
         if wants_to_wait:
