@@ -11,7 +11,7 @@ from uuid import UUID
 
 import msgpack
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models.functions import Length
 
 from ingest import changes
@@ -90,7 +90,7 @@ def _write(lease: Lease[UploadBatch]) -> None:
         if batch.file:
             orphans.delete_on_commit(batch.file.name)
         else:
-            batch.uploads.update(compressed=b"")
+            _empty_rows(batch)
         lease.rows().update(file=name)
         finish(lease.rows(), UploadBatch.Status.PROCESSED)
 
@@ -108,6 +108,19 @@ def _save_file(contents: dict[str, bytes]) -> str:
         path = folder / "batch"
         path.write_bytes(msgpack.packb(contents))
         return orphans.save_tracked(path, FOLDER)
+
+
+def _empty_rows(batch: UploadBatch) -> None:
+    if connection.vendor != "sqlite":
+        batch.uploads.update(compressed=b"")
+        return
+    # SQLite shrinks a row in place, and new rows never use that room. Assigning the rowid makes it
+    # delete and insert the row instead, which merges the emptied pages and frees them.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE ingest_upload SET compressed = x'', rowid = rowid WHERE batch_id = %s",
+            [batch.pk],
+        )
 
 
 def _delete(lease: Lease[UploadBatch], batch: UploadBatch) -> None:

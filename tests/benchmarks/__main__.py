@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tests.benchmarks import (
     builds,
+    disk,
     hints,
     history,
     ingestion,
@@ -29,6 +30,7 @@ MEASURES = {
     "cpu": ingestion.measure,
     "sdks": sdks.measure,
     "builds": builds.measure,
+    "disk": disk.measure,
     "hints": hints.measure,
     "history": history.measure,
     "pages": pages.measure,

@@ -10,6 +10,7 @@ import msgpack
 import pytest
 from django.core.files.storage import FileSystemStorage
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.utils import timezone
 
 from crashboard.backups import save
@@ -133,6 +134,24 @@ def test_uploads_that_were_read_share_a_file(project, two, bucket):
     assert list(Upload.objects.exclude(compressed=b"")) == [pending]
     assert [data_of(stored) for stored, _ in two] == [data for _, data in two]
     assert Upload.objects.get(pk=rejected.pk).data == b"No crash"
+
+
+@pytest.mark.sqlite_only
+def test_sqlite_can_reuse_the_room_that_uploads_took(project):
+    def pages_in_use():
+        query = "SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count"
+        return connection.cursor().execute(query).fetchone()[0]
+
+    empty = pages_in_use()
+    Upload.objects.bulk_create(
+        Upload(project=project, key=str(n), size=1, status="processed", compressed=bytes(2000))
+        for n in range(400)
+    )
+    taken = pages_in_use() - empty
+
+    move_uploads()
+
+    assert pages_in_use() - empty < taken / 3
 
 
 def test_nothing_moves_without_a_storage_url(two, settings, bucket):
