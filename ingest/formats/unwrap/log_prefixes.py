@@ -183,4 +183,4 @@ def _without_markdown(text: str) -> str:
 
 def _stamp(match: re.Match[str]) -> Stamp:
     tid = match["tid"] if "tid" in match.re.groupindex else None
-    return Stamp(*match.group("time", "level", "tag", "pid"), tid)
+    return Stamp(match["time"], match["level"], match["tag"], match["pid"], tid)

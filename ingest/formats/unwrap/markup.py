@@ -43,6 +43,8 @@ SOFT_BREAK_REACH = 4096
 MIN_SOFT_BREAKS = 3
 # \_\_pthread\_kill
 MARKDOWN_ESCAPE = re.compile(r"\\(?P<character>[_*#<>\[\]`~])")
+#: The other escapes also occur in reports.
+SURE_ESCAPE = re.compile(r"\\[_#*]")
 # [libink.so](http://libink.so/)     [pen.cc:12](https://github.com/ink/ink/blob/main/pen.cc#L12)
 # [#01](https://github.com/ink/ink/issues/01)
 LINK = re.compile(r"\[(?P<label>[^\[\]\n]{1,300}+)\]\((?:https?://|mailto:)[^\s()]{1,2000}+\)")
@@ -73,7 +75,7 @@ def plain(text: str) -> str:
         text = CI_TIME.sub("", text)
     if text.startswith(">") or QUOTED_LINE.search(text):
         text = QUOTE.sub(_unquote, f"\n{text}")[1:]
-    if "\\" in text and any(escape in text for escape in ("\\_", "\\#", "\\*")):
+    if "\\" in text and SURE_ESCAPE.search(text):
         text = MARKDOWN_ESCAPE.sub(r"\g<character>", text)
     if "://" in text or "mailto:" in text:
         text = _without_links(text)
