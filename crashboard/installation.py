@@ -13,6 +13,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from crashboard import gc_tuning, locks
 from crashboard.accounts.models import Role, User
 from crashboard.config import oidc
+from crashboard.search import text_index
 from ingest.models import Project
 
 DEFAULT_PROJECT = "default"
@@ -27,6 +28,14 @@ def migrate() -> None:
         gc_tuning.reduce_collections()
         with startup_lock():
             call_command("migrate", interactive=False, verbosity=0)
+    index_free_text()
+
+
+def index_free_text() -> None:
+    if not text_index.is_installed():
+        with startup_lock():
+            if not text_index.is_installed():  # by another process, while this one waited
+                text_index.install()
 
 
 def require_installation() -> None:

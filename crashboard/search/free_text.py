@@ -4,7 +4,7 @@ import re
 
 from django.db.models import Exists, OuterRef, Q
 
-from crashboard.search import facets, filing_numbers, functions
+from crashboard.search import facets, filing_numbers, functions, text_index
 from crashboard.search.context import SearchContext
 from crashboard.search.terms import Term
 from ingest.models import Issue, Project, Trace
@@ -63,7 +63,8 @@ def _calls(names: list[str]) -> Q:
 
 def _has_text(text: str) -> Q:
     in_stacks = _has_trace(Q(search_text__contains=text.lower()))
-    return Q(title__icontains=text) | Q(signal__iexact=text) | in_stacks
+    in_title = Q(title__icontains=text) | Q(signal__iexact=text)
+    return text_index.may_hold(text) & (in_title | in_stacks)
 
 
 def _has_trace(where: Q) -> Q:

@@ -48,13 +48,6 @@ class Results:
         return self.issues.order_by(*_ORDERS[sort])
 
 
-def find_issues(
-    project: Project, query: str, sort: str = "", user: User | None = None
-) -> QuerySet[Issue]:
-    """Return the live issues that match, of every status and date unless the query narrows it."""
-    return search(project, parse_query(query), user).sorted_by(sort)
-
-
 def parse_query(query: str) -> list[Term]:
     # Reports bring in text that no upload field would take, and the menus search for that too.
     if storable(query) != query:

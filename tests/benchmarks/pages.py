@@ -44,6 +44,17 @@ RELEASES_PAGES = {
 
 def measure(folder, scale):
     sizes = [int(CRASHES * scale), int(CRASHES * scale / 10)]
+    for database, pair in seeded(folder, sizes, CRASHES_AN_ISSUE):
+        yield from compare(database, pair, sizes)
+
+
+def seeded(folder, sizes, crashes_an_issue):
+    """Yield each database's name, with a server for each number of crashes."""
+
+    def seed_each(pair):
+        for server, crashes in zip(pair, sizes, strict=True):
+            seed(server, crashes, crashes // crashes_an_issue)
+
     with Postgres() as postgres:
         settings = {"SQLite": dict, "PostgreSQL": postgres.new_database}
         servers = {
@@ -51,14 +62,13 @@ def measure(folder, scale):
             for name, make in settings.items()
         }
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(lambda pair: list(map(seed, pair, sizes)), servers.values()))
-        for name, pair in servers.items():
-            yield from compare(name, pair, sizes)
+            list(pool.map(seed_each, servers.values()))
+        yield from servers.items()
 
 
-def seed(server, crashes):
+def seed(server, crashes, issues):
     server.run("token", "--scope", "upload")  # This prepares the database.
-    arguments = map(str, (crashes, crashes // CRASHES_AN_ISSUE))
+    arguments = map(str, (crashes, issues))
     command = [sys.executable, "-m", "tests.benchmarks.seeding", *arguments]
     subprocess.run(command, env=server.env, cwd=needs.ROOT, check=True)
 
@@ -77,7 +87,7 @@ def compare(database, servers, sizes):
             ]
             large, small = map(statistics.median, zip(*rounds, strict=True))
             name = f"{database}, {page}: {sizes[0]:,} / {sizes[1]:,} crashes"
-            yield Row(name, large, small, "ms", None if "free-text" in page else 2)
+            yield Row(name, large, small, "ms", 1.5 if "free-text" in page else 2)
         yield from beside_the_list(database, browsers[0], sizes[0])
 
 

@@ -26,6 +26,8 @@ def freeze():
         with Receiver() as receiver, server:
             fill_default(server)
             fill_shop(server, receiver)
+        # Python cannot dump a virtual table, and every start makes these if they are missing.
+        server.python("from crashboard.search import text_index; text_index.drop()")
         with closing(sqlite3.connect(data / "crashboard.sqlite3")) as database:
             dump = "".join(f"{line}\n" for line in database.iterdump())
         (target / "database.sql").write_text(dump)

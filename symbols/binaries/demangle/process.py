@@ -10,9 +10,8 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from importlib.metadata import distribution
 from pathlib import Path
-
-import pydemumble
 
 #: Of CPU time for one name, which bounds its memory too. Real names take microseconds.
 MAX_SECONDS = 0.25
@@ -59,7 +58,7 @@ class Demangler:
 
 def _start() -> subprocess.Popen[str]:
     script = Path(__file__).with_name("child.py")
-    packages = Path(pydemumble.__file__).parents[1]
+    packages = distribution("pydemumble").locate_file("")
     return subprocess.Popen(
         [sys.executable, "-P", "-S", script, str(MAX_SECONDS)],
         stdin=subprocess.PIPE,

@@ -14,10 +14,11 @@ from django.urls import reverse
 from crashboard.devices.importing import import_list
 from crashboard.search import devices
 from crashboard.search.crashes import matching_crashes
-from crashboard.search.issues import find_issues, parse_query
+from crashboard.search.issues import parse_query
 from crashboard.upstream.issue_report import build_issue_report
 from tests.support import crashes, pasting
 from tests.support.devices import as_downloaded, sdk_crash, sdk_event
+from tests.support.search import find_issues
 
 IPS = Path(__file__).parents[2] / "fixtures/reports/apple.ips"
 PIXEL = 'Google Pixel 9 <span class="device-id">google tokay</span>'

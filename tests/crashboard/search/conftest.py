@@ -3,8 +3,17 @@ from types import SimpleNamespace
 
 import pytest
 
+from crashboard.search import text_index
 from crashboard.stats import trends
 from tests.support import dated_crashes
+
+
+@pytest.fixture
+def project(project):
+    """Search with the index, as an installation does. Other folders' tests search without it."""
+    text_index.install()
+    assert text_index.is_installed()
+    return project
 
 
 @pytest.fixture

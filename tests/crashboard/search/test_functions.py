@@ -4,12 +4,13 @@ from hypothesis import strategies as st
 
 from crashboard.search import terms
 from crashboard.search.filters import FILTERS
-from crashboard.search.issues import find_issues, parse_query
+from crashboard.search.issues import parse_query
 from ingest.grouping import short_name
 from ingest.models import Trace
 from tests.support import needs
 from tests.support.crashes import upload
 from tests.support.dated_crashes import on_android, on_ios
+from tests.support.search import find_issues
 
 FUNCTIONS = [
     "mix(float const*, unsigned long)",

@@ -4,12 +4,13 @@ from hypothesis import strategies as st
 
 from crashboard.search import terms
 from crashboard.search.filters import FILTERS
-from crashboard.search.issues import SearchError, find_issues
+from crashboard.search.issues import SearchError
 from crashboard.search.terms import Term
 from crashboard.upstream.models import Filing
 from ingest.issues import merging, triage
 from ingest.models import Issue
 from tests.support.dated_crashes import days_ago, on_android, on_ios
+from tests.support.search import find_issues
 
 ALL = "decode mix predict render"
 

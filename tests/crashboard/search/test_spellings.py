@@ -4,8 +4,9 @@ import pytest
 
 from crashboard.search import terms
 from crashboard.search.crashes import matching_crashes
-from crashboard.search.issues import find_issues, parse_query
+from crashboard.search.issues import parse_query
 from tests.support.crashes import backtrace, crash, tombstone
+from tests.support.search import find_issues
 
 NAMED = "00000000000797a8  /data/app/x/lib/arm64/libmix.so (media::mix(int, char)+160)"
 UNNAMED = "0000000000001234  /data/app/x/lib/arm64/libbare.so"

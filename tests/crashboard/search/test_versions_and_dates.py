@@ -3,10 +3,11 @@
 import pytest
 
 from crashboard.search.context import SearchError
-from crashboard.search.issues import find_issues, parse_query, search
+from crashboard.search.issues import parse_query, search
 from crashboard.search.terms import Term
 from tests.support.dated_crashes import on_android, on_ios
 from tests.support.release_crashes import in_one_of
+from tests.support.search import find_issues
 
 pytestmark = pytest.mark.usefixtures("june_20")
 

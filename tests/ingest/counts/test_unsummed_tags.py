@@ -3,12 +3,12 @@
 import pytest
 from django.urls import reverse
 
-from crashboard.search.issues import find_issues
 from ingest.issues.corrections import correct_crash
 from ingest.maintenance import unused_environments
 from ingest.maintenance.reprocess import Reprocessing
 from ingest.models import Crash, Environment, IssueFacet, ProjectFacet, Tally
 from tests.support.crashes import assert_counts_agree, crash, settle, tombstone
+from tests.support.search import find_issues
 
 
 @pytest.fixture(autouse=True)

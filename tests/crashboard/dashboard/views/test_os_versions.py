@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from crashboard.search.issues import find_issues
 from ingest.issues import merging
 from ingest.maintenance.delete import delete_crash
 from tests.support.dated_crashes import on_android, on_ios
+from tests.support.search import find_issues
 
 PAGE = "/projects/app/os-versions/"
 
