@@ -19,7 +19,8 @@ class IssueQuerySet(models.QuerySet["Issue"]):
 
     def live(self) -> "IssueQuerySet":
         """Leave out issues that only redirect, and those whose crashes all moved away."""
-        return self.filter(merged_into=None, count__gt=0)
+        # With `count__gt`, SQLite would take the index of counts, and sort every issue for a page.
+        return self.filter(merged_into=None).exclude(count__lte=0)
 
 
 class IssueManager(models.Manager["Issue"]):
