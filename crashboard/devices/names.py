@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Q, Value
+from django.db.models import Q
 
 from crashboard.devices import android
 from crashboard.devices.android import Product
@@ -13,7 +13,7 @@ from crashboard.devices.models import DeviceList, DeviceMaker, ListedDevice
 from crashboard.devices.offline import offline_name
 from symbols.base.batches import chunked
 
-#: Each takes up to nine of a query's parameters.
+#: Each takes up to eight of a query's parameters.
 DEVICES_AT_ONCE = 3000
 
 
@@ -51,26 +51,24 @@ class DeviceNames:
 
     def _load_pending(self) -> None:
         for identifiers in chunked(self._pending, DEVICES_AT_ONCE):
-            for row in self._rows(identifiers):
-                if row.name:
-                    for key in filter(None, [row.codename, row.model]):
-                        self._products[key].add(row)
-                else:
-                    self._makers[row.model] = row.brand
+            self._load_products(identifiers)
+            if self._project_id:
+                self._load_makers(identifiers)
         self._loaded |= self._pending
         self._pending = set()
 
-    def _rows(self, identifiers: list[str]) -> Iterable[Product]:
-        """Read both tables in one query. A maker comes as a product with no name."""
+    def _load_products(self, identifiers: list[str]) -> None:
         keys = set().union(*map(android.keys_of, identifiers))
         listed = ListedDevice.objects.filter(
             Q(codename__in=keys) | Q(model__in=keys), device_list=DeviceList.objects.in_use()
         )
+        for product in map(Product._make, listed.values_list(*Product._fields)):
+            for key in filter(None, [product.codename, product.model]):
+                self._products[key].add(product)
+
+    def _load_makers(self, identifiers: list[str]) -> None:
         makers = DeviceMaker.objects.filter(project=self._project_id, device__in=identifiers)
-        rows = listed.values_list(*Product._fields).union(
-            makers.values_list("maker", Value(""), Value(""), "device"), all=True
-        )
-        return map(Product._make, rows)
+        self._makers.update(makers.values_list("device", "maker"))
 
 
 def device_name(identifier: str, project_id: int | None = None) -> str:
