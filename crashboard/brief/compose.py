@@ -1,6 +1,7 @@
 """Choosing a brief's crash, and putting its sections in order."""
 
 from dataclasses import replace
+from functools import cache
 
 from django.db.models import QuerySet
 
@@ -17,7 +18,13 @@ from ingest.formats.android.anr.locks import lock_holders
 from ingest.issues import crash_paging
 from ingest.models import Crash, Issue
 from ingest.releases.order import releases_of
-from ingest.uploads.full_report import full_report, with_heap_stacks, with_note
+from ingest.uploads.full_report import (
+    ReadAgain,
+    full_report,
+    read_again,
+    with_heap_stacks,
+    with_note,
+)
 
 
 def crashes_to_show(issue: Issue) -> QuerySet[Crash]:
@@ -29,7 +36,8 @@ def brief_of(issue: Issue, crash: Crash | None = None) -> str:
     """Write about a surviving issue and one of its crashes: by default the latest, as its page."""
     crash = crash or crash_paging.latest(issue.crashes.all())
     trace = crash.trace if crash else issue.trace
-    report = _report_of(crash) if crash else _stack_alone(issue)
+    read = cache(read_again)
+    report = _report_of(crash, read) if crash else _stack_alone(issue)
     project = issue.project
     sources = sources_of(report, project)
     add_heap_lines(sources, report, project)
@@ -43,7 +51,7 @@ def brief_of(issue: Issue, crash: Crash | None = None) -> str:
         stack_sections.thrown(report, project.rules, sources),
         stack_sections.crashed(report, trace.decisions if trace else [], sources),
         stack_sections.related(report, sources),
-        crash_sections.log(crash),
+        crash_sections.log(crash, read),
         release_sections.releases(issue, releases, report),
         issue_sections.variants(issue, trace),
         issue_sections.standing_out(issue, facets),
@@ -55,13 +63,13 @@ def brief_of(issue: Issue, crash: Crash | None = None) -> str:
     return render(f"{issue.short_id} {title_of(issue)}", absolute("issue", issue.pk), sections)
 
 
-def _report_of(crash: Crash) -> ParsedCrash:
+def _report_of(crash: Crash, read: ReadAgain) -> ParsedCrash:
     """Add the stacks that explain it: those of its memory, or of a lock's holder."""
-    report = with_heap_stacks(crash)
+    report = with_heap_stacks(crash, read=read)
     if not (report.kind is Kind.HANG and report.causes):
         return report
     try:
-        whole = full_report(crash)
+        whole = full_report(crash, read)
     except UnreadableError as error:
         return with_note(report, f"The other threads are left out. {error}")
     return replace(report, threads=lock_holders(whole)) if whole else report

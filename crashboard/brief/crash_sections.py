@@ -17,7 +17,7 @@ from ingest.compression import UnreadableError
 from ingest.crash import Crash as ParsedCrash
 from ingest.crash import Kind
 from ingest.models import Crash, Project
-from ingest.uploads.full_report import read_log
+from ingest.uploads.full_report import ReadAgain, read_log
 
 MAX_LOG_LINES = 40
 MAX_CAUSES = 10
@@ -57,12 +57,12 @@ def findings(report: ParsedCrash) -> Section:
     return Section("Findings", lines, weight=4)
 
 
-def log(crash: Crash | None) -> Section:
+def log(crash: Crash | None, read: ReadAgain) -> Section:
     heading = "End of the log"
     if not (crash and crash.log_lines):
         return Section(heading, [])
     try:
-        rows = log_rows(read_log(crash), crash.occurred_at)
+        rows = log_rows(read_log(crash, read), crash.occurred_at)
     except UnreadableError as error:
         return Section(heading, [Line(str(error))])
     if not rows:

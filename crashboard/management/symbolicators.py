@@ -17,10 +17,11 @@ from symbols.lookup.folder_catalog import FolderCatalog
 
 
 class LocalSymbolicator:
-    def __init__(self, catalog: FolderCatalog) -> None:
+    def __init__(self, catalog: FolderCatalog, *, is_brief: bool) -> None:
+        """With `is_brief`, other threads and the log may be left blank."""
         self._catalog = catalog
         self._grouper = Grouper(catalog)
-        self._limits = configured_report_limits()
+        self._limits = replace(configured_report_limits(), is_brief=is_brief)
         self._serializer = UnstoredCrashSerializer()
 
     def symbolicate(self, file: str, data: bytes) -> Outcome:

@@ -1,5 +1,6 @@
 """Reading a stored crash's registers, log and other threads from its upload."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ingest import formats, grouping
@@ -15,17 +16,35 @@ from ingest.uploads.read import identity_of
 from symbols.base.errors import OutageError
 from symbols.builds.catalog import StoredCatalog
 
+#: A caller that needs several of the parts below passes `cache(read_again)`, to parse only once.
+ReadAgain = Callable[[Crash], ParsedCrash | None]
 
-def full_report(crash: Crash) -> ParsedCrash | None:
+
+def read_again(crash: Crash) -> ParsedCrash | None:
+    """Return the crash as its upload reads, unresolved, or None if the upload is not kept."""
+    if not crash.upload:
+        return None
+    found = formats.read(crash.upload.data, configured_report_limits()).crashes
+    if crash.position >= len(found):
+        return None
+    # A newer reader may find other crashes in the upload, and so put another one in this place.
+    if len(found) > 1 and not _is_same(crash, found[crash.position]):
+        return None
+    return found[crash.position]
+
+
+def full_report(crash: Crash, read: ReadAgain = read_again) -> ParsedCrash | None:
     """Read the crash again with its registers and all threads resolved, if its upload is kept."""
-    report = _read_again(crash)
+    report = read(crash)
     if not report:
         return None
     resolved = resolve_all_threads(report, StoredCatalog(), crash.trace.chosen)
     return dated(crash.facts.applied_to(resolved), crash.occurred_at)
 
 
-def with_heap_stacks(crash: Crash, max_upload_bytes: int | None = None) -> ParsedCrash:
+def with_heap_stacks(
+    crash: Crash, max_upload_bytes: int | None = None, read: ReadAgain = read_again
+) -> ParsedCrash:
     """Return its report with the stacks that allocated or freed its memory, if they are kept."""
     if not (crash.has_heap_stacks and crash.upload_id):
         return crash.report
@@ -33,7 +52,7 @@ def with_heap_stacks(crash: Crash, max_upload_bytes: int | None = None) -> Parse
     if max_upload_bytes and uploads.filter(size__gt=max_upload_bytes).exists():
         return crash.report
     try:
-        found = _read_again(crash)
+        found = read(crash)
     except UnreadableError as error:
         return with_note(crash.report, f"The allocation stacks are left out. {error}")
     if not found:
@@ -51,22 +70,10 @@ def with_note(report: ParsedCrash, note: str) -> ParsedCrash:
     return replace(report, notes=[*report.notes, note])
 
 
-def read_log(crash: Crash) -> list[LogLine]:
+def read_log(crash: Crash, read: ReadAgain = read_again) -> list[LogLine]:
     """Read the log alone, which needs no builds. It is empty once the upload is pruned."""
-    report = _read_again(crash)
+    report = read(crash)
     return dated(report, crash.occurred_at).log if report else []
-
-
-def _read_again(crash: Crash) -> ParsedCrash | None:
-    if not crash.upload:
-        return None
-    found = formats.read(crash.upload.data, configured_report_limits()).crashes
-    if crash.position >= len(found):
-        return None
-    # A newer reader may find other crashes in the upload, and so put another one in this place.
-    if len(found) > 1 and not _is_same(crash, found[crash.position]):
-        return None
-    return found[crash.position]
 
 
 def _is_same(crash: Crash, report: ParsedCrash) -> bool:

@@ -56,7 +56,7 @@ class Command(CrashboardCommand):
         if url is not None and symbols:
             raise CommandError(SYMBOLS_WITH_URL)
         if url is None:
-            outcomes = self.locally(files, symbols)
+            outcomes = self.locally(files, symbols, as_json=options["as_json"])
         else:
             outcomes = self.remotely(files, url, project)
         if options["as_json"]:
@@ -66,12 +66,12 @@ class Command(CrashboardCommand):
         if not all(outcome.results for outcome in outcomes):
             sys.exit(1)
 
-    def locally(self, files: list[str], symbols: list[Path]) -> list[Outcome]:
+    def locally(self, files: list[str], symbols: list[Path], *, as_json: bool) -> list[Outcome]:
         absent = [path for path in symbols if not path.exists()]
         if absent:
             raise CommandError(escaped(f"--symbols {absent[0]}: No such file or folder."))
         with FolderCatalog(symbols) as catalog:
-            symbolicator = LocalSymbolicator(catalog)
+            symbolicator = LocalSymbolicator(catalog, is_brief=not as_json)  # Text has one thread.
             outcomes = [_symbolicate(file, symbolicator) for file in files]
         for skipped in catalog.skipped:
             self.stderr.write(escaped(f"Skipped {skipped['name']}: {skipped['reason']}"))

@@ -1,6 +1,7 @@
 """What a brief says about stored issues."""
 
 import re
+from unittest import mock
 
 import pytest
 from django.db import connection
@@ -11,6 +12,7 @@ from crashboard.brief import brief_of
 from crashboard.brief.document import MAX_BYTES
 from crashboard.upstream.issue_report import build_issue_report
 from crashboard.upstream.models import Filing
+from ingest import formats
 from ingest.issues import merging, triage
 from ingest.models import Crash, Issue, Upload
 from tests.ingest.formats.samples import ANR
@@ -138,6 +140,16 @@ def test_a_use_after_free_has_the_stacks_of_its_memory(project):
     )
     assert closed.startswith("  #1 Page::close at ~/ink/src/page.cc:40")
     assert "Page::open" in opened
+
+
+def test_the_upload_is_parsed_once_for_the_stacks_and_the_log(project):
+    lines = ["Opening the diary", *USE_AFTER_FREE.splitlines()]
+    stored = crash(project, "".join(f"06-15 10:00:00.000 7 7 I app: {line}\n" for line in lines))
+    with mock.patch.object(formats, "read", wraps=formats.read) as read:
+        text = brief(stored)
+    assert "Page::close" in text
+    assert "Opening the diary" in text
+    assert read.call_count == 1
 
 
 def test_upstream_gets_those_stacks_without_folders_or_thread_names(project, admin_client):
