@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate, islice
+from itertools import islice
 
 from ingest.formats.archives import Unpacker, is_container
 from ingest.formats.limits import LimitError, ReportLimits
@@ -28,8 +28,10 @@ OPENINGS = (
 )
 #: Searching holds the interpreter's lock, so other threads get it between blocks of this size.
 BLOCK = 1 << 20
+#: Of brackets that are counted together.
+MIN_RUN = 64
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 
 
 def check_limits(data: bytes, limits: ReportLimits) -> None:
@@ -38,14 +40,13 @@ def check_limits(data: bytes, limits: ReportLimits) -> None:
     The file is parsed only if a cheap estimate exceeds a limit. The worker enforces the limits
     on all other files.
     """
-    crashes = depth = 0
+    crashes, looks_too_deep = 0, False
     for _, content in Unpacker(limits).files(data):
         crashes += max(_count(content, opening) for opening in OPENINGS)
-        if _count(content, b"[") + _count(content, b"{") > limits.max_json_depth:
-            depth = max(depth, _depth(content))
+        looks_too_deep |= _may_be_deeper(content, limits.max_json_depth)
     if _start_has_too_many_crashes(data, limits, crashes):
         raise limits.too_many_crashes()
-    if crashes > limits.max_crashes or depth > limits.max_json_depth:
+    if crashes > limits.max_crashes or looks_too_deep:
         read_within_limits(data, limits)
 
 
@@ -93,11 +94,15 @@ def _count(content: bytes, word: bytes) -> int:
     return count
 
 
-def _depth(content: bytes) -> int:
-    deepest = depth = 0
-    for start in range(0, len(content), BLOCK):
-        brackets = content[start : start + BLOCK].translate(_STEPS, delete=_NOT_BRACKETS)
-        steps = memoryview(brackets).cast("b")
-        deepest = max(deepest, max(accumulate(steps, initial=depth)))
-        depth += sum(steps)
-    return deepest
+def _may_be_deeper(content: bytes, limit: int) -> bool:
+    """Count the brackets a run at a time, as if those of a run that open all came first."""
+    depth, run_length = 0, max(limit // 4, MIN_RUN)
+    for block in range(0, len(content), BLOCK):
+        brackets = content[block : block + BLOCK].translate(_AS_SQUARE, delete=_NOT_BRACKETS)
+        for start in range(0, len(brackets), run_length):
+            run = brackets[start : start + run_length]
+            depth += run.count(b"[")
+            if depth > limit:
+                return True
+            depth -= run.count(b"]")
+    return False

@@ -38,6 +38,8 @@ def _read_attachment(item: Item, limits: ReportLimits) -> Crash | None:
 
 def combine(event: Crash, dump: Crash) -> Crash:
     """Take how the process died from the dump, and where it ran from the event."""
+    # A brief reading leaves a tombstone's lines blank, and the event repeats none of those.
+    own_lines = [line for line in dump.log if not line.text or line not in event.log]
     crash = replace(
         dump,
         identity=event.identity or dump.identity,
@@ -47,7 +49,7 @@ def combine(event: Crash, dump: Crash) -> Crash:
         process=event.process or dump.process,
         tags=dump.tags | event.tags,
         install=event.install or dump.install,
-        log=[*(line for line in dump.log if line not in event.log), *event.log],
+        log=[*own_lines, *event.log],
     )
     if event.os_version:
         # A minidump knows only the kernel's version.

@@ -64,15 +64,13 @@ def _set_stacks(
     crash.frames = reader.frames(stacktrace)
     if len(crash.frames) == limits.max_frames:
         note_dropped_frames(crash, len(stacks.entries_of(stacktrace)), limits.max_frames)
-    if limits.is_brief:
-        return
     for wrapper in wrappers:
         name = f"Rethrown as {wrapper['type'].text or 'another exception'}"
-        _add_thread(crash, name, reader, wrapper)
+        _add_thread(crash, name, reader, wrapper, limits)
     for thread in threads[:MAX_THREADS]:
         if thread is not crashed:
             name = thread_title(thread["id"].number, thread["name"].text)
-            _add_thread(crash, name, reader, thread)
+            _add_thread(crash, name, reader, thread, limits)
 
 
 def _set_addressing(crash: Crash, images: Images) -> None:
@@ -82,8 +80,14 @@ def _set_addressing(crash: Crash, images: Images) -> None:
         crash.addressing = Addressing.ELF
 
 
-def _add_thread(crash: Crash, name: str, reader: stacks.StackReader, owner: Node) -> None:
-    if frames := reader.frames(owner["stacktrace"]):
+def _add_thread(
+    crash: Crash, name: str, reader: stacks.StackReader, owner: Node, limits: ReportLimits
+) -> None:
+    stacktrace = owner["stacktrace"]
+    if limits.is_brief:
+        if stacktrace["frames"]:
+            crash.threads.append(Thread(name[:MAX_THREAD_NAME]))
+    elif frames := reader.frames(stacktrace):
         crash.threads.append(Thread(name[:MAX_THREAD_NAME], frames))
 
 

@@ -1,7 +1,6 @@
 """Envelopes and bare events. An event and the dump that comes with it are one crash."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from ingest.crash import Crash, Kind
@@ -9,6 +8,7 @@ from ingest.formats.fields.partial import mark_partial
 from ingest.formats.limits import ReportLimits
 from ingest.formats.not_a_crash import NoCrashError
 from ingest.formats.sentry import attachments, crashpad, envelope
+from ingest.formats.sentry.breadcrumbs import log_of
 from ingest.formats.sentry.envelope import Envelope, json_object
 from ingest.formats.sentry.event import read_event
 from ingest.formats.sentry.kinds import NotKept, is_event, kind_of, listed
@@ -43,7 +43,7 @@ def read(document: Document) -> Iterator[Crash]:
         if isinstance(kind, NotKept):
             document.refusal = kind.explanation
             continue
-        crash = read_event(report.node, kind, ReportLimits())
+        crash = read_event(report.node, kind, ReportLimits(is_brief=document.is_brief))
         if not report.is_whole:
             mark_partial(crash, "The event's JSON is cut off or damaged.")
         yield crash
@@ -53,11 +53,10 @@ def _read_envelope(parts: Envelope, limits: ReportLimits) -> Crash:
     item = next((item for item in parts.items if item.type == "event"), None)
     event = _decode(item.payload, limits) if item else None
     event = event or crashpad.event_of(parts.items) or event
-    # The logs of an event and its dump are compared, so neither may be left blank.
-    in_full = replace(limits, is_brief=False)
-    dump, damage = attachments.read_dump(parts.items, in_full)
+    dump, damage = attachments.read_dump(parts.items, limits)
     if dump:
-        described = read_event(Node(event), Kind.NATIVE, in_full)
+        described = read_event(Node(event), Kind.NATIVE, limits)
+        described.log = log_of(Node(event), is_brief=False)  # It is compared with the dump's.
         crash = attachments.combine(described, dump)
     elif damage and not _describes_a_crash(event):
         raise NoCrashError(damage)

@@ -7,7 +7,7 @@ import pytest
 from ingest.formats import ReportLimits, read
 from tests.benchmarks.whole_reports import WholeReports
 from tests.ingest.formats.samples import REPORTS, message, protobuf_tombstone, zipped
-from tests.support import needs
+from tests.support import needs, sentry_events
 
 BRIEF = ReportLimits(is_brief=True)
 
@@ -47,6 +47,16 @@ def test_other_threads_are_only_counted(format):
     assert [thread.frames for thread in brief.threads] == [[]] * len(whole.threads)
     assert len(whole.threads) > 100
     assert all(thread.frames for thread in whole.threads)
+    assert_same_is_stored(data)
+
+
+def test_a_tombstone_that_comes_with_an_event_is_read_briefly_too():
+    event = sentry_events.ndk(breadcrumbs=[{"message": "paid"}, {}])
+    tombstone = sentry_events.tombstone_item(next(WholeReports().whole("protobuf", 1)))
+    data = sentry_events.enveloped(event, tombstone)
+    (brief,) = read(data, BRIEF).crashes
+    assert {len(thread.frames) for thread in brief.threads} == {0}
+    assert len(brief.log) == 202
     assert_same_is_stored(data)
 
 

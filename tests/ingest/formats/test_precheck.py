@@ -18,6 +18,17 @@ def test_too_many_crashes_and_too_deep_json_are_refused_at_once(pack):
         check_limits(pack(b'{"crashDiagnostics": ' + b"[" * 20 + b"]" * 20 + b"}"), SMALL)
 
 
+@pytest.mark.parametrize("values_before", [0, 100, 5_000])
+def test_depth_is_found_among_many_flat_values(values_before):
+    def nested(depth):
+        return b'{"a": [' + b"{}," * values_before + b"[" * depth + b"]" * depth + b"]}"
+
+    limits = ReportLimits(max_json_depth=300)
+    check_limits(nested(298), limits)
+    with pytest.raises(LimitError, match="CRASHBOARD_MAX_JSON_DEPTH"):
+        check_limits(nested(299), limits)
+
+
 def test_a_file_that_only_looks_too_full_is_accepted():
     data = (tombstone("decode", pid=7) * 3 + "Progress: " + "[" * 20).encode()
     check_limits(data, SMALL)

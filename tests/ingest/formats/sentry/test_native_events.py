@@ -133,7 +133,8 @@ def test_a_brief_reading_has_the_same_stack_and_as_many_lines_of_log():
 
     (brief,) = reading(sent, ReportLimits(is_brief=True)).crashes
 
-    assert (brief.frames, brief.threads, len(brief.log)) == (only(sent).frames, [], 1)
+    assert (brief.frames, len(brief.log)) == (only(sent).frames, 1)
+    assert [thread.frames for thread in brief.threads] == [[]]
 
 
 def test_a_long_stack_keeps_its_top():
