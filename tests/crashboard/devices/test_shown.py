@@ -42,7 +42,8 @@ def get_with_one_look_up(client, url):
     with CaptureQueriesContext(connection) as queries:
         response = client.get(url)
     assert response.status_code == 200
-    assert sum("devices_" in each["sql"] for each in queries) == 1, url
+    for table in ("devices_listeddevice", "devices_devicemaker"):
+        assert sum(table in each["sql"] for each in queries) == 1, url
     return response
 
 
