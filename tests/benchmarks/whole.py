@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import partial
 
-from tests.benchmarks.history import disk
+from tests.benchmarks.disk import USED_BYTES, value_of
 from tests.benchmarks.ingestion import cost_of, typical
 from tests.benchmarks.measuring import Row, ingest
 from tests.benchmarks.whole_reports import FORMATS, WholeReports
@@ -28,9 +28,9 @@ def measure(folder, scale):
             for _ in range(1 + ROUNDS):
                 cut = reports.cut(format, MORE_CUT * count)
                 costs["cut"].append(cost_of(server.serve, deliver, cut))
-                bodies, before = list(reports.whole(format, count)), disk(server)
+                bodies, before = list(reports.whole(format, count)), value_of(server, USED_BYTES)
                 costs["whole"].append(cost_of(server.serve, deliver, bodies))
-                grown = disk(server) - before
+                grown = value_of(server, USED_BYTES) - before
             yield from rows(format, typical(costs["whole"]), typical(costs["cut"]))
             raw = sum(map(len, bodies))
             yield Row("  disk a crash / its raw size", grown / count / KB, raw / count / KB, "KB")
