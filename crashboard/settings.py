@@ -73,7 +73,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "crashboard.accounts.middleware.user_timezone",
-    "django.contrib.messages.middleware.MessageMiddleware",
+    "crashboard.web.middleware.PageMessagesMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "crashboard.web.middleware.SignInMiddleware",

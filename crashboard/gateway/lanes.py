@@ -22,6 +22,17 @@ class Lane:
 
     async def run(self, work: Callable[[], T], ends_at: float) -> T:
         """Do work in a thread. Waiting for that, and then for locks, ends at one deadline."""
+        await self._take_a_thread(ends_at)
+        try:
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._pool, _run_until, work, ends_at)
+        finally:
+            self._free_threads.release()
+
+    async def _take_a_thread(self, ends_at: float) -> None:
+        if not self._free_threads.locked():  # As for most requests, which then need no timer.
+            await self._free_threads.acquire()
+            return
         try:
             async with asyncio.timeout(ends_at - time.monotonic()):
                 await self._free_threads.acquire()
@@ -31,11 +42,6 @@ class Lane:
                 f"The server or its database was busy for {deadline.SECONDS} seconds. "
                 "Try again soon.",
             ) from None
-        try:
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._pool, _run_until, work, ends_at)
-        finally:
-            self._free_threads.release()
 
 
 class Lanes:

@@ -1,4 +1,4 @@
-"""The content security policy, the allowed hosts, and the sign-in requirement."""
+"""Our own middleware, and Django's where the API needs less of it than pages do."""
 
 import re
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
+from django.contrib.messages.middleware import MessageMiddleware
 from django.http import HttpRequest, HttpResponseBase, HttpResponsePermanentRedirect
 from django.middleware.common import CommonMiddleware
 from django_htmx.http import HttpResponseClientRedirect
@@ -41,6 +42,14 @@ class HostMiddleware(CommonMiddleware):
         if _SDK_PATH.match(request.path_info):
             return None
         return super().process_request(request)
+
+
+class PageMessagesMiddleware(MessageMiddleware):
+    """Only pages show messages, and setting up their storage costs more than other middleware."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if not wants_json(request.path):
+            super().process_request(request)
 
 
 class SignInMiddleware(LoginRequiredMiddleware):
