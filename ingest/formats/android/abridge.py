@@ -44,7 +44,7 @@ THREAD = re.compile(
 
 def abridge(text: str) -> str:
     """Return the text without memory dumps, maps and open files, and with a line for a thread."""
-    if len(text) < MIN_SIZE:
+    if len(text) < MIN_SIZE or text.startswith("{"):  # Searching all of an .ips would be in vain.
         return text
     text = _cut(text, SEPARATOR, THREAD, f"{LEFT_OUT}\n")
     for word in DUMP_WORDS:
