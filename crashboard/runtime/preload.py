@@ -1,22 +1,21 @@
-"""Loading the application once, before `serve` forks, so that its processes share the memory."""
+"""Loading the application once, before `serve` forks, so that its processes share the memory.
+
+A page stays shared until a process writes to it, if only to count a reference. So whatever both
+would work out on first use is done here.
+"""
 
 import gc
 import sys
 from importlib import import_module
 
+from django.apps import apps
+from django.db import connection
 from django.template import engines
 from django.urls import reverse
 
-#: DRF imports these if it can, for model fields and a test client that Crashboard does not use.
-#: With psycopg, which the first brings, they take 15 MB.
-UNUSED_BY_DRF = ("django.contrib.postgres", "requests")
-#: The first sets Django up, which the others need.
-MODULES = (
-    "crashboard.wsgi",
-    "crashboard.urls",
-    "crashboard.gateway.application",
-    "crashboard.runtime.worker",
-)
+#: DRF imports these if it can, for model fields, a test client and pages that Crashboard does not
+#: use. With psycopg, which the first brings, they take 16 MB.
+UNUSED_BY_DRF = ("django.contrib.postgres", "requests", "pygments")
 
 
 def load_application() -> None:
@@ -24,12 +23,14 @@ def load_application() -> None:
     # A collection would leave gaps in pages, which the children would fill, and so copy.
     gc.disable()
     _import_drf_without_extras()
-    for name in MODULES:
-        import_module(name)
-    import_module("crashboard.celery").app.loader.import_default_modules()
-    engines.all()  # loads the template tags
-    reverse("healthz")  # compiles the routes
-    gc.freeze()  # Later collections would write to every object, and so copy its page too.
+    import_module("crashboard.wsgi")  # sets Django up
+    import_module("crashboard.gateway.application")
+    reverse("healthz")  # imports the views and compiles the routes
+    engines.all()  # imports the template tags
+    connection.ops.compiler("SQLCompiler")
+    for model in apps.get_models():
+        model._meta.get_fields()  # finds the relations
+    gc.freeze()  # Later collections would write to every object.
     gc.enable()
 
 

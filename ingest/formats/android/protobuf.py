@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from google.protobuf import descriptor_pb2, message_factory
-from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import DecodeError, Message
 
 from ingest.crash import Crash, Frame, Thread
@@ -101,6 +99,10 @@ def read(data: bytes, limits: ReportLimits) -> Crash | None:
 
 @cache
 def _tombstone_class() -> type[Message]:
+    # Here, so that a server which gets no such file does not load the native library.
+    from google.protobuf import descriptor_pb2, message_factory
+    from google.protobuf.descriptor_pool import DescriptorPool
+
     field_type = descriptor_pb2.FieldDescriptorProto
     file = descriptor_pb2.FileDescriptorProto(name="tombstone.proto", syntax="proto3")
     for message_name, fields in SCHEMA.items():
