@@ -49,6 +49,7 @@ def main(host: str, port: str, local_host: str, greeting_descriptor: str) -> Non
 def _run_worker() -> None:
     if not supervisor.FORKS:
         preload.load_application()
+    preload.load_worker()
     from crashboard.runtime.worker import run_worker  # It needs Django to be set up.
 
     run_worker(pool="threads", with_scheduler=True)
