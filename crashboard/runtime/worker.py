@@ -85,9 +85,11 @@ def watch() -> None:
 
 
 def _wake(queue: JobQueue) -> None:
+    if not jobs.has_due(queue.jobs.model):
+        return
     with locks.free_slot(queue.task, slots(queue.task)) as is_free:
         pass
-    if is_free and jobs.due(queue.jobs).exists():
+    if is_free:
         app.send_task(queue.task, expires=MESSAGE_SECONDS, ignore_result=True)
 
 

@@ -76,6 +76,14 @@ def due(jobs: QuerySet[J]) -> QuerySet[J]:
     return jobs.filter(due_at__lte=timezone.now())
 
 
+def has_due(model: type[Job]) -> bool:
+    """Workers ask this many times a second, where building the query would be most of the cost."""
+    sql = f'SELECT 1 FROM "{model._meta.db_table}" WHERE "due_at" <= %s LIMIT 1'
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [connection.ops.adapt_datetimefield_value(timezone.now())])
+        return cursor.fetchone() is not None
+
+
 def waiting_since(jobs: QuerySet[J]) -> datetime | None:
     """Return when the longest wait began, for a worker or for the end of an outage."""
     tried = jobs.filter(queued_at__isnull=False)

@@ -208,3 +208,10 @@ def test_a_stop_hands_back_the_job_in_hand_and_claims_no_more(monkeypatch):
     assert work.done == []
     assert states() == {"a": ("pending", 0), "b": ("pending", 0)}
     assert due(uploads()).count() == 2
+
+
+@pytest.mark.parametrize(("seconds", "is_due"), [(-1, True), (60, False), (None, False)])
+def test_a_poll_sees_only_a_job_whose_time_has_come(seconds, is_due):
+    due_at = seconds and timezone.now() + timedelta(seconds=seconds)
+    BuildUpload.objects.create(name="a", size=1, due_at=due_at)
+    assert jobs.has_due(BuildUpload) == due(uploads()).exists() == is_due
