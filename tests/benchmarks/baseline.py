@@ -17,6 +17,8 @@ django.setup()
 from rest_framework.response import Response  # noqa: E402
 from rest_framework.views import APIView  # noqa: E402
 
+from crashboard.web import body_limits, passes  # noqa: E402
+
 
 class Body(models.Model):  # noqa: DJ008
     data = models.BinaryField()
@@ -32,7 +34,18 @@ class Store(APIView):
         return Response({"id": Body.objects.create(data=request.body).pk}, 202)
 
 
-urlpatterns = [path("api/v1/projects/default/uploads/", Store.as_view())]
+class StoreWhole(Store):
+    """Tells the gateway to let whole reports through."""
+
+    def post(self, request):
+        passes.limit_body(request, body_limits.form())
+        return super().post(request)
+
+
+urlpatterns = [
+    path("api/v1/projects/default/uploads/", Store.as_view()),
+    path("whole/", StoreWhole.as_view()),
+]
 
 if __name__ == "__main__":
     with connection.schema_editor() as editor:

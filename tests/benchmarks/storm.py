@@ -64,9 +64,10 @@ def mixed_crashes(workload, count):
 def store_in_bare_view(folder, postgres, crashes):
     """Return the CPU time, with PostgreSQL's, and the wall time that storing the crashes takes."""
     with bare_view(folder, **postgres.new_database()) as (process, port):
-        send(port, "", crashes[:WARM_UP])
+        route = Target("/whole/", {}, 202)
+        send(port, route, crashes[:WARM_UP])
         before, start = cpu_seconds(process) + cpu_seconds(postgres.process), time.perf_counter()
-        send(port, "", crashes)
+        send(port, route, crashes)
         seconds = time.perf_counter() - start
         return cpu_seconds(process) + cpu_seconds(postgres.process) - before, seconds
 
