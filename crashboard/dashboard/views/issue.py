@@ -1,6 +1,7 @@
 """An issue, shown with one of its crashes."""
 
 from functools import cache, partial
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -95,7 +96,6 @@ def _page(
     """`unmatched` is a filter that was asked for, and that no crash meets."""
     shares = breakdown.for_issue(issue)
     row = issue_rows.with_badges([issue])[0]
-    releases = releases_of(issue.project)
     names = selection.device_names or DeviceNames(issue.project_id)
     names.expect([*shares.devices, crash.environment.device if crash else None])
     # The shown crash is often also the one that is reported upstream.
@@ -107,9 +107,7 @@ def _page(
         "selection": selection,
         "unmatched": unmatched,
         "breakdown": shares,
-        "trend": trend_panel.for_issue(request.GET.dict(), issue, shares.palette, releases),
-        "releases": releases,
-        "first_release": first_release(issue, releases),
+        **_over_time(request, issue, shares.palette),
         "issue_report": build_issue_report(issue, names, read),
         "device_names": names,
         "past_fix": filings.past_fix(issue) if row.past_fix else [],
@@ -122,6 +120,15 @@ def _page(
     elif issue.trace:
         context |= crash_panel.stack_context(issue, issue.trace, issue.trace.resolved, names)
     return render(request, "dashboard/issue.html", context)
+
+
+def _over_time(request: HttpRequest, issue: Issue, palette: Palette) -> dict[str, Any]:
+    releases = releases_of(issue.project)
+    return {
+        "trend": trend_panel.for_issue(request.GET.dict(), issue, palette, releases),
+        "releases": releases,
+        "first_release": first_release(issue, releases),
+    }
 
 
 def _step_query(request: HttpRequest, *, keeps_filter: bool) -> str:
