@@ -2,11 +2,12 @@
 
 import logging
 import os
+import time
 from typing import Any
 
 from celery import Celery, Task
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
 from crashboard import locks
 from crashboard.queues import CRASHES, QUEUES
@@ -16,6 +17,8 @@ logger = logging.getLogger(__name__)
 # Django's checks import every view, which a worker has no use for.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
+#: Of CPU time. Beside a task this long, connecting again costs next to nothing.
+LONG_TASK_SECONDS = 0.2
 #: Task name -> seconds between runs.
 PERIODIC = {
     "ingest.tasks.find_outdated_traces": 2,
@@ -45,10 +48,22 @@ class SlottedTask(Task):  # type: ignore[type-arg]
             with locks.free_slot(self.name, slots(self.name)) as is_free:
                 if is_free:
                     close_old_connections()
+                    started_at = time.thread_time()
                     self.run(*args, **kwargs)
+                    _free_memory(time.thread_time() - started_at)
         except Exception:
             # Celery's own line would quote the error, and with it perhaps a crash.
             logger.exception("%s did not finish", self.name)
+
+
+def _free_memory(cpu_seconds: float) -> None:
+    """SQLite would keep megabytes of pages and statements in each thread of the pool."""
+    if connection.vendor != "sqlite" or connection.connection is None:
+        return
+    if cpu_seconds > LONG_TASK_SECONDS:
+        connection.close()
+    else:
+        connection.connection.execute("PRAGMA shrink_memory")
 
 
 app: "Celery[Any]" = Celery("crashboard", task_cls=SlottedTask)

@@ -11,6 +11,10 @@ from typing import NoReturn
 
 from crashboard.runtime import preload, supervisor, web_server
 
+#: Once a large block has been freed, glibc lets each thread keep up to 64 MB that it does not use.
+#: Fixed thresholds prevent that. They are read as a program starts.
+MALLOC_SETTINGS = {"MALLOC_TRIM_THRESHOLD_": "524288", "MALLOC_MMAP_THRESHOLD_": "2097152"}
+
 
 def take_over(host: str, port: int, local_host: str, greeting: str) -> NoReturn:
     """Replace this process, which keeps its id. `greeting` is printed once the port is open."""
@@ -23,7 +27,8 @@ def take_over(host: str, port: int, local_host: str, greeting: str) -> NoReturn:
     sys.stdout.flush()
     sys.stderr.flush()
     arguments = [host, str(port), local_host, str(reading)]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", __name__, *arguments])
+    command = [sys.executable, "-P", "-m", __name__, *arguments]
+    os.execve(sys.executable, command, MALLOC_SETTINGS | os.environ)
 
 
 def main(host: str, port: str, local_host: str, greeting_descriptor: str) -> None:
