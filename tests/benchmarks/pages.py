@@ -67,6 +67,7 @@ def seeded(folder, sizes, crashes_an_issue):
 
 
 def seed(server, crashes, issues):
+    server.copy_migrated_database()
     server.run("token", "--scope", "upload")  # This prepares the database.
     arguments = map(str, (crashes, issues))
     command = [sys.executable, "-m", "tests.benchmarks.seeding", *arguments]
