@@ -89,7 +89,7 @@ def versions_instead_of(
 
 def _as_shipped(sent: str, libraries: Sequence[Library]) -> str:
     """An app may call itself 2.1.0 while its builds were uploaded as 2.1."""
-    releases = set()
+    releases: set[str] = set()
     for library in libraries:
         releases.update(shipment.release for shipment in (*library.own, *library.others))
     return next((each for each in spellings_of(sent) if release_of(each) in releases), sent)
