@@ -60,7 +60,9 @@ class AndroidCrash:
         return frames
 
     def register(self):
-        return self.chance.choice([0, 0, 1, self.chance.number(), int(self.chance.address(), 16)])
+        address = int(self.chance.address(), 16)
+        heap_pointer = 0xB4 << 56 | address
+        return self.chance.choice([0, 0, 1, self.chance.number(), address, address, heap_pointer])
 
     def thread_name(self):
         return self.chance.fill(self.chance.choice(ANDROID["threads"]))
@@ -77,6 +79,7 @@ class AndroidCrash:
             yield f"      #{number:02} pc {pc:016x}  {path} ({function}) (BuildId: {build_id})"
 
     def crashed_thread(self):
+        is_recent = self.pid % 3 == 0
         header = self.chance.fill(
             ANDROID["header"],
             fingerprint=self.fingerprint,
@@ -86,6 +89,8 @@ class AndroidCrash:
             tid=self.pid + self.chance.randrange(200),
             thread=self.thread_name(),
             signal=self.signal,
+            kernel=ANDROID["kernel"] if is_recent else "",
+            executable=ANDROID["executable"] if is_recent else "",
         )
         return [*header.splitlines(), *self.thread_lines(self.stack)]
 
