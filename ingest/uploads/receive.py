@@ -58,6 +58,7 @@ def receive_upload(
     data = read_upload_body(chunks)
     upload = new_upload(project, data, name=name, metadata=metadata or {}, sender=sender)
     upload.key = key_of_header(idempotency_key) if idempotency_key else key_of_content(upload, data)
+    upload.reserve_room_for_lease()
     del data  # The insert may wait, and makes copies of its own.
     for _ in range(INSERT_ATTEMPTS):
         try:

@@ -46,7 +46,7 @@ class Job(models.Model):
     claim = models.UUIDField(null=True, blank=True)
     #: When a worker may next take the row: the end of the lease while leased, null once done.
     due_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
-    #: When the job first became due. It is noted by the first lease, which moves `due_at`.
+    #: When the job first became due. The first lease, which moves `due_at`, notes it if need be.
     queued_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -61,6 +61,14 @@ class Job(models.Model):
                 name="%(class)s_queued",
             ),
         ]
+
+    def reserve_room_for_lease(self) -> None:
+        """Make a new row as long as it will be while leased. No lease has the nil token.
+
+        SQLite fills each page with new rows. If they then grow, it splits the page for good.
+        """
+        self.claim = uuid.UUID(int=0)
+        self.queued_at = self.due_at
 
 
 def failed_index(name: str) -> models.Index:

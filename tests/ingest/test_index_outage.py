@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from django.core.files.storage import default_storage
-from django.db.models import F
 from django.utils import timezone
 
 from ingest import pipeline
@@ -78,7 +77,8 @@ def test_only_the_stack_that_needs_the_index_waits(project, break_index):
 def test_health_counts_a_deferred_upload_from_its_arrival(project, break_index, client):
     mend = break_index()
     receive_upload(project, [crashy.tombstone().encode()])
-    Upload.objects.update(due_at=F("due_at") - timedelta(minutes=16))
+    arrival = timezone.now() - timedelta(minutes=16)
+    Upload.objects.update(due_at=arrival, queued_at=arrival)
     pipeline.process_pending()
     try_again_now()
 
