@@ -13,17 +13,13 @@ Marker = str | re.Pattern[str]
 
 @dataclass(frozen=True, slots=True)
 class Reader:
-    """It is run only on a text that has one of its markers. With none, it is run on every text."""
-
     read: Callable[[Document], Iterable[Crash]]
-    #: Strings of its reports. Of a very long log, only the parts around these are unwrapped.
+    #: Of a very long log, only the parts around these strings are unwrapped.
     markers: tuple[str, ...] = ()
     #: A JSON object with one of these keys is kept whole, in `Document.objects`.
     keys: tuple[str, ...] = ()
-    #: More strings, for excerpts. They are too common to choose the parts of a long log.
-    common_markers: tuple[str, ...] = ()
-    #: If it has these, they alone decide whether it is run. They are sought only in the lines of
-    #: `Document.unread`, each of which stands between two line breaks.
+    #: For a slow reader: it is run only if `Document.unread` has one of these, so they must cover
+    #: all that it can read. Each line stands between two line breaks.
     line_markers: tuple[Marker, ...] = ()
     #: Its line markers are also sought in logcat's lines.
     reads_logcat: bool = False
@@ -32,21 +28,13 @@ class Reader:
 def run_readers(readers: Iterable[Reader], document: Document) -> Iterator[Crash]:
     unread_text = ""
     for reader in readers:
-        if reader.line_markers and not unread_text:
-            unread_text = _unread_text(document.unread())
-        if _may_find_crash(reader, document, unread_text):
-            yield from reader.read(document)
-            unread_text = ""  # It may have taken some lines.
-
-
-def _may_find_crash(reader: Reader, document: Document, unread_text: str) -> bool:
-    if reader.keys and document.objects:
-        return True
-    if reader.line_markers:
-        text = _unread_text(document.lines) if reader.reads_logcat else unread_text
-        return _has_marker(text, reader.line_markers)
-    markers = reader.markers + reader.common_markers
-    return _has_marker(document.text, markers) if markers else True
+        if reader.line_markers:
+            unread_text = unread_text or _unread_text(document.unread())
+            text = _unread_text(document.lines) if reader.reads_logcat else unread_text
+            if not _has_marker(text, reader.line_markers):
+                continue
+        yield from reader.read(document)
+        unread_text = ""  # It may have taken some lines.
 
 
 def _unread_text(lines: list[Line]) -> str:

@@ -31,6 +31,8 @@ class _Entry:
 
 def read(document: Document) -> Iterator[Crash]:
     """Mark no line as read: all stay in the log of the tombstone that may follow."""
+    if not document.has_any(MARKERS):
+        return
     for lines in lines_by_process(document):
         entries = _entries(lines)
         for entry, following in zip(entries, [*entries[1:], None], strict=False):

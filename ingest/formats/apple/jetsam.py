@@ -140,6 +140,8 @@ def _json_event(body: Node, metadata: Node) -> Event:
 
 
 def _text_events(document: Document) -> list[Event]:
+    if not document.has_any(MARKERS):
+        return []
     events: list[Event] = []
     header: dict[str, str] = {}
     for line in document.unread():

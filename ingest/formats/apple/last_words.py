@@ -33,6 +33,8 @@ LAST_WORDS = [
 
 def read(document: Document) -> Iterator[Crash]:
     """Look at every line, as other readers take these in the hope of a stack below them."""
+    if not document.has_any(MARKERS):
+        return
     for line in document.lines:
         if MEMORY_KILL in line.text:
             crash = _crash(None)

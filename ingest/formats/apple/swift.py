@@ -33,6 +33,8 @@ SIGNALS = {
 
 
 def read(document: Document) -> Iterator[Crash]:
+    if MARKERS[0] not in document.text:
+        return
     crashes: list[Crash] = []
     stack: list[Frame] | None = None
     message = None

@@ -51,6 +51,8 @@ ARCHITECTURES = {"x64": "x86_64", "ia32": "x86"}
 
 
 def read(document: Document) -> Iterator[Crash]:
+    if not document.has_any(MARKERS):
+        return
     for lines in lines_by_process(document):
         reader = _Reader()
         for line in lines:

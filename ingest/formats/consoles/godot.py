@@ -50,6 +50,8 @@ FATAL_REACH = 8
 
 
 def read(document: Document) -> Iterator[Crash]:
+    if not document.has_any(MARKERS):
+        return
     for lines in lines_by_process(document):
         reader = _Reader()
         for line in (line for line in lines if line.text):

@@ -55,6 +55,8 @@ MAX_MESSAGE_LINES = 12
 
 
 def read(document: Document) -> Iterator[Crash]:
+    if not document.has_any(MARKERS):
+        return
     for lines in lines_by_process(document):
         reader = _Reader()
         for line in lines:

@@ -33,6 +33,8 @@ SHELL_NOTICE = re.compile(r"\bAborted\b|\babort {2}|Abort trap")
 
 def read(document: Document) -> Iterator[Crash]:
     """Look at every line, as other readers take this one in the hope of a stack below it."""
+    if not document.has_any(MARKERS):
+        return
     crashes: list[Crash] = []
     #: The message of the last crash, while the next line may still go on with it.
     message = None

@@ -17,7 +17,7 @@ from ingest.formats.unwrap import Document, Line, Stamp
 NAMES = ("Sanitizer", ": runtime error: ")
 #: The others are for a report that is cut off at both ends.
 MARKERS = (*NAMES, " of size ", " is located ", "irect leak of ")
-BARE_STACK_MARKERS = ("#0 0x",)
+FIRST_FRAME = "#0 0x"
 ABORT_MESSAGE = "Abort message:"
 #: The line above a report starts so.
 RULE = "=" * 18
@@ -31,6 +31,8 @@ Writer = tuple[str | None, str | None] | None
 
 
 def read(document: Document) -> Iterator[Crash]:
+    if not document.has_any(MARKERS):
+        return
     for draft in _drafts(document.lines):
         crash = to_crash(draft)
         if draft.is_leak:
@@ -45,7 +47,9 @@ def read(document: Document) -> Iterator[Crash]:
 
 def read_bare_stack(document: Document) -> Iterator[Crash]:
     """Read frames that were copied without their report, if the text holds nothing better."""
-    if document.objects or any(line.is_read and line.text for line in document.lines):
+    if FIRST_FRAME not in document.text or document.objects:
+        return
+    if any(line.is_read and line.text for line in document.lines):
         return
     for draft in _drafts(document.lines):
         if crash := to_bare_crash(draft):

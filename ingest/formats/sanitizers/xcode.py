@@ -19,6 +19,8 @@ HEADING = re.compile(
 
 
 def read(document: Document) -> Iterator[Crash]:
+    if not document.has_any(MARKERS):
+        return
     crashes: list[Crash] = []
     for heading, stack in _stacks(document):
         if heading["access"] and (not crashes or crashes[-1].heap_stacks):

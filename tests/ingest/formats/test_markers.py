@@ -1,4 +1,4 @@
-"""A reader's markers only save work: every text reads the same without them."""
+"""A reader's line markers only save work: every text reads the same without them."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from tests.benchmarks.prose import in_thread
 from tests.ingest.formats.samples import LLDB, REPORTS, TOMBSTONE, crashes
 from tests.support import needs
 
-UNMARKED = [Reader(reader.read) for reader in TEXT_READERS]
+UNMARKED = [replace(reader, line_markers=()) for reader in TEXT_READERS]
 #: The least that the readers of bare frames take, none of which has a rare string.
 EXCERPTS = {
     "abridged tombstone": "#00 libink.so (draw+36)\n#01 libink.so (paint+8)",
@@ -81,19 +81,20 @@ def test_prose_brings_no_other_reader_of_lines(report, expected, monkeypatch):
 
         return replace(reader, read=noted)
 
-    marked = [noting(reader) for reader in TEXT_READERS if not reader.keys]
+    marked = [noting(reader) for reader in TEXT_READERS if reader.line_markers]
     monkeypatch.setattr(read_file, "TEXT_READERS", marked)
     read(in_thread(report.encode()))
     assert run == [expected.read.__module__]
 
 
-def test_a_reader_with_no_markers_is_given_every_text(monkeypatch):
+def test_a_reader_with_no_line_markers_is_given_every_text(monkeypatch):
     seen = []
 
     def read_mine(document):
         seen.extend(line.text for line in document.unread())
         return []
 
-    monkeypatch.setattr(read_file, "TEXT_READERS", [*TEXT_READERS, Reader(read_mine)])
+    mine = Reader(read_mine, markers=("Engine halted:",))
+    monkeypatch.setattr(read_file, "TEXT_READERS", [*TEXT_READERS, mine])
     read(b"The engine stopped")
     assert seen == ["The engine stopped"]

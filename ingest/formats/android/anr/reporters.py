@@ -30,6 +30,8 @@ MAX_PREAMBLE = 4
 
 
 def read(document: Document) -> Iterator[Crash]:
+    if not document.has_any(MARKERS):
+        return
     hangs: list[Crash] = []
     crash, above, skipped = None, "", 0
     for line in (line for line in document.lines if line.text):
