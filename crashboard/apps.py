@@ -1,6 +1,8 @@
 from django.apps import AppConfig
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
+from django.db.migrations import Migration
+from django.db.models.signals import pre_migrate
 
 
 class CrashboardConfig(AppConfig):
@@ -8,6 +10,7 @@ class CrashboardConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(_turn_jit_off)
+        pre_migrate.connect(_drop_text_index)
 
 
 def _turn_jit_off(connection: BaseDatabaseWrapper, **_: object) -> None:
@@ -17,3 +20,11 @@ def _turn_jit_off(connection: BaseDatabaseWrapper, **_: object) -> None:
     """
     if connection.vendor == "postgresql":
         connection.connection.execute("SET jit = off")
+
+
+def _drop_text_index(sender: AppConfig, plan: list[tuple[Migration, bool]], **_: object) -> None:
+    """A database will not alter a column that a trigger reads. The next start makes the index."""
+    from crashboard.search import text_index  # It needs the models to be loaded.
+
+    if sender.label == "ingest" and any(step.app_label == "ingest" for step, _ in plan):
+        text_index.drop()

@@ -1,7 +1,9 @@
 """The index of free text rules issues out, and never changes what a search finds."""
 
 import pytest
+from django.core.management.sql import emit_pre_migrate_signal
 from django.db import connection
+from django.db.migrations import Migration
 
 from crashboard import installation
 from crashboard.search import text_index
@@ -98,6 +100,13 @@ def test_an_index_that_lost_its_triggers_is_not_used_and_is_made_again(project, 
     installation.index_free_text()
 
     assert candidates(issues, "zeppelin") == "land"
+
+
+@pytest.mark.parametrize(("app", "stays"), [("ingest", False), ("symbols", True)])
+def test_its_triggers_make_way_for_a_migration_of_their_tables(issues, app, stays):
+    emit_pre_migrate_signal(0, False, "default", plan=[(Migration("later", app), False)])
+
+    assert text_index.is_installed() == stays
 
 
 def test_a_database_that_cannot_have_it_is_searched_without(project, issues, monkeypatch):
