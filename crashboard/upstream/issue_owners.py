@@ -31,6 +31,7 @@ def of_projects(project_ids: Collection[int]) -> dict[int, ProjectOwners]:
     for library in Library.objects.filter(project__in=project_ids):
         found[library.project_id].libraries.append(library.compiled())
     projects = Project.objects.filter(pk__in=project_ids)
+    # `crashboard.sources` is a layer above this one, so its Repository is reached by name.
     for project in projects.select_related("own_tracker", "repository"):
         if hasattr(project, "own_tracker"):
             found[project.pk].own_tracker = project.own_tracker.tracker
