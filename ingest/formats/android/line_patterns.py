@@ -13,7 +13,7 @@ LINE_MARKERS = (
     re.compile(r"SIG[A-Z]{2,6}+\("),  # from Bugly
     re.compile(r"\n[0-9a-f']{8,17}+[ -]++[0-9a-f.]{8}"),  # a dump of memory
     *("*** *** *** ", "Build fingerprint:", "ABI:", "Timestamp:", "Cmdline:", "pid: "),
-    *("Abort message:", "backtrace:", "RELADDR"),
+    *("Abort message:", "backtrace:", "RELADDR", "----- pid "),
 )
 
 #: Found only at the start of a line.

@@ -50,6 +50,14 @@ def test_markers_cover_bare_frames(excerpt):
     assert len(crashes(excerpt)) == 1
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["----- pid 7 frame #0:", "Application Specific Information:\n/system/lib64/libc.so:4721"],
+)
+def test_markers_cover_lines_that_a_reader_keeps_from_others(text, assert_same_without_markers):
+    assert_same_without_markers(text.encode())
+
+
 def test_samples_read_the_same_alone_and_in_prose(assert_same_without_markers):
     for path in REPORTS.glob("*.*"):
         assert_same_without_markers(path.read_bytes(), path.name)

@@ -24,6 +24,7 @@ LINE_MARKERS = (
     re.compile(r"E(?i:xception type):"),
     re.compile(r"I(?i:ncident identifier):"),
     *("Fatal Exception: ", "atal error: ", " uncaught", "<compiler-generated>"),
+    *("Application Specific Information:", "Dyld Error Message:"),
 )
 #: These open a report, so after a stack they open the next one.
 LEADING_KEYS = {"Incident Identifier", "Process", "Exception Type", "# Platform"}
