@@ -1,9 +1,6 @@
 """What a recurring crash takes in the database, with its upload there or moved to S3."""
 
-import sqlite3
-from contextlib import closing
-
-from tests.benchmarks.measuring import Row, ingest
+from tests.benchmarks.measuring import Row, ingest, value_of
 from tests.benchmarks.workload import Workload
 from tests.support.servers import Server, eventually
 from tests.support.services import S3
@@ -37,8 +34,3 @@ def measure(folder, scale):
         eventually(lambda: value_of(server, UPLOAD_BYTES) == 0, pause=1)
         used = value_of(server, USED_BYTES) - empty
     yield Row("Database a crash, original in S3 / raw size", used / count, raw, "bytes", TARGET)
-
-
-def value_of(server, query):
-    with closing(sqlite3.connect(server.data / "crashboard.sqlite3")) as database:
-        return database.execute(query).fetchone()[0]

@@ -1,6 +1,7 @@
 """Load, meters and result rows."""
 
 import http.client
+import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -74,12 +75,14 @@ def send(port, target, bodies, clients=CLIENTS):
         return [latency for some in pool.map(client, range(clients)) for latency in some]
 
 
+def value_of(server, query):
+    with closing(sqlite3.connect(server.data / "crashboard.sqlite3")) as database:
+        return database.execute(query).fetchone()[0]
+
+
 def counted(server):
-    """Return how many crashes the issues count."""
-    metrics = server.api.get(f"{server.url}/metrics").text.splitlines()
-    return sum(
-        float(line.split()[-1]) for line in metrics if line.startswith("crashboard_crashes{")
-    )
+    """Return how many crashes the issues count. Asking the server would add to its CPU time."""
+    return value_of(server, "SELECT TOTAL(count) FROM ingest_issue WHERE merged_into_id IS NULL")
 
 
 def ingest(server, target, bodies):

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from functools import partial
 
-from tests.benchmarks.disk import USED_BYTES, value_of
+from tests.benchmarks.disk import USED_BYTES
 from tests.benchmarks.ingestion import cost_of, typical
-from tests.benchmarks.measuring import Row, ingest
+from tests.benchmarks.measuring import Row, ingest, value_of
 from tests.benchmarks.whole_reports import FORMATS, WholeReports
 from tests.benchmarks.workload import RECURRING, Workload
 from tests.support.servers import Server, Site
