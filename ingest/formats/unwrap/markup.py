@@ -61,7 +61,9 @@ REPEATED_AS_LINK = re.compile(r"<https?://(?P<name>[\w.+-]{1,200}+(?::\d++)?)/?>
 
 def plain(text: str) -> str:
     """Return text with Unix line ends and no markup."""
-    text = _with_unix_line_ends(text.replace("\0", ""))
+    if "\0" in text:
+        text = text.replace("\0", "")
+    text = _with_unix_line_ends(text)
     if _is_quoted_printable(text):
         text = _with_unix_line_ends(storable(quopri.decodestring(text.encode())))
     if any(start in text for start in COLOUR_STARTS):
