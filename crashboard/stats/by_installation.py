@@ -4,8 +4,7 @@ A crash with no installation's id counts as an installation of its own, unless a
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
 
 from crashboard.stats.standout import Facet, Sample, is_comparable
 from ingest.counts import install_store
@@ -58,7 +57,7 @@ def recounted(issue: Issue, own_crashes: Sample, project_crashes: Sample) -> Sam
     # The counts of crashes leave out the issue's rarest tags.
     listed = {facet: count for facet, count in own.counts.items() if facet in own_crashes.counts}
     unit = "installations" if not ours.is_exact or ours.total * 2 > own_crashes.size else "crashes"
-    return Samples(Sample(own.size, listed), own + others, unit, samples_others)
+    return Samples(replace(own, counts=listed), own + others, unit, samples_others)
 
 
 def _installations(sketch: Sketch, facets: FacetsByEnvironment) -> Sample:
@@ -66,7 +65,7 @@ def _installations(sketch: Sketch, facets: FacetsByEnvironment) -> Sample:
     for key in sketch.keys:
         install, environment_id = unpair(key)
         by_install[install].update(facets[environment_id])
-    return Sample(len(by_install), Counter(chain.from_iterable(by_install.values())))
+    return Sample.of_installations(by_install.values())
 
 
 def _crashes(sketch: Sketch, facets: FacetsByEnvironment) -> Sample:

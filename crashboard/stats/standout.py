@@ -5,8 +5,9 @@ does not know how many people use each device.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from math import exp, lgamma
 
 from ingest.facts import OS_NAMES
@@ -22,6 +23,8 @@ MAX_EXCESSES = 6
 
 #: A key and a value of `Facts.facets()`.
 Facet = tuple[str, str]
+#: A key, and the OS if the key is `os_version`. See `_pool`.
+Pool = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,25 @@ class Sample:
     #: How many crashes or installations it holds.
     size: int
     counts: Mapping[Facet, int]
+    #: By how much a pool's counts exceed its size: an installation may crash in two app versions.
+    overlaps: Counter[Pool] = field(default_factory=Counter)
+
+    @classmethod
+    def of_installations(cls, installations: Collection[set[Facet]]) -> "Sample":
+        overlaps: Counter[Pool] = Counter()
+        for facets in installations:
+            pools = [_pool(facet) for facet in facets]
+            overlaps.update(pools)
+            overlaps.subtract(set(pools))
+        return cls(len(installations), Counter(chain.from_iterable(installations)), overlaps)
 
     def __add__(self, other: "Sample") -> "Sample":
-        return Sample(self.size + other.size, Counter(self.counts) + Counter(other.counts))
+        counts = Counter(self.counts) + Counter(other.counts)
+        return Sample(self.size + other.size, counts, self.overlaps + other.overlaps)
 
     def __sub__(self, other: "Sample") -> "Sample":
-        return Sample(max(self.size - other.size, 0), Counter(self.counts) - Counter(other.counts))
+        counts = Counter(self.counts) - Counter(other.counts)
+        return Sample(max(self.size - other.size, 0), counts, self.overlaps - other.overlaps)
 
 
 @dataclass(frozen=True)
@@ -131,7 +147,7 @@ def _beyond_os(excess: Excess, dilution: float) -> Excess:
     )
 
 
-def _pool(facet: Facet) -> tuple[str, str]:
+def _pool(facet: Facet) -> Pool:
     """Name the crashes that a facet is a share of: those that state such a thing at all.
 
     A version is a share of the crashes on its OS.
@@ -140,10 +156,11 @@ def _pool(facet: Facet) -> tuple[str, str]:
     return key, OS_NAMES.get(value.partition(" ")[0].lower(), "") if key == "os_version" else ""
 
 
-def _pool_sizes(sample: Sample) -> Counter[tuple[str, str]]:
-    sizes: Counter[tuple[str, str]] = Counter()
+def _pool_sizes(sample: Sample) -> Counter[Pool]:
+    sizes: Counter[Pool] = Counter()
     for facet, count in sample.counts.items():
         sizes[_pool(facet)] += count
+    sizes.subtract(sample.overlaps)
     # A crash has any number of tags, and having none is an answer too.
     sizes["tag", ""] = sample.size
     return sizes

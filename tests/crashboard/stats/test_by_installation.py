@@ -50,6 +50,15 @@ def test_a_phone_counts_once_though_its_tags_differ(project):
     assert standing_out(issue) == {}
 
 
+def test_a_phone_counts_once_though_it_crashed_on_two_os_versions(project):
+    crashes_on(project, phones(20), "usual", os="13")
+    crashes_on(project, phones(3), "usual", os="14")
+    crashes_on(project, phones(2, "odd"), "decode", os="13")
+    issue = crashes_on(project, phones(8, "odd"), "decode", os="15")
+    excess = standing_out(issue)["Android 15"]
+    assert (excess.count, excess.total, excess.other_count, excess.other_total) == (8, 8, 0, 20)
+
+
 def test_a_sample_finds_the_model_and_not_the_loop(project, monkeypatch):
     monkeypatch.setattr(sketch, "SIZE", 48)
     crashes_on(project, phones(70), "usual")
