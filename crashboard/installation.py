@@ -1,6 +1,7 @@
 """Bringing an installation's database up to date, and what a first start creates."""
 
 import secrets
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -25,6 +26,8 @@ def migrate() -> None:
     executor = MigrationExecutor(connection)
     require_known(executor.loader, executor.loader.applied_migrations, "The database")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if executor.loader.applied_migrations:
+            sys.stderr.write("Migrating the database. With many crashes, this can take minutes.\n")
         gc_tuning.reduce_collections()
         with startup_lock():
             call_command("migrate", interactive=False, verbosity=0)

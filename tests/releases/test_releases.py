@@ -92,6 +92,12 @@ def test_crashes_uploads_and_builds_are_whole(upgraded):
     assert [get(file["url"]).content[:4] for file in build["files"]] == [b"\x7fELF"] * 2
 
 
+def test_the_start_that_migrates_says_so(from_0_1_0, way):
+    server, _ = from_0_1_0
+    # A restored backup is migrated already.
+    assert ("Migrating the database" in server.serve.output) == (way == "folder")
+
+
 def test_builds_gain_unwind_data_by_themselves(from_0_1_0):
     server, get = from_0_1_0
     eventually(lambda: get(f"builds/{crashy.BUILD_ID}/").json()["has_unwind_data"])
