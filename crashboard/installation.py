@@ -28,6 +28,8 @@ def migrate() -> None:
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         if executor.loader.applied_migrations:
             sys.stderr.write("Migrating the database. With many crashes, this can take minutes.\n")
+        elif sys.stderr.isatty():
+            sys.stderr.write("Creating the database. This takes a moment.\n")
         gc_tuning.reduce_collections()
         with startup_lock():
             call_command("migrate", interactive=False, verbosity=0)
