@@ -109,9 +109,10 @@ def add_device_names(server, folder):
 
 
 def add_joins_and_splits(site):
-    site.upload(alike(1), name="anchor.txt")
+    anchor = alike(1)
+    site.upload(anchor, name="anchor.txt")
     site.upload(alike(2), name="joined.txt")
-    site.upload(f"Seen again:\n{at_line(10)}", name="copy.txt")
+    site.upload(f"Seen again:\n{anchor}", name="copy.txt")
     site.upload(zipped({"line-10.txt": at_line(10), "notes.txt": "No crash here."}), name="two.zip")
     issue = site.upload(at_line(90), name="split.txt")["crashes"][0]["issue"]
     variants = site.api.get(f"issues/{issue}/variants/").json()["results"]

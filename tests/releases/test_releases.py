@@ -167,6 +167,7 @@ def test_a_join_and_a_split_hold_and_can_be_undone(shop):
     server, _, crash_in = shop
     joined, split = crash_in("joined.txt"), crash_in("split.txt")
     assert joined["issue"] == crash_in("anchor.txt")["issue"]
+    assert crash_in("copy.txt")["id"] == crash_in("anchor.txt")["id"]
     assert split["issue"] != crash_in("two.zip")["issue"]
 
     server.api.post(f"matches/{joined['match']['id']}/undo/").raise_for_status()
