@@ -44,9 +44,7 @@ def is_up_to_date(project: Project) -> bool:
 def has_outdated_traces(project: Project) -> bool:
     if VersionEdit.objects.exists():
         return True
-    if any(
-        walks.filter(upload__project=project).exists() for walks in _walks_behind_their_builds()
-    ):
+    if any(_has_one_of(project, walks) for walks in _walks_behind_their_builds()):
         return True
     is_behind = any(traces.filter(project=project).exists() for traces in _behind_their_builds())
     return is_behind or is_regrouping(project)
@@ -55,12 +53,16 @@ def has_outdated_traces(project: Project) -> bool:
 def is_regrouping(project: Project) -> bool:
     if project.signed_with != project.rules_fingerprint:
         return True
-    # As a subquery, a queue's small index is read rather than all of the project's rows.
-    walks = Walk.objects.filter(due_at__isnull=False)
-    if project.uploads.filter(pk__in=walks.values("pk")).exists():
+    if _has_one_of(project, Walk.objects.filter(due_at__isnull=False)):
         return True
+    # As a subquery, the queue's small index is read rather than all of the project's traces.
     queued = Trace.objects.filter(due_at__isnull=False)
     return project.traces.filter(pk__in=queued.values("pk")).exists()
+
+
+def _has_one_of(project: Project, walks: QuerySet[Walk]) -> bool:
+    """Start from the few walks. With a join or IN, SQLite reads all of the project's uploads."""
+    return walks.filter(Exists(project.uploads.filter(pk=OuterRef("pk")))).exists()
 
 
 def requeue_in_steps(traces: QuerySet[Trace]) -> None:
