@@ -12,15 +12,16 @@ pytestmark = pytest.mark.slow
 UPLOADS, KILLS = 2000, 10
 #: Stands in for a file that makes a reader run out of memory, until `cured` exists.
 POISON = """
-import os, zlib
+import os
+from ingest import compression
 
-def decompress(data, *arguments, original=zlib.decompress):
+def decompress(data, *arguments, original=compression.decompress):
     data = original(data, *arguments)
     if b"poison" in data and not os.path.exists({cured!r}):
         os.kill(os.getpid(), 9)
     return data
 
-zlib.decompress = decompress
+compression.decompress = decompress
 """
 
 
