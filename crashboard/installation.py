@@ -26,14 +26,22 @@ def migrate() -> None:
     executor = MigrationExecutor(connection)
     require_known(executor.loader, executor.loader.applied_migrations, "The database")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        if executor.loader.applied_migrations:
-            sys.stderr.write("Migrating the database. With many crashes, this can take minutes.\n")
-        elif sys.stderr.isatty():
-            sys.stderr.write("Creating the database. This takes a moment.\n")
         gc_tuning.reduce_collections()
         with startup_lock():
+            _announce_migrations()
             call_command("migrate", interactive=False, verbosity=0)
     index_free_text()
+
+
+def _announce_migrations() -> None:
+    """Explain the wait, unless another process has migrated while this one waited for the lock."""
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    if executor.loader.applied_migrations:
+        sys.stderr.write("Migrating the database. With many crashes, this can take minutes.\n")
+    elif sys.stderr.isatty():
+        sys.stderr.write("Creating the database. This takes a moment.\n")
 
 
 def index_free_text() -> None:
