@@ -21,7 +21,7 @@ MAX_SKIPPED_LISTED = 200
 
 def index_pending() -> int:
     """Index the uploads that are waiting, and return how many there were."""
-    if not jobs.due(BuildUpload.objects.all()).exists():
+    if not jobs.has_due(BuildUpload):
         return 0
     with Indexer(limits.configured_build_limits()) as indexer:
         return jobs.drain(BuildUpload.objects.all(), partial(_process, indexer))
