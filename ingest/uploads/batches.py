@@ -82,9 +82,8 @@ def _write(lease: Lease[UploadBatch]) -> None:
         return
     name = _save_file(_contents(batch))
     with Project.locked(project_id):
-        if (
-            not lease.still_held()
-        ):  # One of its uploads was deleted meanwhile, or it was taken over.
+        # One of its uploads may have been deleted meanwhile, or the job taken over.
+        if not lease.still_held():
             orphans.delete_on_commit(name)
             return
         if batch.file:
