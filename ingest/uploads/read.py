@@ -3,6 +3,7 @@
 import hashlib
 import uuid
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -64,6 +65,10 @@ class Contents(NamedTuple):
     detail: str
     #: Empty unless it is a zip or tar file.
     files: list[formats.FileReading]
+
+
+def in_order_of_arrival(uploaded: Iterable[UploadedCrash]) -> list[UploadedCrash]:
+    return sorted(uploaded, key=lambda each: (each.upload.created_at, each.position))
 
 
 def read_upload(

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from ingest.crash import Platform
 from ingest.models import Project
-from ingest.uploads.read import UploadedCrash, stored_identity
+from ingest.uploads.read import UploadedCrash, in_order_of_arrival, stored_identity
 from ingest.uploads.report_texts import (
     SentText,
     Stated,
@@ -43,7 +43,7 @@ class Matches:
 
 def find_repeats(project: Project, uploaded: list[UploadedCrash]) -> Matches:
     """A crash whose issue is being deleted counts as gone."""
-    in_order = sorted(uploaded, key=lambda each: (each.upload.created_at, each.position))
+    in_order = in_order_of_arrival(uploaded)
     matches = Matches()
     _match_identities(project, [each for each in in_order if each.identity], matches)
     _match_texts([each for each in in_order if not each.identity], matches)

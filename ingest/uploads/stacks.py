@@ -9,7 +9,7 @@ from ingest.issues.matches.second_stage import SecondStage
 from ingest.issues.regroup import find_signatures
 from ingest.models import Project, Upload
 from ingest.traces.analyse import Analysis, analyse
-from ingest.uploads.read import UploadedCrash
+from ingest.uploads.read import UploadedCrash, in_order_of_arrival
 from symbols.base.batches import chunked
 from symbols.base.errors import OutageError
 from symbols.builds.catalog import StoredCatalog
@@ -66,7 +66,8 @@ def analyse_new_stacks(
 
     Also return the uploads that have to wait, because an index that they need cannot be fetched.
     """
-    samples = first_of_each_stack(crashes)
+    # They are stored in this order. In any other, the second stage would run again under the lock.
+    samples = first_of_each_stack(in_order_of_arrival(crashes))
     known = find_traces(project, samples)
     analyses, unresolved = {}, set()
     for trace_hash, sample in samples.items():

@@ -137,6 +137,17 @@ def test_stacks_are_compared_before_the_lock_only(project, first, monkeypatch):
     assert live(project) == {1: 3}
 
 
+def test_uploads_that_are_leased_out_of_order_are_still_searched_for_only_once(
+    project, first, monkeypatch
+):
+    receive_upload(project, [alike(1).encode()])
+    later, _ = receive_upload(project, [alike(2).encode()])
+    project.uploads.filter(pk=later.pk).update(due_at=timezone.now() - timedelta(minutes=1))
+    overtake(monkeypatch, lambda: monkeypatch.delattr(second_stage, "find_candidates"))
+    pipeline.process_pending()
+    assert live(project) == {1: 3}
+
+
 def test_only_strong_evidence_joins_an_ignored_issue(project, first):
     loose = home_of(project, loosely_alike(0))
     for issue in (first, loose):
