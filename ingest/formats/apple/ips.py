@@ -71,7 +71,7 @@ def _crash(body: Node, metadata: Node, *, is_brief: bool) -> Crash:
     _set_stacks(crash, body, images, is_brief=is_brief)
     _set_origin(crash, body, metadata)
     places = [*_remarks(body), body["procPath"].text, body["parentProc"].text]
-    header.note_simulator(crash, [*places, *images.paths()])
+    header.note_simulator(crash, [*places, *images.printed_paths()])
     crash.identity = apple_identity(crash, body["incident"].text or metadata["incident_id"].text)
     return crash
 

@@ -22,8 +22,8 @@ class UsedImages:
     def listed(self) -> ImageList:
         return ImageList([_image(entry) for entry in self._entries])
 
-    def paths(self) -> list[str]:
-        return [_path(entry) for entry in self._entries]
+    def printed_paths(self) -> list[str | None]:
+        return [entry["path"].text or entry["name"].text for entry in self._entries]
 
 
 def _image(entry: Node) -> LoadedImage:
