@@ -2,31 +2,31 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
+from ingest.formats import keywords
 from ingest.formats.archives import Unpacker, is_container
 from ingest.formats.limits import LimitError, ReportLimits
 from ingest.formats.read_file import MAX_COPIES, count_crashes, read_within_limits
 
 #: Each appears about once in a report of its kind.
 OPENINGS = (
-    b"Build fingerprint:",
-    b"Fatal signal",
-    b"stop reason",
-    b"Sanitizer: ",
-    b": runtime error: ",
-    b"Exception Type:",
-    b"received signal",
-    b"panicked at",
-    b"= CRASH =",
-    b"Program crashed",
-    b'"faultingThread"',
-    b'"callStackTree"',
-    b'"largestProcess"',
-    b'"applicationExitInfo"',
+    "Build fingerprint:",
+    "Fatal signal",
+    "stop reason",
+    "Sanitizer: ",
+    ": runtime error: ",
+    "Exception Type:",
+    "received signal",
+    "panicked at",
+    "= CRASH =",
+    "Program crashed",
+    '"faultingThread"',
+    '"callStackTree"',
+    '"largestProcess"',
+    '"applicationExitInfo"',
 )
-#: Searching holds the interpreter's lock, so other threads get it between blocks of this size.
+#: Counting brackets holds the interpreter's lock, so other threads get it between blocks.
 BLOCK = 1 << 20
 #: Of brackets that are counted together.
 MIN_RUN = 64
@@ -42,7 +42,7 @@ def check_limits(data: bytes, limits: ReportLimits) -> None:
     """
     crashes, looks_too_deep = 0, False
     for _, content in Unpacker(limits).files(data):
-        crashes += max(_count(content, opening) for opening in OPENINGS)
+        crashes += _commonest_opening(content)[1]
         looks_too_deep |= _may_be_deeper(content, limits.max_json_depth)
     if _start_has_too_many_crashes(data, limits, crashes):
         raise limits.too_many_crashes()
@@ -77,8 +77,7 @@ def _start_has_too_many_crashes(data: bytes, limits: ReportLimits, all_openings:
 def _start(data: bytes, limits: ReportLimits, openings: int) -> Iterator[tuple[str, bytes]]:
     """Yield the files of an upload, cut off after this many openings of a report."""
     for name, content in Unpacker(limits).files(data):
-        opening = max(OPENINGS, key=partial(_count, content))
-        count = _count(content, opening)
+        opening, count = _commonest_opening(content)
         if count > openings:
             later_ones = islice(re.finditer(re.escape(opening), content), openings, None)
             yield name, content[: next(later_ones).start()]
@@ -87,11 +86,10 @@ def _start(data: bytes, limits: ReportLimits, openings: int) -> Iterator[tuple[s
         openings -= count
 
 
-def _count(content: bytes, word: bytes) -> int:
-    count = 0
-    for start in range(0, len(content), BLOCK):
-        count += content.count(word, start, start + BLOCK + len(word) - 1)
-    return count
+def _commonest_opening(content: bytes) -> tuple[bytes, int]:
+    counts = keywords.count_each(content, OPENINGS)
+    opening = max(OPENINGS, key=counts.__getitem__)
+    return opening.encode(), counts[opening]
 
 
 def _may_be_deeper(content: bytes, limit: int) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ingest.crash import Crash, Kind
+from ingest.formats import keywords
 from ingest.formats.fields.partial import mark_partial
 from ingest.formats.limits import ReportLimits
 from ingest.formats.not_a_crash import NoCrashError
@@ -25,7 +26,7 @@ def read_file(data: bytes, limits: ReportLimits) -> Crash | None:
         return None
     if envelope.is_envelope(data):
         return _read_envelope(envelope.split(data), limits)
-    if b'"event_id"' not in data and b'"stacktrace"' not in data:
+    if not keywords.count_each(data, ('"event_id"', '"stacktrace"')):
         return None
     event = _decode(data, limits)
     if not is_event(Node(event)):

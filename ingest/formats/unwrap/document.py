@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from ingest.formats import keywords
 from ingest.formats.limits import ReportLimits
 from ingest.formats.unwrap import embedded_json, hardwrap, lost_breaks
 from ingest.formats.unwrap.log_prefixes import Line, split_prefixes
@@ -34,7 +35,7 @@ class Document:
     is_brief: bool = False
 
     def has_any(self, markers: tuple[str, ...]) -> bool:
-        return any(marker in self.text for marker in markers)
+        return keywords.has_any(self.text, markers)
 
     def unread(self) -> list[Line]:
         """Return the lines that no reader has taken, leaving out what logcat says of others."""
