@@ -5,6 +5,7 @@ import quopri
 import re
 import unicodedata
 
+from ingest.formats import keywords
 from symbols.base.text import storable
 
 #: What word processors, browsers and old logcat windows put in place of ASCII.
@@ -79,7 +80,7 @@ def plain(text: str) -> str:
         text = QUOTE.sub(_unquote, f"\n{text}")[1:]
     if "\\" in text and SURE_ESCAPE.search(text):
         text = MARKDOWN_ESCAPE.sub(r"\g<character>", text)
-    if "://" in text or "mailto:" in text:
+    if keywords.has_any(text, ("://", "mailto:")):
         text = _without_links(text)
     return text
 
