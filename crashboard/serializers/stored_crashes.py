@@ -8,9 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from crashboard.devices.names import DeviceNames
-from crashboard.serializers.crashes import (
-    ReportSerializer,
-)
+from crashboard.serializers.crashes import ReportSerializer
 from crashboard.serializers.fields import Link, Serializer, Text
 from crashboard.sources.frames import sources_of_all
 from crashboard.upstream.issue_owners import ProjectOwners, of_projects

@@ -70,9 +70,8 @@ def _decode(decoder: Any, code: bytes, address: int) -> list[Decoded]:
     for instruction in decoder.disasm(code, address):
         text = f"{instruction.mnemonic} {instruction.op_str}".strip()
         groups = map(instruction.group_name, instruction.groups) if instruction.id else ()
-        feature = cpu_features.feature_in_groups(
-            filter(None, groups)
-        ) or cpu_features.feature_in_text(text)
+        by_group = cpu_features.feature_in_groups(filter(None, groups))
+        feature = by_group or cpu_features.feature_in_text(text)
         listing.append(Decoded(instruction.address, text, feature))
     return listing
 

@@ -71,10 +71,8 @@ class Walker:
         return scanned or recorded
 
     def _note_passed_over(self, walked: Walked, scanned: StackFrame | None) -> None:
-        if (
-            scanned
-            and self._calls.link(scanned, walked.frames[-1], is_adjacent=False) is Link.PROVEN
-        ):
+        callee = walked.frames[-1]
+        if scanned and self._calls.link(scanned, callee, is_adjacent=False) is Link.PROVEN:
             return
         if all(frame.trust is not Trust.CFI for frame in walked.frames):
             walked.passed_over = list(self._code.images)

@@ -7,10 +7,7 @@ from rest_framework import serializers
 from crashboard.accounts.models import Scope
 from crashboard.api import access
 from crashboard.api.serializers.repository import RepositorySerializer
-from crashboard.serializers.crashes import (
-    FindingSerializer,
-    SurroundingsSerializer,
-)
+from crashboard.serializers.crashes import FindingSerializer, SurroundingsSerializer
 from crashboard.serializers.fields import Link, Serializer, Text
 from crashboard.serializers.issues import IssueSerializer
 from crashboard.serializers.stored_crashes import CrashSerializer

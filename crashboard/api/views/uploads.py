@@ -16,10 +16,7 @@ from crashboard.api import access, waiting
 from crashboard.api.long_lists import response_with_long_list
 from crashboard.api.request_body import is_on, read_body
 from crashboard.api.schema import file_body
-from crashboard.api.serializers.resources import (
-    UploadSerializer,
-    UploadSummarySerializer,
-)
+from crashboard.api.serializers.resources import UploadSerializer, UploadSummarySerializer
 from crashboard.api.throttle import check_upload_rate
 from crashboard.api.views.base import View
 from crashboard.serializers.stored_crashes import with_sources

@@ -21,10 +21,10 @@ def null_dereference(crash: Crash) -> Finding | None:
         return None
     if _is_jump_to(address, crash):
         text = "A null function pointer was called."
+    elif address == 0:
+        text = "A null pointer was dereferenced."
     elif address < NULL_PAGE:
-        text = "A null pointer was dereferenced" + (
-            f", at offset {address:#x}." if address else "."
-        )
+        text = f"A null pointer was dereferenced, at offset {address:#x}."
     else:
         text = "Probably a null pointer was dereferenced, with a large offset."
     # x86 also reports address 0 for a general protection fault, which has many causes.

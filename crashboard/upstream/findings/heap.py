@@ -2,12 +2,7 @@
 
 import re
 
-from crashboard.upstream.findings.evidence import (
-    Finding,
-    quote,
-    statement,
-    top_names,
-)
+from crashboard.upstream.findings.evidence import Finding, quote, statement, top_names
 from ingest.crash import Crash
 
 # Cause: [GWP-ASan]: Use After Free on a 32-byte allocation    Scudo ERROR: corrupted chunk header

@@ -3,23 +3,19 @@
 import re
 
 from crashboard.upstream.findings.calls import default_calls
-from crashboard.upstream.findings.evidence import (
-    NEAR_NULL,
-    Finding,
-    bad_address,
-    quote,
-    statement,
-)
+from crashboard.upstream.findings.evidence import NEAR_NULL, Finding, bad_address, quote, statement
 from ingest.crash import Crash
 from ingest.grouping.recursion import find_cycle
 from ingest.grouping.rules import Fault
 
 #: A fault this near the stack pointer is in the stack's guard page.
 STACK_REACH = 0x1000
+# stack pointer is not in a rw map; likely due to stack overflow.     Thread stack size exceeded
+_OVERFLOW = re.compile(r"stack overflow|stack size exceeded", re.IGNORECASE)
 
 
 def stack_overflow(crash: Crash) -> Finding | None:
-    if said := statement(crash, re.compile(r"stack overflow|stack size exceeded", re.I)):
+    if said := statement(crash, _OVERFLOW):
         # A tombstone's own diagnosis is hedged too: "likely due to stack overflow".
         certain = "likely" not in said
         text = "The stack overflowed." if certain else "Probably the stack overflowed."

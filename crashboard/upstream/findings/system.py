@@ -1,9 +1,7 @@
 """Findings about the OS's own code in the stack."""
 
 from crashboard.upstream.findings.calls import default_calls
-from crashboard.upstream.findings.evidence import (
-    Finding,
-)
+from crashboard.upstream.findings.evidence import Finding
 from ingest.crash import Crash
 from ingest.grouping import is_system
 from ingest.grouping.calls import blamed_frames

@@ -5,12 +5,7 @@ import re
 from ingest.crash import Frame
 from ingest.formats.android.frame_parts import parse_symbol_into, set_source, symbol_in
 from ingest.formats.android.vendors import bugly, crashlytics, ndk_stack
-from ingest.formats.fields.frames import (
-    HEX,
-    MISSING_ID,
-    hex_id,
-    mapped_frame,
-)
+from ingest.formats.fields.frames import HEX, MISSING_ID, hex_id, mapped_frame
 
 # #00 pc 00000000000797a8  /system/lib64/libc.so (abort+160) (BuildId: 181c3cc0)
 # #00 0x0000000000089bfc /system/lib64/libc.so (abort+164)           from ndk-stack

@@ -76,9 +76,7 @@ class _Reader:
         elif section := line_patterns.SECTION.match(text):
             self._take_section(section)
             return not (section["fault"] or section["crashed"])
-        elif thread := line_patterns.THREAD.match(text) or line_patterns.ABRIDGED_THREAD.match(
-            text
-        ):
+        elif thread := _thread_heading(text):
             self._take_thread(thread)
         else:
             return self._take_text(line)
@@ -172,9 +170,8 @@ class _Reader:
             return  # threads that fail together print the same stack at once
         if stack is None or number < self.last_number:
             draft = self.draft
-            is_thread = draft.format == "crashlytics" or line_patterns.THREAD_TITLE.match(
-                self.last_text
-            )
+            has_title = line_patterns.THREAD_TITLE.match(self.last_text)
+            is_thread = draft.format == "crashlytics" or has_title
             if draft.has_stack() and not (is_thread or draft.header):
                 self._begin()
             name = self.last_text if self.draft.has_stack() else ""
@@ -239,6 +236,10 @@ class _Reader:
             self.draft.fatal_message = words
         if line.stamp and line.stamp.time:
             self.draft.logged_at = line.stamp.time
+
+
+def _thread_heading(text: str) -> re.Match[str] | None:
+    return line_patterns.THREAD.match(text) or line_patterns.ABRIDGED_THREAD.match(text)
 
 
 def _image(match: re.Match[str]) -> LoadedImage:
