@@ -12,7 +12,7 @@ from ingest.formats.fields.frames import set_source
 from ingest.formats.fields.prose import is_code
 from ingest.formats.unwrap import Document
 
-LINE_MARKERS = (re.compile(rf"\n(?:{LIBRARY.pattern})"), re.compile(r"\d\);"))
+LINE_MARKERS = (re.compile(rf"\n(?:{LIBRARY.pattern})"), re.compile(r"\);(?<=\d\);)"))
 
 # UIKitCore     Example.iOS
 MODULE = re.compile(r"[A-Za-z][\w.+-]*+")

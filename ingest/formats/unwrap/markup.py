@@ -88,8 +88,9 @@ def plain(text: str) -> str:
 def _with_plain_characters(text: str) -> str:
     if ACCENT.search(text):
         text = ACCENTED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), text)
-    for character, replacement in LOOK_ALIKES.items():
-        text = text.replace(character, replacement)
+    if keywords.has_any(text, tuple(LOOK_ALIKES)):
+        for character, replacement in LOOK_ALIKES.items():
+            text = text.replace(character, replacement)
     return text
 
 
