@@ -11,9 +11,14 @@ from typing import NoReturn
 
 from crashboard.runtime import preload, supervisor, web_server
 
-#: Once a large block has been freed, glibc lets each thread keep up to 64 MB that it does not use.
-#: Fixed thresholds prevent that. They are read as a program starts.
-MALLOC_SETTINGS = {"MALLOC_TRIM_THRESHOLD_": "524288", "MALLOC_MMAP_THRESHOLD_": "2097152"}
+#: glibc reads these as a program starts.
+MALLOC_SETTINGS = {
+    # A task may run in any thread of the pool, and each would keep a heap as large as a batch.
+    "MALLOC_ARENA_MAX": "1",
+    # Unless these are fixed, freeing a large block lets a heap keep 64 MB that it does not use.
+    "MALLOC_TRIM_THRESHOLD_": "524288",
+    "MALLOC_MMAP_THRESHOLD_": "2097152",
+}
 
 
 def take_over(host: str, port: int, local_host: str, greeting: str) -> NoReturn:
