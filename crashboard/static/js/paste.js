@@ -136,6 +136,8 @@ function restoreDraft() {
   const draft = JSON.parse(sessionStorage.getItem(DRAFT)) ?? [];
   typed.forEach((field, index) => (field.value ||= draft[index] ?? ""));
   form.elements.confirmed_os.value = draft[typed.length] ?? "";
+  // The next paste replaces it. Added to it, a crash that was only looked up would be saved too.
+  if (draft[0] && box.value === draft[0]) box.select();
 }
 
 form.addEventListener("input", () => {
