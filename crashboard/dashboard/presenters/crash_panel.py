@@ -36,6 +36,7 @@ def stack_context(
     sources = sources_of(report, issue.project)
     return {
         "trace": trace,
+        "has_other_signature": _has_other_signature(issue, trace),
         "report": report,
         "findings": findings_for(report),
         "markdown": text.document(),
@@ -64,6 +65,13 @@ def occurrence_context(
         "older": crash_paging.older(crashes, crash).first(),
         "newer": crash_paging.newer(crashes, crash).first(),
     }
+
+
+def _has_other_signature(issue: Issue, trace: Trace) -> bool:
+    """Tell whether a stack is grouped by something other than the issue's main stack."""
+    if trace.pk == issue.trace_id or not issue.trace:
+        return False
+    return trace.signature_id != issue.trace.signature_id
 
 
 def _build_choices(trace: Trace, report: ParsedCrash) -> list[BuildChoice]:

@@ -77,7 +77,10 @@ def test_an_accepted_suggestion_shows_on_the_issue_its_history_and_its_crash(cli
     assert "Joined as the same bug render Same callers. APP-2Compare Undo" in page
     assert "Joined with APP-2 by member Same callers." in page
     assert "Joined This crash has another signature" in page
-    assert "has another signature" not in words(client.get(f"/crashes/{old.pk}/"))
+    assert "The crash shown has a signature of its own. Grouped by" in page
+    first_page = words(client.get(f"/crashes/{old.pk}/"))
+    assert "has another signature" not in first_page
+    assert "a signature of its own" not in first_page
 
 
 def test_undoing_says_what_happened_and_leaves_a_way_back(client, project, old, new):
