@@ -17,7 +17,7 @@ SYMBOLS = (
 UNKNOWN_BINARY = "This is binary data of no known crash format."
 NOTHING = (
     "No native crash was found. Expected an Android tombstone or logcat, "
-    "an lldb, Xcode or gdb backtrace, or an Apple crash report."
+    "an lldb, Xcode or gdb backtrace, an Apple crash report, a minidump or a Sentry event."
 )
 ANR = (
     "This is a thread dump, or a part of an ANR (Application Not Responding) report, that does not "
