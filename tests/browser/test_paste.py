@@ -35,7 +35,18 @@ def test_paste_confirm_the_os_version_and_land_on_the_issue(page, site, box):
     page.go_back()
     expect(box).to_have_value("")
     box.fill(backtrace("decode_frame", "seek"))
-    expect(preview).to_contain_text(f"Joins {issue['short_id']}")
+    expect(preview).to_contain_text(f"Belongs to {issue['short_id']}")
+
+
+def test_an_unsaved_text_comes_back_and_the_next_paste_replaces_it(page, site, box):
+    box.fill(tombstone("only_looked_up"))
+    page.goto(site.url)
+    page.goto(f"{site.url}paste/")
+    headings = page.get_by_label("Preview").get_by_role("heading")
+    expect(headings).to_have_text(["only_looked_up"])
+
+    page.keyboard.insert_text(tombstone("decode"))
+    expect(headings).to_have_text(["decode"])
 
 
 def test_dropped_files_and_folders_land_on_a_summary(page, box, tmp_path):

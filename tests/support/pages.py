@@ -1,7 +1,14 @@
 """Looking at pages through the test client."""
 
+import html
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils.html import strip_tags
+
+
+def words(page):
+    return " ".join(html.unescape(strip_tags(page)).split())
 
 
 def query_count(client, url):

@@ -1,13 +1,11 @@
 """The previews of a paste and of new patterns say of joins what saving then does."""
 
-import html
 from copy import copy
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.utils.html import strip_tags
 
 from ingest.issues import triage
 from ingest.issues.matches import actions
@@ -15,6 +13,7 @@ from ingest.models import Match
 from ingest.traces.pattern_preview import preview_patterns
 from tests.support.alike import alike, loosely_alike
 from tests.support.crashes import crash, settle, tombstone
+from tests.support.pages import words
 from tests.support.pasting import land, preview
 from tests.support.sites import split_off, store_lines
 from tests.support.suggested import join
@@ -23,10 +22,6 @@ from tests.support.suggested import join
 @pytest.fixture
 def client(signed_in, admin):
     return signed_in(admin)
-
-
-def words(page):
-    return " ".join(html.unescape(strip_tags(page)).split())
 
 
 def files(*texts):

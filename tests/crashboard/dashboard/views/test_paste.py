@@ -9,7 +9,7 @@ from crashboard.upstream.models import Library
 from ingest.models import Crash, Project, Upload
 from tests.support import crashy
 from tests.support.crashes import backtrace, crash, tombstone
-from tests.support.pages import query_count
+from tests.support.pages import query_count, words
 from tests.support.pasting import land, poll, preview, save
 
 
@@ -37,8 +37,15 @@ def test_the_preview_says_whose_bug_it_is(client, project):
 def test_the_preview_names_the_issue_that_it_would_join(client, project):
     crash(project, tombstone("decode"))
     page = preview(client, text=tombstone("decode"))
-    assert "APP-1" in page
+    assert "Belongs to APP-1" in words(page)
     assert "New issue" not in page
+
+
+def test_the_preview_shows_an_apple_crashs_signal_beside_its_exception(client):
+    text = (
+        "Exception Type:  EXC_CRASH (SIGSEGV)\n\nThread 0 Crashed:\n0  App  0x100004000 run + 8\n"
+    )
+    assert "EXC_CRASH SIGSEGV" in words(preview(client, text=text))
 
 
 def test_the_preview_warns_of_a_text_that_was_saved_before(client, project):

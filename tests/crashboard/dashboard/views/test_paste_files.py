@@ -1,12 +1,10 @@
 """Several files in one save: each keeps its own OS, and the pages tell what becomes of each."""
 
-import html
 import json
 import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.utils.html import strip_tags
 
 from ingest.formats import read_file
 from ingest.maintenance.delete import delete_crash
@@ -15,6 +13,7 @@ from ingest.models import Crash, Upload
 from ingest.uploads import listings
 from tests.support.archives import tarred, zipped
 from tests.support.crashes import backtrace, crash, tombstone, upload
+from tests.support.pages import words
 from tests.support.pasting import land, preview, save
 
 #: It shows that it is from Android, but not from which version.
@@ -32,10 +31,6 @@ def files(contents):
         SimpleUploadedFile(name, data.encode() if isinstance(data, str) else data)
         for name, data in contents.items()
     ]
-
-
-def words(page):
-    return " ".join(html.unescape(strip_tags(page)).split())
 
 
 def fates(page):
