@@ -1,9 +1,6 @@
 """A crash's log, registers, other threads and heap stacks, in the API and on its page."""
 
-import html
-
 import pytest
-from django.utils.html import strip_tags
 
 from ingest.models import Crash
 from symbols.base.errors import OutageError
@@ -16,6 +13,7 @@ from tests.ingest.formats.samples import (
     protobuf_tombstone,
 )
 from tests.support.crashes import crash
+from tests.support.pages import words
 
 LOG = (
     "03-04 10:11:02.123  4100  4100 I Notes   : opened <b>secret-diary</b>\n"
@@ -46,8 +44,8 @@ def test_the_page_shows_them_as_text(from_logcat, admin_client):
     assert "Log before the crash" in admin_client.get(f"/crashes/{from_logcat.pk}/").text
     fragment = admin_client.get(f"/crashes/{from_logcat.pk}/log/").text
     assert "<b>" not in fragment
-    words = " ".join(html.unescape(strip_tags(fragment)).replace("\N{MINUS SIGN}", "-").split())
-    assert words.startswith("-10.0 s Notes opened <b>secret-diary</b> -0.5 s Ink error no pen Grey")
+    shown = words(fragment).replace("\N{MINUS SIGN}", "-")
+    assert shown.startswith("-10.0 s Notes opened <b>secret-diary</b> -0.5 s Ink error no pen Grey")
 
 
 def test_none_of_it_goes_upstream(from_logcat, with_token):

@@ -1,6 +1,5 @@
 """Exceptions, hangs and memory kills in the list, on their pages, and in the API."""
 
-import html
 import re
 from datetime import UTC, datetime, timedelta
 
@@ -8,7 +7,6 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.utils.html import strip_tags
 
 from crashboard.digests.mail.entries import describe
 from crashboard.digests.mail.sections import Item
@@ -19,6 +17,7 @@ from tests.support import java_app
 from tests.support import sentry_events as events
 from tests.support.builds import add_builds
 from tests.support.crashes import crash, tombstone
+from tests.support.pages import words
 
 CRUMBS = [
     {"timestamp": "2026-06-15T09:59:48.250Z", "category": "ui", "message": "<b>Play</b>"},
@@ -51,7 +50,7 @@ def card(client, stored):
     """Return the words of the crash's own part of its page."""
     page = client.get(f"/crashes/{stored.pk}/").text
     section = page.partition('id="crash">')[2].partition("</section>")[0]
-    return " ".join(html.unescape(strip_tags(section)).split())
+    return words(section)
 
 
 def test_a_list_of_native_issues_says_nothing_of_kinds(project, client):
@@ -155,8 +154,8 @@ def test_breadcrumbs_are_text_and_timed_from_the_crash(logged, client):
     assert "Log before the crash 2 lines" in card(client, logged)
     fragment = client.get(f"/crashes/{logged.pk}/log/").text
     assert "<b>" not in fragment
-    words = html.unescape(strip_tags(fragment)).replace("\N{MINUS SIGN}", "-").split()
-    assert " ".join(words) == "-12.0 s ui <b>Play</b> -0.5 s error No track"
+    shown = words(fragment).replace("\N{MINUS SIGN}", "-")
+    assert shown == "-12.0 s ui <b>Play</b> -0.5 s error No track"
 
 
 @pytest.mark.parametrize(

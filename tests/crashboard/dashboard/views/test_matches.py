@@ -1,16 +1,14 @@
 """Joins and suggestions on the pages."""
 
-import html
 import re
 
 import pytest
-from django.utils.html import strip_tags
 
 from ingest.issues import merging, triage
 from ingest.issues.matches import actions
 from ingest.maintenance.delete import delete_issue
 from ingest.models import Issue, Match
-from tests.support import vendor_library
+from tests.support import pages, vendor_library
 from tests.support.crashes import add_build, assert_counts_agree, crash, tombstone
 from tests.support.pages import query_count
 from tests.support.suggested import join, suggestion
@@ -39,7 +37,7 @@ def unrelated(project, count):
 
 
 def words(response):
-    return " ".join(html.unescape(strip_tags(response.text)).split())
+    return pages.words(response.text)
 
 
 def act(client, action, *selected):
