@@ -42,7 +42,8 @@ def check_limits(data: bytes, limits: ReportLimits) -> None:
     """
     crashes, looks_too_deep = 0, False
     for _, content in Unpacker(limits).files(data):
-        crashes += _commonest_opening(content)[1]
+        _, count = _commonest_opening(content)
+        crashes += count
         looks_too_deep |= _may_be_deeper(content, limits.max_json_depth)
     if _start_has_too_many_crashes(data, limits, crashes):
         raise limits.too_many_crashes()
@@ -87,6 +88,7 @@ def _start(data: bytes, limits: ReportLimits, openings: int) -> Iterator[tuple[s
 
 
 def _commonest_opening(content: bytes) -> tuple[bytes, int]:
+    """Return it with its count, which estimates how many reports the file holds."""
     counts = keywords.count_each(content, OPENINGS)
     opening = max(OPENINGS, key=counts.__getitem__)
     return opening.encode(), counts[opening]
